@@ -1,0 +1,22 @@
+//! Digests the code that computes cached results, so that no build serves another build's results.
+
+use std::{env, fs, path::PathBuf};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let mut hasher = blake3::Hasher::new();
+    let roots = [env::var("DEP_NOTARIUS_STAGES_SOURCES")?.into(), PathBuf::from("src"), PathBuf::from("Cargo.lock")];
+    for root in roots.iter().filter(|root| root.exists()) {
+        println!("cargo::rerun-if-changed={}", root.display());
+        for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                hasher.update(blake3::hash(&fs::read(entry.path())?).as_bytes());
+            }
+        }
+    }
+    println!("cargo::rustc-env=NOTARIUS_CODE_DIGEST={}", hasher.finalize());
+    // `include_dir!` does not notice added files by itself.
+    println!("cargo::rerun-if-changed=prompts");
+    println!("cargo::rerun-if-changed=schemas");
+    Ok(())
+}

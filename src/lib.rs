@@ -1,0 +1,1 @@
+//! Notarius turns the transcripts of a D&D campaign into records that cite their evidence.

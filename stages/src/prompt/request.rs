@@ -1,0 +1,50 @@
+//! What is asked of a model, in no provider's terms.
+
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// A rendered prompt and the shape that its answer must have.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    /// The first has the role `System`, the rest `User`.
+    pub messages: Vec<Message>,
+    pub schema: Arc<Schema>,
+    pub layout: Layout,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Message {
+    pub role: Role,
+    pub text: Arc<str>,
+    /// Other requests may share everything up to and including this message, so a provider's prompt
+    /// cache may be asked to keep it. At most four messages of a request are boundaries.
+    pub boundary: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    System,
+    User,
+}
+
+/// A private JSON Schema. It uses only `type` (one or a list), `properties`, `required`,
+/// `additionalProperties: false` and `items`, which every provider accepts.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Schema {
+    /// Letters, digits and `_`.
+    pub name: String,
+    /// Compact JSON, with the properties in the order in which the model should write them.
+    pub json: String,
+}
+
+/// The order of a prompt's messages, which decides the prefix that calls share.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layout {
+    /// All lanes share a chunk's transcript.
+    #[default]
+    TranscriptFirst,
+    /// All chunks share a lane's instructions.
+    LaneFirst,
+}

@@ -1,0 +1,57 @@
+//! What the journal keeps of a model call.
+
+use serde::{Deserialize, Serialize};
+use std::{ops::AddAssign, sync::Arc};
+
+/// One paid reply. The replies under one key are a first answer and its repairs or retries, in order.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    /// Counts the replies under one key from 0.
+    pub attempt: u32,
+    /// As the model wrote it.
+    pub text: String,
+    pub ending: Ending,
+    /// The model that the server said had answered.
+    pub model: String,
+    pub usage: Usage,
+    /// US dollars, where the price was known.
+    pub cost: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Complete,
+    /// Cut off under this output limit.
+    Truncated {
+        limit: u32,
+    },
+    Refused,
+}
+
+/// Tokens billed. The three kinds of input do not overlap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Usage {
+    pub input: u64,
+    pub cache_read: u64,
+    pub cache_write: u64,
+    pub output: u64,
+}
+
+/// The request that a reply answered.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Asked {
+    /// The model and its settings, in a form that only the caller understands.
+    pub settings: Arc<str>,
+    /// Role and text. The journal stores each distinct text once.
+    pub messages: Vec<(String, Arc<str>)>,
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input += other.input;
+        self.cache_read += other.cache_read;
+        self.cache_write += other.cache_write;
+        self.output += other.output;
+    }
+}
