@@ -1,0 +1,70 @@
+//! Replacing, removing and measuring files.
+
+use std::{
+    fs::{self, DirEntry, File},
+    io::{self, ErrorKind, Write},
+    path::Path,
+};
+use tempfile::NamedTempFile;
+
+const TEMPORARY_PREFIX: &str = ".notarius-tmp-";
+
+/// Writes a file, and its folders, so that a reader finds either the old bytes or the new ones. Does not sync.
+pub fn replace_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
+    let file = temporary_beside(path.as_ref())?;
+    file.as_file().write_all(bytes.as_ref())?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Removes the temporary files that a killed [`replace_file`] left directly in `dir`. Nobody else may be writing there.
+pub fn remove_leftovers(dir: &Path) -> io::Result<()> {
+    entries(dir)?
+        .iter()
+        .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(TEMPORARY_PREFIX.as_bytes()))
+        .try_for_each(|entry| fs::remove_file(entry.path()))
+}
+
+/// A file that can be renamed to `path`. It has the usual permissions, where `tempfile`'s own are private.
+pub(crate) fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let create = || tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(parent(path), |at| File::create_new(at));
+    create().or_else(|_| fs::create_dir_all(parent(path)).and_then(|()| create()))
+}
+
+/// Opens a file to read and write, keeping what it holds.
+pub(crate) fn open_or_create(path: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).open(path)
+}
+
+/// Asks that a file's name survive a power cut. Not every system can sync a folder, so failure is no error.
+pub(crate) fn sync_name(path: &Path) {
+    let _ = File::open(parent(path)).and_then(|dir| dir.sync_all());
+}
+
+pub(crate) fn remove_folder(dir: &Path) -> io::Result<()> {
+    if_present(fs::remove_dir_all(dir)).map(drop)
+}
+
+/// Empty for a folder that does not exist.
+pub(crate) fn entries(dir: &Path) -> io::Result<Vec<DirEntry>> {
+    if_present(fs::read_dir(dir))?.into_iter().flatten().collect()
+}
+
+pub(crate) fn folder_size(dir: &Path) -> io::Result<u64> {
+    let size = |entry: &DirEntry| match if_present(entry.metadata())? {
+        Some(metadata) if metadata.is_dir() => folder_size(&entry.path()),
+        metadata => Ok(metadata.map_or(0, |metadata| metadata.len())),
+    };
+    entries(dir)?.iter().map(size).sum()
+}
+
+pub(crate) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

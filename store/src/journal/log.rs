@@ -1,0 +1,196 @@
+//! One file of frames, indexed: reads entries and texts, and appends them.
+
+use super::frame::{self, Frame, Kind, Scanned, Span};
+use crate::{Asked, Digest, Key, Reply, compression};
+use serde::{Deserialize, Serialize};
+use std::{
+    collections::HashMap,
+    fs::File,
+    io::{self, Seek, SeekFrom, Write},
+    sync::Arc,
+};
+
+pub struct Log {
+    file: Arc<File>,
+    index: Index,
+    end: u64,
+    /// An unfinished frame follows `end`, and must go before the next is written.
+    torn: bool,
+    /// Where damage was met, until somebody takes these to report them.
+    pub damaged: Vec<u64>,
+}
+
+/// A reply, and its request with a digest in place of each text. Frames hold a JSON array of these.
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    pub reply: Reply,
+    settings: Digest,
+    messages: Vec<(String, Digest)>,
+}
+
+/// Entries to be written under one key, with the texts that they name.
+#[derive(Default)]
+pub struct Batch {
+    pub entries: Vec<Entry>,
+    texts: Vec<(Digest, Arc<str>)>,
+}
+
+#[derive(Default)]
+struct Index {
+    texts: HashMap<Digest, Span>,
+    replies: HashMap<Key, Vec<Span>>,
+    generation: u32,
+}
+
+impl Log {
+    pub fn scan(file: Arc<File>) -> io::Result<Self> {
+        let mut index = Index::default();
+        let Scanned { end, torn, damaged } = frame::scan(&file, |span, frame| index.note(span, &frame))?;
+        Ok(Self { file, index, end, torn, damaged: damaged.iter().map(|stretch| stretch.start).collect() })
+    }
+
+    pub fn generation(&self) -> u32 {
+        self.index.generation
+    }
+
+    pub fn is_torn(&self) -> bool {
+        self.torn
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.index.replies.is_empty() && self.index.texts.is_empty()
+    }
+
+    pub fn has(&self, key: Key) -> bool {
+        self.index.replies.contains_key(&key)
+    }
+
+    /// Sorted, so that equal replies give equal exports.
+    pub fn keys(&self) -> Vec<Key> {
+        let mut keys: Vec<Key> = self.index.replies.keys().copied().collect();
+        keys.sort_unstable();
+        keys
+    }
+
+    /// The entries that stand under `key`, by attempt.
+    pub fn entries(&mut self, key: Key) -> io::Result<Vec<Entry>> {
+        let (mut entries, mut buffer) = (Vec::<Entry>::new(), Vec::new());
+        for &span in self.index.replies.get(&key).into_iter().flatten() {
+            let frame = Frame::read(&self.file, span, &mut buffer)?.filter(|frame| frame.id == key.0);
+            match frame.and_then(|frame| serde_json::from_slice::<Vec<Entry>>(frame.payload).ok()) {
+                Some(found) => entries.extend(found),
+                None => self.damaged.push(span.offset),
+            }
+        }
+        entries.sort_by_key(|entry| entry.reply.attempt);
+        entries.dedup_by_key(|entry| entry.reply.attempt);
+        Ok(entries)
+    }
+
+    /// `None` if one of its texts was lost.
+    pub fn asked(&mut self, entry: Entry) -> io::Result<Option<Asked>> {
+        let mut messages = Vec::with_capacity(entry.messages.len());
+        for (role, digest) in entry.messages {
+            let Some(text) = self.text(digest)? else { return Ok(None) };
+            messages.push((role, text));
+        }
+        Ok(self.text(entry.settings)?.map(|settings| Asked { settings, messages }))
+    }
+
+    /// Writes the texts that are new, then all the entries as one frame. On failure nothing is added.
+    pub fn write(&mut self, kind: Kind, key: Key, batch: &Batch) -> io::Result<()> {
+        let mut texts: Vec<_> = batch.texts.iter().filter(|(id, _)| !self.index.texts.contains_key(id)).collect();
+        texts.sort_unstable_by_key(|(id, _)| id);
+        texts.dedup_by_key(|(id, _)| id);
+        let texts: Vec<_> = texts.iter().map(|(id, text)| (*id, compression::compress(text.as_bytes()))).collect();
+        let entries = serde_json::to_vec(&batch.entries)?;
+
+        let generation = self.generation();
+        let mut frames: Vec<_> =
+            texts.iter().map(|(id, payload)| Frame { kind: Kind::Text, id: *id, payload, generation }).collect();
+        let generation = generation.wrapping_add((kind == Kind::Replacement).into());
+        frames.push(Frame { kind, id: key.0, payload: &entries, generation });
+
+        let (mut bytes, mut spans) = (Vec::new(), Vec::new());
+        for frame in &frames {
+            let start = bytes.len();
+            frame.encode(&mut bytes)?;
+            spans.push(Span { offset: self.end + start as u64, length: bytes.len() - start });
+        }
+        self.extend(&bytes)?;
+        spans.into_iter().zip(&frames).for_each(|(span, frame)| self.index.note(span, frame));
+        Ok(())
+    }
+
+    /// Copies what stands under `key` in `source`, all or nothing, and counts the replies.
+    pub fn copy(&mut self, source: &mut Self, key: Key) -> io::Result<usize> {
+        let mut batch = Batch { entries: source.entries(key)?, texts: Vec::new() };
+        for digest in batch.entries.iter().flat_map(Entry::texts) {
+            if !self.index.texts.contains_key(&digest) {
+                batch.texts.extend(source.text(digest)?.map(|text| (digest, text)));
+            }
+        }
+        if !batch.entries.is_empty() {
+            self.write(Kind::Replies, key, &batch)?;
+        }
+        Ok(batch.entries.len())
+    }
+
+    fn text(&mut self, digest: Digest) -> io::Result<Option<Arc<str>>> {
+        let Some(&span) = self.index.texts.get(&digest) else { return Ok(None) };
+        let text = Frame::read(&self.file, span, &mut Vec::new())?
+            .and_then(|frame| compression::decompress(frame.payload))
+            .filter(|bytes| Digest::of(bytes) == digest)
+            .and_then(|bytes| String::from_utf8(bytes).ok());
+        if text.is_none() {
+            self.index.texts.remove(&digest);
+            self.damaged.push(span.offset);
+        }
+        Ok(text.map(Arc::from))
+    }
+
+    fn extend(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let mut file = &*self.file;
+        if self.torn {
+            file.set_len(self.end)?;
+        }
+        let written = file.seek(SeekFrom::Start(self.end)).and_then(|_| file.write_all(bytes));
+        self.torn = written.is_err() && file.set_len(self.end).is_err();
+        written.map(|()| self.end += bytes.len() as u64)
+    }
+}
+
+impl Entry {
+    fn texts(&self) -> impl Iterator<Item = Digest> {
+        self.messages.iter().map(|(_, digest)| *digest).chain([self.settings])
+    }
+}
+
+impl Batch {
+    pub fn of<'a>(calls: impl IntoIterator<Item = (&'a Asked, &'a Reply)>) -> Self {
+        let mut batch = Self::default();
+        for (asked, reply) in calls {
+            let settings = batch.name(&asked.settings);
+            let messages = asked.messages.iter().map(|(role, text)| (role.clone(), batch.name(text))).collect();
+            batch.entries.push(Entry { reply: reply.clone(), settings, messages });
+        }
+        batch
+    }
+
+    fn name(&mut self, text: &Arc<str>) -> Digest {
+        let digest = Digest::of(text.as_bytes());
+        self.texts.push((digest, text.clone()));
+        digest
+    }
+}
+
+impl Index {
+    fn note(&mut self, span: Span, frame: &Frame<'_>) {
+        self.generation = frame.generation;
+        match frame.kind {
+            Kind::Text => drop(self.texts.insert(frame.id, span)),
+            Kind::Replies => self.replies.entry(Key(frame.id)).or_insert_with(|| Vec::with_capacity(1)).push(span),
+            Kind::Replacement => drop(self.replies.insert(Key(frame.id), vec![span])),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The append-only file of paid replies. It stands alone: nothing else in the store is needed to read it.
+
+mod frame;
+mod log;
+mod repair;
+mod transfer;
+
+pub use transfer::Imported;
+
+use crate::{
+    Asked, Key, Reply,
+    error::{At, Result},
+    files,
+};
+use frame::Kind;
+use log::{Batch, Log};
+use std::{
+    fs::File,
+    io, mem,
+    path::{Path, PathBuf},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+/// Replies by key and attempt, each with the request that it answered. Only one may be open on a file at a time.
+pub struct Journal {
+    path: PathBuf,
+    state: Mutex<State>,
+    /// Counts the writes since opening.
+    written: AtomicU64,
+    /// How many of those are on disk. Held during an fsync, which appending and reading do not wait for.
+    synced: Mutex<u64>,
+}
+
+struct State {
+    file: Arc<File>,
+    /// Built on first use.
+    log: Option<Log>,
+    notices: Vec<String>,
+}
+
+impl Journal {
+    /// Opens or creates the file, and reads none of it.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref().to_owned();
+        let file = Arc::new(files::open_or_create(&path).at(&path)?);
+        let state = Mutex::new(State { file, log: None, notices: Vec::new() });
+        Ok(Self { path, state, written: AtomicU64::new(0), synced: Mutex::new(0) })
+    }
+
+    /// By attempt. Damage can leave a gap, so the next attempt is one more than the last, not the count.
+    pub fn replies(&self, key: Key) -> Result<Vec<Reply>> {
+        Ok(self.with(|log| log.entries(key))?.into_iter().map(|entry| entry.reply).collect())
+    }
+
+    /// `None` if there is no such reply, or a text of its request was lost to damage.
+    pub fn asked(&self, key: Key, attempt: u32) -> Result<Option<Asked>> {
+        self.with(|log| {
+            let entry = log.entries(key)?.into_iter().find(|entry| entry.reply.attempt == attempt);
+            entry.map_or(Ok(None), |entry| log.asked(entry))
+        })
+    }
+
+    /// Every key that has replies, sorted.
+    pub fn keys(&self) -> Result<Vec<Key>> {
+        self.with(|log| Ok(log.keys()))
+    }
+
+    /// Hands the reply to the system, so that it survives this process; [`sync`](Self::sync) makes it survive a power
+    /// cut. Does nothing if the key has a reply for this attempt already.
+    pub fn append(&self, key: Key, asked: &Asked, reply: &Reply) -> Result<()> {
+        let batch = Batch::of([(asked, reply)]);
+        self.with(|log| {
+            let known = log.entries(key)?.iter().any(|entry| entry.reply.attempt == reply.attempt);
+            if known { Ok(()) } else { log.write(Kind::Replies, key, &batch).map(|()| self.wrote()) }
+        })
+    }
+
+    /// Makes these the key's replies, all or none. The earlier ones stay in the file.
+    pub fn replace(&self, key: Key, calls: &[(Asked, Reply)]) -> Result<()> {
+        let batch = Batch::of(calls.iter().map(|(asked, reply)| (asked, reply)));
+        self.with(|log| log.write(Kind::Replacement, key, &batch).map(|()| self.wrote()))
+    }
+
+    /// The number of replacements so far. Reads only the end of the file, unless that is torn.
+    pub fn generation(&self) -> Result<u64> {
+        let stated = match &*self.state() {
+            State { log: Some(log), .. } => Some(log.generation()),
+            State { file, .. } => frame::last_generation(file).at(&self.path)?,
+        };
+        stated.map_or_else(|| self.with(|log| Ok(log.generation())), Ok).map(u64::from)
+    }
+
+    /// Returns once everything appended before the call is on disk. Callers that overlap share an fsync.
+    pub fn sync(&self) -> Result<()> {
+        let needed = self.written.load(Ordering::Acquire);
+        let mut synced = self.synced.lock().unwrap_or_else(PoisonError::into_inner);
+        if *synced < needed {
+            let covered = self.written.load(Ordering::Acquire);
+            let file = self.state().file.clone();
+            file.sync_data().at(&self.path)?;
+            if *synced == 0 {
+                files::sync_name(&self.path);
+            }
+            *synced = covered;
+        }
+        Ok(())
+    }
+
+    /// What the user should hear of damage that was met since the last call.
+    pub fn take_notices(&self) -> Vec<String> {
+        let mut state = self.state();
+        let mut notices = mem::take(&mut state.notices);
+        let mut damaged = state.log.as_mut().map(|log| mem::take(&mut log.damaged)).unwrap_or_default();
+        damaged.sort_unstable();
+        damaged.dedup();
+        if let Some(first) = damaged.first() {
+            let more = if damaged.len() > 1 { format!(" and {} more", damaged.len() - 1) } else { String::new() };
+            notices.push(format!(
+                "the reply journal `{}` has a damaged entry at byte {first}{more}; the others are kept, and a lost \
+                 reply is asked for again when needed; `notarius store verify` repairs the file",
+                self.path.display()
+            ));
+        }
+        notices
+    }
+
+    fn with<T>(&self, call: impl FnOnce(&mut Log) -> io::Result<T>) -> Result<T> {
+        let State { file, log, notices } = &mut *self.state();
+        let log = match log {
+            Some(log) => log,
+            None => {
+                let scanned = Log::scan(file.clone()).at(&self.path)?;
+                if scanned.is_torn() {
+                    let path = self.path.display();
+                    notices.push(format!("the reply journal `{path}` ends in an unfinished entry, which is left out"));
+                }
+                log.insert(scanned)
+            }
+        };
+        call(log).at(&self.path)
+    }
+
+    fn wrote(&self) {
+        self.written.fetch_add(1, Ordering::Release);
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

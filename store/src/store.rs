@@ -1,0 +1,248 @@
+//! The store's folder: who holds it, what lies in it, and how it recovers.
+
+use crate::{
+    Digest, History, Journal, Key,
+    database::{Address, Database},
+    error::{At, Error, Result},
+    files,
+    lock::Lock,
+};
+use serde::Serialize;
+use std::{
+    collections::HashSet,
+    fs, io, mem,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError, RwLock},
+};
+
+const FORMAT: u64 = 1;
+const DB: &str = "db";
+const DB_DAMAGED: &str = "db.damaged";
+const DB_NEW: &str = "db.new";
+const DB_OLD: &str = "db.old";
+
+/// Blobs by digest, results by key and pointers by name, with the journal of replies beside them.
+pub struct Store {
+    dir: PathBuf,
+    /// `None` after it was closed to be swapped for another, and that failed.
+    database: RwLock<Option<Database>>,
+    journal: Arc<Journal>,
+    notices: Mutex<Vec<String>>,
+    /// Last, so that it is released last.
+    _lock: Lock,
+}
+
+/// What [`Store::gc`] did. The sizes are those of the whole folder.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Reclaimed {
+    pub results_dropped: usize,
+    pub blobs_dropped: usize,
+    pub bytes_before: u64,
+    pub bytes_after: u64,
+}
+
+/// What [`Store::verify`] found. The counts are of what is sound and remains.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Verified {
+    pub results: usize,
+    pub blobs: usize,
+    pub replies: usize,
+    /// The database was damaged, and is now empty.
+    pub database_reset: bool,
+    /// Damaged stretches that were cut out of the journal.
+    pub journal_damage: usize,
+    /// Where the damaged journal was kept.
+    pub journal_original: Option<PathBuf>,
+}
+
+impl Store {
+    /// Opens or creates the store in `dir`. If another process holds it, tells `waiting` which, and waits.
+    pub fn open(dir: &Path, waiting: impl FnOnce(&str)) -> Result<Self> {
+        // Before the lock, to leave a newer store untouched, and after it, as the last holder may have upgraded it.
+        has_format(dir)?;
+        fs::create_dir_all(dir).at(dir)?;
+        let lock = Lock::take(dir, waiting)?;
+        if !has_format(dir)? {
+            files::replace_file(dir.join("format"), format!("{FORMAT}\n")).at(dir)?;
+        }
+        if !dir.join(".gitignore").exists() {
+            files::replace_file(dir.join(".gitignore"), "*\n").at(dir)?;
+        }
+        let store = Self {
+            dir: dir.to_owned(),
+            database: RwLock::new(None),
+            journal: Arc::new(Journal::open(dir.join("journal"))?),
+            notices: Mutex::default(),
+            _lock: lock,
+        };
+        match store.reopen(|_| Ok(())) {
+            Err(Error::Damaged { .. }) => store.reset()?,
+            opened => opened?,
+        }
+        Ok(store)
+    }
+
+    /// Who holds the store in `dir` now. Does not wait.
+    pub fn holder(dir: &Path) -> Option<String> {
+        Lock::holder(dir)
+    }
+
+    /// What the user should hear of damage and repairs since the last call.
+    pub fn take_notices(&self) -> Vec<String> {
+        let mut notices = mem::take(&mut *self.notices.lock().unwrap_or_else(PoisonError::into_inner));
+        notices.extend(self.journal.take_notices());
+        notices
+    }
+
+    pub fn journal(&self) -> &Arc<Journal> {
+        &self.journal
+    }
+
+    /// A blob that is missing, or does not match its digest, is [`Error::Damaged`].
+    pub fn blob(&self, digest: Digest) -> Result<Vec<u8>> {
+        let found = self.with(|database| database.get(Address::Blob(digest)))?;
+        found.ok_or_else(|| self.damaged(format!("blob {digest:.12} is missing")))
+    }
+
+    pub fn has_blob(&self, digest: Digest) -> Result<bool> {
+        self.with(|database| database.contains(Address::Blob(digest)))
+    }
+
+    /// `digest` must be that of `bytes`.
+    pub fn put_blob(&self, digest: Digest, bytes: &[u8]) -> Result<()> {
+        if self.has_blob(digest)? { Ok(()) } else { self.with(|database| database.put(Address::Blob(digest), bytes)) }
+    }
+
+    pub fn result(&self, key: Key) -> Result<Option<Vec<u8>>> {
+        self.with(|database| database.get(Address::Result(key)))
+    }
+
+    /// Put the blobs that a result names first: a crash then never keeps the result and loses them.
+    pub fn put_result(&self, key: Key, value: &[u8]) -> Result<()> {
+        self.with(|database| database.put(Address::Result(key), value))
+    }
+
+    pub fn pointer(&self, name: &str) -> Result<Option<Digest>> {
+        let found = self.with(|database| database.get(Address::Pointer(Digest::of(name.as_bytes()))))?;
+        found.map(|bytes| bytes.try_into().map(Digest).map_err(|_| self.damaged("a pointer is garbled"))).transpose()
+    }
+
+    pub fn set_pointer(&self, name: &str, target: Digest) -> Result<()> {
+        if self.pointer(name)? == Some(target) {
+            return Ok(());
+        }
+        self.with(|database| database.put(Address::Pointer(Digest::of(name.as_bytes())), &target.0))
+    }
+
+    /// Sets the database aside and goes on with an empty one. Call it after [`Error::Damaged`].
+    pub fn reset(&self) -> Result<()> {
+        let aside = self.dir.join(DB_DAMAGED);
+        self.reopen(|db| {
+            files::remove_folder(&aside)?;
+            files::if_present(fs::rename(db, &aside)).map(drop)
+        })?;
+        self.notices.lock().unwrap_or_else(PoisonError::into_inner).push(format!(
+            "the database was damaged and was set aside as `{}`; it is rebuilt from the stored replies",
+            aside.display()
+        ));
+        Ok(())
+    }
+
+    /// Keeps only these results and blobs, and every pointer and reply. Nothing may be put meanwhile.
+    pub fn gc(&self, live_results: &HashSet<Key>, live_blobs: &HashSet<Digest>) -> Result<Reclaimed> {
+        let size = || files::folder_size(&self.dir).at(&self.dir);
+        self.with(Database::flush)?;
+        let mut reclaimed = Reclaimed { bytes_before: size()?, ..Reclaimed::default() };
+        // First, since a full disk is a likely reason to be here.
+        self.remove_debris().at(&self.dir)?;
+        let is_live = |address| {
+            let (live, dropped) = match address {
+                Address::Blob(digest) => (live_blobs.contains(&digest), &mut reclaimed.blobs_dropped),
+                Address::Result(key) => (live_results.contains(&key), &mut reclaimed.results_dropped),
+                Address::Pointer(_) => return true,
+            };
+            *dropped += usize::from(!live);
+            live
+        };
+        let new = self.dir.join(DB_NEW);
+        let swapped = Database::open(&new).and_then(|copy| {
+            self.with(|database| database.each(is_live, |address, value| copy.put(address, value)))?;
+            copy.close()?;
+            self.reopen(|db| fs::rename(db, self.dir.join(DB_OLD)).and_then(|()| fs::rename(&new, db)))
+        });
+        swapped.and(self.remove_debris().at(&self.dir))?;
+        Ok(Reclaimed { bytes_after: size()?, ..reclaimed })
+    }
+
+    /// Checks every value and journal entry, and repairs what is damaged.
+    pub fn verify(&self) -> Result<Verified> {
+        let mut verified = Verified::default();
+        let count = |address, _: &[u8]| {
+            verified.blobs += usize::from(matches!(address, Address::Blob(_)));
+            verified.results += usize::from(matches!(address, Address::Result(_)));
+            Ok(())
+        };
+        match self.with(|database| database.each(|_| true, count)) {
+            Err(Error::Damaged { .. }) => {
+                self.reset()?;
+                verified = Verified::default();
+            }
+            checked => checked?,
+        }
+        // Opening may have found the damage first.
+        verified.database_reset = !self.notices.lock().unwrap_or_else(PoisonError::into_inner).is_empty();
+        self.journal.verify(&mut verified)?;
+        Ok(verified)
+    }
+
+    /// Writes everything out and releases the lock. Dropping the store does the same, but cannot report a failure.
+    pub fn close(self) -> Result<()> {
+        let synced = self.journal.sync();
+        let database = self.database.write().unwrap_or_else(PoisonError::into_inner).take();
+        synced.and(database.map_or(Ok(()), Database::close))
+    }
+
+    fn with<T>(&self, call: impl FnOnce(&Database) -> Result<T>) -> Result<T> {
+        let database = self.database.read().unwrap_or_else(PoisonError::into_inner);
+        call(database.as_ref().ok_or_else(|| io::Error::other("it could not be reopened")).at(&self.dir)?)
+    }
+
+    /// Closes the database, lets `swap` change what lies at its path, and opens that.
+    fn reopen(&self, swap: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
+        let db = self.dir.join(DB);
+        let mut database = self.database.write().unwrap_or_else(PoisonError::into_inner);
+        *database = None;
+        if !db.exists() {
+            // `gc` may have been killed between its two renames.
+            files::if_present(fs::rename(self.dir.join(DB_OLD), &db)).at(&db)?;
+        }
+        swap(&db).at(&db)?;
+        *database = Some(Database::open(&db)?);
+        Ok(())
+    }
+
+    fn remove_debris(&self) -> io::Result<()> {
+        [DB_DAMAGED, DB_NEW, DB_OLD].iter().try_for_each(|name| files::remove_folder(&self.dir.join(name)))?;
+        files::remove_leftovers(&self.dir)?;
+        files::remove_leftovers(&History::at(&self.dir).dir)
+    }
+
+    fn damaged(&self, detail: impl Into<String>) -> Error {
+        Error::Damaged { path: self.dir.join(DB), detail: detail.into() }
+    }
+}
+
+/// Whether the store has recorded its format yet. An error if that is one which this build must not touch.
+fn has_format(dir: &Path) -> Result<bool> {
+    let path = dir.join("format");
+    let bytes = files::if_present(fs::read(&path)).at(&path)?.unwrap_or_default();
+    // A power cut can leave a new file empty, or full of zeros.
+    if bytes.iter().all(|&byte| byte == 0) {
+        return Ok(false);
+    }
+    match String::from_utf8_lossy(&bytes).trim().parse() {
+        Ok(FORMAT) => Ok(true),
+        Ok(found) if found > FORMAT => Err(Error::NewerFormat { path: dir.to_owned(), found }),
+        _ => Err(Error::UnknownFormat { path }),
+    }
+}

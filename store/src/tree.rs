@@ -1,0 +1,111 @@
+//! sled, made to report damage as an error. It panics on many a garbled file.
+
+use crate::error::{At, Error, Result};
+use sled::IVec;
+use std::{
+    cell::Cell,
+    io::ErrorKind,
+    panic::{self, AssertUnwindSafe},
+    path::{Path, PathBuf},
+    sync::Once,
+    thread,
+    time::{Duration, Instant},
+};
+
+/// How long sled's threads may keep its own lock after the last holder of the store closed it.
+const LINGER: Duration = Duration::from_secs(10);
+
+thread_local! {
+    static INSIDE_SLED: Cell<bool> = const { Cell::new(false) };
+}
+
+pub(crate) struct Tree {
+    dir: PathBuf,
+    /// `None` only while being dropped.
+    db: Option<sled::Db>,
+}
+
+impl Tree {
+    pub fn open(dir: &Path) -> Result<Self> {
+        silence_panics_of_sled();
+        let began = Instant::now();
+        let config = || sled::Config::new().path(dir).flush_every_ms(None).cache_capacity(16 << 20);
+        loop {
+            match guarded(dir, || config().open()) {
+                Err(Error::Io { cause, .. })
+                    if cause.to_string().starts_with("could not acquire lock") && began.elapsed() < LINGER =>
+                {
+                    thread::sleep(Duration::from_millis(1));
+                }
+                opened => return Ok(Self { dir: dir.to_owned(), db: Some(opened?) }),
+            }
+        }
+    }
+
+    pub fn get(&self, key: &[u8]) -> Result<Option<IVec>> {
+        self.with(|db| db.get(key))
+    }
+
+    pub fn insert(&self, key: &[u8], value: &[u8]) -> Result<()> {
+        self.with(|db| db.insert(key, value).map(drop))
+    }
+
+    /// Visits every entry, in the order of the keys.
+    pub fn each(&self, mut visit: impl FnMut(&[u8], &[u8]) -> Result<()>) -> Result<()> {
+        let mut entries = self.with(|db| Ok(db.iter()))?;
+        while let Some((key, value)) = self.with(|_| entries.next().transpose())? {
+            visit(&key, &value)?;
+        }
+        Ok(())
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        self.with(|db| db.flush().map(drop))
+    }
+
+    pub fn damaged(&self, detail: impl Into<String>) -> Error {
+        Error::Damaged { path: self.dir.clone(), detail: detail.into() }
+    }
+
+    fn with<T>(&self, call: impl FnOnce(&sled::Db) -> sled::Result<T>) -> Result<T> {
+        let db = self.db.as_ref().expect("only `drop` takes the database");
+        guarded(&self.dir, || call(db))
+    }
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        let _ = guarded(&self.dir, || {
+            self.db = None;
+            Ok(())
+        });
+    }
+}
+
+fn guarded<T>(dir: &Path, call: impl FnOnce() -> sled::Result<T>) -> Result<T> {
+    INSIDE_SLED.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(call));
+    INSIDE_SLED.set(false);
+    let detail = match outcome {
+        Ok(Ok(value)) => return Ok(value),
+        Ok(Err(sled::Error::Io(error))) => match error.kind() {
+            ErrorKind::UnexpectedEof | ErrorKind::NotFound => "a part of it is missing",
+            _ => return Err(error).at(dir),
+        },
+        Ok(Err(_)) | Err(_) => "its files are garbled",
+    };
+    Err(Error::Damaged { path: dir.to_owned(), detail: detail.to_owned() })
+}
+
+/// Every other panic goes to the hook that was there before.
+fn silence_panics_of_sled() {
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(|| {
+        let earlier = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !INSIDE_SLED.get() {
+                earlier(info);
+            }
+        }));
+    });
+}
