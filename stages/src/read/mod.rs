@@ -1,6 +1,32 @@
 //! Transcript readers: bytes in, units out.
+//!
+//! Four general readers (`json`, `cues`, `table` and `lines`) each make a `Draft`. Finishing a draft
+//! cleans, splits and numbers its units, so the same lines come out the same from every format.
+
+mod clean;
+mod cues;
+mod draft;
+mod encoding;
+mod fault;
+mod field;
+mod json;
+mod label;
+mod limits;
+mod lines;
+mod names;
+mod split;
+mod table;
+mod time;
+mod tracks;
+
+pub use encoding::text;
+pub use limits::MAX_FILE_BYTES;
+pub use names::{passed_over, stem};
+pub use tracks::tracks;
 
 use crate::document::Unit;
+use draft::Draft;
+use fault::Fault;
 use serde::{Deserialize, Serialize};
 
 /// A file's name, without its folder, and its bytes.
@@ -30,22 +56,59 @@ pub struct ReadError {
     pub hint: String,
 }
 
-/// The largest file that is read. Callers check it before they load the bytes.
-pub const MAX_FILE_BYTES: u64 = 256 << 20;
-
-/// Reads one transcript file, whose format is told from its content.
+/// Reads one transcript file, whose format is told from its content. It has at least one unit.
 pub fn file(source: Source<'_>) -> Result<Reading, ReadError> {
-    #[derive(Deserialize)]
-    struct Segments {
-        segments: Vec<Unit>,
+    let reading = possibly_silent(source)?;
+    if reading.units.is_empty() {
+        return Err(Fault::no_speech().in_file(source.name));
     }
-    match serde_json::from_slice::<Segments>(source.bytes) {
-        Ok(read) => Ok(Reading { format: "JSON segments".into(), units: read.segments, warnings: vec![] }),
-        Err(error) => Err(ReadError {
-            file: source.name.into(),
-            line: Some(error.line()),
-            cause: error.to_string(),
-            hint: "export the transcript again".into(),
-        }),
+    Ok(reading)
+}
+
+fn possibly_silent(source: Source<'_>) -> Result<Reading, ReadError> {
+    let named = |fault: Fault| fault.in_file(source.name);
+    limits::FILE_BYTES.check(source.bytes.len()).map_err(named)?;
+    refuse_documents(source.bytes).map_err(named)?;
+    draft(source.name, &text(source)?).and_then(Draft::finish).map_err(named)
+}
+
+fn draft(name: &str, text: &str) -> Result<Draft, Fault> {
+    if json::recognizes(text) {
+        return json::read(text);
+    }
+    let text = clean::page(text);
+    let lines = limits::lines(&text)?;
+    if cues::recognizes(&lines) {
+        return cues::read(&lines);
+    }
+    if let Some(header) = table::Header::find(&lines) {
+        return table::read(&header, &lines);
+    }
+    let draft = lines::read(&lines);
+    // Anything at all passes for plain text, so only here does the name count.
+    if draft.format == lines::PLAIN_TEXT && !draft.units.is_empty() && names::extension(name) == "json" {
+        return json::read(&text);
+    }
+    Ok(draft)
+}
+
+/// Refuses the documents that people keep transcripts in, which would otherwise fail as bad text or pass as prose.
+fn refuse_documents(bytes: &[u8]) -> Result<(), Fault> {
+    const OPENINGS: [(&[u8], &str); 7] = [
+        (b"PK\x03\x04", "a Word or other office document"),
+        (b"\xD0\xCF\x11\xE0", "a Word or other office document"),
+        (b"%PDF-", "a PDF document"),
+        (b"{\\rtf", "a rich text document"),
+        (b"<!doctype", "a web page"),
+        (b"<html", "a web page"),
+        (b"<?xml", "an XML document"),
+    ];
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
+    let opens_with = |opening: &[u8]| bytes.get(..opening.len()).is_some_and(|head| head.eq_ignore_ascii_case(opening));
+    match OPENINGS.iter().find(|(opening, _)| opens_with(opening)) {
+        Some((_, kind)) => {
+            Err(Fault::new(format!("this is {kind}, not plain text"), "open it and save it as text (.txt, UTF-8)"))
+        }
+        None => Ok(()),
     }
 }

@@ -1,0 +1,41 @@
+//! Removes the differences between files that their readers cannot see.
+
+use std::borrow::Cow;
+use unicode_normalization::UnicodeNormalization;
+
+/// A unit's text or label: trimmed, on one line, composed (NFC), and free of invisible characters.
+pub fn speech(text: String) -> String {
+    // A fold has no early exit, so it compiles to vector instructions.
+    if text.bytes().fold(true, |printable, byte| printable & (b' '..=b'~').contains(&byte)) {
+        let trimmed = text.trim_ascii();
+        return if trimmed.len() == text.len() { text } else { trimmed.to_owned() };
+    }
+    let visible: String = text.chars().filter_map(visible).nfc().collect();
+    let lines: Vec<_> = visible.split(is_line_break).map(str::trim).filter(|line| !line.is_empty()).collect();
+    lines.join(" ").replace('\t', " ")
+}
+
+/// A whole file with `\n` for its line ends, and with no invisible character to hide a time or a label.
+pub fn page(text: &str) -> Cow<'_, str> {
+    if text.chars().all(|c| c != '\r' && visible(c) == Some(c)) {
+        return Cow::Borrowed(text);
+    }
+    // Windows programs that translate line ends twice write the first of these.
+    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n");
+    text.chars().filter_map(|c| if c == '\r' { Some('\n') } else { visible(c) }).collect()
+}
+
+/// Joiners are kept: emoji and several scripts need them.
+fn visible(c: char) -> Option<char> {
+    match c {
+        ' '..='~' | '\t' => Some(c),
+        '\u{a0}' | '\u{2007}' | '\u{202f}' => Some(' '),
+        '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}' => None,
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => None,
+        _ => (is_line_break(c) || !c.is_control()).then_some(c),
+    }
+}
+
+fn is_line_break(c: char) -> bool {
+    matches!(c, '\n'..='\r' | '\u{1c}'..='\u{1e}' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}

@@ -1,0 +1,82 @@
+//! Captions: WebVTT, SubRip and SubViewer.
+
+mod blocks;
+mod markup;
+mod redraw;
+
+use super::draft::{self, Draft, NO_ID};
+use super::fault::Fault;
+use super::label::{self, Cast, Label, Shape};
+use crate::document::{Unit, UnitId};
+use markup::Row;
+
+pub use blocks::recognizes;
+
+struct Cue<'a> {
+    number: Option<UnitId>,
+    start: f64,
+    end: f64,
+    /// As the file has them, with tags and blank ones.
+    lines: Vec<&'a str>,
+}
+
+pub fn read(lines: &[&str]) -> Result<Draft, Fault> {
+    let blocks::Captions { format, title, cues } = blocks::parse(lines)?;
+    let mut rows: Vec<_> = cues.iter().map(|cue| markup::rows(&cue.lines)).collect();
+    redraw::remove(&cues, &mut rows);
+    let cast = Cast::of(rows.iter().filter_map(|rows| rows.first()).map(Row::label));
+    let mut units: Vec<Unit> = Vec::with_capacity(cues.len());
+    for (cue, rows) in cues.iter().zip(&rows) {
+        for (index, row) in rows.iter().enumerate() {
+            let label = row.label().filter(|label| if index == 0 { cast.has(label) } else { interrupts(&cast, label) });
+            let (speaker, speech) = label.map_or((None, row.text.as_str()), |label| (Some(label.name), label.speech));
+            match units.last_mut().filter(|unit| index > 0 && (speaker.is_none() || speaker == unit.speaker.as_deref()))
+            {
+                Some(unit) => draft::append(&mut unit.text, speech),
+                None => {
+                    let id = cue.number.filter(|_| index == 0).unwrap_or(NO_ID);
+                    units.push(Unit { id, ..draft::unit(speaker, speech, Some(cue.start), Some(cue.end)) });
+                }
+            }
+        }
+    }
+    if names_only_changes(&cast, &units) {
+        carry_speakers(&mut units);
+    }
+    // Cue numbers restart wherever two files were joined.
+    if draft::check_ids(&units, |_| 0).is_err() {
+        units.iter_mut().for_each(|unit| unit.id = NO_ID);
+    }
+    let mut draft = Draft::new(format, units);
+    draft.note_title(&title);
+    Ok(draft)
+}
+
+/// Whether a label further down a cue is a second speaker, and not a wrapped line with a colon.
+fn interrupts(cast: &Cast<'_>, label: &Label<'_>) -> bool {
+    let in_style = !cast.is_empty() && cast.capitals && label.shape == Shape::Name && label::is_capitals(label.name);
+    label.shape == Shape::Marked || in_style || cast.has(label)
+}
+
+/// Programs label every cue that they can, the same speaker's next one too. People label a change of speaker.
+fn names_only_changes(cast: &Cast<'_>, units: &[Unit]) -> bool {
+    let unlabelled = units.iter().filter(|unit| unit.speaker.is_none()).count();
+    let repeated =
+        units.windows(2).filter(|pair| pair[0].speaker.is_some() && pair[0].speaker == pair[1].speaker).count();
+    let diarized = units.iter().filter_map(|unit| unit.speaker.as_deref()).any(label::is_generated);
+    let many_unlabelled = unlabelled * 4 >= units.len();
+    if cast.marked {
+        !diarized && repeated == 0 && many_unlabelled
+    } else {
+        unlabelled > repeated && (cast.capitals || many_unlabelled)
+    }
+}
+
+fn carry_speakers(units: &mut [Unit]) {
+    for index in 1..units.len() {
+        // Arrows with no name say that somebody else speaks.
+        if units[index].speaker.is_none() && !units[index].text.starts_with(">>") {
+            units[index].speaker = units[index - 1].speaker.clone();
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! A refusal, before the file's name is put to it.
+
+use super::ReadError;
+
+#[derive(Debug)]
+pub struct Fault {
+    line: Option<usize>,
+    cause: String,
+    hint: &'static str,
+}
+
+impl Fault {
+    pub fn new(cause: impl Into<String>, hint: &'static str) -> Self {
+        Self { line: None, cause: cause.into(), hint }
+    }
+
+    pub fn no_speech() -> Self {
+        Self::new("it holds no speech", "export the transcript again, or move this away from the transcripts")
+    }
+
+    /// Places the fault on a line, counted from 1.
+    pub fn at(self, line: usize) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    pub fn in_file(self, name: &str) -> ReadError {
+        ReadError { file: name.into(), line: self.line, cause: self.cause, hint: self.hint.into() }
+    }
+}
+
+/// The number of the line on which `before` ends, whichever line ends it uses.
+pub fn line_after(before: &str) -> usize {
+    1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()
+}
+
+/// The user's words as a message may show them: short, quoted and harmless to a terminal.
+pub fn quoted(text: &str) -> String {
+    const SHOWN: usize = 80;
+    let mut chars = text.chars();
+    let head = super::clean::speech(chars.by_ref().take(SHOWN).collect());
+    format!("\"{head}{}\"", if chars.next().is_some() { "…" } else { "" })
+}

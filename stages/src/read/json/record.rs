@@ -1,0 +1,97 @@
+//! One segment, utterance or word, under whichever keys its producer chose.
+
+use super::value::Value;
+use crate::document::Unit;
+use crate::read::draft::{self, NO_ID};
+use crate::read::field::Field;
+use crate::read::time;
+use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, Visitor};
+use serde_json::value::RawValue;
+use std::borrow::Cow;
+use std::fmt;
+
+/// What whisper-timestamped writes among the words for a hesitation.
+const HESITATION: &str = "[*]";
+
+pub struct Record<'a> {
+    pub unit: Unit,
+    /// One of the record's keys as a slice of the file, which tells its line.
+    pub place: &'a str,
+    /// It has no key for the text at all, as opposed to an empty one.
+    pub lacks_text: bool,
+    /// Its start is a date and time, not an offset.
+    pub is_dated: bool,
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Record<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(RecordVisitor)
+    }
+}
+
+struct RecordVisitor;
+
+impl<'de> Visitor<'de> for RecordVisitor {
+    type Value = Record<'de>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an object with a `text`")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+        let mut values: [Value<'_>; Field::COUNT] = Default::default();
+        let mut ranks = [0; Field::COUNT];
+        let (mut place, mut has_text, mut words, mut offsets) = ("", false, None, Value::Null);
+        while let Some(Value::Text(key)) = entries.next_key()? {
+            if let (Cow::Borrowed(key), "") = (&key, place) {
+                place = key;
+            }
+            match (Field::named(&key), &*key) {
+                (Some((field, rank)), _) => {
+                    let value = entries.next_value()?;
+                    has_text |= field == Field::Text;
+                    if field == Field::Text && rank == ranks[field as usize] && key == "text" {
+                        return Err(Error::duplicate_field("text"));
+                    }
+                    if rank > ranks[field as usize] && !matches!(value, Value::Null) {
+                        (values[field as usize], ranks[field as usize]) = (value, rank);
+                    }
+                }
+                (None, "words") => words = entries.next_value::<Option<&RawValue>>()?,
+                (None, "offsets") => offsets = entries.next_value()?,
+                (None, _) => drop(entries.next_value::<IgnoredAny>()?),
+            }
+        }
+        let [id, speaker, text, start, end, start_ms, end_ms] = values;
+        let text = match (text, words) {
+            (Value::Null, Some(words)) => joined(words).ok_or_else(|| Error::custom("`words` is no list of words"))?,
+            (Value::List(_) | Value::Object(_), _) => return Err(Error::custom("the `text` is not a string")),
+            (text, _) => text.into_string().unwrap_or_default(),
+        };
+        let (start, end) = match (&start, &end) {
+            (Value::List(span), _) if span.len() == 2 => (&span[0], &span[1]),
+            span => span,
+        };
+        let from_ms = |own: &Value<'_>, key| Some(offsets.get(key).unwrap_or(own).time()? / 1000.0);
+        let date = start.as_str().filter(|start| start.contains('-')).and_then(time::instant);
+        let unit = Unit {
+            id: id.id().unwrap_or(NO_ID),
+            speaker: speaker.into_string(),
+            text: if text == HESITATION { String::new() } else { text },
+            start: date.or(start.time()).or_else(|| from_ms(&start_ms, "from")),
+            end: end.time().or_else(|| from_ms(&end_ms, "to")),
+        };
+        Ok(Record { unit, place, lacks_text: !has_text && words.is_none(), is_dated: date.is_some() })
+    }
+}
+
+fn joined(words: &RawValue) -> Option<String> {
+    if let Ok(text) = serde_json::from_str(words.get()) {
+        return Some(text);
+    }
+    let mut text = String::new();
+    for word in serde_json::from_str::<Vec<Record<'_>>>(words.get()).ok()? {
+        draft::append(&mut text, &word.unit.text);
+    }
+    Some(text)
+}

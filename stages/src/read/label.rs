@@ -1,0 +1,189 @@
+//! Tells a speaker's label from speech that happens to hold a colon.
+//!
+//! One line cannot settle that. `Label::split` finds what could be a label, and a `Cast`, made from all
+//! the candidates of a file, decides which of them are.
+
+use std::collections::HashMap;
+
+const MAX_NAME_BYTES: usize = 120;
+const MAX_NAME_WORDS: usize = 8;
+
+/// Lower-case words that names hold.
+const PARTICLES: &str = "the of and de del della der den di da dos du la le van von al el bin ibn y as aka";
+
+/// Words that sentences hold and names seldom do.
+const SPEECH: &str = "i i'm i'll you your you're he she it it's its we we're they me my our this that that's these here \
+                      here's there there's is are was were has have had do does say says said asks reads writes so but \
+                      if then what at by to for with in on until about around not okay like let's one two first";
+
+/// The start of a line that may name its speaker.
+#[derive(Clone, Copy)]
+pub struct Label<'a> {
+    pub name: &'a str,
+    /// What follows the label.
+    pub speech: &'a str,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Shape {
+    /// Reads like part of a sentence: `Here is the plan`.
+    Phrase,
+    /// Could be either: `kit`, `Guest phone`.
+    Loose,
+    /// Capitalized as names are.
+    Name,
+    /// Set off by brackets, bold type or a voice tag.
+    Marked,
+}
+
+impl<'a> Label<'a> {
+    /// Finds `Name:`, `[Name]:`, `**Name:**` or `**Name**:`, after any bullet or change-of-speaker arrows.
+    pub fn split(line: &'a str) -> Option<Self> {
+        let line = line.trim();
+        let line = ["- ", "* ", ">>", "> "].iter().find_map(|bullet| line.strip_prefix(bullet)).unwrap_or(line);
+        let head = &line[..line.floor_char_boundary(MAX_NAME_BYTES)];
+        if let Some((name, _)) = head.strip_prefix('[').and_then(|head| head.split_once(']'))
+            && let Some(speech) =
+                line[name.len() + 2..].strip_prefix(':').or(is_generated(name).then(|| &line[name.len() + 2..]))
+        {
+            return Self::marked(name, speech);
+        }
+        let (colon, mark) = separator(head)?;
+        let (name, speech) = (line[..colon].trim(), &line[colon + mark.len()..]);
+        for bold in ["**", "__", "*"] {
+            let inner = name.strip_prefix(bold);
+            if let Some(name) = inner.unwrap_or(name).strip_suffix(bold).filter(|_| inner.is_some() || bold == "**") {
+                return Self::marked(name, speech);
+            }
+            // The opening mark may stand before a time, which is gone by now.
+            if let Some(speech) = speech.strip_prefix(bold).filter(|rest| inner.is_some() || rest.starts_with(' ')) {
+                return Self::marked(inner.unwrap_or(name), speech);
+            }
+        }
+        Self::plain(name, speech)
+    }
+
+    pub fn marked(name: &'a str, speech: &'a str) -> Option<Self> {
+        let name = name.trim();
+        (!name.is_empty()).then(|| Self { name, speech: speech.trim(), shape: Shape::Marked })
+    }
+
+    pub fn plain(name: &'a str, speech: &'a str) -> Option<Self> {
+        let name = name.trim();
+        Some(Self { name, speech: speech.trim(), shape: shape(name)? })
+    }
+}
+
+/// Whether a diarizer made the label up: `SPEAKER_00`, `Speaker 1`, `speaker_b`.
+pub fn is_generated(name: &str) -> bool {
+    let suffix = name.get(..7).filter(|word| word.eq_ignore_ascii_case("speaker")).map(|_| &name[7..]);
+    let tag = suffix.unwrap_or(name).trim_start_matches([' ', '_']);
+    suffix.is_some() && (tag.len() == 1 && tag != "s" && tag != "S" || tag.parse::<u16>().is_ok())
+}
+
+/// The labels of one file.
+pub struct Cast<'a> {
+    /// How often each accepted name comes.
+    counts: HashMap<&'a str, usize>,
+    /// Most labels are in brackets, bold type or voice tags, or come from a diarizer.
+    pub marked: bool,
+    /// Most labels are in capitals, as captioners write them.
+    pub capitals: bool,
+}
+
+impl<'a> Cast<'a> {
+    /// Takes the candidate, or the lack of one, of each line that could open a unit.
+    pub fn of(candidates: impl Iterator<Item = Option<Label<'a>>>) -> Self {
+        let mut seen: HashMap<&str, (usize, Shape)> = HashMap::new();
+        let (mut lines, mut opens_early) = (0, false);
+        for candidate in candidates {
+            lines += 1;
+            let Some(label) = candidate else { continue };
+            let shape = if is_generated(label.name) { Shape::Marked } else { label.shape };
+            opens_early |= lines <= 3 && shape > Shape::Phrase;
+            let entry = seen.entry(label.name).or_insert((0, shape));
+            *entry = (entry.0 + 1, if shape > entry.1 { shape } else { entry.1 });
+        }
+        let total = |wanted: &dyn Fn(&str, Shape) -> bool| -> usize {
+            seen.iter().filter(|(name, (_, shape))| wanted(name, *shape)).map(|(_, (count, _))| count).sum()
+        };
+        let plausible = total(&|_, shape| shape > Shape::Phrase);
+        let marked = total(&|_, shape| shape == Shape::Marked) * 2 > plausible;
+        let capitals = total(&|name, shape| shape > Shape::Phrase && is_capitals(name)) * 5 > plausible * 4;
+        let dense = total(&|_, _| true) * 5 >= lines * 4;
+        let is_regular = |count: usize| count >= 3 && count * 100 >= lines;
+        let accepted = seen.iter().filter(|&(name, &(count, shape))| match shape {
+            Shape::Marked => true,
+            Shape::Phrase => dense && is_regular(count) && plausible > 0,
+            // A label out of the file's own style has to earn its place.
+            _ if marked || capitals && !dense && !is_capitals(name) => is_regular(count),
+            Shape::Name => true,
+            Shape::Loose => plausible * 2 > lines || count >= 2 && count * 100 >= lines,
+        });
+        let mut counts: HashMap<_, _> = accepted.map(|(name, (count, _))| (*name, *count)).collect();
+
+        let labelled: usize = counts.values().sum();
+        let recurring = counts.values().filter(|count| **count > 1).count();
+        let has_turns = recurring >= 2 || opens_early && (capitals || recurring == 1 || counts.len() > 2);
+        if !(marked || labelled * 2 >= lines || has_turns && labelled >= 2 && labelled * 50 >= lines) {
+            counts.clear();
+        }
+        Self { counts, marked, capitals }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.counts.is_empty()
+    }
+
+    pub fn has(&self, label: &Label<'_>) -> bool {
+        self.counts.contains_key(label.name)
+    }
+
+    pub fn recurs(&self, label: &Label<'_>) -> bool {
+        self.counts.get(label.name).is_some_and(|count| *count > 1)
+    }
+}
+
+pub fn is_capitals(name: &str) -> bool {
+    let name = name.split('(').next().unwrap_or(name).replace(" and ", " ");
+    name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
+}
+
+/// The first colon outside parentheses that belongs to no time, ratio or web address.
+fn separator(head: &str) -> Option<(usize, &str)> {
+    head.match_indices([':', '：']).find(|&(at, mark)| {
+        let (before, after) = (&head[..at], &head[at + mark.len()..]);
+        let in_number =
+            before.ends_with(|c: char| c.is_ascii_digit()) && after.starts_with(|c: char| c.is_ascii_digit());
+        !in_number && !after.starts_with("//") && before.rfind('(') <= before.rfind(')')
+    })
+}
+
+fn shape(name: &str) -> Option<Shape> {
+    // A remark in parentheses, such as pronouns, says nothing about the rest.
+    let bare = name.split(['(', '[']).next().filter(|bare| !bare.is_empty()).unwrap_or(name);
+    let words: Vec<_> = bare.split_whitespace().collect();
+    if words.is_empty() || words.len() > MAX_NAME_WORDS || name.len() > MAX_NAME_BYTES {
+        return None;
+    }
+    let among = |list: &str, word: &str| list.split_whitespace().any(|entry| entry == word);
+    let is_lower = |word: &str| {
+        word.contains(char::is_lowercase) && !word.contains(|c: char| c.is_uppercase() || c.is_numeric() || c == '_')
+    };
+    let (last, inner) = (words[words.len() - 1], &words[..words.len() - 1]);
+    let breaks_off = inner.iter().any(|word| word.ends_with(['!', '?']) || word.ends_with('.') && word.len() > 5);
+    if breaks_off || bare.starts_with(['"', '“', '(', '[']) || bare.contains(['，', '。']) {
+        return Some(Shape::Phrase);
+    }
+    let is_proper = !is_lower(last) && inner.iter().all(|word| !is_lower(word) || among(PARTICLES, word));
+    if is_proper && !is_lower(words[0]) {
+        return Some(if bare.contains(char::is_alphabetic) { Shape::Name } else { Shape::Loose });
+    }
+    let is_speech = |word: &&str| among(SPEECH, &word.trim_end_matches(',').to_lowercase().replace('’', "'"));
+    Some(if words.len() > 3 || bare.contains(',') || words.iter().any(is_speech) {
+        Shape::Phrase
+    } else {
+        Shape::Loose
+    })
+}

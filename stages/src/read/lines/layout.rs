@@ -1,0 +1,197 @@
+//! Where a text puts its times and speakers. The whole file chooses one layout, so no stray line can.
+
+use super::Line;
+use crate::read::label::{self, Cast, Label, Shape};
+use crate::read::time::{self, CLOCK};
+use regex::{Captures, Regex};
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+/// A time and a label lie within this many bytes of a line's start.
+const HEAD_BYTES: usize = 200;
+
+/// The layouts that put the speaker before the time, the strictest first.
+static NAME_FIRST: LazyLock<[Layout; 3]> = LazyLock::new(|| {
+    let time = format!("(?<start>{CLOCK})(?: ?(?<half>[AP]M))?");
+    [
+        Layout::new("Zoom saved captions", &format!(r"^\[(?<name>.+)\] +{time}$"), true),
+        Layout::new("speaker and time above each turn", &format!(r"^(?<name>[^:]+?)(?:  |\t)[ \t]*{time}$"), false),
+        Layout::new(
+            "`Name time text` lines",
+            &format!(
+                r"^[#* ]*(?<name>[^:]+?)\**[ \t]+(?:[-–—|] )?[\[(]?{time}(?: ?[-–] ?(?<end>{CLOCK}))?[\])]?\**:?\**(?:[ \t]+|$)"
+            ),
+            false,
+        ),
+    ]
+});
+
+/// A time or a span that opens a line: `[0:01:02]`, `1:02:`, `**[62.5s -> 64.0s]`, `[2031-05-17 20:15]`.
+static TIME_FIRST: LazyLock<Regex> = LazyLock::new(|| {
+    let time = format!(r"(?:{CLOCK}|[0-9]+(?:[.,][0-9]+)?s?)");
+    let date = "(?:(?<date>[0-9]{4}-[0-9]{2}-[0-9]{2})[ T])?";
+    let span = format!(r"{date}(?<start>{time})(?: ?(?<half>[AP]M))?(?: *(?:-->|->|[-–—→]) *(?<end>{time}))?");
+    let closing = r"(?:(?<close> *[\])])(?:\*\*|`)?:?(?: +[-–—|] )?|(?:\*\*|`)?(?::? +[-–—|] |:?(?:[ \t]|$)))";
+    Regex::new(&format!(r"^(?:[-*] )?(?:\*\*|`)?(?<open>[\[(] *)?{span}{closing}")).expect("the pattern is valid")
+});
+
+pub struct Parsed<'a> {
+    /// Set where the layout itself shows who speaks. Otherwise the labels are only candidates.
+    pub format: Option<&'static str>,
+    pub lines: Vec<Line<'a>>,
+    /// The times are a clock's, not offsets into a recording.
+    pub time_of_day: bool,
+}
+
+pub fn parse<'a>(lines: &[Line<'a>]) -> Parsed<'a> {
+    let usual = time_first(lines);
+    let cast = Cast::of(usual.lines.iter().filter(|line| !line.is_marker()).map(|line| line.label));
+    let opens_unit = |line: &&Line<'_>| line.start.is_some() || line.label.is_some_and(|label| cast.has(&label));
+    let usual_turns = usual.lines.iter().filter(opens_unit).count();
+    let mut others: Vec<_> = NAME_FIRST.iter().filter_map(|layout| layout.parse(lines)).collect();
+    others.extend(speaker_headings(lines));
+    let turns = |parsed: &Parsed<'_>| parsed.lines.iter().filter(|line| line.label.is_some()).count();
+    let most = others.iter().map(turns).max().unwrap_or(0);
+    let best = others.into_iter().find(|parsed| turns(parsed) * 5 >= most * 4);
+    best.filter(|parsed| turns(parsed) >= usual_turns).unwrap_or(usual)
+}
+
+/// The level and text of a Markdown heading.
+pub fn heading(line: &str) -> Option<(usize, &str)> {
+    let text = line.trim_start_matches('#');
+    let level = line.len() - text.len();
+    ((1..=6).contains(&level) && text.starts_with(' ')).then(|| (level, text.trim_matches([' ', '#', '*', ':'])))
+}
+
+struct Layout {
+    format: &'static str,
+    /// Matches a line up to its speech, with the groups `name` and `start`.
+    head: Regex,
+    time_of_day: bool,
+}
+
+impl Layout {
+    fn new(format: &'static str, head: &str, time_of_day: bool) -> Self {
+        Self { format, head: Regex::new(head).expect("the pattern is valid"), time_of_day }
+    }
+
+    fn parse<'a>(&self, lines: &[Line<'a>]) -> Option<Parsed<'a>> {
+        let mut time_of_day = self.time_of_day;
+        let mut turn = |line: &Line<'a>| {
+            let head = self.head.captures(head(line.text))?;
+            let (name, speech) = (head.name("name")?.as_str(), &line.text[head.get_match().end()..]);
+            let bracketed = name.strip_prefix('[').and_then(|name| name.strip_suffix(']'));
+            let label = if line.text.starts_with('[') {
+                Label::marked(bracketed.unwrap_or(name), speech)
+            } else {
+                Label::plain(name, speech)
+            }?;
+            time_of_day |= label.shape > Shape::Phrase && head.name("half").is_some();
+            Some(Line { label: Some(label), ..timed(line, &head) })
+        };
+        let turns: Vec<_> = lines.iter().map(&mut turn).collect();
+        // "We meet at 10:30" has the form of a turn, but not the name.
+        let cast = Cast::of(turns.iter().flatten().map(|turn| turn.label));
+        let confirmed = |turn: &Line<'_>| turn.label.is_some_and(|label| cast.has(&label));
+        let count = turns.iter().flatten().filter(|turn| confirmed(turn)).count();
+        let opens_file = turns.first()?.as_ref().is_some_and(confirmed);
+        if count * 20 < lines.len() && count < 20 || count < 2 && !(opens_file && lines.len() <= 2) {
+            return None;
+        }
+        // Otter leaves the name out above a turn whose speaker it does not know.
+        let or_marker =
+            |line: &Line<'a>| with_time(line).map(|(timed, _)| timed).filter(Line::is_marker).unwrap_or(*line);
+        let lines =
+            turns.into_iter().zip(lines).map(|(turn, line)| turn.filter(confirmed).unwrap_or_else(|| or_marker(line)));
+        Some(Parsed { format: Some(self.format), lines: lines.collect(), time_of_day })
+    }
+}
+
+/// Lines of the form `time Name: text`, where any part may be missing.
+fn time_first<'a>(lines: &[Line<'a>]) -> Parsed<'a> {
+    let timed: Vec<_> = lines.iter().map(with_time).collect();
+    let labelled =
+        |line: Line<'a>| Line { label: Label::split(line.text).filter(|_| heading(line.text).is_none()), ..line };
+    let untimed = || timed.iter().zip(lines).filter(|(timed, _)| timed.is_none()).map(|(_, line)| labelled(*line));
+    let count = timed.iter().flatten().count();
+    // Speech too may open with "10:30", but not on one line after another.
+    let is_usual = count * 2 >= lines.len()
+        || count > 1 && count * 20 >= lines.len() && count >= untimed().filter(|line| line.label.is_some()).count();
+    let mut time_of_day = false;
+    let lines = timed.iter().zip(lines).map(|(timed, line)| match timed {
+        Some((timed, stamp)) if is_usual || stamp.is_plain => {
+            time_of_day |= stamp.time_of_day;
+            labelled(*timed)
+        }
+        _ => labelled(*line),
+    });
+    Parsed { format: None, lines: lines.collect(), time_of_day }
+}
+
+struct Stamp {
+    /// Nobody says a time this way, so it counts even in a file with few of them.
+    is_plain: bool,
+    time_of_day: bool,
+}
+
+fn with_time<'a>(line: &Line<'a>) -> Option<(Line<'a>, Stamp)> {
+    let head = TIME_FIRST.captures(head(line.text))?;
+    let has = |group| head.name(group).is_some();
+    let (start, bracketed) = (&head["start"], has("open") && has("close"));
+    let is_seconds = bracketed && (has("end") || start.contains(['.', 's'])) || has("end") && start.ends_with('s');
+    if has("open") != has("close") || !start.contains(':') && !is_seconds {
+        return None;
+    }
+    let line = Line { text: line.text[head.get_match().end()..].trim(), ..timed(line, &head) };
+    let is_plain = bracketed || start.matches(':').count() == 2;
+    Some((line, Stamp { is_plain, time_of_day: has("date") || has("half") }))
+}
+
+fn timed<'a>(line: &Line<'a>, head: &Captures<'_>) -> Line<'a> {
+    let group = |name| head.name(name).map(|found| found.as_str());
+    let read = |text: &str| {
+        let seconds = time::seconds(text)?;
+        if group("date").or(group("half")).is_none() {
+            return Some(seconds);
+        }
+        // On a clock, two fields are hours and minutes.
+        let seconds = if text.matches(':').count() == 1 { seconds * 60.0 } else { seconds };
+        let noon = time::DAY / 2.0;
+        let seconds = group("half").map_or(seconds, |half| seconds % noon + if half == "PM" { noon } else { 0.0 });
+        Some(seconds + group("date").and_then(time::instant).unwrap_or_default())
+    };
+    Line { start: group("start").and_then(read), end: group("end").and_then(read), ..*line }
+}
+
+fn head(line: &str) -> &str {
+    &line[..line.floor_char_boundary(HEAD_BYTES)]
+}
+
+/// Headings, or lines all in bold, that name the speaker. They repeat, which section titles do not.
+fn speaker_headings<'a>(lines: &[Line<'a>]) -> Option<Parsed<'a>> {
+    let named = |line: &Line<'a>| {
+        let bold =
+            || Some((0, line.text.strip_prefix("**")?.strip_suffix("**").filter(|name| !name.contains(['*', ':']))?));
+        let (level, text) = heading(line.text).or_else(bold)?;
+        let line = Line { text, ..*line };
+        let line = with_time(&line).map_or(line, |(timed, _)| timed);
+        Some((level, Line { label: Some(Label::plain(line.text, "")?), ..line }))
+    };
+    let headings: Vec<_> = lines.iter().map(named).collect();
+    let mut counts: HashMap<_, usize> = HashMap::new();
+    for (level, line) in headings.iter().flatten() {
+        *counts.entry((*level, line.text)).or_default() += 1;
+    }
+    let (mut all, mut repeated) = ([0; 7], [0; 7]);
+    for (&(level, name), &count) in &counts {
+        all[level] += count;
+        repeated[level] += if count > 1 || label::is_generated(name) { count } else { 0 };
+    }
+    let level =
+        (0..7).filter(|&level| repeated[level] * 5 >= all[level].max(1) * 2).max_by_key(|&level| repeated[level])?;
+    let lines = headings.into_iter().zip(lines).map(|(heading, line)| match heading {
+        Some((found, turn)) if found == level => turn,
+        _ => *line,
+    });
+    Some(Parsed { format: Some("a heading for each speaker's turn"), lines: lines.collect(), time_of_day: false })
+}

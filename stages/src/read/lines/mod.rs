@@ -1,0 +1,140 @@
+//! Text and Markdown: lines that may carry a time and a speaker's label.
+
+mod layout;
+mod title;
+
+use super::draft::{self, Draft};
+use super::label::{Cast, Label, Shape};
+use super::{split, time};
+use crate::document::Unit;
+
+/// The format of a text with neither times nor speakers.
+pub const PLAIN_TEXT: &str = "plain text";
+
+/// What services add to their exports.
+const BOILERPLATE: [&str; 4] = [
+    "Transcribed by https://otter.ai",
+    "Transcription ended after ",
+    "Meeting ended after ",
+    "This editable transcript was computer generated",
+];
+
+/// A line that is not blank.
+#[derive(Clone, Copy, Default)]
+struct Line<'a> {
+    /// The line without its time.
+    text: &'a str,
+    label: Option<Label<'a>>,
+    start: Option<f64>,
+    end: Option<f64>,
+    after_blank: bool,
+}
+
+impl Line<'_> {
+    /// A time alone, which holds for the lines below.
+    fn is_marker(&self) -> bool {
+        self.start.is_some() && self.label.is_none() && self.text.is_empty()
+    }
+
+    fn is_bare(&self) -> bool {
+        self.start.is_none() && self.label.is_none()
+    }
+}
+
+pub fn read(page: &[&str]) -> Draft {
+    let (front_matter, page) = title::front_matter(page);
+    let layout::Parsed { format, mut lines, time_of_day } = layout::parse(&significant(page));
+    lines.retain(|line| !line.is_bare() || layout::heading(line.text).is_none());
+    let mut title: Vec<_> = front_matter.iter().copied().filter(|line| !is_rule(line)).collect();
+    let cast = Cast::of(lines.iter().filter(|line| !line.is_marker()).map(|line| line.label));
+    if format.is_none() {
+        confirm_labels(&cast, &mut lines);
+    }
+    let title_length = title::length(&lines);
+    title.extend(lines.drain(..title_length).map(|line| line.text));
+
+    let is_labelled = lines.iter().any(|line| line.label.is_some());
+    let is_timed = lines.iter().any(|line| line.start.is_some());
+    let mut units = units(&lines, is_labelled || is_timed);
+    unquote(&mut units);
+    if time_of_day {
+        time::count_from_first(&mut units);
+    }
+    let format = format.unwrap_or(match (is_labelled, is_timed) {
+        (true, true) => "timed `Name: text` lines",
+        (true, false) => "`Name: text` lines",
+        (false, true) => "timed lines",
+        (false, false) => PLAIN_TEXT,
+    });
+    let mut draft = Draft { undivided: format == PLAIN_TEXT && units.len() == 1, ..Draft::new(format, units) };
+    draft.note_title(&title);
+    draft
+}
+
+fn significant<'a>(page: &[&'a str]) -> Vec<Line<'a>> {
+    let mut after_blank = false;
+    let lines = page.iter().map(|line| line.trim()).filter_map(|text| {
+        let is_boilerplate = text.len() < 200 && BOILERPLATE.iter().any(|opening| text.starts_with(opening));
+        let is_blank = text.is_empty() || is_rule(text) || is_boilerplate;
+        let after_blank = std::mem::replace(&mut after_blank, is_blank);
+        (!is_blank).then(|| Line { text, after_blank, ..Line::default() })
+    });
+    lines.collect()
+}
+
+fn is_rule(line: &str) -> bool {
+    line.len() >= 3 && line.bytes().all(|byte| b"-=*_` ".contains(&byte))
+}
+
+/// Keeps the labels that name a speaker.
+fn confirm_labels(cast: &Cast<'_>, lines: &mut [Line<'_>]) {
+    let capitalized = |label: &Label<'_>| label.shape >= Shape::Name || !label.name.starts_with(char::is_lowercase);
+    let labels = || lines.iter().filter_map(|line| line.label);
+    let names_are_capitalized = labels().filter(capitalized).count() * 2 > labels().count();
+    let mut in_sentence = false;
+    for line in lines {
+        // A line may wrap just before "order: first the rogue".
+        let may_be_wrapped = names_are_capitalized && in_sentence && !line.after_blank && line.start.is_none();
+        line.label =
+            line.label.filter(|label| cast.has(label) && (!may_be_wrapped || capitalized(label) || cast.recurs(label)));
+        in_sentence = !split::ends_sentence(line.text);
+    }
+}
+
+/// Where lines have times or labels, one with neither continues the unit above.
+fn units(lines: &[Line<'_>], joins_bare_lines: bool) -> Vec<Unit> {
+    let is_labelled = lines.iter().any(|line| line.label.is_some() && line.start.is_none());
+    let mut units: Vec<Unit> = Vec::new();
+    let (mut marker, mut after_marker) = (None, false);
+    for line in lines {
+        if line.is_marker() {
+            (marker, after_marker) = (line.start, true);
+            continue;
+        }
+        // Between labelled lines a marker may fall inside a turn; elsewhere it opens one.
+        let opens_turn = std::mem::take(&mut after_marker) && !is_labelled;
+        match units.last_mut().filter(|_| joins_bare_lines && line.is_bare() && !opens_turn) {
+            Some(unit) => draft::append(&mut unit.text, line.text),
+            None => {
+                let (speaker, speech) = line.label.map_or((None, line.text), |label| (Some(label.name), label.speech));
+                units.push(draft::unit(speaker, speech, line.start.or(marker), line.end));
+            }
+        }
+    }
+    units
+}
+
+/// TASMAS wraps every turn in quotes, and does not escape those inside.
+fn unquote(units: &mut [Unit]) {
+    fn inner(unit: &Unit) -> Option<&str> {
+        unit.speaker.as_ref().and(unit.text.strip_prefix(['"', '“'])?.strip_suffix(['"', '”']))
+    }
+    let quoted = units.iter().filter_map(inner).count();
+    if quoted > 1 && quoted * 10 >= units.len() * 9 {
+        for unit in units {
+            if let Some(speech) = inner(unit) {
+                unit.text = speech.to_owned();
+            }
+        }
+    }
+}

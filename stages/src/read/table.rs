@@ -1,0 +1,108 @@
+//! Tables with a header row: Whisper's TSV, and what a spreadsheet makes of it.
+
+use super::draft::{self, Draft, NO_ID};
+use super::fault::{Fault, quoted};
+use super::field::Field;
+use super::time;
+use crate::document::Unit;
+
+/// How far down a header is looked for, since a title may stand above it.
+const HEADER_WITHIN: usize = 12;
+
+pub struct Header {
+    index: usize,
+    delimiter: char,
+    quoted: bool,
+    columns: Vec<Option<(Field, u8)>>,
+}
+
+impl Header {
+    pub fn find(lines: &[&str]) -> Option<Self> {
+        let short = lines.iter().enumerate().take(HEADER_WITHIN).filter(|(_, line)| line.len() < 1000);
+        let mut headers = short.flat_map(|(index, line)| {
+            ['\t', ',', ';', '|'].map(|delimiter| {
+                let columns = line.split(delimiter).map(Field::named).collect();
+                Self { index, delimiter, quoted: line.contains('"'), columns }
+            })
+        });
+        // Speech such as "GM: name, time, message" has these words too.
+        headers.find(|header| {
+            let has = |field| header.column(field).is_some();
+            let placed = has(Field::Speaker) || has(Field::Start) || has(Field::StartMilliseconds);
+            has(Field::Text) && placed && !lines[header.index].contains(':')
+        })
+    }
+
+    fn column(&self, field: Field) -> Option<usize> {
+        let named = self.columns.iter().enumerate().filter_map(|(index, column)| Some((index, (*column)?)));
+        named.filter(|(_, (name, _))| *name == field).max_by_key(|(_, (_, rank))| *rank).map(|(index, _)| index)
+    }
+
+    /// Whisper escapes nothing, so there a quote at the start of a cell is speech.
+    fn escapes_quotes(&self) -> bool {
+        self.delimiter != '\t' || self.quoted
+    }
+
+    fn unit(&self, row: &csv::StringRecord) -> Result<Unit, Fault> {
+        let cell = |field| row.get(self.column(field)?).map(str::trim).filter(|cell| !cell.is_empty());
+        let time = |field| {
+            let unreadable = |cell| Fault::new(format!("{} is not a time", quoted(cell)), "correct or empty that cell");
+            cell(field).map(|cell| time::seconds(cell).ok_or_else(|| unreadable(cell))).transpose()
+        };
+        let start = time(Field::Start)?.or(time(Field::StartMilliseconds)?.map(|time| time / 1000.0));
+        let end = time(Field::End)?.or(time(Field::EndMilliseconds)?.map(|time| time / 1000.0));
+        let id = cell(Field::Id).and_then(|id| id.parse().ok()).filter(|id| *id >= 0).unwrap_or(NO_ID);
+        let mut text = row.get(self.column(Field::Text).unwrap_or_default()).unwrap_or_default().to_owned();
+        let surplus = row.iter().skip(self.columns.len()).filter(|cell| !cell.trim().is_empty());
+        for cell in surplus {
+            if self.column(Field::Text) != Some(self.columns.len() - 1) {
+                return Err(Fault::new("this row has more cells than the header", "put its text in double quotes"));
+            }
+            text.push(self.delimiter);
+            text.push_str(cell);
+        }
+        let text = if self.escapes_quotes() { text } else { unescaped(text) };
+        Ok(Unit { id, speaker: cell(Field::Speaker).map(String::from), text, start, end })
+    }
+}
+
+pub fn read(header: &Header, lines: &[&str]) -> Result<Draft, Fault> {
+    let body = lines[header.index + 1..].join("\n");
+    let mut reader = csv::ReaderBuilder::new();
+    reader.has_headers(false).flexible(true).delimiter(header.delimiter as u8).quoting(header.escapes_quotes());
+    let (mut units, mut numbers) = (Vec::new(), Vec::new());
+    let mut has_clock = false;
+    for row in reader.from_reader(body.as_bytes()).records() {
+        let row = row.map_err(|error| Fault::new(error.to_string(), "export the transcript again"))?;
+        // A row's position is that of any blank lines above it.
+        let (line, byte) = row.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
+        let number = header.index + 1 + line + body.bytes().skip(byte).take_while(|byte| *byte == b'\n').count();
+        has_clock |= header.column(Field::Start).and_then(|start| row.get(start)).is_some_and(|at| at.contains(':'));
+        let unit = header.unit(&row).map_err(|fault| fault.at(number))?;
+        if row.len() == 1 && unit.text.is_empty() && unit.start.is_none() && !row[0].trim().is_empty() {
+            return Err(Fault::new("this row has only one cell", "join it to its row, or remove it").at(number));
+        }
+        units.push(unit);
+        numbers.push(number);
+    }
+    draft::check_ids(&units, |position| numbers[position])?;
+    let is_whispers = lines[header.index].trim() == "start\tend\ttext";
+    if !has_clock && (is_whispers && time::are_whole(&units) || time::look_like_milliseconds(&units)) {
+        time::from_milliseconds(&mut units);
+    }
+    let mut draft = Draft::new("a table of segments", units);
+    let title: Vec<_> =
+        lines[..header.index].iter().copied().filter(|line| line.contains(char::is_alphanumeric)).collect();
+    draft.note_title(&title);
+    Ok(draft)
+}
+
+/// Undoes a spreadsheet's quoting of a cell that holds quotes.
+fn unescaped(cell: String) -> String {
+    match cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')) {
+        Some(inner) if inner.contains("\"\"") && !inner.replace("\"\"", "").contains('"') => {
+            inner.replace("\"\"", "\"")
+        }
+        _ => cell,
+    }
+}
