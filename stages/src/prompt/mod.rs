@@ -1,5 +1,9 @@
 //! Prompts: from a manifest and its files to a provider-neutral request.
 
+mod manifest;
+mod render;
 mod request;
 
+pub use manifest::{Library, PromptError};
+pub use render::{Prompt, Slot};
 pub use request::{Layout, Message, Request, Role, Schema};

@@ -1,0 +1,62 @@
+//! What an extractor sees of a chunk: numbered lines, with no ids, times or file names.
+
+use crate::names::Folded;
+use serde::{Serialize, Serializer};
+use std::{fmt::Write, sync::OnceLock};
+
+#[derive(Debug)]
+pub struct Excerpt {
+    lines: Vec<Line>,
+    numbered: String,
+    folded: OnceLock<Folded>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub speaker: Option<String>,
+    pub text: String,
+}
+
+impl Excerpt {
+    pub fn new(lines: Vec<Line>) -> Self {
+        let mut numbered = String::with_capacity(lines.iter().map(|line| line.text.len() + 20).sum());
+        for (line, number) in lines.iter().zip(1..) {
+            let _ = write!(numbered, "[{number}] ");
+            // A line break in speech must not let it pass for a line of the prompt.
+            for part in [line.speaker.as_deref().unwrap_or("?"), ": ", &line.text] {
+                match part.bytes().any(|byte| matches!(byte, b'\n' | b'\r')) {
+                    true => numbered.push_str(&part.replace(['\n', '\r'], " ")),
+                    false => numbered.push_str(part),
+                }
+            }
+            numbered.push('\n');
+        }
+        numbered.pop();
+        Self { lines, numbered, folded: OnceLock::new() }
+    }
+
+    /// Line `n` of the prompt is `lines()[n - 1]`.
+    pub fn lines(&self) -> &[Line] {
+        &self.lines
+    }
+
+    /// `[n] SPEAKER: text`, one line each.
+    pub fn numbered(&self) -> &str {
+        &self.numbered
+    }
+
+    /// The speech, one passage a line, for finding names in.
+    pub fn folded(&self) -> &Folded {
+        self.folded.get_or_init(|| {
+            let mut folded = Folded::new("");
+            self.lines.iter().for_each(|line| folded.push_passage(&line.text));
+            folded
+        })
+    }
+}
+
+impl Serialize for Excerpt {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.numbered.serialize(serializer)
+    }
+}

@@ -1,0 +1,10 @@
+//! Cutting a document into pieces that fit a prompt.
+
+mod cuts;
+mod excerpt;
+mod lines;
+mod piece;
+
+pub use cuts::{Cuts, Sizes, Span};
+pub use excerpt::{Excerpt, Line};
+pub use piece::Chunk;

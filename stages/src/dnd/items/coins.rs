@@ -1,0 +1,27 @@
+//! The five coins, which are items of every session.
+
+use crate::names::{Entry, key};
+
+const COINS: [(&str, &str); 5] =
+    [("Copper", "cp"), ("Silver", "sp"), ("Electrum", "ep"), ("Gold", "gp"), ("Platinum", "pp")];
+
+/// The coin that `name` means, as "Gold Piece" for "gp" or "gold coins".
+pub fn coin(name: &str) -> Option<String> {
+    let name = key(name);
+    let (metal, _) = COINS.iter().find(|(metal, short)| {
+        let rest =
+            name.get(..metal.len()).filter(|start| start.eq_ignore_ascii_case(metal)).map(|_| &name[metal.len()..]);
+        name == *short || rest.is_some_and(|rest| ["", "piece", "pieces", "coin", "coins"].contains(&rest))
+    })?;
+    Some(format!("{metal} Piece"))
+}
+
+pub(super) fn entries() -> Vec<Entry> {
+    let entry = |(metal, short): (&str, &str)| {
+        Entry::new(
+            format!("{metal} Piece"),
+            [metal.to_lowercase(), short.to_owned(), format!("{} coin", metal.to_lowercase())],
+        )
+    };
+    COINS.map(entry).into()
+}

@@ -1,0 +1,122 @@
+//! The `normalize` stage: one session's records, canonical, merged and in order.
+
+use super::{Known, Lane, Record, Records, Renamer};
+use crate::evidence::Positions;
+use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NormalizeSettings {
+    /// The same event reported again within this many units is one event. At 0, evidence must overlap.
+    pub merge_within: usize,
+    /// Whether a misspelt name resolves to the only known name that it is close to.
+    pub near_misses: bool,
+}
+
+impl Default for NormalizeSettings {
+    fn default() -> Self {
+        Self { merge_within: 0, near_misses: true }
+    }
+}
+
+/// A record, and which chunk's reply it came from.
+#[derive(Clone, Debug)]
+pub struct Reported<F> {
+    pub reply: usize,
+    pub record: Record<F>,
+}
+
+/// `chunks` are each chunk's validated records, in the order of the chunks.
+pub fn normalize<'a, L: Lane>(
+    lane: &L,
+    settings: &NormalizeSettings,
+    chunks: impl IntoIterator<Item = &'a Records<L::Fields>>,
+    positions: &Positions,
+    known: &Known,
+) -> Records<L::Fields> {
+    let (mut reports, mut rejected) = (Vec::new(), Vec::new());
+    for (reply, checked) in chunks.into_iter().enumerate() {
+        reports.extend(checked.records.iter().map(|record| Reported {
+            reply,
+            record: canonical(lane, record.clone(), Renamer::new(*known, settings.near_misses), positions),
+        }));
+        rejected.extend(checked.rejected.iter().cloned());
+    }
+
+    let mut records = lane.merge(reports, positions, settings, known);
+    for record in &mut records {
+        positions.canonicalize(&mut record.source_refs);
+    }
+    records.sort_by_cached_key(|record| place(lane, record, positions));
+    // Merging can leave two events with the very same evidence.
+    records.dedup_by(|later, kept| {
+        let same = later.source_refs == kept.source_refs && lane.identity(&later.fields) == lane.identity(&kept.fields);
+        if same {
+            join(lane, kept, later.clone());
+        }
+        same
+    });
+
+    // Both neighbours may have made the same mistake.
+    let mut seen = HashSet::new();
+    rejected.retain(|rejected| seen.insert(serde_json::to_string(rejected).expect("records have string keys")));
+    rejected.sort_by_cached_key(|rejected| place(lane, &rejected.record, positions));
+    Records { records, rejected }
+}
+
+/// Folds `other` into `kept`.
+pub(super) fn join<L: Lane + ?Sized>(lane: &L, kept: &mut Record<L::Fields>, other: Record<L::Fields>) {
+    lane.absorb(&mut kept.fields, other.fields);
+    kept.source_refs.extend(other.source_refs);
+    other.warnings.iter().for_each(|warning| kept.warn(&warning.code, &warning.message));
+    kept.warn("merged_records", "several reports were merged into this record");
+}
+
+/// The promise of [`normalize`] that `records` break, if any.
+pub(super) fn broken_invariant<L: Lane>(
+    lane: &L,
+    records: &[Record<L::Fields>],
+    positions: &Positions,
+) -> Option<&'static str> {
+    let canonical = |record: &Record<_>| record.source_refs.is_sorted_by(|a, b| positions.rank(a) < positions.rank(b));
+    let mut seen = HashSet::new();
+    let mut distinct = records.iter().map(|record| {
+        seen.insert((lane.identity(&record.fields), Some(&record.source_refs).filter(|_| !lane.lists_entities())))
+    });
+    if !records.iter().all(canonical) {
+        Some("have references that are repeated or out of order")
+    } else if !records.iter().map(|record| place(lane, record, positions)).is_sorted() {
+        Some("are out of order")
+    } else if !distinct.all(|new| new) {
+        Some("hold a duplicate")
+    } else {
+        None
+    }
+}
+
+fn canonical<L: Lane>(
+    lane: &L,
+    mut record: Record<L::Fields>,
+    mut renamer: Renamer,
+    positions: &Positions,
+) -> Record<L::Fields> {
+    let repairs = positions.canonicalize(&mut record.source_refs);
+    if repairs.reordered {
+        record.warn("reordered_source_refs", "its references were put in document order");
+    }
+    if repairs.duplicates > 0 {
+        record.warn("duplicate_source_refs", "repeated references were removed");
+    }
+    lane.rename(&mut record.fields, &mut renamer);
+    for (was, now) in renamer.renamed {
+        record.warn("canonicalized_name", &format!("{was:?} was read as {now:?}"));
+    }
+    record
+}
+
+/// Earliest valid evidence first, those with none last; then the identity; then the references.
+fn place<L: Lane>(lane: &L, record: &Record<L::Fields>, positions: &Positions) -> impl Ord + use<L> {
+    let spans: Vec<_> = positions.spans(&record.source_refs).map(|span| span.into_inner()).collect();
+    (positions.earliest(&record.source_refs).unwrap_or(usize::MAX), lane.identity(&record.fields), spans)
+}

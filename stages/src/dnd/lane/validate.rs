@@ -1,0 +1,149 @@
+//! The `validate` stage: the one chain of validators, run after `map` and again after `normalize`.
+
+use super::{Fault, Known, Lane, Record, Records, ids, normalize};
+use crate::{
+    chunk::Chunk,
+    document::{Document, Unit},
+    evidence::{Cited, Positions},
+};
+use serde::{Deserialize, Serialize};
+
+/// The validators in their order. Each has a named policy. The last runs only after `normalize`.
+pub const CHAIN: [&str; 5] = ["shape", "membership", "source_refs", "relatedness", "invariants"];
+
+pub const UNRELATED: &str = "unrelated_evidence";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ValidateSettings {
+    /// For a spell that is not in the catalog, or a name that is not in its registry.
+    pub unknown_names: Verdict,
+    /// For a record whose cited lines do not name what it is about.
+    pub unrelated_evidence: Verdict,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Reject,
+    Warn,
+}
+
+impl Default for ValidateSettings {
+    fn default() -> Self {
+        Self { unknown_names: Verdict::Reject, unrelated_evidence: Verdict::Warn }
+    }
+}
+
+/// A normalizer broke its promise: a fault in Notarius, not in the record.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{lane}: the normalized records {broken}")]
+pub struct BrokenInvariant {
+    lane: String,
+    broken: &'static str,
+}
+
+/// Validates one chunk's records against that chunk alone.
+pub fn mapped<L: Lane>(
+    lane: &L,
+    settings: &ValidateSettings,
+    records: Vec<Record<L::Fields>>,
+    chunk: &Chunk,
+    known: &Known,
+) -> Records<L::Fields> {
+    let mut checked = Records::default();
+    if !records.is_empty() {
+        Chain::new(lane, settings, chunk.source_id(), chunk.units(), known).sort(records, &mut checked);
+    }
+    checked
+}
+
+/// Validates a session's records, and gives each its id.
+pub fn normalized<L: Lane>(
+    lane: &L,
+    settings: &ValidateSettings,
+    Records { records, rejected }: Records<L::Fields>,
+    document: &Document,
+    known: &Known,
+) -> Result<Records<L::Fields>, BrokenInvariant> {
+    let chain = Chain::new(lane, settings, &document.source_id, &document.units, known);
+    let mut checked = Records { records: Vec::new(), rejected };
+    chain.sort(records, &mut checked);
+    if let Some(broken) = normalize::broken_invariant(lane, &checked.records, &chain.positions) {
+        return Err(BrokenInvariant { lane: lane.name().to_owned(), broken });
+    }
+    ids::assign(lane, &mut checked, document, &chain.positions);
+    Ok(checked)
+}
+
+/// The first four validators over one run of units.
+pub struct Chain<'a, L> {
+    lane: &'a L,
+    settings: &'a ValidateSettings,
+    units: &'a [Unit],
+    positions: Positions,
+    known: &'a Known<'a>,
+}
+
+impl<'a, L: Lane> Chain<'a, L> {
+    pub fn new(
+        lane: &'a L,
+        settings: &'a ValidateSettings,
+        source_id: &str,
+        units: &'a [Unit],
+        known: &'a Known<'a>,
+    ) -> Self {
+        Self { lane, settings, units, positions: Positions::of_units(source_id, units), known }
+    }
+
+    /// Stops at the first fault, so that each defect has one owner.
+    pub fn check(&self, record: &mut Record<L::Fields>) -> Result<(), Fault> {
+        self.shape(record)?;
+        judge(self.lane.check_membership(&record.fields, self.known), self.settings.unknown_names, record)?;
+        let cited = self.source_refs(record)?;
+        // Merging may have brought in the evidence that was missing.
+        record.warnings.retain(|warning| warning.code != UNRELATED);
+        judge(self.relatedness(&cited, record), self.settings.unrelated_evidence, record)
+    }
+
+    fn sort(&self, records: Vec<Record<L::Fields>>, into: &mut Records<L::Fields>) {
+        for mut record in records {
+            match self.check(&mut record) {
+                Ok(()) => into.records.push(record),
+                Err(fault) => into.rejected.push(record.reject(fault)),
+            }
+        }
+    }
+
+    fn shape(&self, record: &Record<L::Fields>) -> Result<(), Fault> {
+        self.lane.check_shape(&record.fields, self.known)?;
+        match record.source_refs.is_empty() {
+            true => Err(Fault::new("no_source_refs", "it cites no lines")),
+            false => Ok(()),
+        }
+    }
+
+    fn source_refs(&self, record: &Record<L::Fields>) -> Result<Cited<'a>, Fault> {
+        self.positions.cited(self.units, &record.source_refs).map_err(|problems| {
+            let problems: Vec<_> = problems.iter().map(|problem| format!("a reference {problem}")).collect();
+            Fault::new("invalid_source_refs", problems.join("; "))
+        })
+    }
+
+    fn relatedness(&self, cited: &Cited, record: &Record<L::Fields>) -> Result<(), Fault> {
+        match self.lane.missing_from(cited, &record.fields, self.known) {
+            Some(missing) => Err(Fault::new(UNRELATED, format!("the cited lines do not hold {missing}"))),
+            None => Ok(()),
+        }
+    }
+}
+
+fn judge<F>(finding: Result<(), Fault>, verdict: Verdict, record: &mut Record<F>) -> Result<(), Fault> {
+    match (finding, verdict) {
+        (Err(fault), Verdict::Warn) => {
+            record.warn(fault.reason, &fault.message);
+            Ok(())
+        }
+        (finding, _) => finding,
+    }
+}

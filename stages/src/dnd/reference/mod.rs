@@ -1,0 +1,12 @@
+//! What a campaign knows besides its transcripts, and the slices of it that a prompt gets.
+
+mod briefing;
+pub mod glossary;
+mod registry;
+mod speakers;
+mod table;
+
+pub use briefing::Briefing;
+pub use registry::Registry;
+pub use speakers::Speakers;
+pub use table::{Member, Table};

@@ -1,0 +1,89 @@
+//! Who sits at the table in one session.
+
+use crate::names::{Entry, Names, is_title, key};
+use serde::Serialize;
+
+/// In an order that does not depend on the order of the settings.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Table {
+    gms: Vec<String>,
+    party: Vec<Member>,
+    guests: Vec<String>,
+    #[serde(skip)]
+    characters: Names,
+}
+
+/// A player character.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Member {
+    pub character: String,
+    pub aliases: Vec<String>,
+    /// The speaker who plays it, if the transcript has speakers.
+    pub player: Option<String>,
+}
+
+/// Labels that mean the game master whatever the settings say.
+const GM_LABELS: [&str; 6] = ["gm", "dm", "gamemaster", "dungeonmaster", "narrator", "storyteller"];
+
+impl Table {
+    pub fn new(mut gms: Vec<String>, mut party: Vec<Member>, mut guests: Vec<String>) -> Self {
+        party.iter_mut().for_each(|member| member.aliases.sort());
+        party.sort();
+        for people in [&mut gms, &mut guests] {
+            people.sort();
+            people.dedup();
+        }
+        let characters = party.iter().map(|member| {
+            // Tables say "Oda" for "Oda Fenwright".
+            let first_name = member.character.split_whitespace().find(|word| !is_title(word));
+            Entry::new(&member.character, member.aliases.iter().map(String::as_str).chain(first_name))
+        });
+        Self { characters: characters.collect(), gms, party, guests }
+    }
+
+    pub fn gms(&self) -> &[String] {
+        &self.gms
+    }
+
+    pub fn party(&self) -> &[Member] {
+        &self.party
+    }
+
+    /// People at the table who play no member of the party.
+    pub fn guests(&self) -> &[String] {
+        &self.guests
+    }
+
+    /// The party's characters, with all that they are called.
+    pub fn characters(&self) -> &Names {
+        &self.characters
+    }
+
+    pub fn is_gm(&self, speaker: &str) -> bool {
+        let speaker = key(speaker);
+        GM_LABELS.contains(&speaker.as_str()) || self.gms.iter().any(|gm| key(gm) == speaker)
+    }
+
+    /// The character that `speaker` speaks for: the one that they play, or whose name is their label.
+    pub fn character_of(&self, speaker: &str) -> Option<&str> {
+        let mut played = self.played_by(speaker);
+        match (played.next(), played.next()) {
+            (Some(member), None) => Some(&member.character),
+            _ => self.characters.exact(speaker).map(|entry| entry.name.as_str()),
+        }
+    }
+
+    /// Every character that `speaker` plays in this session.
+    pub fn played_by(&self, speaker: &str) -> impl Iterator<Item = &Member> + use<'_> {
+        let speaker = key(speaker);
+        self.party.iter().filter(move |member| member.player.as_deref().is_some_and(|player| key(player) == speaker))
+    }
+
+    /// Whether `name` is a player character or a person at the table.
+    pub fn seats(&self, name: &str) -> bool {
+        self.is_gm(name)
+            || self.characters.exact(name).is_some()
+            || self.played_by(name).next().is_some()
+            || self.guests.iter().any(|guest| key(guest) == key(name))
+    }
+}

@@ -1,0 +1,94 @@
+//! Text reduced to what name matching looks at.
+
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+/// Lower-case tokens without accents, with one space on either side of each.
+///
+/// An apostrophe of any style inside a word becomes `'`, and a final `'s` is a token of its own, so
+/// that "Oda's" holds "Oda" while "don't" does not hold "Don".
+#[derive(Clone, Debug, PartialEq)]
+pub struct Folded(String);
+
+impl Folded {
+    pub fn new(text: &str) -> Self {
+        let mut folded = Self(String::with_capacity(text.len() + 2));
+        folded.0.push(' ');
+        folded.push(text);
+        folded
+    }
+
+    /// Adds `text` as a passage of its own: no name spans two passages.
+    pub fn push_passage(&mut self, text: &str) {
+        self.0.push_str("\n ");
+        self.push(text);
+    }
+
+    /// Whether the tokens of `name` stand here whole and in a row.
+    pub fn holds(&self, name: &str) -> bool {
+        let name = Self::new(name);
+        name.0.len() > 1 && self.0.contains(&name.0)
+    }
+
+    /// The tokens, with a `"\n"` between passages.
+    pub fn tokens(&self) -> impl Iterator<Item = &str> {
+        self.0.split(' ').filter(|token| !token.is_empty())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    fn push(&mut self, text: &str) {
+        let mut after_apostrophe = false;
+        plain_chars(text, |c| {
+            if c.is_alphanumeric() && !is_apostrophe(c) {
+                if std::mem::take(&mut after_apostrophe) {
+                    self.0.push('\'');
+                }
+                self.0.push(c);
+            } else if is_apostrophe(c) && !after_apostrophe && !self.0.ends_with(' ') {
+                after_apostrophe = true;
+            } else {
+                after_apostrophe = false;
+                self.end_token();
+            }
+        });
+        self.end_token();
+    }
+
+    fn end_token(&mut self) {
+        if self.0.ends_with("'s") {
+            self.0.insert(self.0.len() - 2, ' ');
+        }
+        if !self.0.ends_with(' ') {
+            self.0.push(' ');
+        }
+    }
+}
+
+/// The letters and digits of `name`, without case or accents: equal keys are one name.
+pub fn key(name: &str) -> String {
+    let mut key = String::with_capacity(name.len());
+    plain_chars(name, |c| key.extend((c.is_alphanumeric() && !is_apostrophe(c)).then_some(c)));
+    // A name of symbols alone, as chat nicknames can be, is still a name.
+    if key.is_empty() { name.trim().to_owned() } else { key }
+}
+
+fn plain_chars(text: &str, mut each: impl FnMut(char)) {
+    if text.is_ascii() {
+        return text.bytes().for_each(|byte| each(byte.to_ascii_lowercase().into()));
+    }
+    // An acute accent typed for an apostrophe would decompose into a space.
+    let chars = text.chars().map(|c| if c == '´' { '\'' } else { c });
+    // Through upper case, so that "ß" meets "ss" and the two sigmas meet.
+    chars
+        .nfkd()
+        .filter(|&c| !is_combining_mark(c))
+        .flat_map(char::to_uppercase)
+        .flat_map(char::to_lowercase)
+        .for_each(each);
+}
+
+fn is_apostrophe(c: char) -> bool {
+    matches!(c, '\'' | '`' | '’' | '‘' | 'ʼ' | 'ʻ' | '′')
+}

@@ -1,0 +1,135 @@
+//! Filling a prompt's slots.
+
+use super::{Layout, Library, Message, PromptError, Request, Role, Schema, manifest};
+use serde::Serialize;
+use std::{borrow::Cow, sync::Arc};
+
+/// A manifest resolved against its files. It serializes as exactly what it renders, the schema
+/// aside, which makes its fingerprint.
+#[derive(Clone, Debug, Serialize)]
+pub struct Prompt {
+    messages: Vec<Template>,
+    layout: Layout,
+}
+
+/// What a prompt file can ask for, as `{{ transcript }}` and so on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Slot {
+    Transcript,
+    Table,
+    Glossary,
+    Registry,
+    Catalog,
+    Schema,
+}
+
+const SLOTS: [(&str, Slot); 6] = [
+    ("transcript", Slot::Transcript),
+    ("table", Slot::Table),
+    ("glossary", Slot::Glossary),
+    ("registry", Slot::Registry),
+    ("catalog", Slot::Catalog),
+    ("schema", Slot::Schema),
+];
+const EMPTY_SLOT: &str = "(none)";
+
+#[derive(Clone, Debug, Serialize)]
+struct Template {
+    segments: Vec<Segment>,
+    boundary: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+enum Segment {
+    Text(Arc<str>),
+    Slot(Slot),
+}
+
+impl Prompt {
+    /// Loads the prompt whose manifest is `FOLDER/prompt.toml`.
+    pub fn load(library: &Library, folder: &str, layout: Layout) -> Result<Self, PromptError> {
+        let mut messages: Vec<Template> = Vec::new();
+        for part in manifest::parts(library, folder, layout)? {
+            let segments = segments(part.text).map_err(|cause| PromptError { file: part.path, cause })?;
+            match messages.last_mut() {
+                Some(above) if part.joined => {
+                    above.segments.push(Segment::Text("\n\n".into()));
+                    above.segments.extend(segments);
+                    above.boundary |= part.boundary;
+                }
+                _ => messages.push(Template { segments, boundary: part.boundary }),
+            }
+        }
+        let prompt = Self { messages, layout };
+        for (name, slot) in SLOTS.into_iter().filter(|(_, slot)| matches!(slot, Slot::Transcript | Slot::Schema)) {
+            if prompt.slots().filter(|&used| used == slot).count() != 1 {
+                let cause = format!("its files must hold `{{{{ {name} }}}}` exactly once");
+                return Err(PromptError { file: format!("{folder}/prompt.toml"), cause });
+            }
+        }
+        Ok(prompt)
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// Renders the messages. What `fill` returns is never searched for further slots.
+    pub fn render<'a>(&self, schema: &Arc<Schema>, fill: impl Fn(Slot) -> Cow<'a, str>) -> Request {
+        let messages = self.messages.iter().enumerate().map(|(at, template)| {
+            let text = match &template.segments[..] {
+                [Segment::Text(text)] => text.clone(),
+                segments => {
+                    let texts = segments.iter().map(|segment| match segment {
+                        Segment::Text(text) => Cow::Borrowed(&**text),
+                        Segment::Slot(Slot::Schema) => Cow::Borrowed(schema.json.as_str()),
+                        Segment::Slot(slot) => {
+                            Some(fill(*slot)).filter(|text| !text.is_empty()).unwrap_or(EMPTY_SLOT.into())
+                        }
+                    });
+                    texts.collect::<Vec<_>>().concat().into()
+                }
+            };
+            Message { role: if at == 0 { Role::System } else { Role::User }, text, boundary: template.boundary }
+        });
+        Request { messages: messages.collect(), schema: schema.clone(), layout: self.layout }
+    }
+
+    fn slots(&self) -> impl Iterator<Item = Slot> {
+        self.messages.iter().flat_map(|template| &template.segments).filter_map(|segment| match segment {
+            Segment::Slot(slot) => Some(*slot),
+            Segment::Text(_) => None,
+        })
+    }
+}
+
+fn segments(file: &str) -> Result<Vec<Segment>, String> {
+    // Line ends and trailing blanks are an editor's doing, and must not cost a campaign's calls.
+    let file = file.replace("\r\n", "\n");
+    let lines = file.trim().split(['\n', '\r']).map(str::trim_end);
+    let text = lines.map(|line| if looks_numbered(line) { format!(" {line}") } else { line.to_owned() });
+    let text = text.collect::<Vec<_>>().join("\n");
+
+    let (mut segments, mut taken) = (Vec::new(), 0);
+    for (at, _) in text.match_indices("{{") {
+        let Some((inside, _)) = text[at + 2..].split_once("}}") else { break };
+        let name = inside.trim();
+        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphabetic() || c == '_') {
+            continue;
+        }
+        let Some(&(_, slot)) = SLOTS.iter().find(|(known, _)| *known == name) else {
+            let (line, known) = (text[..at].matches('\n').count() + 1, SLOTS.map(|(known, _)| known).join(", "));
+            return Err(format!("line {line}: there is no slot `{name}`; use one of {known}"));
+        };
+        segments.extend([Segment::Text(text[taken..at].into()), Segment::Slot(slot)]);
+        taken = at + inside.len() + 4;
+    }
+    segments.push(Segment::Text(text[taken..].into()));
+    Ok(segments)
+}
+
+/// Only the transcript's lines may start with `[n] `.
+fn looks_numbered(line: &str) -> bool {
+    let number = line.strip_prefix('[').and_then(|rest| rest.split_once("] "));
+    number.is_some_and(|(digits, _)| digits.bytes().all(|byte| byte.is_ascii_digit()))
+}
