@@ -43,6 +43,10 @@ impl Error {
             Self::Occupied { .. } => "choose another file name",
         }
     }
+
+    pub(crate) fn damaged(path: &Path, detail: impl Into<String>) -> Self {
+        Self::Damaged { path: path.to_owned(), detail: detail.into() }
+    }
 }
 
 /// Names the file in an I/O error.

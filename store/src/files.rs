@@ -1,13 +1,20 @@
-//! Replacing, removing and measuring files.
+//! Replacing, reading, removing and measuring files.
 
 use std::{
     fs::{self, DirEntry, File},
-    io::{self, ErrorKind, Write},
+    io::{self, ErrorKind, Read, Seek, SeekFrom, Write},
     path::Path,
 };
 use tempfile::NamedTempFile;
 
 const TEMPORARY_PREFIX: &str = ".notarius-tmp-";
+
+/// A stretch of a file.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    pub offset: u64,
+    pub length: usize,
+}
 
 /// Writes a file, and its folders, so that a reader finds either the old bytes or the new ones. Does not sync.
 pub fn replace_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
@@ -34,6 +41,19 @@ pub(crate) fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
 /// Opens a file to read and write, keeping what it holds.
 pub(crate) fn open_or_create(path: &Path) -> io::Result<File> {
     File::options().read(true).write(true).create(true).truncate(false).open(path)
+}
+
+/// Fills `buffer` with the span, or as much of it as the file has. Moves the file's cursor.
+pub(crate) fn read_at(mut file: &File, span: Span, buffer: &mut Vec<u8>) -> io::Result<()> {
+    file.seek(SeekFrom::Start(span.offset))?;
+    buffer.clear();
+    buffer.try_reserve(span.length)?;
+    file.take(span.length as u64).read_to_end(buffer).map(drop)
+}
+
+pub(crate) fn write_at(mut file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
+    file.seek(SeekFrom::Start(offset))?;
+    file.write_all(bytes)
 }
 
 /// Asks that a file's name survive a power cut. Not every system can sync a folder, so failure is no error.

@@ -27,7 +27,6 @@ mod journal;
 mod lock;
 mod reply;
 mod store;
-mod tree;
 
 pub use digest::{Digest, Hasher, Key};
 pub use error::{Error, Result};

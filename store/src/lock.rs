@@ -6,7 +6,7 @@ use crate::{
 };
 use std::{
     fs::{File, TryLockError},
-    io::{self, Seek, Write},
+    io,
     path::Path,
 };
 
@@ -17,7 +17,7 @@ pub(crate) struct Lock(File);
 impl Lock {
     pub fn take(dir: &Path, waiting: impl FnOnce(&str)) -> Result<Self> {
         let path = dir.join(NAME);
-        let mut file = files::open_or_create(&path).at(&path)?;
+        let file = files::open_or_create(&path).at(&path)?;
         match file.try_lock() {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => {
@@ -28,7 +28,7 @@ impl Lock {
         }
         // The padding covers a longer number, which is cheaper than truncating the file.
         let signature = format!("{:<10}\n", std::process::id());
-        file.rewind().and_then(|()| file.write_all(signature.as_bytes())).at(&path)?;
+        files::write_at(&file, 0, signature.as_bytes()).at(&path)?;
         Ok(Self(file))
     }
 

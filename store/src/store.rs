@@ -12,7 +12,10 @@ use std::{
     collections::HashSet,
     fs, io, mem,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError, RwLock},
+    sync::{
+        Arc, Mutex, PoisonError, RwLock,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 const FORMAT: u64 = 1;
@@ -28,6 +31,8 @@ pub struct Store {
     database: RwLock<Option<Database>>,
     journal: Arc<Journal>,
     notices: Mutex<Vec<String>>,
+    /// Since opening, or since the last `verify`.
+    was_reset: AtomicBool,
     /// Last, so that it is released last.
     _lock: Lock,
 }
@@ -47,7 +52,7 @@ pub struct Verified {
     pub results: usize,
     pub blobs: usize,
     pub replies: usize,
-    /// The database was damaged, and is now empty.
+    /// The database was damaged, and was started afresh.
     pub database_reset: bool,
     /// Damaged stretches that were cut out of the journal.
     pub journal_damage: usize,
@@ -73,6 +78,7 @@ impl Store {
             database: RwLock::new(None),
             journal: Arc::new(Journal::open(dir.join("journal"))?),
             notices: Mutex::default(),
+            was_reset: AtomicBool::new(false),
             _lock: lock,
         };
         match store.reopen(|_| Ok(())) {
@@ -117,7 +123,7 @@ impl Store {
         self.with(|database| database.get(Address::Result(key)))
     }
 
-    /// Put the blobs that a result names first: a crash then never keeps the result and loses them.
+    /// A crash loses only the latest puts, so put the blobs that a result names before the result.
     pub fn put_result(&self, key: Key, value: &[u8]) -> Result<()> {
         self.with(|database| database.put(Address::Result(key), value))
     }
@@ -141,6 +147,7 @@ impl Store {
             files::remove_folder(&aside)?;
             files::if_present(fs::rename(db, &aside)).map(drop)
         })?;
+        self.was_reset.store(true, Ordering::Relaxed);
         self.notices.lock().unwrap_or_else(PoisonError::into_inner).push(format!(
             "the database was damaged and was set aside as `{}`; it is rebuilt from the stored replies",
             aside.display()
@@ -151,7 +158,7 @@ impl Store {
     /// Keeps only these results and blobs, and every pointer and reply. Nothing may be put meanwhile.
     pub fn gc(&self, live_results: &HashSet<Key>, live_blobs: &HashSet<Digest>) -> Result<Reclaimed> {
         let size = || files::folder_size(&self.dir).at(&self.dir);
-        self.with(Database::flush)?;
+        self.with(Database::commit)?;
         let mut reclaimed = Reclaimed { bytes_before: size()?, ..Reclaimed::default() };
         // First, since a full disk is a likely reason to be here.
         self.remove_debris().at(&self.dir)?;
@@ -167,7 +174,8 @@ impl Store {
         let new = self.dir.join(DB_NEW);
         let swapped = Database::open(&new).and_then(|copy| {
             self.with(|database| database.each(is_live, |address, value| copy.put(address, value)))?;
-            copy.close()?;
+            copy.commit()?;
+            drop(copy);
             self.reopen(|db| fs::rename(db, self.dir.join(DB_OLD)).and_then(|()| fs::rename(&new, db)))
         });
         swapped.and(self.remove_debris().at(&self.dir))?;
@@ -190,7 +198,7 @@ impl Store {
             checked => checked?,
         }
         // Opening may have found the damage first.
-        verified.database_reset = !self.notices.lock().unwrap_or_else(PoisonError::into_inner).is_empty();
+        verified.database_reset = self.was_reset.swap(false, Ordering::Relaxed);
         self.journal.verify(&mut verified)?;
         Ok(verified)
     }
@@ -198,8 +206,10 @@ impl Store {
     /// Writes everything out and releases the lock. Dropping the store does the same, but cannot report a failure.
     pub fn close(self) -> Result<()> {
         let synced = self.journal.sync();
-        let database = self.database.write().unwrap_or_else(PoisonError::into_inner).take();
-        synced.and(database.map_or(Ok(()), Database::close))
+        match self.with(Database::commit) {
+            Err(Error::Damaged { .. }) => synced.and(self.reset()),
+            committed => synced.and(committed),
+        }
     }
 
     fn with<T>(&self, call: impl FnOnce(&Database) -> Result<T>) -> Result<T> {
@@ -211,7 +221,9 @@ impl Store {
     fn reopen(&self, swap: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
         let db = self.dir.join(DB);
         let mut database = self.database.write().unwrap_or_else(PoisonError::into_inner);
-        *database = None;
+        if let Some(open) = database.take() {
+            open.abandon();
+        }
         if !db.exists() {
             // `gc` may have been killed between its two renames.
             files::if_present(fs::rename(self.dir.join(DB_OLD), &db)).at(&db)?;
@@ -228,7 +240,7 @@ impl Store {
     }
 
     fn damaged(&self, detail: impl Into<String>) -> Error {
-        Error::Damaged { path: self.dir.join(DB), detail: detail.into() }
+        Error::damaged(&self.dir.join(DB), detail)
     }
 }
 

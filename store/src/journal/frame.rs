@@ -1,11 +1,10 @@
 //! The journal's frozen framing, which `docs/store.md` lays out, and the pass that finds every sound frame.
 
-use crate::Digest;
-use std::{
-    fs::File,
-    io::{self, Read, Seek, SeekFrom},
-    ops::Range,
+use crate::{
+    Digest,
+    files::{Span, read_at},
 };
+use std::{fs::File, io, ops::Range};
 
 /// UTF-8 never holds the byte 0xFF, so no text can pose as a frame.
 pub const MAGIC: [u8; 4] = *b"\xFFNJ1";
@@ -31,19 +30,10 @@ pub enum Kind {
     Replacement = 3,
 }
 
-/// Where a frame lies in the file.
-#[derive(Clone, Copy)]
-pub struct Span {
-    pub offset: u64,
-    pub length: usize,
-}
-
 /// What a pass over the file found besides frames.
-#[derive(Default)]
 pub struct Scanned {
-    /// Where the next frame belongs: the end of the file, or the start of a frame that was never finished.
-    pub end: u64,
-    pub torn: bool,
+    /// Where a last frame starts that was never finished.
+    pub torn: Option<u64>,
     pub damaged: Vec<Range<u64>>,
 }
 
@@ -71,7 +61,7 @@ impl<'a> Frame<'a> {
 
     /// Reads the frame at `span` into `buffer`. `None` if it is no longer sound.
     pub fn read(file: &File, span: Span, buffer: &'a mut Vec<u8>) -> io::Result<Option<Self>> {
-        read_at(file, span.offset, span.length, buffer)?;
+        read_at(file, span, buffer)?;
         Ok(Self::decode(buffer).ok())
     }
 
@@ -95,7 +85,7 @@ impl<'a> Frame<'a> {
 pub fn scan(file: &File, mut visit: impl FnMut(Span, Frame<'_>)) -> io::Result<Scanned> {
     let size = file.metadata()?.len();
     let (mut window, mut window_offset) = (Vec::new(), 0);
-    let (mut offset, mut sound_until, mut unfinished) = (0, 0, None);
+    let (mut offset, mut sound_until, mut torn) = (0, 0, None);
     let mut damaged = Vec::new();
     while offset < size {
         let bytes = &window[(offset - window_offset) as usize..];
@@ -105,11 +95,11 @@ pub fn scan(file: &File, mut visit: impl FnMut(Span, Frame<'_>)) -> io::Result<S
                 let length = HEADER + frame.payload.len() + TRAILER;
                 visit(Span { offset, length }, frame);
                 offset += length as u64;
-                (sound_until, unfinished) = (offset, None);
+                (sound_until, torn) = (offset, None);
             }
             Err(Flaw::Short(needed)) if offset + (bytes.len() as u64) < size => {
                 let wanted = (needed.max(READ_AHEAD) as u64).min(size - offset) as usize;
-                read_at(file, offset, wanted, &mut window)?;
+                read_at(file, Span { offset, length: wanted }, &mut window)?;
                 if window.len() < wanted {
                     return Err(io::ErrorKind::UnexpectedEof.into());
                 }
@@ -117,15 +107,15 @@ pub fn scan(file: &File, mut visit: impl FnMut(Span, Frame<'_>)) -> io::Result<S
             }
             Err(flaw) => {
                 if matches!(flaw, Flaw::Short(_)) && offset == sound_until {
-                    unfinished = Some(offset);
+                    torn = Some(offset);
                 }
                 offset += 1 + bytes[1..].iter().take_while(|&&byte| byte != MAGIC[0]).count() as u64;
             }
         }
     }
-    let end = unfinished.unwrap_or(size);
+    let end = torn.unwrap_or(size);
     damaged.extend((sound_until < end).then_some(sound_until..end));
-    Ok(Scanned { end, torn: end < size, damaged })
+    Ok(Scanned { torn, damaged })
 }
 
 /// The generation that the file's last bytes state. `None` if they are torn or damaged.
@@ -135,16 +125,8 @@ pub fn last_generation(file: &File) -> io::Result<Option<u32>> {
         return Ok(Some(0));
     }
     let mut trailer = Vec::new();
-    read_at(file, size.saturating_sub(TRAILER as u64), TRAILER, &mut trailer)?;
+    read_at(file, Span { offset: size.saturating_sub(TRAILER as u64), length: TRAILER }, &mut trailer)?;
     Ok(generation_in(&trailer))
-}
-
-/// Fills `buffer` with `length` bytes, or as many as the file has.
-pub fn read_at(mut file: &File, offset: u64, length: usize, buffer: &mut Vec<u8>) -> io::Result<()> {
-    file.seek(SeekFrom::Start(offset))?;
-    buffer.clear();
-    buffer.reserve(length);
-    file.take(length as u64).read_to_end(buffer).map(drop)
 }
 
 fn generation_in(trailer: &[u8]) -> Option<u32> {

@@ -1,7 +1,7 @@
 //! One file of frames, indexed: reads entries and texts, and appends them.
 
-use super::frame::{self, Frame, Kind, Scanned, Span};
-use crate::{Asked, Digest, Key, Reply, compression};
+use super::frame::{self, Frame, Kind, Scanned};
+use crate::{Asked, Digest, Key, Reply, compression, files::Span};
 use serde::{Deserialize, Serialize};
 use std::{
     collections::HashMap,
@@ -13,9 +13,8 @@ use std::{
 pub struct Log {
     file: Arc<File>,
     index: Index,
-    end: u64,
-    /// An unfinished frame follows `end`, and must go before the next is written.
-    torn: bool,
+    /// Where an unfinished last frame starts. It must go before the next is written.
+    torn: Option<u64>,
     /// Where damage was met, until somebody takes these to report them.
     pub damaged: Vec<u64>,
 }
@@ -45,8 +44,8 @@ struct Index {
 impl Log {
     pub fn scan(file: Arc<File>) -> io::Result<Self> {
         let mut index = Index::default();
-        let Scanned { end, torn, damaged } = frame::scan(&file, |span, frame| index.note(span, &frame))?;
-        Ok(Self { file, index, end, torn, damaged: damaged.iter().map(|stretch| stretch.start).collect() })
+        let Scanned { torn, damaged } = frame::scan(&file, |span, frame| index.note(span, &frame))?;
+        Ok(Self { file, index, torn, damaged: damaged.iter().map(|stretch| stretch.start).collect() })
     }
 
     pub fn generation(&self) -> u32 {
@@ -54,7 +53,7 @@ impl Log {
     }
 
     pub fn is_torn(&self) -> bool {
-        self.torn
+        self.torn.is_some()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -115,10 +114,12 @@ impl Log {
         for frame in &frames {
             let start = bytes.len();
             frame.encode(&mut bytes)?;
-            spans.push(Span { offset: self.end + start as u64, length: bytes.len() - start });
+            spans.push(Span { offset: start as u64, length: bytes.len() - start });
         }
-        self.extend(&bytes)?;
-        spans.into_iter().zip(&frames).for_each(|(span, frame)| self.index.note(span, frame));
+        let start = self.extend(&bytes)?;
+        for (span, frame) in spans.into_iter().zip(&frames) {
+            self.index.note(Span { offset: start + span.offset, ..span }, frame);
+        }
         Ok(())
     }
 
@@ -149,14 +150,16 @@ impl Log {
         Ok(text.map(Arc::from))
     }
 
-    fn extend(&mut self, bytes: &[u8]) -> io::Result<()> {
+    /// Appends all of the bytes or none, and says where they start.
+    fn extend(&mut self, bytes: &[u8]) -> io::Result<u64> {
         let mut file = &*self.file;
-        if self.torn {
-            file.set_len(self.end)?;
+        if let Some(end) = self.torn {
+            file.set_len(end)?;
         }
-        let written = file.seek(SeekFrom::Start(self.end)).and_then(|_| file.write_all(bytes));
-        self.torn = written.is_err() && file.set_len(self.end).is_err();
-        written.map(|()| self.end += bytes.len() as u64)
+        let start = file.seek(SeekFrom::End(0))?;
+        let written = file.write_all(bytes);
+        self.torn = (written.is_err() && file.set_len(start).is_err()).then_some(start);
+        written.map(|()| start)
     }
 }
 

@@ -29,7 +29,7 @@ impl Journal {
     fn repair(&self, verified: &mut Verified) -> io::Result<()> {
         let mut state = self.state();
         let scanned = frame::scan(&state.file, |_, _| ())?;
-        verified.journal_damage = scanned.damaged.len() + usize::from(scanned.torn);
+        verified.journal_damage = scanned.damaged.len() + usize::from(scanned.torn.is_some());
         if verified.journal_damage > 0 {
             let sound = files::temporary_beside(&self.path)?;
             copy_sound_frames(&state.file, &scanned, sound.as_file())?;
@@ -54,8 +54,8 @@ impl Journal {
 
 fn copy_sound_frames(mut from: &File, scanned: &Scanned, to: &File) -> io::Result<()> {
     let mut writer = BufWriter::new(to);
-    let mut offset = 0;
-    for gap in scanned.damaged.iter().chain([&(scanned.end..scanned.end)]) {
+    let (mut offset, end) = (0, scanned.torn.unwrap_or(from.metadata()?.len()));
+    for gap in scanned.damaged.iter().chain([&(end..end)]) {
         from.seek(SeekFrom::Start(offset))?;
         io::copy(&mut from.take(gap.start - offset), &mut writer)?;
         offset = gap.end;

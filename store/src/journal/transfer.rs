@@ -3,7 +3,7 @@
 use super::{Journal, frame, log::Log};
 use crate::{
     error::{At, Error, Result},
-    files,
+    files::{self, Span},
 };
 use serde::Serialize;
 use std::{
@@ -47,7 +47,7 @@ impl Journal {
     pub fn import(&self, path: impl AsRef<Path>) -> Result<Imported> {
         let path = path.as_ref();
         let mut source = File::open(path).and_then(|file| Log::scan(Arc::new(file))).at(path)?;
-        if path.is_dir() || source.is_empty() && !source.damaged.is_empty() {
+        if source.is_empty() && !source.damaged.is_empty() {
             return Err(Error::NotAJournal { path: path.to_owned() });
         }
         let mut imported = Imported::default();
@@ -71,8 +71,8 @@ impl Journal {
         if !metadata.is_file() || fs::canonicalize(path).at(path)? == fs::canonicalize(&self.path).at(&self.path)? {
             return Ok(true);
         }
-        let mut start = Vec::new();
-        File::open(path).and_then(|file| frame::read_at(&file, 0, frame::MAGIC.len(), &mut start)).at(path)?;
+        let (span, mut start) = (Span { offset: 0, length: frame::MAGIC.len() }, Vec::new());
+        File::open(path).and_then(|file| files::read_at(&file, span, &mut start)).at(path)?;
         Ok(!frame::MAGIC.starts_with(&start))
     }
 }

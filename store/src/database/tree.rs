@@ -1,10 +1,14 @@
 //! sled, made to report damage as an error. It panics on many a garbled file.
 
-use crate::error::{At, Error, Result};
+use crate::{
+    error::{At, Error, Result},
+    files,
+};
 use sled::IVec;
 use std::{
     cell::Cell,
-    io::ErrorKind,
+    fs,
+    io::{self, ErrorKind},
     panic::{self, AssertUnwindSafe},
     path::{Path, PathBuf},
     sync::Once,
@@ -14,12 +18,16 @@ use std::{
 
 /// How long sled's threads may keep its own lock after the last holder of the store closed it.
 const LINGER: Duration = Duration::from_secs(10);
+/// Opening reads and rewrites the last segment, and a page too large for one gets a file of its own.
+const SEGMENT: usize = 256 << 10;
+const CACHE: u64 = 16 << 20;
+const GARBLED: &str = "its files are garbled";
 
 thread_local! {
     static INSIDE_SLED: Cell<bool> = const { Cell::new(false) };
 }
 
-pub(crate) struct Tree {
+pub struct Tree {
     dir: PathBuf,
     /// `None` only while being dropped.
     db: Option<sled::Db>,
@@ -28,8 +36,9 @@ pub(crate) struct Tree {
 impl Tree {
     pub fn open(dir: &Path) -> Result<Self> {
         silence_panics_of_sled();
+        remove_unfinished_snapshots(dir).at(dir)?;
         let began = Instant::now();
-        let config = || sled::Config::new().path(dir).flush_every_ms(None).cache_capacity(16 << 20);
+        let config = || sled::Config::new().path(dir).flush_every_ms(None).cache_capacity(CACHE).segment_size(SEGMENT);
         loop {
             match guarded(dir, || config().open()) {
                 Err(Error::Io { cause, .. })
@@ -46,8 +55,9 @@ impl Tree {
         self.with(|db| db.get(key))
     }
 
-    pub fn insert(&self, key: &[u8], value: &[u8]) -> Result<()> {
-        self.with(|db| db.insert(key, value).map(drop))
+    /// Applies all of the batch or none, and hands it to the system.
+    pub fn apply(&self, batch: sled::Batch) -> Result<()> {
+        self.with(|db| db.apply_batch(batch).and_then(|()| db.flush()).map(drop))
     }
 
     /// Visits every entry, in the order of the keys.
@@ -59,12 +69,8 @@ impl Tree {
         Ok(())
     }
 
-    pub fn flush(&self) -> Result<()> {
-        self.with(|db| db.flush().map(drop))
-    }
-
-    pub fn damaged(&self, detail: impl Into<String>) -> Error {
-        Error::Damaged { path: self.dir.clone(), detail: detail.into() }
+    pub fn garbled(&self) -> Error {
+        Error::damaged(&self.dir, GARBLED)
     }
 
     fn with<T>(&self, call: impl FnOnce(&sled::Db) -> sled::Result<T>) -> Result<T> {
@@ -92,9 +98,15 @@ fn guarded<T>(dir: &Path, call: impl FnOnce() -> sled::Result<T>) -> Result<T> {
             ErrorKind::UnexpectedEof | ErrorKind::NotFound => "a part of it is missing",
             _ => return Err(error).at(dir),
         },
-        Ok(Err(_)) | Err(_) => "its files are garbled",
+        Ok(Err(_)) | Err(_) => GARBLED,
     };
-    Err(Error::Damaged { path: dir.to_owned(), detail: detail.to_owned() })
+    Err(Error::damaged(dir, detail))
+}
+
+/// sled would take one that a kill or a full disk cut short for its latest, and give up.
+fn remove_unfinished_snapshots(dir: &Path) -> io::Result<()> {
+    let paths = files::entries(dir)?.into_iter().map(|entry| entry.path());
+    paths.filter(|path| path.extension().is_some_and(|ending| ending == "generating")).try_for_each(fs::remove_file)
 }
 
 /// Every other panic goes to the hook that was there before.

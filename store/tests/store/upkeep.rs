@@ -1,0 +1,75 @@
+//! `gc` and `verify`.
+
+use crate::support::*;
+use notarius_store::Verified;
+use std::{collections::HashSet, fs};
+
+#[test]
+fn gc_gives_back_the_space_of_all_but_live_values_pointers_and_replies() {
+    let dir = folder();
+    let store = open(&dir);
+    store.reset().unwrap();
+    let blobs = [0, 1, 2].map(|seed| put_blob(&store, &text(seed, 400_000)));
+    (0..4).for_each(|number| store.put_result(key(number), b"value").unwrap());
+    store.set_pointer("last", blobs[0]).unwrap();
+    answer(store.journal(), 3, 0, "paid for");
+
+    let reclaimed = store.gc(&HashSet::from([key(0), key(99)]), &HashSet::from([blobs[0]])).unwrap();
+    assert_eq!((reclaimed.results_dropped, reclaimed.blobs_dropped), (3, 2));
+    assert!(reclaimed.bytes_after + 100_000 < reclaimed.bytes_before, "{reclaimed:?}");
+    assert!(!dir.path().join("db.damaged").exists());
+    store.put_result(key(5), b"after").unwrap();
+    store.close().unwrap();
+
+    let store = open(&dir);
+    assert_eq!(store.blob(store.pointer("last").unwrap().unwrap()).unwrap(), text(0, 400_000).as_bytes());
+    assert_eq!([0, 1, 5].map(|number| store.result(key(number)).unwrap().is_some()), [true, false, true]);
+    assert_eq!(store.verify().unwrap(), Verified { results: 2, blobs: 1, replies: 1, ..Verified::default() });
+}
+
+#[test]
+fn a_gc_killed_between_its_renames_loses_nothing() {
+    let dir = folder();
+    open(&dir).put_result(key(0), b"value").unwrap();
+    fs::rename(dir.path().join("db"), dir.path().join("db.old")).unwrap();
+    fs::create_dir(dir.path().join("db.new")).unwrap();
+    fs::write(dir.path().join("db.new/values"), "half a copy").unwrap();
+    let store = open(&dir);
+    store.gc(&HashSet::from([key(0)]), &HashSet::new()).unwrap();
+    assert_eq!(store.result(key(0)).unwrap().unwrap(), b"value");
+}
+
+#[test]
+fn verify_resets_a_database_with_one_bad_value() {
+    let dir = folder();
+    open(&dir).put_result(key(0), b"soon garbled").unwrap();
+    garble(&dir.path().join("db/values"), "garbled");
+    let store = open(&dir);
+    assert_eq!(store.verify().unwrap(), Verified { database_reset: true, ..Verified::default() });
+    assert_eq!(store.verify().unwrap(), Verified::default());
+}
+
+#[test]
+fn verify_cuts_damage_out_of_the_journal_and_keeps_each_original() {
+    let dir = folder();
+    let store = open(&dir);
+    for (number, text) in ["first", "second", "third"].into_iter().enumerate() {
+        answer(store.journal(), number, 0, text);
+    }
+    store.journal().replace(key(2), &[(asked("again"), reply(0, "replacement"))]).unwrap();
+    let mut originals = Vec::new();
+    for (victim, remaining) in [("second", 2), ("first", 1)] {
+        garble(&journal_path(&dir), victim);
+        let damaged = fs::read(journal_path(&dir)).unwrap();
+        let verified = store.verify().unwrap();
+        assert_eq!((verified.journal_damage, verified.replies), (1, remaining));
+        originals.push((verified.journal_original.unwrap(), damaged));
+    }
+    answer(store.journal(), 1, 0, "asked again");
+    store.close().unwrap();
+
+    originals.iter().for_each(|(path, bytes)| assert_eq!(&fs::read(path).unwrap(), bytes));
+    let journal = journal_in(&dir);
+    assert_eq!([answers(&journal, 1), answers(&journal, 2)], [["asked again"], ["replacement"]]);
+    assert_eq!((journal.generation().unwrap(), journal.take_notices()), (1, vec![]));
+}
