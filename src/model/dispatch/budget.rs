@@ -1,0 +1,106 @@
+//! The run's caps. A call in flight counts at the most that it could cost.
+
+use crate::model::{Failure, Limits, Price, question::most_tokens_in};
+use store::Usage;
+
+/// US dollars, for calls that leave the machine, unless `--max-cost` says otherwise.
+const DEFAULT_COST: f64 = 5.0;
+/// For calls that leave the machine at an unknown price, unless `--max-calls` says otherwise.
+const DEFAULT_CALLS: u64 = 500;
+
+pub struct Budget {
+    limits: Limits,
+    all: Tally,
+    remote: Tally,
+}
+
+/// What a call needs of the budget.
+#[derive(Clone, Copy)]
+pub struct Claim {
+    remote: bool,
+    /// `None` where the price is unknown.
+    pub dollars: Option<f64>,
+}
+
+impl Claim {
+    pub fn new(remote: bool, price: Option<Price>, prompt_bytes: usize, output_limit: u32) -> Self {
+        let (prompt, output) = (most_tokens_in(prompt_bytes), output_limit.into());
+        let plain = Usage { input: prompt, output, ..Usage::default() };
+        let written = Usage { cache_write: prompt, output, ..Usage::default() };
+        Self { remote, dollars: price.map(|price| price.of(plain).max(price.of(written))) }
+    }
+
+    /// A campaign's own settings can state a price of nothing, and that must not lift every cap.
+    fn is_unpriced(&self) -> bool {
+        self.dollars.is_none_or(|dollars| dollars == 0.0)
+    }
+}
+
+impl Budget {
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, all: Tally::default(), remote: Tally::default() }
+    }
+
+    /// Refuses if the call could pass a cap. It may fit once the calls in flight have been settled.
+    pub fn reserve(&mut self, claim: Claim) -> Result<(), Failure> {
+        let Limits { max_calls, max_cost, .. } = self.limits;
+        let dollars = claim.dollars.unwrap_or(0.0);
+        let reached = |cap: String, flag: &str| {
+            Err(Failure::new(format!("stopped at {cap}"))
+                .hint(format!("run again to go on, or allow more with `{flag}`; `notarius plan` shows what remains")))
+        };
+        let next = || format!("as the next call could cost up to ${dollars:.4}");
+        match max_calls {
+            Some(most) if self.all.calls >= most => return reached(format!("the cap of {most} calls"), "--max-calls"),
+            None if claim.remote && claim.dollars.is_none() && max_cost.is_some() => {
+                return Err(Failure::new("the model's price is unknown, so `--max-cost` cannot be kept")
+                    .hint("set `price` in the model's profile, or give `--max-calls` too"));
+            }
+            None if claim.remote && claim.is_unpriced() && self.remote.unpriced_calls >= DEFAULT_CALLS => {
+                let cap = format!("the default cap of {DEFAULT_CALLS} calls to a model without a price");
+                return reached(cap, "--max-calls");
+            }
+            _ => {}
+        }
+        match max_cost {
+            Some(most) if dollars > 0.0 && self.all.dollars + dollars > most => {
+                return reached(format!("the cap of ${most}, {}", next()), "--max-cost");
+            }
+            None if claim.remote && self.remote.dollars + dollars > DEFAULT_COST => {
+                return reached(format!("the default cap of ${DEFAULT_COST}, {}", next()), "--max-cost");
+            }
+            _ => {}
+        }
+        for tally in self.tallies(claim) {
+            tally.calls += 1;
+            tally.unpriced_calls += u64::from(claim.is_unpriced());
+            tally.dollars += dollars;
+        }
+        Ok(())
+    }
+
+    /// Replaces the reservation by what the call cost.
+    pub fn settle(&mut self, claim: Claim, dollars: f64) {
+        self.tallies(claim).for_each(|tally| tally.dollars += dollars - claim.dollars.unwrap_or(0.0));
+    }
+
+    /// For a request that reached no server.
+    pub fn refund(&mut self, claim: Claim) {
+        self.settle(claim, 0.0);
+        for tally in self.tallies(claim) {
+            tally.calls -= 1;
+            tally.unpriced_calls -= u64::from(claim.is_unpriced());
+        }
+    }
+
+    fn tallies(&mut self, claim: Claim) -> impl Iterator<Item = &mut Tally> {
+        [Some(&mut self.all), claim.remote.then_some(&mut self.remote)].into_iter().flatten()
+    }
+}
+
+#[derive(Default)]
+struct Tally {
+    calls: u64,
+    unpriced_calls: u64,
+    dollars: f64,
+}

@@ -1,0 +1,96 @@
+//! Anthropic's Messages API.
+
+use super::{Call, Complaint, Content, EPHEMERAL, Part, Received, Stop, Turn, by_role};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use store::Usage;
+
+#[derive(Serialize)]
+pub struct Body<'a> {
+    model: &'a str,
+    max_tokens: u32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    system: Vec<Part<'a>>,
+    messages: Vec<Turn<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thinking: Option<NoThinking>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output_config: Option<OutputConfig<'a>>,
+}
+
+pub fn body<'a>(call: &Call<'a>) -> Body<'a> {
+    let profile = &call.question.profile;
+    let mut parts = call.parts(EPHEMERAL).peekable();
+    let system = parts.next_if(|(role, _)| *role == "system").map(|(_, part)| part).into_iter().collect();
+    let messages = by_role(parts).into_iter().map(|(role, parts)| Turn { role, content: Content::Parts(parts) });
+    let reasoning = profile.reasoning.as_deref();
+    let effort = reasoning.filter(|effort| *effort != "none");
+    let format = call.schema().map(|schema| Format { schema });
+    Body {
+        model: &profile.name,
+        max_tokens: profile.output_limit(),
+        system,
+        messages: messages.collect(),
+        thinking: (reasoning == Some("none")).then_some(NoThinking {}),
+        output_config: (effort.is_some() || format.is_some()).then_some(OutputConfig { effort, format }),
+    }
+}
+
+pub fn read(body: &[u8]) -> Result<Received, Complaint> {
+    let reply: Message = serde_json::from_slice(body).map_err(|_| Complaint::in_body(200, body))?;
+    let stop = match reply.stop_reason.as_deref() {
+        Some("max_tokens" | "model_context_window_exceeded") => Stop::Truncated,
+        Some("refusal") => Stop::Refused,
+        None if reply.content.is_none() => return Err(Complaint::in_body(200, body)),
+        _ => Stop::Complete,
+    };
+    let texts = reply.content.into_iter().flatten().filter(|block| block.r#type == "text");
+    let tokens = reply.usage.unwrap_or_default();
+    let usage = Usage {
+        input: tokens.input_tokens.unwrap_or(0),
+        cache_read: tokens.cache_read_input_tokens.unwrap_or(0),
+        cache_write: tokens.cache_creation_input_tokens.unwrap_or(0),
+        output: tokens.output_tokens.unwrap_or(0),
+    };
+    Ok(Received { text: texts.filter_map(|block| block.text).collect(), stop, model: reply.model, usage, cost: None })
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "disabled")]
+struct NoThinking {}
+
+#[derive(Serialize)]
+struct OutputConfig<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    effort: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    format: Option<Format<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "json_schema")]
+struct Format<'a> {
+    schema: &'a RawValue,
+}
+
+#[derive(Deserialize)]
+struct Message {
+    model: Option<String>,
+    content: Option<Vec<Block>>,
+    stop_reason: Option<String>,
+    usage: Option<Tokens>,
+}
+
+#[derive(Deserialize)]
+struct Block {
+    r#type: String,
+    text: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Tokens {
+    input_tokens: Option<u64>,
+    cache_read_input_tokens: Option<u64>,
+    cache_creation_input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+}

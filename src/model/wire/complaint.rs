@@ -1,0 +1,100 @@
+//! A service's error, and what kind of trouble it means. The status alone does not say: a 429 may be an empty
+//! account, a 400 a bad key, and a 200 either.
+
+use serde_json::Value;
+use std::time::Duration;
+
+pub struct Complaint {
+    pub trouble: Trouble,
+    /// The service's own words, unchecked.
+    pub message: String,
+    /// How long the service asks us to wait.
+    pub delay: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Trouble {
+    // These may pass.
+    Busy,
+    Glitch,
+    Unreachable,
+    TimedOut,
+    // These belong to one call.
+    TooLong,
+    Rejected,
+    // These would meet every call.
+    BadKey,
+    NoMoney,
+    UnknownModel,
+    BadSetting,
+    Redirected,
+}
+
+const NO_MONEY: &[&str] = &[
+    "insufficient_quota",
+    "credit_balance_exhausted",
+    "spend_limit_exceeded",
+    "usage_limit_exceeded",
+    "enforced_spend_limit_reached",
+    "you have reached your specified",
+    "credit balance is too low",
+    "perday",
+];
+const TOO_LONG: &[&str] = &[
+    "context_length_exceeded",
+    "exceed_context_size_error",
+    "prompt is too long",
+    "context length",
+    "context size",
+    "context window",
+    "exceeds the maximum number of tokens",
+];
+const BAD_KEY: &[&str] = &["api_key_invalid", "api key not valid", "valid api key", "api key expired"];
+const UNKNOWN_MODEL: &[&str] = &["model_not_found", "not a valid model"];
+const BAD_SETTING: &[&str] = &["unsupported_parameter", "unsupported_value", "does not support thinking"];
+
+impl Complaint {
+    pub fn passing(message: &str) -> Self {
+        Self { trouble: Trouble::Glitch, message: message.into(), delay: None }
+    }
+
+    /// The body may be an object, Gemini's array of one, or a proxy's page.
+    pub fn in_body(status: u16, body: &[u8]) -> Self {
+        match serde_json::from_slice::<Value>(body) {
+            Ok(value) => Self::new(status, value.get(0).unwrap_or(&value)),
+            Err(_) => Self::new(status, &String::from_utf8_lossy(body).into()),
+        }
+    }
+
+    pub fn new(status: u16, value: &Value) -> Self {
+        let error = value.get("error").unwrap_or(value);
+        let whole = error.to_string();
+        let message = error["message"].as_str().or(error.as_str()).unwrap_or(&whole).to_owned();
+        let stated = error["code"].as_u64().and_then(|code| u16::try_from(code).ok()).filter(|code| *code >= 400);
+        let status = stated.filter(|_| status == 200).unwrap_or(status);
+
+        let whole = whole.to_lowercase();
+        let says = |signs: &[&str]| signs.iter().any(|sign| whole.contains(sign));
+        let trouble = match status {
+            300..400 => Trouble::Redirected,
+            401 => Trouble::BadKey,
+            402 => Trouble::NoMoney,
+            403 if says(&["moderation", "flagged"]) => Trouble::Rejected,
+            _ if says(NO_MONEY) => Trouble::NoMoney,
+            403 | 407 => Trouble::BadKey,
+            404 | 405 => Trouble::UnknownModel,
+            413 => Trouble::TooLong,
+            429 | 503 | 529 => Trouble::Busy,
+            _ if says(TOO_LONG) => Trouble::TooLong,
+            408 | 409 => Trouble::Glitch,
+            400..500 if says(BAD_KEY) => Trouble::BadKey,
+            400..500 if says(UNKNOWN_MODEL) => Trouble::UnknownModel,
+            400..500 if says(BAD_SETTING) => Trouble::BadSetting,
+            400..500 => Trouble::Rejected,
+            _ => Trouble::Glitch,
+        };
+        let mut details = error["details"].as_array().into_iter().flatten();
+        let seconds = details.find_map(|detail| detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok());
+        Self { trouble, message, delay: seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) }
+    }
+}

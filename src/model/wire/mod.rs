@@ -1,0 +1,174 @@
+//! The three wire formats. Requests are serialized straight from the prompt's own strings.
+
+mod anthropic;
+mod complaint;
+mod ollama;
+pub(super) mod openai;
+
+pub(super) use complaint::{Complaint, Trouble};
+
+use super::{Profile, Provider, Question, standing::Attempt};
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+use std::fmt;
+use store::{Ending, Reply, Usage};
+
+/// One request, in no provider's terms yet.
+pub(super) struct Call<'a> {
+    pub question: &'a Question,
+    pub attempt: &'a Attempt,
+    /// The indices of the messages that end a prefix for the cache to keep or read.
+    pub marks: &'a [usize],
+    /// Whether the schema is a parameter, besides standing in the prompt.
+    pub with_schema: bool,
+}
+
+/// What the model said.
+pub(super) struct Received {
+    text: String,
+    stop: Stop,
+    model: Option<String>,
+    usage: Usage,
+    /// As the service itself reckons it.
+    cost: Option<f64>,
+}
+
+pub(super) type Reader = fn(&[u8]) -> Result<Received, Complaint>;
+
+impl Call<'_> {
+    pub fn body(&self) -> Vec<u8> {
+        let mut body = Vec::with_capacity(self.attempt.bytes(self.question) * 9 / 8 + 2048);
+        match self.question.profile.provider {
+            Provider::Anthropic => serde_json::to_writer(&mut body, &anthropic::body(self)),
+            Provider::Ollama => serde_json::to_writer(&mut body, &ollama::body(self)),
+            _ => serde_json::to_writer(&mut body, &openai::body(self)),
+        }
+        .expect("a request is plain data");
+        body
+    }
+}
+
+pub(super) fn reader(provider: Provider) -> Reader {
+    match provider {
+        Provider::Anthropic => anthropic::read,
+        Provider::Ollama => ollama::read,
+        _ => openai::read,
+    }
+}
+
+pub(super) fn read(reader: Reader, status: u16, body: &[u8]) -> Result<Received, Complaint> {
+    if !(200..300).contains(&status) {
+        return Err(Complaint::in_body(status, body));
+    }
+    let received = reader(body)?;
+    if received.stop == Stop::Complete && received.text.trim().is_empty() && received.usage.output == 0 {
+        // A model that is still being loaded can answer so.
+        return Err(Complaint::passing("the reply is empty"));
+    }
+    Ok(received)
+}
+
+impl Received {
+    /// `limit` is the output limit that the request stated.
+    pub fn into_reply(self, profile: &Profile, limit: u32) -> Reply {
+        Reply {
+            attempt: 0,
+            text: self.text,
+            ending: match self.stop {
+                Stop::Complete => Ending::Complete,
+                Stop::Truncated => Ending::Truncated { limit },
+                Stop::Refused => Ending::Refused,
+            },
+            model: self.model.unwrap_or_else(|| profile.name.clone()),
+            usage: self.usage,
+            cost: self.cost.or_else(|| Some(profile.known_price()?.of(self.usage))),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stop {
+    Complete,
+    Truncated,
+    Refused,
+}
+
+#[derive(Serialize)]
+struct Turn<'a> {
+    role: &'static str,
+    content: Content<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Content<'a> {
+    Joined(Joined<'a>),
+    Parts(Vec<Part<'a>>),
+}
+
+/// Texts as one string, with a blank line between them.
+struct Joined<'a>(Vec<&'a str>);
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "text")]
+struct Part<'a> {
+    text: &'a str,
+    #[serde(flatten)]
+    mark: Option<Mark>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Mark {
+    CacheControl { r#type: &'static str },
+    PromptCacheBreakpoint { mode: &'static str },
+}
+
+const EPHEMERAL: Mark = Mark::CacheControl { r#type: "ephemeral" };
+
+impl<'a> Call<'a> {
+    /// Each message as its own part, marked where it ends a prefix.
+    fn parts(&self, mark: Mark) -> impl Iterator<Item = (&'static str, Part<'a>)> {
+        let messages = self.attempt.messages(self.question).enumerate();
+        messages
+            .map(move |(index, (role, text))| (role, Part { text, mark: self.marks.contains(&index).then_some(mark) }))
+    }
+
+    /// Plain strings in alternating roles, which the chat templates of local models may demand.
+    fn joined_turns(&self) -> Vec<Turn<'a>> {
+        let turns = by_role(self.attempt.messages(self.question).map(|(role, text)| (role, &**text)));
+        turns.into_iter().map(|(role, texts)| Turn { role, content: Content::Joined(Joined(texts)) }).collect()
+    }
+
+    fn schema(&self) -> Option<&'a RawValue> {
+        self.with_schema.then(|| serde_json::from_str(&self.question.request.schema.json).ok())?
+    }
+}
+
+/// Gathers neighbours of one role into a turn.
+fn by_role<T>(messages: impl Iterator<Item = (&'static str, T)>) -> Vec<(&'static str, Vec<T>)> {
+    let mut turns: Vec<(&str, Vec<T>)> = Vec::new();
+    for (role, message) in messages {
+        match turns.last_mut() {
+            Some((last, turn)) if *last == role => turn.push(message),
+            _ => turns.push((role, vec![message])),
+        }
+    }
+    turns
+}
+
+impl Serialize for Joined<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl fmt::Display for Joined<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, text) in self.0.iter().enumerate() {
+            f.write_str(if index == 0 { "" } else { "\n\n" })?;
+            f.write_str(text)?;
+        }
+        Ok(())
+    }
+}

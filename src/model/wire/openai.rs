@@ -1,0 +1,191 @@
+//! OpenAI's chat completions, and the dialects of OpenRouter, Gemini and local servers.
+
+use super::{Call, Complaint, Content, EPHEMERAL, Joined, Mark, Received, Stop, Turn};
+use crate::model::{Provider, provider::has_explicit_cache};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, value::RawValue};
+use store::{Digest, Usage};
+
+#[derive(Serialize)]
+pub struct Body<'a> {
+    model: &'a str,
+    #[serde(flatten)]
+    limit: Limit,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    temperature: Option<f64>,
+    #[serde(flatten)]
+    reasoning: Option<Reasoning<'a>>,
+    /// Without it, every unique prompt is billed as a cache write.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prompt_cache_options: Option<ExplicitCache>,
+    #[serde(flatten)]
+    routing: Option<Routing>,
+    messages: Vec<Turn<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    response_format: Option<ResponseFormat<'a>>,
+}
+
+pub fn body<'a>(call: &Call<'a>) -> Body<'a> {
+    let question = call.question;
+    let (profile, provider) = (&question.profile, question.profile.provider);
+    let explicit = matches!(provider, Provider::OpenAi | Provider::OpenRouter) && has_explicit_cache(&profile.name);
+    let marked = |mark| call.parts(mark).map(|(role, part)| Turn { role, content: Content::Parts(vec![part]) });
+    let plain =
+        |(role, text): (_, &'a std::sync::Arc<str>)| Turn { role, content: Content::Joined(Joined(vec![text])) };
+    Body {
+        model: &profile.name,
+        limit: match provider {
+            Provider::OpenAi => Limit::MaxCompletionTokens(profile.output_limit()),
+            _ => Limit::MaxTokens(profile.output_limit()),
+        },
+        temperature: profile.temperature,
+        reasoning: profile.reasoning.as_deref().map(|effort| match provider {
+            Provider::OpenRouter => Reasoning::Nested { effort },
+            _ => Reasoning::Effort(effort),
+        }),
+        prompt_cache_options: explicit.then_some(ExplicitCache {}),
+        routing: (provider == Provider::OpenRouter).then(|| Routing {
+            provider: Upstreams { require_parameters: call.with_schema, data_collection: "deny" },
+            plugins: [Plugin { id: "context-compression", enabled: false }],
+            session_id: question.prefixes.first().map(|prefix| prefix.digest),
+        }),
+        messages: match provider {
+            Provider::OpenRouter => marked(EPHEMERAL).collect(),
+            Provider::OpenAi if explicit => marked(Mark::PromptCacheBreakpoint { mode: "explicit" }).collect(),
+            Provider::OpenAi | Provider::Gemini => call.attempt.messages(question).map(plain).collect(),
+            _ => call.joined_turns(),
+        },
+        response_format: call.schema().map(|schema| ResponseFormat {
+            json_schema: JsonSchema { name: &question.request.schema.name, strict: true, schema },
+        }),
+    }
+}
+
+pub fn read(body: &[u8]) -> Result<Received, Complaint> {
+    let unreadable = || Complaint::in_body(200, body);
+    let reply: Completion = serde_json::from_slice(body).map_err(|_| unreadable())?;
+    let choice = reply.choices.into_iter().next().filter(|_| reply.error.is_none()).ok_or_else(unreadable)?;
+    if let Some(error) = &choice.error {
+        return Err(Complaint::new(200, error));
+    }
+    let message = choice.message.unwrap_or_default();
+    let refusal = message.refusal.filter(|refusal| !refusal.is_empty());
+    let stop = match choice.finish_reason.as_deref().unwrap_or("") {
+        "error" | "abort" => return Err(Complaint::passing("the model failed in the middle of its reply")),
+        reason if refusal.is_some() || reason.starts_with("content_filter") => Stop::Refused,
+        "length" => Stop::Truncated,
+        _ => Stop::Complete,
+    };
+    let text = match (refusal, message.content) {
+        (Some(text), _) | (None, Value::String(text)) => text,
+        (None, Value::Array(parts)) => {
+            parts.iter().filter(|part| part["type"] == "text").filter_map(|part| part["text"].as_str()).collect()
+        }
+        _ => String::new(),
+    };
+    let tokens = reply.usage.unwrap_or_default();
+    Ok(Received { text, stop, model: reply.model, usage: tokens.usage(), cost: tokens.cost.as_f64() })
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Limit {
+    MaxCompletionTokens(u32),
+    MaxTokens(u32),
+}
+
+#[derive(Serialize)]
+enum Reasoning<'a> {
+    #[serde(rename = "reasoning_effort")]
+    Effort(&'a str),
+    #[serde(rename = "reasoning")]
+    Nested { effort: &'a str },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "mode", rename = "explicit")]
+struct ExplicitCache {}
+
+/// OpenRouter's own fields: no upstream that stores prompts or drops the schema, no prompt shortened, and one
+/// upstream for the calls that share a prefix.
+#[derive(Serialize)]
+struct Routing {
+    provider: Upstreams,
+    plugins: [Plugin; 1],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    session_id: Option<Digest>,
+}
+
+#[derive(Serialize)]
+struct Upstreams {
+    require_parameters: bool,
+    data_collection: &'static str,
+}
+
+#[derive(Serialize)]
+struct Plugin {
+    id: &'static str,
+    enabled: bool,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "json_schema")]
+struct ResponseFormat<'a> {
+    json_schema: JsonSchema<'a>,
+}
+
+#[derive(Serialize)]
+struct JsonSchema<'a> {
+    name: &'a str,
+    strict: bool,
+    schema: &'a RawValue,
+}
+
+#[derive(Deserialize)]
+struct Completion {
+    model: Option<String>,
+    choices: Vec<Choice>,
+    usage: Option<Tokens>,
+    error: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct Choice {
+    message: Option<Message>,
+    finish_reason: Option<String>,
+    error: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Message {
+    content: Value,
+    refusal: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Tokens {
+    prompt_tokens: Option<u64>,
+    completion_tokens: Option<u64>,
+    total_tokens: Option<u64>,
+    prompt_tokens_details: Option<CacheTokens>,
+    /// OpenRouter's is a number; other gateways have other things under this name.
+    cost: Value,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+struct CacheTokens {
+    cached_tokens: Option<u64>,
+    cache_write_tokens: Option<u64>,
+}
+
+impl Tokens {
+    fn usage(&self) -> Usage {
+        let (prompt, cache) = (self.prompt_tokens.unwrap_or(0), self.prompt_tokens_details.unwrap_or_default());
+        let (cache_read, cache_write) = (cache.cached_tokens.unwrap_or(0), cache.cache_write_tokens.unwrap_or(0));
+        // Gemini bills reasoning, but counts it only in the total.
+        let output = self.completion_tokens.unwrap_or(0).max(self.total_tokens.unwrap_or(0).saturating_sub(prompt));
+        Usage { input: prompt.saturating_sub(cache_read).saturating_sub(cache_write), cache_read, cache_write, output }
+    }
+}
