@@ -1,5 +1,6 @@
 //! What an extractor sees of a chunk: numbered lines, with no ids, times or file names.
 
+use super::Word;
 use crate::names::Folded;
 use serde::{Serialize, Serializer};
 use std::{fmt::Write, sync::OnceLock};
@@ -9,6 +10,7 @@ pub struct Excerpt {
     lines: Vec<Line>,
     numbered: String,
     folded: OnceLock<Folded>,
+    words: OnceLock<Vec<Vec<Word>>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +34,7 @@ impl Excerpt {
             numbered.push('\n');
         }
         numbered.pop();
-        Self { lines, numbered, folded: OnceLock::new() }
+        Self { lines, numbered, folded: OnceLock::new(), words: OnceLock::new() }
     }
 
     /// Line `n` of the prompt is `lines()[n - 1]`.
@@ -43,6 +45,11 @@ impl Excerpt {
     /// `[n] SPEAKER: text`, one line each.
     pub fn numbered(&self) -> &str {
         &self.numbered
+    }
+
+    /// The words of each line.
+    pub fn words(&self) -> &[Vec<Word>] {
+        self.words.get_or_init(|| self.lines.iter().map(|line| Word::split(&line.text)).collect())
     }
 
     /// The speech, one passage a line, for finding names in.

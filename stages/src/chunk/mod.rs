@@ -4,7 +4,9 @@ mod cuts;
 mod excerpt;
 mod lines;
 mod piece;
+mod words;
 
 pub use cuts::{Cuts, Sizes, Span};
 pub use excerpt::{Excerpt, Line};
 pub use piece::Chunk;
+pub use words::{Word, WordId};

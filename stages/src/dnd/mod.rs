@@ -12,3 +12,4 @@ pub mod reference;
 pub mod scene_chunker;
 pub mod scenes;
 pub mod spells;
+mod talk;

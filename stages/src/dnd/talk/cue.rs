@@ -1,0 +1,159 @@
+//! Turns of phrase, written as people would list them.
+
+use super::number;
+use crate::chunk::{Word, WordId};
+use std::{ops::Range, sync::OnceLock};
+
+/// A list of phrases, with commas between them. No phrase reaches across the end of a sentence.
+///
+/// | In a phrase | Stands for |
+/// |---|---|
+/// | `roll/make` | either word |
+/// | `the?` | that word or none |
+/// | `hit+` | that word, with or without a final "s" |
+/// | `#` | a number |
+/// | `..` | up to three words |
+/// | `^` and `$` | a pause, or an end of the line, before and after |
+pub struct Cue {
+    source: &'static str,
+    compiled: OnceLock<Compiled>,
+}
+
+impl Cue {
+    pub const fn new(source: &'static str) -> Self {
+        Self { source, compiled: OnceLock::new() }
+    }
+
+    /// Whether `word` alone is one of the phrases.
+    pub fn has(&self, word: &Word) -> bool {
+        self.starts(std::slice::from_ref(word))
+    }
+
+    pub fn is_in(&self, words: &[Word]) -> bool {
+        self.find(words).is_some()
+    }
+
+    pub fn starts(&self, words: &[Word]) -> bool {
+        self.length(words).is_some()
+    }
+
+    pub fn ends(&self, words: &[Word]) -> bool {
+        self.length_at_end(words).is_some()
+    }
+
+    /// The length of the longest phrase with which `words` start.
+    pub fn length(&self, words: &[Word]) -> Option<usize> {
+        self.compiled().starting(words.first()?).filter_map(|phrase| fit(phrase, words, 0, false)).max()
+    }
+
+    /// The length of the longest phrase with which `words` end.
+    pub fn length_at_end(&self, words: &[Word]) -> Option<usize> {
+        let compiled = self.compiled();
+        (1..=words.len().min(LONGEST_PHRASE)).rev().find(|length| {
+            let tail = &words[words.len() - length..];
+            compiled.starting(&tail[0]).any(|phrase| fit(phrase, tail, 0, true).is_some())
+        })
+    }
+
+    pub fn find(&self, words: &[Word]) -> Option<Range<usize>> {
+        self.find_all(words).next()
+    }
+
+    /// Where the phrases stand, from the left and without overlap.
+    pub fn find_all<'a>(&'a self, words: &'a [Word]) -> impl Iterator<Item = Range<usize>> + 'a {
+        let (compiled, mut from) = (self.compiled(), 0);
+        std::iter::from_fn(move || {
+            let mut starts = (from..words.len()).filter(|&at| compiled.may_start(&words[at]));
+            let found = starts.find_map(|at| Some(at..at + self.length(&words[at..])?))?;
+            from = found.end;
+            Some(found)
+        })
+    }
+
+    fn compiled(&self) -> &Compiled {
+        self.compiled.get_or_init(|| Compiled::new(self.source))
+    }
+}
+
+const LONGEST_PHRASE: usize = 10;
+const LONGEST_GAP: usize = 3;
+
+struct Compiled {
+    phrases: Vec<Vec<Step>>,
+    /// Each word that can start a phrase, with that phrase, sorted.
+    by_first: Vec<(WordId, usize)>,
+    /// One bit for each of those words, which spares most others the search.
+    firsts: [u64; 64],
+}
+
+enum Step {
+    Word { any_of: Vec<WordId>, optional: bool },
+    Number,
+    Gap,
+    Pause,
+}
+
+impl Compiled {
+    fn new(source: &str) -> Self {
+        let phrases: Vec<Vec<_>> =
+            source.split(',').map(|phrase| phrase.split_whitespace().map(Step::new).collect()).collect();
+        let (mut by_first, mut firsts) = (Vec::new(), [0; 64]);
+        for (at, phrase) in phrases.iter().enumerate() {
+            match phrase.iter().find(|step| !matches!(step, Step::Pause)) {
+                Some(Step::Word { any_of, optional: false }) => by_first.extend(any_of.iter().map(|&id| (id, at))),
+                _ => panic!("phrase {at} of {source:?} must start with a word"),
+            }
+        }
+        by_first.sort();
+        by_first.iter().map(|(id, _)| bit(*id)).for_each(|(slot, mask)| firsts[slot] |= mask);
+        Self { phrases, by_first, firsts }
+    }
+
+    fn may_start(&self, word: &Word) -> bool {
+        let (slot, mask) = bit(word.id);
+        self.firsts[slot] & mask != 0
+    }
+
+    fn starting(&self, word: &Word) -> impl Iterator<Item = &[Step]> {
+        let (id, all) = (word.id, if self.may_start(word) { &self.by_first[..] } else { &[] });
+        let from = all.partition_point(|(first, _)| *first < id);
+        all[from..].iter().take_while(move |(first, _)| *first == id).map(|(_, at)| &self.phrases[*at][..])
+    }
+}
+
+impl Step {
+    fn new(source: &str) -> Self {
+        match source {
+            "#" => Self::Number,
+            ".." => Self::Gap,
+            "^" | "$" => Self::Pause,
+            _ => {
+                let words = source.trim_end_matches('?').split('/');
+                let forms = words.flat_map(|word| [WordId::of(word), WordId::of(&word.replace('+', "s"))]);
+                let mut any_of: Vec<_> = forms.collect();
+                any_of.dedup();
+                Self::Word { any_of, optional: source.ends_with('?') }
+            }
+        }
+    }
+}
+
+fn bit(id: WordId) -> (usize, u64) {
+    ((id.0 >> 32) as usize % 64, 1 << (id.0 % 64))
+}
+
+/// Where `steps` end if they fit `words` from `at`; if `whole`, they must end with the words.
+fn fit(steps: &[Step], words: &[Word], at: usize, whole: bool) -> Option<usize> {
+    let Some((step, rest)) = steps.split_first() else { return (!whole || at == words.len()).then_some(at) };
+    let word = |at: usize| words.get(at).filter(|word| at == 0 || !word.opens);
+    let then = |at| fit(rest, words, at, whole);
+    match step {
+        Step::Word { any_of, optional } => {
+            let taken = word(at).filter(|word| any_of.contains(&word.id)).and_then(|_| then(at + 1));
+            taken.or_else(|| optional.then(|| then(at))?)
+        }
+        Step::Number => word(at).and_then(|_| number(&words[at..])).and_then(|(_, length)| then(at + length)),
+        Step::Gap => (at..=at + LONGEST_GAP).take_while(|&to| to == at || word(to - 1).is_some()).find_map(then),
+        Step::Pause => words.get(at).is_none_or(|word| word.after_pause).then(|| then(at))?,
+    }
+}
