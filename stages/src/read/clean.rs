@@ -1,6 +1,8 @@
 //! Removes the differences between files that their readers cannot see.
 
+use regex::Regex;
 use std::borrow::Cow;
+use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 
 /// A unit's text or label: trimmed, on one line, composed (NFC), and free of invisible characters.
@@ -10,7 +12,7 @@ pub fn speech(text: String) -> String {
         let trimmed = text.trim_ascii();
         return if trimmed.len() == text.len() { text } else { trimmed.to_owned() };
     }
-    let visible: String = text.chars().filter_map(visible).nfc().collect();
+    let visible: String = uncoloured(&text).chars().filter_map(visible).nfc().collect();
     let lines: Vec<_> = visible.split(is_line_break).map(str::trim).filter(|line| !line.is_empty()).collect();
     lines.join(" ").replace('\t', " ")
 }
@@ -21,8 +23,14 @@ pub fn page(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     // Windows programs that translate line ends twice write the first of these.
-    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n");
+    let text = uncoloured(text).replace("\r\r\n", "\n").replace("\r\n", "\n");
     text.chars().filter_map(|c| if c == '\r' { Some('\n') } else { visible(c) }).collect()
+}
+
+/// Output saved from a terminal keeps its colour codes.
+fn uncoloured(text: &str) -> Cow<'_, str> {
+    static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[mK]").expect("the pattern is valid"));
+    if text.contains('\x1b') { COLOUR.replace_all(text, "") } else { Cow::Borrowed(text) }
 }
 
 /// Joiners are kept: emoji and several scripts need them.

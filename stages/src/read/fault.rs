@@ -2,6 +2,8 @@
 
 use super::ReadError;
 
+const NOTHING_TO_READ: &str = "export the transcript again, or move this away from the transcripts";
+
 #[derive(Debug)]
 pub struct Fault {
     line: Option<usize>,
@@ -14,8 +16,12 @@ impl Fault {
         Self { line: None, cause: cause.into(), hint }
     }
 
+    pub fn empty() -> Self {
+        Self::new("the file is empty", NOTHING_TO_READ)
+    }
+
     pub fn no_speech() -> Self {
-        Self::new("it holds no speech", "export the transcript again, or move this away from the transcripts")
+        Self::new("it holds no speech", NOTHING_TO_READ)
     }
 
     /// Places the fault on a line, counted from 1.

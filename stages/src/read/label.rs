@@ -3,6 +3,8 @@
 //! One line cannot settle that. `Label::split` finds what could be a label, and a `Cast`, made from all
 //! the candidates of a file, decides which of them are.
 
+use super::limits::MAX_TITLE_LINES;
+use super::listed;
 use std::collections::HashMap;
 
 const MAX_NAME_BYTES: usize = 120;
@@ -12,9 +14,10 @@ const MAX_NAME_WORDS: usize = 8;
 const PARTICLES: &str = "the of and de del della der den di da dos du la le van von al el bin ibn y as aka";
 
 /// Words that sentences hold and names seldom do.
-const SPEECH: &str = "i i'm i'll you your you're he she it it's its we we're they me my our this that that's these here \
-                      here's there there's is are was were has have had do does say says said asks reads writes so but \
-                      if then what at by to for with in on until about around not okay like let's one two first";
+const SPEECH: &str = "i i'm i'll you your you're he his she her it it's its we we're they me my our this that that's \
+                      these here here's there there's is are was were has have had do does say says said asks reads \
+                      writes so but if then what at by to for with in on until about around not okay like let's one \
+                      two first second note remember warning listen look well yes no yeah wait roll initiative";
 
 /// The start of a line that may name its speaker.
 #[derive(Clone, Copy)]
@@ -96,12 +99,12 @@ impl<'a> Cast<'a> {
     /// Takes the candidate, or the lack of one, of each line that could open a unit.
     pub fn of(candidates: impl Iterator<Item = Option<Label<'a>>>) -> Self {
         let mut seen: HashMap<&str, (usize, Shape)> = HashMap::new();
-        let (mut lines, mut opens_early) = (0, false);
+        let (mut lines, mut unlabelled_opening) = (0, None);
         for candidate in candidates {
             lines += 1;
             let Some(label) = candidate else { continue };
             let shape = if is_generated(label.name) { Shape::Marked } else { label.shape };
-            opens_early |= lines <= 3 && shape > Shape::Phrase;
+            unlabelled_opening = unlabelled_opening.or((shape > Shape::Phrase).then_some(lines - 1));
             let entry = seen.entry(label.name).or_insert((0, shape));
             *entry = (entry.0 + 1, if shape > entry.1 { shape } else { entry.1 });
         }
@@ -125,8 +128,13 @@ impl<'a> Cast<'a> {
 
         let labelled: usize = counts.values().sum();
         let recurring = counts.values().filter(|count| **count > 1).count();
-        let has_turns = recurring >= 2 || opens_early && (capitals || recurring == 1 || counts.len() > 2);
-        if !(marked || labelled * 2 >= lines || has_turns && labelled >= 2 && labelled * 50 >= lines) {
+        // A title may stand above the first label.
+        let title = unlabelled_opening.filter(|length| *length <= MAX_TITLE_LINES);
+        let is_usual =
+            labelled * 2 >= lines || labelled >= 2 && title.is_some_and(|title| labelled * 2 >= lines - title);
+        let has_turns =
+            recurring >= 2 || title.is_some_and(|title| title == 0 || capitals || recurring + counts.len() > 2);
+        if !(marked || is_usual || has_turns && labelled >= 2 && labelled * 50 >= lines) {
             counts.clear();
         }
         Self { counts, marked, capitals }
@@ -150,7 +158,7 @@ pub fn is_capitals(name: &str) -> bool {
     name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
 }
 
-/// The first colon outside parentheses that belongs to no time, ratio or web address.
+/// The first colon outside parentheses that belongs to no time or web address.
 fn separator(head: &str) -> Option<(usize, &str)> {
     head.match_indices([':', '：']).find(|&(at, mark)| {
         let (before, after) = (&head[..at], &head[at + mark.len()..]);
@@ -167,7 +175,7 @@ fn shape(name: &str) -> Option<Shape> {
     if words.is_empty() || words.len() > MAX_NAME_WORDS || name.len() > MAX_NAME_BYTES {
         return None;
     }
-    let among = |list: &str, word: &str| list.split_whitespace().any(|entry| entry == word);
+
     let is_lower = |word: &str| {
         word.contains(char::is_lowercase) && !word.contains(|c: char| c.is_uppercase() || c.is_numeric() || c == '_')
     };
@@ -176,14 +184,13 @@ fn shape(name: &str) -> Option<Shape> {
     if breaks_off || bare.starts_with(['"', '“', '(', '[']) || bare.contains(['，', '。']) {
         return Some(Shape::Phrase);
     }
-    let is_proper = !is_lower(last) && inner.iter().all(|word| !is_lower(word) || among(PARTICLES, word));
-    if is_proper && !is_lower(words[0]) {
+    let is_speech = |word: &&str| listed(SPEECH, &word.trim_end_matches(',').to_lowercase().replace('’', "'"));
+    let is_proper =
+        !is_lower(words[0]) && !is_lower(last) && inner.iter().all(|word| !is_lower(word) || listed(PARTICLES, word));
+    // An initial, such as `I`, is a name; `Okay` is not.
+    if is_proper && !(inner.is_empty() && last.contains(char::is_lowercase) && is_speech(&last)) {
         return Some(if bare.contains(char::is_alphabetic) { Shape::Name } else { Shape::Loose });
     }
-    let is_speech = |word: &&str| among(SPEECH, &word.trim_end_matches(',').to_lowercase().replace('’', "'"));
-    Some(if words.len() > 3 || bare.contains(',') || words.iter().any(is_speech) {
-        Shape::Phrase
-    } else {
-        Shape::Loose
-    })
+    let is_long = bare.split(',').any(|name| name.split_whitespace().count() > 3);
+    Some(if is_long || words.iter().any(is_speech) { Shape::Phrase } else { Shape::Loose })
 }

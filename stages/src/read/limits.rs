@@ -5,6 +5,9 @@ use super::fault::Fault;
 /// The largest file that is read. Callers check it before they load the bytes.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
+/// How many lines may stand above the first cue, row or turn and still be a title.
+pub const MAX_TITLE_LINES: usize = 12;
+
 const SPLIT: &str = "check that this is a transcript; if it is, split it into one file per session";
 const REEXPORT: &str = "check that this is a transcript, and export it again";
 

@@ -60,7 +60,8 @@ pub struct ReadError {
 pub fn file(source: Source<'_>) -> Result<Reading, ReadError> {
     let reading = possibly_silent(source)?;
     if reading.units.is_empty() {
-        return Err(Fault::no_speech().in_file(source.name));
+        let fault = if source.bytes.is_empty() { Fault::empty() } else { Fault::no_speech() };
+        return Err(fault.in_file(source.name));
     }
     Ok(reading)
 }
@@ -111,4 +112,9 @@ fn refuse_documents(bytes: &[u8]) -> Result<(), Fault> {
         }
         None => Ok(()),
     }
+}
+
+/// Whether a list of words with spaces between them holds this one.
+fn listed(list: &str, word: &str) -> bool {
+    list.as_bytes().split(|byte| *byte == b' ').any(|entry| entry == word.as_bytes())
 }

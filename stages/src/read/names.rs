@@ -1,5 +1,7 @@
 //! What a file's name tells.
 
+use super::listed;
+
 const RECORDINGS: &str = "aac aif aiff amr aup aup3 avi caf flac flv m4a m4b m4v mka mkv mov mp3 mp4 mpeg mpg oga ogg \
                           opus pcm wav webm wma wmv";
 const IMAGES: &str = "avif bmp gif heic ico jpeg jpg png psd svg tif tiff webp";
@@ -47,8 +49,4 @@ pub fn recording(name: &str) -> &str {
         name = stem(name);
     }
     name
-}
-
-fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
 }

@@ -3,11 +3,12 @@
 use super::draft::{self, Draft, NO_ID};
 use super::fault::{Fault, quoted};
 use super::field::Field;
+use super::limits::MAX_TITLE_LINES;
 use super::time;
 use crate::document::Unit;
 
-/// How far down a header is looked for, since a title may stand above it.
-const HEADER_WITHIN: usize = 12;
+/// What scripts write for a time that they lack.
+const NO_TIME: [&str; 5] = ["nan", "null", "none", "na", "n/a"];
 
 pub struct Header {
     index: usize,
@@ -18,7 +19,7 @@ pub struct Header {
 
 impl Header {
     pub fn find(lines: &[&str]) -> Option<Self> {
-        let short = lines.iter().enumerate().take(HEADER_WITHIN).filter(|(_, line)| line.len() < 1000);
+        let short = lines.iter().enumerate().take(MAX_TITLE_LINES).filter(|(_, line)| line.len() < 1000);
         let mut headers = short.flat_map(|(index, line)| {
             ['\t', ',', ';', '|'].map(|delimiter| {
                 let columns = line.split(delimiter).map(Field::named).collect();
@@ -29,7 +30,7 @@ impl Header {
         headers.find(|header| {
             let has = |field| header.column(field).is_some();
             let placed = has(Field::Speaker) || has(Field::Start) || has(Field::StartMilliseconds);
-            has(Field::Text) && placed && !lines[header.index].contains(':')
+            placed && (has(Field::Text) || has(Field::End)) && !lines[header.index].contains([':', '.', '?', '!'])
         })
     }
 
@@ -47,7 +48,8 @@ impl Header {
         let cell = |field| row.get(self.column(field)?).map(str::trim).filter(|cell| !cell.is_empty());
         let time = |field| {
             let unreadable = |cell| Fault::new(format!("{} is not a time", quoted(cell)), "correct or empty that cell");
-            cell(field).map(|cell| time::seconds(cell).ok_or_else(|| unreadable(cell))).transpose()
+            let stated = cell(field).filter(|cell| !NO_TIME.iter().any(|none| none.eq_ignore_ascii_case(cell)));
+            stated.map(|cell| time::seconds(cell).ok_or_else(|| unreadable(cell))).transpose()
         };
         let start = time(Field::Start)?.or(time(Field::StartMilliseconds)?.map(|time| time / 1000.0));
         let end = time(Field::End)?.or(time(Field::EndMilliseconds)?.map(|time| time / 1000.0));
@@ -67,6 +69,11 @@ impl Header {
 }
 
 pub fn read(header: &Header, lines: &[&str]) -> Result<Draft, Fault> {
+    if header.column(Field::Text).is_none() {
+        return Err(
+            Fault::new("the table has no `text` column", "name the column of spoken words `text`").at(header.index + 1)
+        );
+    }
     let body = lines[header.index + 1..].join("\n");
     let mut reader = csv::ReaderBuilder::new();
     reader.has_headers(false).flexible(true).delimiter(header.delimiter as u8).quoting(header.escapes_quotes());

@@ -10,7 +10,8 @@ pub const DAY: f64 = 86_400.0;
 /// Reads `83.5`, `83.5s`, `1:23,5` or `0:01:23.500`.
 pub fn seconds(text: &str) -> Option<f64> {
     let text = text.trim().trim_end_matches('s').replace(',', ".");
-    text.split(':').try_fold(0.0, |total, field| Some(total * 60.0 + field.parse::<f64>().ok()?))
+    let total = text.split(':').try_fold(0.0, |total, field| Some(total * 60.0 + field.parse::<f64>().ok()?));
+    total.filter(|total| total.is_finite())
 }
 
 /// Reads an ISO date and time as seconds from 1970, taking it for UTC if it has no offset.
@@ -35,11 +36,11 @@ pub fn count_from_first(units: &mut [Unit]) {
     }
 }
 
-/// Whether times that come without a unit are milliseconds: they are whole, and nobody takes five seconds a letter.
+/// Whether times that come without a unit are milliseconds: they are whole, and as seconds far too slow for speech.
 pub fn look_like_milliseconds(units: &[Unit]) -> bool {
     let duration: f64 = units.iter().filter_map(|unit| Some(unit.end? - unit.start?)).sum();
     let letters: usize = units.iter().map(|unit| unit.text.len()).sum();
-    are_whole(units) && duration > 5.0 * letters as f64
+    are_whole(units) && duration > (10 * letters).max(100 * units.len()) as f64
 }
 
 pub fn are_whole(units: &[Unit]) -> bool {

@@ -22,9 +22,14 @@ pub fn tracks(folder_name: &str, sources: &[Source<'_>]) -> Result<Reading, Read
             continue;
         }
         let track = possibly_silent(Source { name: &path(source), ..*source })?;
-        if let Some(fault) = unfit(&track.units) {
+        let is_numbered = unnumbered(source.name).is_some();
+        if let Some(fault) = unfit(&track.units, is_numbered) {
+            // A meeting's folder holds the recording and one transcript of everybody.
+            if chosen.len() == 1 {
+                return Ok(track);
+            }
             // Merge tools leave their result beside the tracks.
-            if !some_are_numbered || unnumbered(source.name).is_some() {
+            if is_numbered || !some_are_numbered {
                 return Err(fault.in_file(&path(source)));
             }
             warnings.push(format!("{}: passed over, since it is not one speaker's timed track", source.name));
@@ -64,9 +69,15 @@ fn best_of_each_recording<'a>(sources: &[Source<'a>]) -> HashMap<&'a str, &'a st
 }
 
 /// Why these units cannot be one speaker's track.
-fn unfit(units: &[Unit]) -> Option<Fault> {
-    let mut named = units.iter().filter_map(|unit| unit.speaker.as_deref()).filter(|name| !label::is_generated(name));
-    if named.next().is_some_and(|first| named.any(|other| other != first)) {
+fn unfit(units: &[Unit], is_numbered: bool) -> Option<Fault> {
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    for speaker in units.iter().filter_map(|unit| unit.speaker.as_deref()) {
+        *counts.entry(speaker).or_default() += 1;
+    }
+    // A diarizer hears several people in one person's voices.
+    let one_prevails = counts.values().any(|count| count * 3 >= units.len() * 2);
+    let is_one_voice = (is_numbered || one_prevails) && counts.keys().all(|name| label::is_generated(name));
+    if counts.len() > 1 && !is_one_voice {
         let hint = "a folder is one session with a file per speaker; move whole sessions out of it";
         return Some(Fault::new("it has several speakers, so it is not one speaker's track", hint));
     }

@@ -3,12 +3,10 @@
 use super::Cue;
 use crate::document::UnitId;
 use crate::read::fault::{Fault, quoted};
+use crate::read::limits::MAX_TITLE_LINES;
 use crate::read::time::{self, CLOCK};
 use regex::Regex;
 use std::sync::LazyLock;
-
-/// How many lines of title may stand above the first cue of a file without a `WEBVTT` header.
-const FIRST_CUE_WITHIN: usize = 12;
 
 static TIMING: LazyLock<Regex> = LazyLock::new(|| {
     let setting = r"[ \t]+(?:align|position|line|size|vertical|region|[XY][12]):[^ \t]+";
@@ -75,7 +73,7 @@ impl<'a> Timing<'a> {
 }
 
 fn opening<'a>(lines: &[&'a str]) -> impl Iterator<Item = &'a str> {
-    lines.iter().map(|line| line.trim()).filter(|line| !line.is_empty()).take(FIRST_CUE_WITHIN)
+    lines.iter().map(|line| line.trim()).filter(|line| !line.is_empty()).take(MAX_TITLE_LINES + 2)
 }
 
 fn is_signature(line: &str) -> bool {

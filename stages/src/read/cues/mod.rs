@@ -7,6 +7,7 @@ mod redraw;
 use super::draft::{self, Draft, NO_ID};
 use super::fault::Fault;
 use super::label::{self, Cast, Label, Shape};
+use super::limits;
 use crate::document::{Unit, UnitId};
 use markup::Row;
 
@@ -34,6 +35,8 @@ pub fn read(lines: &[&str]) -> Result<Draft, Fault> {
             {
                 Some(unit) => draft::append(&mut unit.text, speech),
                 None => {
+                    limits::UNITS.check(units.len() + 1)?;
+                    limits::SPEAKER_BYTES.check(speaker.map_or(0, str::len))?;
                     let id = cue.number.filter(|_| index == 0).unwrap_or(NO_ID);
                     units.push(Unit { id, ..draft::unit(speaker, speech, Some(cue.start), Some(cue.end)) });
                 }

@@ -2,7 +2,7 @@
 
 use super::value::Value;
 use crate::read::draft::{self, Draft};
-use crate::read::{clean, time};
+use crate::read::{clean, listed, time};
 use serde::Deserialize;
 
 /// The kinds of message that Discord writes itself. The exporter gives a number for those it has no name for.
@@ -45,7 +45,7 @@ struct EmbedField {
 pub fn read(messages: Vec<Message<'_>>) -> Draft {
     let mut units = Vec::with_capacity(messages.len());
     for Message { kind, timestamp, content, author, embeds } in messages {
-        if kind.into_string().is_some_and(|kind| NOTICES.split(' ').any(|notice| notice == kind)) {
+        if kind.into_string().is_some_and(|kind| listed(NOTICES, &kind)) {
             continue;
         }
         let is_bot = author.is_bot == Some(true);

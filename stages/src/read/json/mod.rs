@@ -21,16 +21,15 @@ const PAUSE: f64 = 2.0;
 pub fn recognizes(text: &str) -> bool {
     let opens = |text: &str| {
         let mut marks = text.chars().filter(|c| !c.is_whitespace() && *c != '\u{feff}');
-        matches!(
-            (marks.next(), marks.next()),
-            (Some('{'), None | Some('"' | '\'' | '}' | '/' | '“')) | (Some('['), None | Some('{' | '"' | ']'))
-        )
+        match marks.next() {
+            Some('{') => marks.next().is_none_or(|next| "\"'“}/".contains(next)),
+            Some('[') => marks.next().is_none_or(|next| "{\"]".contains(next)),
+            _ => false,
+        }
     };
+    let closes = || text.trim_end_matches(['`', ' ', '\n', '\r']).ends_with(['}', ']']);
     let opens_later = || text.match_indices('\n').take(5).any(|(at, _)| opens(&text[at..]));
-    opens(text)
-        || text.trim_end().trim_end_matches(['`', '\n', '\r']).ends_with(['}', ']'])
-            && opens_later()
-            && text.contains("\":")
+    opens(text) || closes() && opens_later() && text.contains("\":")
 }
 
 pub fn read(text: &str) -> Result<Draft, Fault> {
@@ -68,6 +67,8 @@ struct Root<'a> {
     /// The output of `notarius read`.
     units: Option<&'a RawValue>,
     messages: Option<&'a RawValue>,
+    /// Marks the messages as Discord's.
+    guild: Option<&'a RawValue>,
     /// Deepgram nests its words as `results.channels[].alternatives[].words`.
     results: Option<&'a RawValue>,
     channels: Option<&'a RawValue>,
@@ -103,8 +104,8 @@ impl<'a> Json<'a> {
         if let Some(segments) = root.segments.filter(|segments| !segments.is_empty()) {
             return self.segments("JSON segments", segments, Times::Seconds);
         }
-        if let Some(messages) = filled(root.messages).and_then(|list| serde_json::from_str(list).ok()) {
-            return Ok(chat::read(messages));
+        if let Some(messages) = filled(root.messages).filter(|_| root.guild.is_some()) {
+            return Ok(chat::read(self.parse(messages)?));
         }
         let lists = [root.utterances, root.transcription, root.chunks, root.units, root.messages, root.transcript];
         if let Some(list) = lists.into_iter().find_map(filled) {
@@ -190,7 +191,7 @@ impl<'a> Json<'a> {
             Fault::new(format!("this JSON is not laid out as a transcript: {message}"), "correct that value")
         } else {
             let cause = format!("this is not valid JSON: {message} at column {}", error.column());
-            Fault::new(cause, "correct it there (JSON has no comments, titles or trailing commas), or export it again")
+            Fault::new(cause, "correct it there; JSON allows no comment, title, code fence or trailing comma")
         };
         fault.at(self.line_of(part) + error.line().saturating_sub(1))
     }

@@ -2,9 +2,12 @@
 
 use crate::document::UnitId;
 use crate::read::time;
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use std::borrow::Cow;
 use std::fmt;
+
+/// Only small lists and objects mean anything here, so no more entries than this take up memory.
+const KEPT: usize = 32;
 
 #[derive(Default)]
 pub enum Value<'a> {
@@ -104,10 +107,12 @@ impl<'de> Visitor<'de> for ValueVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Value::List)
+        let kept = std::iter::from_fn(|| items.next_element().transpose()).take(KEPT).collect::<Result<_, _>>()?;
+        IgnoredAny.visit_seq(items).map(|_| Value::List(kept))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| entries.next_entry().transpose()).collect::<Result<_, _>>().map(Value::Object)
+        let kept = std::iter::from_fn(|| entries.next_entry().transpose()).take(KEPT).collect::<Result<_, _>>()?;
+        IgnoredAny.visit_map(entries).map(|_| Value::Object(kept))
     }
 }

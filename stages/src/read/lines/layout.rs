@@ -1,7 +1,7 @@
 //! Where a text puts its times and speakers. The whole file chooses one layout, so no stray line can.
 
 use super::Line;
-use crate::read::label::{self, Cast, Label, Shape};
+use crate::read::label::{self, Cast, Label};
 use crate::read::time::{self, CLOCK};
 use regex::{Captures, Regex};
 use std::collections::HashMap;
@@ -11,18 +11,19 @@ use std::sync::LazyLock;
 const HEAD_BYTES: usize = 200;
 
 /// The layouts that put the speaker before the time, the strictest first.
-static NAME_FIRST: LazyLock<[Layout; 3]> = LazyLock::new(|| {
+static NAME_FIRST: LazyLock<[Layout; 4]> = LazyLock::new(|| {
     let time = format!("(?<start>{CLOCK})(?: ?(?<half>[AP]M))?");
+    let span = format!("{time}(?: ?[-–] ?(?<end>{CLOCK}))?");
+    let name = r"^[#* ]*(?<name>[^:]+?)\**";
+    let zoom = format!(r"^(?<name>\[.+\]) +{time}$");
+    let otter = format!(r"{name}(?:  |\t)[ \t]*{time}$");
+    let inline = format!(r"{name}[ \t]+(?:[-–—|] )?[\[(]?{span}[\])]?\**:?\**(?:[ \t]+|$)");
+    let after_colon = format!(r"{name}:\** +[\[(]{span}[\])]");
     [
-        Layout::new("Zoom saved captions", &format!(r"^\[(?<name>.+)\] +{time}$"), true),
-        Layout::new("speaker and time above each turn", &format!(r"^(?<name>[^:]+?)(?:  |\t)[ \t]*{time}$"), false),
-        Layout::new(
-            "`Name time text` lines",
-            &format!(
-                r"^[#* ]*(?<name>[^:]+?)\**[ \t]+(?:[-–—|] )?[\[(]?{time}(?: ?[-–] ?(?<end>{CLOCK}))?[\])]?\**:?\**(?:[ \t]+|$)"
-            ),
-            false,
-        ),
+        Layout::new("Zoom saved captions", &zoom, true),
+        Layout::new("speaker and time above each turn", &otter, false),
+        Layout::new("`Name time text` lines", &inline, false),
+        Layout::new("`Name: [time] text` lines", &after_colon, false),
     ]
 });
 
@@ -52,7 +53,7 @@ pub fn parse<'a>(lines: &[Line<'a>]) -> Parsed<'a> {
     others.extend(speaker_headings(lines));
     let turns = |parsed: &Parsed<'_>| parsed.lines.iter().filter(|line| line.label.is_some()).count();
     let most = others.iter().map(turns).max().unwrap_or(0);
-    let best = others.into_iter().find(|parsed| turns(parsed) * 5 >= most * 4);
+    let best = others.into_iter().find(|parsed| turns(parsed) * 2 >= most);
     best.filter(|parsed| turns(parsed) >= usual_turns).unwrap_or(usual)
 }
 
@@ -76,17 +77,17 @@ impl Layout {
     }
 
     fn parse<'a>(&self, lines: &[Line<'a>]) -> Option<Parsed<'a>> {
-        let mut time_of_day = self.time_of_day;
+        let mut with_half_of_day = 0;
         let mut turn = |line: &Line<'a>| {
             let head = self.head.captures(head(line.text))?;
             let (name, speech) = (head.name("name")?.as_str(), &line.text[head.get_match().end()..]);
-            let bracketed = name.strip_prefix('[').and_then(|name| name.strip_suffix(']'));
-            let label = if line.text.starts_with('[') {
-                Label::marked(bracketed.unwrap_or(name), speech)
-            } else {
-                Label::plain(name, speech)
+            let label = match name.strip_prefix('[').and_then(|name| name.strip_suffix(']')) {
+                _ if !name.contains(char::is_alphabetic) => None,
+                Some(name) => Label::marked(name, speech),
+
+                None => Label::plain(name, speech),
             }?;
-            time_of_day |= label.shape > Shape::Phrase && head.name("half").is_some();
+            with_half_of_day += usize::from(head.name("half").is_some());
             Some(Line { label: Some(label), ..timed(line, &head) })
         };
         let turns: Vec<_> = lines.iter().map(&mut turn).collect();
@@ -99,10 +100,12 @@ impl Layout {
             return None;
         }
         // Otter leaves the name out above a turn whose speaker it does not know.
-        let or_marker =
-            |line: &Line<'a>| with_time(line).map(|(timed, _)| timed).filter(Line::is_marker).unwrap_or(*line);
+        let or_marker = |line: &Line<'a>| {
+            with_time(line).map(|(timed, _)| timed).filter(|line| line.is_marker() && line.after_blank).unwrap_or(*line)
+        };
         let lines =
             turns.into_iter().zip(lines).map(|(turn, line)| turn.filter(confirmed).unwrap_or_else(|| or_marker(line)));
+        let time_of_day = self.time_of_day || with_half_of_day * 2 > count;
         Some(Parsed { format: Some(self.format), lines: lines.collect(), time_of_day })
     }
 }
@@ -117,12 +120,11 @@ fn time_first<'a>(lines: &[Line<'a>]) -> Parsed<'a> {
     // Speech too may open with "10:30", but not on one line after another.
     let is_usual = count * 2 >= lines.len()
         || count > 1 && count * 20 >= lines.len() && count >= untimed().filter(|line| line.label.is_some()).count();
-    let mut time_of_day = false;
+    // One date among offsets, or with no other time at all, belongs to the title.
+    let clocks = timed.iter().flatten().filter(|(_, stamp)| stamp.time_of_day).count();
+    let time_of_day = clocks * 2 > count && (clocks > 1 || lines.len() == 1);
     let lines = timed.iter().zip(lines).map(|(timed, line)| match timed {
-        Some((timed, stamp)) if is_usual || stamp.is_plain => {
-            time_of_day |= stamp.time_of_day;
-            labelled(*timed)
-        }
+        Some((timed, stamp)) if (is_usual || stamp.is_plain) && stamp.time_of_day == time_of_day => labelled(*timed),
         _ => labelled(*line),
     });
     Parsed { format: None, lines: lines.collect(), time_of_day }

@@ -5,7 +5,7 @@ mod title;
 
 use super::draft::{self, Draft};
 use super::label::{Cast, Label, Shape};
-use super::{split, time};
+use super::time;
 use crate::document::Unit;
 
 /// The format of a text with neither times nor speakers.
@@ -18,6 +18,9 @@ const BOILERPLATE: [&str; 4] = [
     "Meeting ended after ",
     "This editable transcript was computer generated",
 ];
+
+/// No program wraps a line that is shorter than this.
+const SHORTEST_WRAP: usize = 24;
 
 /// A line that is not blank.
 #[derive(Clone, Copy, Default)]
@@ -86,18 +89,30 @@ fn is_rule(line: &str) -> bool {
     line.len() >= 3 && line.bytes().all(|byte| b"-=*_` ".contains(&byte))
 }
 
-/// Keeps the labels that name a speaker.
+/// Keeps the labels that name a speaker. One that comes only once may instead be a wrapped line with a colon.
 fn confirm_labels(cast: &Cast<'_>, lines: &mut [Line<'_>]) {
-    let capitalized = |label: &Label<'_>| label.shape >= Shape::Name || !label.name.starts_with(char::is_lowercase);
-    let labels = || lines.iter().filter_map(|line| line.label);
-    let names_are_capitalized = labels().filter(capitalized).count() * 2 > labels().count();
-    let mut in_sentence = false;
+    let labelled = || lines.iter().filter_map(|line| Some((line, line.label.filter(|label| cast.has(label))?)));
+    let count = labelled().count();
+    let names_are_proper = labelled().filter(|(_, label)| label.shape >= Shape::Name).count() * 2 > count;
+    let turns_are_timed = labelled().filter(|(line, _)| line.start.is_some()).count() * 2 > count;
+    let wraps = lines.iter().skip_while(|line| line.is_bare()).any(Line::is_bare);
+    let mut above = "";
     for line in lines {
-        // A line may wrap just before "order: first the rogue".
-        let may_be_wrapped = names_are_capitalized && in_sentence && !line.after_blank && line.start.is_none();
-        line.label =
-            line.label.filter(|label| cast.has(label) && (!may_be_wrapped || capitalized(label) || cast.recurs(label)));
-        in_sentence = !split::ends_sentence(line.text);
+        let breaks_off = above.len() >= SHORTEST_WRAP && above.ends_with(|c: char| c.is_alphabetic() || c == ',');
+        let in_sentence = breaks_off && !line.after_blank;
+        let is_speech = |label: &Label<'_>| match label.shape {
+            _ if line.start.is_some() || cast.recurs(label) => false,
+            Shape::Marked => false,
+            _ if turns_are_timed && !above.is_empty() => true,
+            Shape::Name => in_sentence && wraps,
+            // "Sam's phone" is a name, and "Best guess" is not.
+            Shape::Loose | Shape::Phrase => {
+                names_are_proper
+                    && (in_sentence || label.name.contains(' ') && !label.name.contains(['\'', '’', '(', ',']))
+            }
+        };
+        line.label = line.label.filter(|label| cast.has(label) && !is_speech(label));
+        above = line.text;
     }
 }
 

@@ -1,22 +1,25 @@
 //! The lines above the speech: a title, a date, a list of players.
 
 use super::Line;
+use crate::read::label::{Label, Shape};
+use crate::read::limits::MAX_TITLE_LINES;
+use crate::read::listed;
 use crate::read::split::ends_sentence;
 
-const MAX_LINES: usize = 12;
 const MAX_LINE_BYTES: usize = 240;
 
-/// Words that open a title or name one of its fields.
-const TITLE_WORDS: &str = "title session episode chapter part campaign transcript transcription date time recorded \
-                           recording exported generated created source duration language location players party \
-                           attendees participants speakers summary subject topic note notes";
+/// Words that give a title away wherever they stand in it.
+const TITLE_WORDS: &str = "session episode chapter campaign transcript transcription";
+
+/// Words that open a line of facts about a recording.
+const FIELDS: &str = "title part date time recorded recording exported generated created source duration language \
+                      location players party attendees participants speakers summary subject topic note notes tags";
 
 /// Splits off the block of settings between two rules that may open a Markdown file.
 pub fn front_matter<'p, 'a>(page: &'p [&'a str]) -> (&'p [&'a str], &'p [&'a str]) {
     let is_fence = |line: &&str| line.trim() == "---";
-    let is_setting =
-        |line: &&str| line.split_once(':').is_some_and(|(key, _)| opens_like_a_title(key) || key == "tags");
-    let closing = page.iter().skip(1).take(4 * MAX_LINES).position(is_fence).map(|at| at + 1);
+    let is_setting = |line: &&str| line.split_once(':').is_some_and(|(key, _)| opens_like_a_title(key));
+    let closing = page.iter().skip(1).take(4 * MAX_TITLE_LINES).position(is_fence).map(|at| at + 1);
     match closing {
         Some(closing) if is_fence(&page[0]) && page[1..closing].iter().any(is_setting) => page.split_at(closing + 1),
         _ => (&[], page),
@@ -26,40 +29,53 @@ pub fn front_matter<'p, 'a>(page: &'p [&'a str]) -> (&'p [&'a str], &'p [&'a str
 /// How many of the opening lines are not speech. When in doubt, a line is speech.
 pub fn length(lines: &[Line<'_>]) -> usize {
     let is_structured = lines.iter().any(|line| !line.is_bare());
-    let first_time = lines.iter().take(MAX_LINES).position(|line| line.start.is_some());
+    let times_follow = lines.iter().take(MAX_TITLE_LINES + 1).any(|line| line.start.is_some());
     let is_title = |at: usize| {
         let (line, below) = (&lines[at], &lines[at + 1..]);
         let Some(next) = below.first() else { return false };
-        let speaks_again = |name| below.iter().filter_map(|line| line.label).any(|label| label.name == name);
-        if line.start.is_some()
-            || line.text.len() > MAX_LINE_BYTES
-            || line.label.is_some_and(|label| speaks_again(label.name))
-        {
+        let speaks_again =
+            |label: Label<'_>| below.iter().any(|line| line.label.is_some_and(|other| other.name == label.name));
+        if line.start.is_some() || line.text.len() > MAX_LINE_BYTES || line.label.is_some_and(speaks_again) {
             return false;
         }
-        let is_sentence = ends_sentence(line.text);
-        let says_so = opens_like_a_title(line.text) || line.text.ends_with("Transcript");
-        let stands_apart = || {
-            next.after_blank
-                && below.len() > 2
-                && below[1..].iter().filter(|line| line.after_blank).count() * 4 < below.len() - 1
-        };
+        let gaps_below = below[1..].iter().filter(|line| line.after_blank).count();
+        let stands_apart =
+            next.after_blank && (gaps_below * 4 + 1 < below.len() || next.text.len() > 4 * MAX_LINE_BYTES);
+        if ends_sentence(line.text) {
+            let states_a_fact = next.after_blank || line.label.is_some() || line.text.contains(char::is_numeric);
+            let is_short = line.label.is_none() && line.text.len() < MAX_LINE_BYTES / 4;
+            return is_structured && (opens_like_a_title(line.text) && states_a_fact || stands_apart && is_short);
+        }
+        let says_so = opens_like_a_title(line.text) || words(line.text).any(|word| listed(TITLE_WORDS, &word));
+        let wraps = next.is_bare() && !next.after_blank;
         match line.label {
+            _ if times_follow => true,
+            Some(label) if label.speech.is_empty() => false,
+            Some(_) if opens_like_a_title(line.text) || line.text.ends_with("Transcript") => true,
+            // Speech can look like this too, so the lines below have to show that it would be out of place.
             Some(label) => {
-                says_so || !is_sentence && !label.speech.is_empty() && (first_time.is_some() || stands_apart())
+                let is_punctuated =
+                    below.iter().filter(|line| ends_sentence(line.text)).count() * 2 > below.len().max(4);
+                let looks_it = says_so || stands_apart || label.name.contains(' ') && is_title_case(label.speech);
+                is_punctuated && looks_it && !wraps && label.speech.contains(char::is_alphabetic)
             }
-            None if is_structured => {
-                let runs_on = next.is_bare() && !next.after_blank && next.text.starts_with(char::is_lowercase);
-                says_so || stands_apart() && line.text.len() < 60 || !is_sentence && (first_time.is_some() || !runs_on)
-            }
-            None => !is_sentence && (stands_apart() || says_so && next.after_blank),
+            None if is_structured => says_so || !(wraps && next.text.starts_with(char::is_lowercase)),
+            None => stands_apart || says_so && next.after_blank,
         }
     };
-    let length = (0..lines.len().min(MAX_LINES)).take_while(|&at| is_title(at)).count();
-    if length == MAX_LINES { 0 } else { length }
+    let length = (0..lines.len()).take(MAX_TITLE_LINES + 1).take_while(|&at| is_title(at)).count();
+    if length > MAX_TITLE_LINES { 0 } else { length }
 }
 
 fn opens_like_a_title(text: &str) -> bool {
-    let first = text.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or_default();
-    TITLE_WORDS.split(' ').any(|word| word.eq_ignore_ascii_case(first))
+    words(text).next().is_some_and(|first| listed(TITLE_WORDS, &first) || listed(FIELDS, &first))
+}
+
+fn is_title_case(text: &str) -> bool {
+    let has_lower_case = text.contains(' ') && text.contains(char::is_lowercase);
+    has_lower_case && Label::plain(text, "").is_some_and(|label| label.shape == Shape::Name)
+}
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase)
 }

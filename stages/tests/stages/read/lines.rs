@@ -1,0 +1,90 @@
+use super::{reading, said, starts, turns};
+
+#[test]
+fn a_wrapped_line_continues_the_unit_above_even_with_a_colon() {
+    let wrapped = [
+        "and waits.",
+        "order: first the rogue.",
+        "The sign reads: keep out.",
+        "Best guess: a trap.",
+        "Note: it is locked.",
+        "10:30 at the latest.",
+        "https://example.com has the map.",
+    ];
+    for line in wrapped {
+        let text = format!("Noor: Hello.\nWren: Hi.\nNoor: The miller explains the whole\n{line}\nWren: Right.\n");
+        assert_eq!(said(text)[2..], [format!("Noor|The miller explains the whole {line}"), "Wren|Right.".into()]);
+    }
+}
+
+#[test]
+fn among_timed_turns_an_untimed_stray_label_is_speech() {
+    let text = "[00:01] Noor: You find a chest.\nLoot: nine silver.\n[00:09] Wren: Mine.\n";
+    assert_eq!(said(text), ["Noor|You find a chest. Loot: nine silver.", "Wren|Mine."]);
+}
+
+#[test]
+fn someone_who_speaks_once_is_a_speaker() {
+    assert_eq!(
+        said("Wren: 12\nNoor: A hit\nkit: Nice.\nNoor: Next."),
+        ["Wren|12", "Noor|A hit", "kit|Nice.", "Noor|Next."]
+    );
+}
+
+#[test]
+fn speech_above_the_first_label_is_kept_and_a_title_is_reported() {
+    let body = "[SPEAKER_00]: Yes.\n[SPEAKER_01]: Good.\n";
+    assert_eq!(said(format!("Time to begin.\n{body}"))[0], "|Time to begin.");
+    assert!(reading(format!("The old mill\n{body}")).warnings[0].contains("The old mill"));
+}
+
+#[test]
+fn a_label_may_stand_above_its_text() {
+    assert_eq!(said("Noor:\nCome in.\nSit.\n\nWren:\nThanks.\n"), ["Noor|Come in. Sit.", "Wren|Thanks."]);
+    assert_eq!(said("Noor (00:05):\nCome in.\n\nWren (00:09):\nThanks.\n"), ["Noor|Come in.", "Wren|Thanks."]);
+}
+
+#[test]
+fn a_marker_times_the_lines_below_it() {
+    let read = reading(
+        "May 17, 2031\nMill: part two - Transcript\n00:00:00\n \nNoor: In.\nWren: Out.\n00:05:00\nNoor: Up.\n\
+         Transcription ended after 00:06:00\n",
+    );
+    assert_eq!(turns(&read), ["Noor|In.", "Wren|Out.", "Noor|Up."]);
+    assert_eq!(starts(&read), [0.0, 0.0, 300.0].map(Some));
+}
+
+#[test]
+fn speech_that_ends_in_a_time_opens_no_turn() {
+    let text = "Noor  0:01\nWe stop at 10:30\n\nWren  0:05\n10:45\n\n0:09\nFine.\n";
+    assert_eq!(said(text), ["Noor|We stop at 10:30", "Wren|10:45", "|Fine."]);
+}
+
+#[test]
+fn times_of_day_count_from_the_first_unit_and_pass_midnight() {
+    let texts = [
+        "[Noor] 23:59:00\nLate.\n\n[Wren] 00:01:00\nLater.\n",
+        "[11:59 PM] Noor: Late.\n[12:01 AM] Wren: Later.\n",
+        "[2031-05-17 23:59:00] Noor: Late.\n[2031-05-18 00:01:00] Wren: Later.\n",
+    ];
+    for text in texts {
+        assert_eq!(said(text), ["Noor|Late.", "Wren|Later."]);
+        assert_eq!(starts(&reading(text)), [Some(0.0), Some(120.0)]);
+    }
+}
+
+#[test]
+fn a_text_without_line_breaks_is_split_at_sentences() {
+    let expected = ["|Dr. Ash pays 2.5 gold.", "|\"Why?\"", "|好。", "|Nobody knows"];
+    assert_eq!(said("Dr. Ash pays 2.5 gold. \"Why?\" 好。Nobody knows\n"), expected);
+    assert_eq!(said(r#"{"text": " Go. Now."}"#), ["|Go.", "|Now."]);
+}
+
+#[test]
+fn text_without_spaces_or_variety_is_still_split_and_none_is_lost() {
+    for text in ["語".repeat(20_000), "la ".repeat(20_000)] {
+        let units = reading(&text).units;
+        assert!(units.iter().all(|unit| unit.text.len() <= 2000));
+        assert_eq!(units.iter().flat_map(|unit| unit.text.split(' ')).collect::<String>(), text.replace(' ', ""));
+    }
+}
