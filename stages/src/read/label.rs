@@ -89,8 +89,10 @@ pub fn is_generated(name: &str) -> bool {
 pub struct Cast<'a> {
     /// How often each accepted name comes.
     counts: HashMap<&'a str, usize>,
-    /// Most labels are in brackets, bold type or voice tags, or come from a diarizer.
+    /// Most labels are in brackets, bold type or voice tags.
     pub marked: bool,
+    /// A diarizer made up some of the labels.
+    pub diarized: bool,
     /// Most labels are in capitals, as captioners write them.
     pub capitals: bool,
 }
@@ -103,7 +105,7 @@ impl<'a> Cast<'a> {
         for candidate in candidates {
             lines += 1;
             let Some(label) = candidate else { continue };
-            let shape = if is_generated(label.name) { Shape::Marked } else { label.shape };
+            let shape = label.shape;
             unlabelled_opening = unlabelled_opening.or((shape > Shape::Phrase).then_some(lines - 1));
             let entry = seen.entry(label.name).or_insert((0, shape));
             *entry = (entry.0 + 1, if shape > entry.1 { shape } else { entry.1 });
@@ -113,12 +115,17 @@ impl<'a> Cast<'a> {
         };
         let plausible = total(&|_, shape| shape > Shape::Phrase);
         let marked = total(&|_, shape| shape == Shape::Marked) * 2 > plausible;
-        let capitals = total(&|name, shape| shape > Shape::Phrase && is_capitals(name)) * 5 > plausible * 4;
-        let dense = total(&|_, _| true) * 5 >= lines * 4;
+        let diarized = seen.keys().any(|name| is_generated(name));
+        // `GM` alone makes no style.
+        let capitals = total(&|name, shape| shape > Shape::Phrase && is_capitals(name)) * 5 > plausible * 4
+            && seen.keys().filter(|name| is_capitals(name)).count() > 1;
+        let candidates = total(&|_, _| true);
+        let dense = candidates * 5 >= lines * 4;
         let is_regular = |count: usize| count >= 3 && count * 100 >= lines;
         let accepted = seen.iter().filter(|&(name, &(count, shape))| match shape {
             Shape::Marked => true,
-            Shape::Phrase => dense && is_regular(count) && plausible > 0,
+            _ if is_generated(name) => true,
+            Shape::Phrase => plausible > 0 && (dense && is_regular(count) || candidates == lines && count > 1),
             // A label out of the file's own style has to earn its place.
             _ if marked || capitals && !dense && !is_capitals(name) => is_regular(count),
             Shape::Name => true,
@@ -134,10 +141,10 @@ impl<'a> Cast<'a> {
             labelled * 2 >= lines || labelled >= 2 && title.is_some_and(|title| labelled * 2 >= lines - title);
         let has_turns =
             recurring >= 2 || title.is_some_and(|title| title == 0 || capitals || recurring + counts.len() > 2);
-        if !(marked || is_usual || has_turns && labelled >= 2 && labelled * 50 >= lines) {
+        if !(marked || diarized || is_usual || has_turns && labelled >= 2 && labelled * 50 >= lines) {
             counts.clear();
         }
-        Self { counts, marked, capitals }
+        Self { counts, marked, diarized, capitals }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -153,9 +160,10 @@ impl<'a> Cast<'a> {
     }
 }
 
+/// Whether capitals prevail, as in `McKAY` or `KIT and ASH`.
 pub fn is_capitals(name: &str) -> bool {
-    let name = name.split('(').next().unwrap_or(name).replace(" and ", " ");
-    name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
+    let name = name.split('(').next().unwrap_or(name);
+    name.matches(char::is_uppercase).count() > name.matches(char::is_lowercase).count()
 }
 
 /// The first colon outside parentheses that belongs to no time or web address.

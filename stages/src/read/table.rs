@@ -44,7 +44,7 @@ impl Header {
         self.delimiter != '\t' || self.quoted
     }
 
-    fn unit(&self, row: &csv::StringRecord) -> Result<Unit, Fault> {
+    fn unit(&self, row: &csv::StringRecord, text_column: usize) -> Result<Unit, Fault> {
         let cell = |field| row.get(self.column(field)?).map(str::trim).filter(|cell| !cell.is_empty());
         let time = |field| {
             let unreadable = |cell| Fault::new(format!("{} is not a time", quoted(cell)), "correct or empty that cell");
@@ -54,10 +54,10 @@ impl Header {
         let start = time(Field::Start)?.or(time(Field::StartMilliseconds)?.map(|time| time / 1000.0));
         let end = time(Field::End)?.or(time(Field::EndMilliseconds)?.map(|time| time / 1000.0));
         let id = cell(Field::Id).and_then(|id| id.parse().ok()).filter(|id| *id >= 0).unwrap_or(NO_ID);
-        let mut text = row.get(self.column(Field::Text).unwrap_or_default()).unwrap_or_default().to_owned();
+        let mut text = row.get(text_column).unwrap_or_default().to_owned();
         let surplus = row.iter().skip(self.columns.len()).filter(|cell| !cell.trim().is_empty());
         for cell in surplus {
-            if self.column(Field::Text) != Some(self.columns.len() - 1) {
+            if text_column + 1 != self.columns.len() {
                 return Err(Fault::new("this row has more cells than the header", "put its text in double quotes"));
             }
             text.push(self.delimiter);
@@ -69,11 +69,11 @@ impl Header {
 }
 
 pub fn read(header: &Header, lines: &[&str]) -> Result<Draft, Fault> {
-    if header.column(Field::Text).is_none() {
+    let Some(text_column) = header.column(Field::Text) else {
         return Err(
             Fault::new("the table has no `text` column", "name the column of spoken words `text`").at(header.index + 1)
         );
-    }
+    };
     let body = lines[header.index + 1..].join("\n");
     let mut reader = csv::ReaderBuilder::new();
     reader.has_headers(false).flexible(true).delimiter(header.delimiter as u8).quoting(header.escapes_quotes());
@@ -85,9 +85,13 @@ pub fn read(header: &Header, lines: &[&str]) -> Result<Draft, Fault> {
         let (line, byte) = row.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
         let number = header.index + 1 + line + body.bytes().skip(byte).take_while(|byte| *byte == b'\n').count();
         has_clock |= header.column(Field::Start).and_then(|start| row.get(start)).is_some_and(|at| at.contains(':'));
-        let unit = header.unit(&row).map_err(|fault| fault.at(number))?;
-        if row.len() == 1 && unit.text.is_empty() && unit.start.is_none() && !row[0].trim().is_empty() {
-            return Err(Fault::new("this row has only one cell", "join it to its row, or remove it").at(number));
+        let unit = header.unit(&row, text_column).map_err(|fault| fault.at(number))?;
+        if row.len() <= text_column && row.as_slice().contains(char::is_alphabetic) {
+            return Err(Fault::new(
+                "this row ends before its `text` cell",
+                "complete the row, or join it to the one above",
+            )
+            .at(number));
         }
         units.push(unit);
         numbers.push(number);

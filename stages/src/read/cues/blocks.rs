@@ -4,9 +4,13 @@ use super::Cue;
 use crate::document::UnitId;
 use crate::read::fault::{Fault, quoted};
 use crate::read::limits::MAX_TITLE_LINES;
+use crate::read::split;
 use crate::read::time::{self, CLOCK};
 use regex::Regex;
 use std::sync::LazyLock;
+
+/// WebVTT lets any line name a cue, but a longer one is more likely stray speech.
+const MAX_IDENTIFIER_WORDS: usize = 6;
 
 static TIMING: LazyLock<Regex> = LazyLock::new(|| {
     let setting = r"[ \t]+(?:align|position|line|size|vertical|region|[XY][12]):[^ \t]+";
@@ -80,6 +84,11 @@ fn is_signature(line: &str) -> bool {
     line.split_whitespace().next() == Some("WEBVTT")
 }
 
+/// A line of the header such as `Kind: captions`.
+fn is_setting(line: &str) -> bool {
+    line.contains([':', '=']) && line.split_whitespace().count() <= 2
+}
+
 fn number(line: &str) -> Option<UnitId> {
     line.trim().parse().ok().filter(|number| *number >= 0)
 }
@@ -101,7 +110,8 @@ fn identifier(between: &[&str], previous: Option<&Cue<'_>>, is_webvtt: bool) -> 
         (None, _) => {
             let is_guid =
                 line.len() >= 32 && line.bytes().all(|byte| byte.is_ascii_hexdigit() || b"-/".contains(&byte));
-            is_guid || is_webvtt && adjacent && opens_block
+            let is_speech = split::ends_sentence(line) || line.split_whitespace().count() > MAX_IDENTIFIER_WORDS;
+            is_guid || is_webvtt && adjacent && opens_block && !is_speech
         }
     };
     is_identifier.then_some(at)
@@ -109,13 +119,14 @@ fn identifier(between: &[&str], previous: Option<&Cue<'_>>, is_webvtt: bool) -> 
 
 /// Leaves out WebVTT's header, comments, styles and regions.
 fn spoken<'a>(lines: &[&'a str], is_webvtt: bool) -> impl Iterator<Item = &'a str> {
-    let (mut opens_block, mut aside) = (false, false);
+    let (mut opens_block, mut aside, mut in_header) = (false, false, false);
     lines.iter().copied().filter(move |line| {
         let keyword = line.split_whitespace().next();
         let is_aside = opens_block && (keyword == Some("NOTE") || matches!(line.trim(), "STYLE" | "REGION"));
-        aside = keyword.is_some() && (aside || is_webvtt && (is_aside || is_signature(line)));
+        aside = keyword.is_some() && (aside || is_webvtt && is_aside);
         opens_block = keyword.is_none();
-        !aside
+        in_header = is_signature(line) || in_header && is_setting(line);
+        !aside && !in_header
     })
 }
 

@@ -29,7 +29,8 @@ pub fn read(lines: &[&str]) -> Result<Draft, Fault> {
     let mut units: Vec<Unit> = Vec::with_capacity(cues.len());
     for (cue, rows) in cues.iter().zip(&rows) {
         for (index, row) in rows.iter().enumerate() {
-            let label = row.label().filter(|label| if index == 0 { cast.has(label) } else { interrupts(&cast, label) });
+            let label =
+                row.label().filter(|label| if index == 0 { cast.has(label) } else { interrupts(&cast, label, row) });
             let (speaker, speech) = label.map_or((None, row.text.as_str()), |label| (Some(label.name), label.speech));
             match units.last_mut().filter(|unit| index > 0 && (speaker.is_none() || speaker == unit.speaker.as_deref()))
             {
@@ -56,9 +57,9 @@ pub fn read(lines: &[&str]) -> Result<Draft, Fault> {
 }
 
 /// Whether a label further down a cue is a second speaker, and not a wrapped line with a colon.
-fn interrupts(cast: &Cast<'_>, label: &Label<'_>) -> bool {
-    let in_style = !cast.is_empty() && cast.capitals && label.shape == Shape::Name && label::is_capitals(label.name);
-    label.shape == Shape::Marked || in_style || cast.has(label)
+fn interrupts(cast: &Cast<'_>, label: &Label<'_>, row: &Row) -> bool {
+    let stands_out = cast.capitals && label::is_capitals(label.name) || row.text.starts_with(['-', '>']);
+    label.shape == Shape::Marked || cast.has(label) || label.shape == Shape::Name && stands_out && !cast.is_empty()
 }
 
 /// Programs label every cue that they can, the same speaker's next one too. People label a change of speaker.
@@ -66,13 +67,9 @@ fn names_only_changes(cast: &Cast<'_>, units: &[Unit]) -> bool {
     let unlabelled = units.iter().filter(|unit| unit.speaker.is_none()).count();
     let repeated =
         units.windows(2).filter(|pair| pair[0].speaker.is_some() && pair[0].speaker == pair[1].speaker).count();
-    let diarized = units.iter().filter_map(|unit| unit.speaker.as_deref()).any(label::is_generated);
     let many_unlabelled = unlabelled * 4 >= units.len();
-    if cast.marked {
-        !diarized && repeated == 0 && many_unlabelled
-    } else {
-        unlabelled > repeated && (cast.capitals || many_unlabelled)
-    }
+    let only_changes = if cast.marked { repeated == 0 } else { unlabelled > repeated };
+    !cast.diarized && only_changes && (many_unlabelled || cast.capitals && !cast.marked)
 }
 
 fn carry_speakers(units: &mut [Unit]) {

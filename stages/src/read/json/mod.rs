@@ -23,7 +23,7 @@ pub fn recognizes(text: &str) -> bool {
         let mut marks = text.chars().filter(|c| !c.is_whitespace() && *c != '\u{feff}');
         match marks.next() {
             Some('{') => marks.next().is_none_or(|next| "\"'“}/".contains(next)),
-            Some('[') => marks.next().is_none_or(|next| "{\"]".contains(next)),
+            Some('[') => marks.next().is_none_or(|next| "{]".contains(next)),
             _ => false,
         }
     };

@@ -4,20 +4,23 @@ mod layout;
 mod title;
 
 use super::draft::{self, Draft};
-use super::label::{Cast, Label, Shape};
+use super::label::{self, Cast, Label, Shape};
 use super::time;
 use crate::document::Unit;
 
 /// The format of a text with neither times nor speakers.
 pub const PLAIN_TEXT: &str = "plain text";
 
-/// What services add to their exports.
-const BOILERPLATE: [&str; 4] = [
-    "Transcribed by https://otter.ai",
-    "Transcription ended after ",
-    "Meeting ended after ",
-    "This editable transcript was computer generated",
+/// What services add to their exports, and how many bytes of their own may follow it.
+const BOILERPLATE: [(&str, usize); 4] = [
+    ("Transcribed by https://otter.ai", 0),
+    ("Transcription ended after ", 16),
+    ("Meeting ended after ", 16),
+    ("This editable transcript was computer generated", 100),
 ];
+
+/// A longer line is speech, even if it opens like a heading.
+const LONGEST_HEADING: usize = 120;
 
 /// No program wraps a line that is shorter than this.
 const SHORTEST_WRAP: usize = 24;
@@ -77,12 +80,22 @@ pub fn read(page: &[&str]) -> Draft {
 fn significant<'a>(page: &[&'a str]) -> Vec<Line<'a>> {
     let mut after_blank = false;
     let lines = page.iter().map(|line| line.trim()).filter_map(|text| {
-        let is_boilerplate = text.len() < 200 && BOILERPLATE.iter().any(|opening| text.starts_with(opening));
+        let text = spoken_heading(text).unwrap_or(text);
+        let is_boilerplate = BOILERPLATE
+            .iter()
+            .any(|(opening, room)| text.strip_prefix(opening).is_some_and(|rest| rest.len() <= *room));
         let is_blank = text.is_empty() || is_rule(text) || is_boilerplate;
         let after_blank = std::mem::replace(&mut after_blank, is_blank);
         (!is_blank).then(|| Line { text, after_blank, ..Line::default() })
     });
     lines.collect()
+}
+
+/// A turn that was typed as a heading: `## Noor: The door opens.`
+fn spoken_heading(line: &str) -> Option<&str> {
+    layout::heading(line)?;
+    let text = line.trim_start_matches(['#', ' ']);
+    (text.len() > LONGEST_HEADING || text.contains(':') && text.ends_with('.')).then_some(text)
 }
 
 fn is_rule(line: &str) -> bool {
@@ -101,7 +114,7 @@ fn confirm_labels(cast: &Cast<'_>, lines: &mut [Line<'_>]) {
         let breaks_off = above.len() >= SHORTEST_WRAP && above.ends_with(|c: char| c.is_alphabetic() || c == ',');
         let in_sentence = breaks_off && !line.after_blank;
         let is_speech = |label: &Label<'_>| match label.shape {
-            _ if line.start.is_some() || cast.recurs(label) => false,
+            _ if line.start.is_some() || cast.recurs(label) || label::is_generated(label.name) => false,
             Shape::Marked => false,
             _ if turns_are_timed && !above.is_empty() => true,
             Shape::Name => in_sentence && wraps,

@@ -98,3 +98,12 @@ fn a_short_fraction_counts_milliseconds_only_among_unpadded_times() {
     assert_eq!(starts(&reading("WEBVTT\n\n0:1:2.80 --> 0:1:3.0\nHm.\n")), [Some(62.08)]);
     assert_eq!(starts(&reading("WEBVTT\n\n00:01:02.80 --> 00:01:03.00\nHm.\n")), [Some(62.8)]);
 }
+
+#[test]
+fn speech_outside_any_cue_is_kept_or_reported() {
+    let read = reading(
+        "WEBVTT\nLanguage: en\nHello all.\n\n00:01.000 --> 00:02.000\nOne.\n\nTwo.\n00:02.000 --> 00:03.000\nThree.",
+    );
+    assert_eq!(turns(&read), ["|One. Two.", "|Three."]);
+    assert!(read.warnings[0].contains("Hello all."));
+}

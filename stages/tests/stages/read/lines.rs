@@ -88,3 +88,16 @@ fn text_without_spaces_or_variety_is_still_split_and_none_is_lost() {
         assert_eq!(units.iter().flat_map(|unit| unit.text.split(' ')).collect::<String>(), text.replace(' ', ""));
     }
 }
+
+#[test]
+fn a_name_among_a_diarizers_labels_or_the_gms_is_a_speaker() {
+    let otter = "Speaker 1  0:01\nOne.\n\nSpeaker 2  0:02\nTwo.\n\nWren Ash  0:03\nThree.\n";
+    assert_eq!(said(otter)[2], "Wren Ash|Three.");
+    assert_eq!(said("GM: It rains\nand rains.\n".repeat(9) + "Wren: I wait.")[9], "Wren|I wait.");
+}
+
+#[test]
+fn speech_that_resembles_a_heading_or_a_footer_is_kept() {
+    let text = "Noor: Sit.\n## Wren: I sit.\nMeeting ended after the miller threw us out.\nNoor: Good.\n";
+    assert_eq!(said(text)[1], "Wren|I sit. Meeting ended after the miller threw us out.");
+}
