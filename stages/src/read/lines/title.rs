@@ -39,8 +39,8 @@ pub fn length(lines: &[Line<'_>]) -> usize {
             return false;
         }
         let gaps_below = below[1..].iter().filter(|line| line.after_blank).count();
-        let stands_apart =
-            next.after_blank && (gaps_below * 4 + 1 < below.len() || next.text.len() > 4 * MAX_LINE_BYTES);
+        let stands_apart = next.after_blank
+            && (gaps_below * 4 + 1 < below.len() || !is_structured && next.text.len() > 4 * MAX_LINE_BYTES);
         if ends_sentence(line.text) {
             let states_a_fact = next.after_blank || line.label.is_some() || line.text.contains(char::is_numeric);
             let is_short = line.label.is_none() && line.text.len() < MAX_LINE_BYTES / 4;

@@ -101,3 +101,10 @@ fn speech_that_resembles_a_heading_or_a_footer_is_kept() {
     let text = "Noor: Sit.\n## Wren: I sit.\nMeeting ended after the miller threw us out.\nNoor: Good.\n";
     assert_eq!(said(text)[1], "Wren|I sit. Meeting ended after the miller threw us out.");
 }
+
+#[test]
+fn a_short_line_above_a_long_one_is_a_title_only_in_plain_text() {
+    let long = "It rains. ".repeat(120);
+    assert_eq!(said(format!("The old mill\n\n{long}")), ["|It rains."; 120]);
+    assert_eq!(said(format!("Kit: (coughs)\n\n{}", format!("Noor: {long}\n\n").repeat(6)))[0], "Kit|(coughs)");
+}
