@@ -118,7 +118,7 @@ struct RequestLine<'a> {
 struct ResultLine<'a> {
     custom_id: String,
     #[serde(borrow)]
-    response: Option<Response<'a>>,
+    response: Option<&'a RawValue>,
     error: Option<Value>,
 }
 
@@ -131,13 +131,13 @@ struct Response<'a> {
 
 impl ResultLine<'_> {
     fn received(&self) -> Result<wire::Received, String> {
-        match (&self.error, &self.response) {
-            (Some(error), _) => Err(wire::Complaint::new(0, error).message),
-            (None, Some(Response { status_code, body: Some(body) })) => {
-                wire::read(openai::read, status_code.unwrap_or(200), body.get().as_bytes())
-                    .map_err(|complaint| complaint.message)
-            }
-            (None, _) => Err("the result has no body".into()),
+        if let Some(error) = &self.error {
+            return Err(wire::Complaint::new(0, error).message);
         }
+        let whole = self.response.map_or("", RawValue::get);
+        let response: Response = serde_json::from_str(whole).map_err(|error| error.to_string())?;
+        // Some versions of vLLM give the completion itself as the response.
+        let body = response.body.map_or(whole, RawValue::get);
+        wire::read(openai::read, response.status_code.unwrap_or(200), body.as_bytes()).map_err(|fault| fault.message)
     }
 }

@@ -13,12 +13,16 @@ use std::{
         mpsc::{self, Receiver, Sender},
     },
     thread,
+    time::Duration,
 };
 use store::{Asked, Journal, Key, Reply};
 use tokio::sync::mpsc::UnboundedSender;
 
 /// How many of the journal's keys are looked at for the name that a model gave in earlier runs.
 const SAMPLE: usize = 64;
+
+/// An fsync costs CPU too, so a fast server's replies are left to gather for this long after each.
+const BETWEEN_SYNCS: Duration = Duration::from_millis(2);
 
 pub struct Entry {
     pub key: Key,
@@ -66,6 +70,7 @@ fn sync(journal: &Journal, appended: &Receiver<Recorded>, events: &UnboundedSend
             group.iter_mut().for_each(|(_, result)| *result = Err(Failure::from(&error)));
         }
         let _ = events.send(Event::Recorded(group));
+        thread::sleep(BETWEEN_SYNCS);
     }
 }
 

@@ -109,7 +109,9 @@ impl Service {
                 ("answered with a redirect, which is never followed", "set `base_url` to the final address".into())
             }
         };
-        Failure::new(format!("{host} {what} ({})", excerpt(&words, 300))).hint(hint)
+        let wait = complaint.delay.map(|delay| delay.as_secs()).filter(|seconds| *seconds > 0);
+        let wait = wait.map(|seconds| format!(" and asks for a wait of {seconds} seconds")).unwrap_or_default();
+        Failure::new(format!("{host} {what}{wait} ({})", excerpt(&words, 300))).hint(hint)
     }
 
     /// Some servers repeat the key that they were sent.

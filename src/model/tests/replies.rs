@@ -1,0 +1,151 @@
+//! What is made of a paid reply, and that it is paid for once.
+
+use super::*;
+
+const RETRY: Limits = Limits { max_calls: None, max_cost: None, retry_failed: true };
+
+#[test]
+fn an_answer_is_on_disk_when_it_resolves_and_is_never_bought_again() {
+    let (mock, desk) = (Mock::willing("openai-compatible"), Desk::new());
+    let question = question(&mock.profile(""), 0, "Count.");
+    assert_eq!(desk.run().recall(&question).unwrap(), Recalled::Missing);
+    let bought = ask(&desk.run(), &question).unwrap();
+    assert_eq!((bought.spent.calls, bought.spent.usage), (1, bought.worth.usage));
+
+    let copy = Desk::new();
+    std::fs::copy(desk.folder.path().join("journal"), copy.folder.path().join("journal")).unwrap();
+    let free = Answer { spent: Spend::default(), ..bought };
+    assert_eq!(copy.run().recall(&question).unwrap(), Recalled::Answer(free.clone()));
+    assert_eq!(ask(&copy.run_with(RETRY), &question), Ok(free));
+    assert_eq!(mock.seen().len(), 1);
+    assert_eq!(&*copy.journal.asked(question.key(), 0).unwrap().unwrap().messages[3].1, "Count.");
+}
+
+#[test]
+fn askers_of_one_question_share_one_call_and_the_first_pays() {
+    let mock = Mock::willing("openai-compatible");
+    let answers = ask_all(&Desk::new().run(), &vec![question(&mock.profile(""), 0, "Count."); 3]);
+    assert_eq!(answers.into_iter().map(|answer| answer.unwrap().spent.calls).collect::<Vec<_>>(), [1, 0, 0]);
+    assert_eq!(mock.seen().len(), 1);
+}
+
+#[test]
+fn reasoning_and_fences_are_stripped_without_a_repair() {
+    let quoting = r#"{"birds":[{"name":"</think> ```","count":null}]}"#;
+    for (reply, json) in [
+        (format!("<think>Maybe {{}}?</think>\n{GOOD}"), GOOD),
+        (format!("Maybe ```none```?</think>\n```json\n{GOOD}\n```\n"), GOOD),
+        (format!("Here they are:\n```\n{GOOD}\n```\nAnything else?"), GOOD),
+        (quoting.to_owned(), quoting),
+    ] {
+        let mock = Mock::start("openai-compatible", move |seen| seen.reply(&reply));
+        let answer = ask(&Desk::new().run(), &question(&mock.profile("repairs = 0"), 0, "Count.")).unwrap();
+        assert_eq!(answer.json, json);
+    }
+}
+
+#[test]
+fn a_repair_request_names_the_defect() {
+    for (reply, defect) in [
+        ("", "not one valid JSON object"),
+        ("<think>```{\"birds\":[]}```", "not one valid JSON object"),
+        ("[]", "the reply must be of type object"),
+        ("{}", "the reply lacks the field `birds`"),
+        (r#"{"birds":[],"bees":1}"#, "unknown field `bees`"),
+        (r#"{"birds":[{"name":"wren","count":1.5}]}"#, "birds[0].count must be of type integer or null"),
+    ] {
+        let mock = Mock::scripted("openai-compatible", [Response::ok(completion(reply, "stop"))]);
+        let answer = ask(&Desk::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap();
+        assert_eq!((answer.json.as_str(), answer.spent.calls, answer.worth.calls), (GOOD, 2, 2));
+        assert!(mock.seen()[1].task().contains(defect), "{}", mock.seen()[1].task());
+    }
+}
+
+#[test]
+fn repairs_are_bounded_and_their_failure_stands_until_a_retry_is_asked_for() {
+    let mock = Mock::start("anthropic", |seen| seen.reply(if seen.number < 7 { "No." } else { GOOD }));
+    let (desk, question) = (Desk::new(), question(&mock.profile(""), 0, "Count."));
+    let failure = ask(&desk.run(), &question).unwrap_err();
+    assert_eq!((failure.stopped, failure.spent.calls), (false, 3));
+    assert_eq!(desk.run().recall(&question).unwrap(), Recalled::Failed(Failure { spent: Spend::default(), ..failure }));
+    assert_eq!(ask(&desk.run(), &question).unwrap_err().spent.calls, 0);
+
+    let retrying = desk.run_with(RETRY);
+    assert_eq!(retrying.recall(&question).unwrap(), Recalled::Missing);
+    assert_eq!(ask(&retrying, &question).unwrap_err().spent.calls, 3);
+    assert_eq!(ask(&retrying, &question).unwrap_err().spent.calls, 0, "one run retries once");
+    assert_eq!(mock.seen()[3].body, mock.seen()[0].body, "a retry starts afresh");
+
+    let answer = ask(&desk.run_with(RETRY), &question).unwrap();
+    assert_eq!((answer.spent.calls, answer.worth.calls), (2, 8));
+    assert!(matches!(desk.run().recall(&question).unwrap(), Recalled::Answer(_)));
+}
+
+#[test]
+fn a_repair_that_a_stop_prevented_is_made_by_the_next_run() {
+    let mock = Mock::scripted("openai-compatible", [Response::ok(completion("No.", "stop"))]);
+    let (desk, question) = (Desk::new(), question(&mock.profile(""), 0, "Count."));
+    assert!(ask(&desk.run_with(Limits { max_calls: Some(1), ..Limits::default() }), &question).unwrap_err().stopped);
+    assert_eq!(ask(&desk.run(), &question).unwrap().spent.calls, 1);
+    assert_eq!(mock.seen()[1].roles(), ["system", "user", "assistant", "user"]);
+}
+
+#[test]
+fn a_truncated_reply_is_asked_for_again_only_under_a_higher_limit() {
+    let text = json!([{"type": "text", "text": "{\"birds\":"}]);
+    for (provider, reply) in [
+        ("openai", completion("{\"birds\":", "length")),
+        ("anthropic", json!({"content": text, "stop_reason": "max_tokens", "usage": {"output_tokens": 90}})),
+        ("ollama", json!({"message": {"content": ""}, "done": true, "done_reason": "length", "eval_count": 90})),
+    ] {
+        let (mock, desk) = (Mock::scripted(provider, [Response::ok(reply)]), Desk::new());
+        let under = |limit| question(&mock.profile(&format!("max_output_tokens = {limit}")), 0, "Count.");
+        assert!(ask(&desk.run(), &under(90)).unwrap_err().hint.unwrap().contains("max_output_tokens"), "{provider}");
+        assert!(ask(&desk.run(), &under(90)).is_err() && ask(&desk.run(), &under(50)).is_err());
+        assert_eq!(mock.seen().len(), 1);
+        assert_eq!(ask(&desk.run(), &under(91)).unwrap().worth.calls, 2);
+    }
+}
+
+#[test]
+fn a_reply_that_ends_with_the_window_is_not_blamed_on_the_output_limit() {
+    let mock = Mock::scripted("openai-compatible", [Response::ok(completion("{", "length"))]);
+    let failure = ask(&Desk::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap_err();
+    assert!(failure.hint.unwrap().contains("larger window"));
+}
+
+#[test]
+fn a_refusal_is_kept_and_not_repaired() {
+    for (provider, reply) in [
+        ("openai", json!({"choices": [{"finish_reason": "stop", "message": {"content": null, "refusal": "No."}}]})),
+        ("gemini", json!({"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]})),
+        ("anthropic", json!({"content": [], "stop_reason": "refusal"})),
+    ] {
+        let (mock, desk) = (Mock::scripted(provider, [Response::ok(reply)]), Desk::new());
+        let question = question(&mock.profile(""), 0, "Count.");
+        for _ in 0..2 {
+            assert!(ask(&desk.run(), &question).unwrap_err().message.contains("refused"), "{provider}");
+        }
+        assert_eq!(mock.seen().len(), 1);
+        assert!(ask(&desk.run_with(RETRY), &question).is_ok());
+    }
+}
+
+#[test]
+fn another_model_under_the_same_profile_is_noticed_once_even_across_runs() {
+    let mock = Mock::start("openai-compatible", |seen| {
+        let mut reply = completion(GOOD, "stop");
+        reply["model"] = json!(if seen.number < 2 { "first.gguf" } else { "second.gguf" });
+        Response::ok(reply)
+    });
+    let (desk, questions) = (Desk::new(), questions(&mock.profile(""), 4));
+    let notices = |questions: &[Question]| {
+        let models = desk.run();
+        ask_all(&models, questions);
+        models.take_notices()
+    };
+    assert!(notices(&questions[..1]).is_empty() && notices(&questions[..2]).is_empty());
+    let [notice] = &notices(&questions)[..] else { panic!("not one notice") };
+    assert!(notice.contains("first.gguf") && notice.contains("second.gguf"));
+    assert!(notices(&[question(&mock.profile("revision = '2'"), 0, "Count.")]).is_empty());
+}
