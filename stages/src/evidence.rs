@@ -27,6 +27,8 @@ pub struct Positions {
 pub enum Invalid {
     #[error("cites the source `{0}`")]
     OtherSource(String),
+    #[error("cites a line before the first of its excerpt")]
+    BeforeExcerpt,
     #[error("cites line {}, which its excerpt does not have", .0.unsigned_abs() - 1)]
     OutsideExcerpt(UnitId),
     #[error("cites unit {0}, which does not exist")]
@@ -50,7 +52,7 @@ pub struct Cited<'a> {
 
 /// The id that stands for a line number outside an excerpt. It is negative, so it is no unit's.
 pub fn outside_excerpt(line: i64) -> UnitId {
-    -1 - line.saturating_abs()
+    -1 - line.max(0)
 }
 
 impl Positions {
@@ -74,7 +76,11 @@ impl Positions {
             _ => {
                 let missing = [start_unit_id, end_unit_id].into_iter().filter(|id| !self.by_id.contains_key(id));
                 let mut problems: Vec<_> = missing
-                    .map(|id| if id < 0 { Invalid::OutsideExcerpt(id) } else { Invalid::UnknownUnit(id) })
+                    .map(|id| match id {
+                        0.. => Invalid::UnknownUnit(id),
+                        -1 => Invalid::BeforeExcerpt,
+                        _ => Invalid::OutsideExcerpt(id),
+                    })
                     .collect();
                 problems.dedup();
                 Err(problems)

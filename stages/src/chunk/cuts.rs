@@ -45,6 +45,8 @@ impl Default for Sizes {
 
 /// "Yeah." recurs too often for its hash to mark a place.
 const SHORTEST_MARKER: usize = 40;
+/// Context goes on until its lines average this size, or a dozen scraps of crosstalk would be all of it.
+const CONTEXT_LINE_BYTES: usize = 40;
 
 impl Cuts {
     /// Cuts where a line's hash is the lowest within the allowed sizes, so that an edit moves few cuts.
@@ -118,16 +120,16 @@ impl<'a> Lines<'a> {
     }
 
     fn mark(&self, line: usize) -> (bool, u64) {
-        let first = &self.all_units[self.ranges[line].start];
-        (self.bytes(line..line + 1) < SHORTEST_MARKER, lines::lot(&first.text))
+        (self.bytes(line..line + 1) < SHORTEST_MARKER, lines::lot(&self.all_units[self.ranges[line].clone()]))
     }
 
     /// How many of the `outward` lines to show. Monologues count for more, so that a prompt stays bounded.
     fn context(&self, outward: impl Iterator<Item = usize>, sizes: &Sizes) -> usize {
-        let mut bytes = 0;
-        let fitting = outward.take(sizes.context_lines).take_while(|&line| {
+        let (mut bytes, wanted_bytes) = (0, sizes.context_lines.saturating_mul(CONTEXT_LINE_BYTES));
+        let fitting = outward.enumerate().take_while(|&(taken, line)| {
+            let wanted = taken < sizes.context_lines || bytes < wanted_bytes;
             bytes += self.bytes(line..line + 1);
-            bytes <= sizes.max_bytes / 4
+            wanted && bytes <= sizes.max_bytes / 4
         });
         fitting.count()
     }

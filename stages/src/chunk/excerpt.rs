@@ -1,7 +1,7 @@
 //! What an extractor sees of a chunk: numbered lines, with no ids, times or file names.
 
 use super::Word;
-use crate::names::Folded;
+use crate::names::{Folded, breaks_line};
 use serde::{Serialize, Serializer};
 use std::{fmt::Write, sync::OnceLock};
 
@@ -26,8 +26,8 @@ impl Excerpt {
             let _ = write!(numbered, "[{number}] ");
             // A line break in speech must not let it pass for a line of the prompt.
             for part in [line.speaker.as_deref().unwrap_or("?"), ": ", &line.text] {
-                match part.bytes().any(|byte| matches!(byte, b'\n' | b'\r')) {
-                    true => numbered.push_str(&part.replace(['\n', '\r'], " ")),
+                match part.contains(breaks_line) {
+                    true => numbered.push_str(&part.replace(breaks_line, " ")),
                     false => numbered.push_str(part),
                 }
             }

@@ -30,8 +30,12 @@ pub fn bytes(line: &[Unit]) -> usize {
 }
 
 /// A number that the text alone decides, evenly spread.
-pub fn lot(text: &str) -> u64 {
-    u64::from_le_bytes(*blake3::hash(text.as_bytes()).as_bytes().first_chunk().expect("a hash has 32 bytes"))
+pub fn lot(units: &[Unit]) -> u64 {
+    let mut hasher = blake3::Hasher::new();
+    for unit in units {
+        hasher.update(unit.text.as_bytes());
+    }
+    u64::from_le_bytes(*hasher.finalize().as_bytes().first_chunk().expect("a hash has 32 bytes"))
 }
 
 fn runs_on(unit: &Unit, next: &Unit) -> bool {
@@ -39,5 +43,5 @@ fn runs_on(unit: &Unit, next: &Unit) -> bool {
         && unit.text.len().max(next.text.len()) <= FRAGMENT_BYTES
         && unit.text.ends_with(|c: char| c.is_alphabetic() || c == ',')
         // Captions without punctuation need some place to end a line.
-        && !lot(&unit.text).is_multiple_of(8)
+        && !lot(std::slice::from_ref(unit)).is_multiple_of(8)
 }

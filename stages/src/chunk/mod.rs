@@ -2,7 +2,7 @@
 
 mod cuts;
 mod excerpt;
-mod lines;
+pub(crate) mod lines;
 mod piece;
 mod words;
 

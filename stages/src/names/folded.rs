@@ -41,7 +41,7 @@ impl Folded {
     fn push(&mut self, text: &str) {
         let mut after_apostrophe = false;
         plain_chars(text, |c| {
-            if c.is_alphanumeric() && !is_apostrophe(c) {
+            if is_letter(c) {
                 if std::mem::take(&mut after_apostrophe) {
                     self.0.push('\'');
                 }
@@ -69,7 +69,7 @@ impl Folded {
 /// The letters and digits of `name`, without case or accents: equal keys are one name.
 pub fn key(name: &str) -> String {
     let mut key = String::with_capacity(name.len());
-    plain_chars(name, |c| key.extend((c.is_alphanumeric() && !is_apostrophe(c)).then_some(c)));
+    plain_chars(name, |c| key.extend(is_letter(c).then_some(c)));
     // A name of symbols alone, as chat nicknames can be, is still a name.
     if key.is_empty() { name.trim().to_owned() } else { key }
 }
@@ -81,12 +81,16 @@ fn plain_chars(text: &str, mut each: impl FnMut(char)) {
     // An acute accent typed for an apostrophe would decompose into a space.
     let chars = text.chars().map(|c| if c == '´' { '\'' } else { c });
     // Through upper case, so that "ß" meets "ss" and the two sigmas meet.
-    chars
-        .nfkd()
-        .filter(|&c| !is_combining_mark(c))
-        .flat_map(char::to_uppercase)
-        .flat_map(char::to_lowercase)
-        .for_each(each);
+    chars.nfkd().filter(|&c| !is_ornament(c)).flat_map(char::to_uppercase).flat_map(char::to_lowercase).for_each(each);
+}
+
+fn is_letter(c: char) -> bool {
+    (c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c))) && !is_apostrophe(c)
+}
+
+/// Accents and variation selectors. Other marks, such as the vowels of Indic scripts, tell names apart.
+fn is_ornament(c: char) -> bool {
+    matches!(c, '\u{300}'..='\u{36f}' | '\u{fe00}'..='\u{fe0f}')
 }
 
 fn is_apostrophe(c: char) -> bool {

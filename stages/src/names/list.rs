@@ -1,6 +1,6 @@
 //! A list of canonical names with their other spellings: a glossary, a registry or a slice of one.
 
-use super::{key, near_miss, without_article};
+use super::{bare_key, near_miss};
 use serde::{Deserialize, Serialize};
 use std::{collections::HashMap, sync::OnceLock};
 
@@ -45,12 +45,12 @@ impl Names {
 
     /// The entry with this name, or else the only one with this alias.
     pub fn exact(&self, name: &str) -> Option<&Entry> {
-        self.index().get(&lookup_key(name)).copied().flatten().map(|at| &self.entries[at])
+        self.index().get(&bare_key(name)).copied().flatten().map(|at| &self.entries[at])
     }
 
     /// As [`Self::exact`], or else the only entry that `name` could be a misspelling of.
     pub fn nearest(&self, name: &str) -> Option<&Entry> {
-        if self.index().contains_key(&lookup_key(name)) {
+        if self.index().contains_key(&bare_key(name)) {
             return self.exact(name);
         }
         self.only(|entry| entry.spellings().any(|spelling| near_miss(name, spelling)))
@@ -67,11 +67,11 @@ impl Names {
             let mut index = HashMap::new();
             for (at, entry) in self.entries.iter().enumerate() {
                 for alias in &entry.aliases {
-                    let owner = index.entry(lookup_key(alias)).or_insert(Some(at));
+                    let owner = index.entry(bare_key(alias)).or_insert(Some(at));
                     *owner = owner.filter(|&owner| owner == at);
                 }
             }
-            index.extend(self.entries.iter().enumerate().map(|(at, entry)| (lookup_key(&entry.name), Some(at))));
+            index.extend(self.entries.iter().enumerate().map(|(at, entry)| (bare_key(&entry.name), Some(at))));
             index
         })
     }
@@ -80,17 +80,22 @@ impl Names {
 impl FromIterator<Entry> for Names {
     fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
         let mut entries: Vec<Entry> = entries.into_iter().collect();
+        entries.iter_mut().for_each(|entry| entry.aliases.sort());
+        entries.sort();
+        // A name given twice is one entry, and so no rival to itself.
+        entries.dedup_by(|again, entry| {
+            let same = again.name == entry.name;
+            if same {
+                entry.aliases.append(&mut again.aliases);
+                entry.note = entry.note.take().or(again.note.take());
+            }
+            same
+        });
         for entry in &mut entries {
             entry.aliases.retain(|alias| *alias != entry.name);
             entry.aliases.sort();
             entry.aliases.dedup();
         }
-        entries.sort();
-        entries.dedup();
         Self { entries, by_key: OnceLock::new() }
     }
-}
-
-fn lookup_key(name: &str) -> String {
-    key(without_article(name))
 }

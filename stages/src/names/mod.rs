@@ -7,10 +7,21 @@ mod titles;
 
 pub use folded::{Folded, key};
 pub use list::{Entry, Names};
-pub use spelling::{near_miss, sound};
+pub use spelling::{near_miss, singular, sound};
 pub use titles::{is_proper, is_title, without_article};
 
-/// `text` on one line, with single spaces between its words.
+/// The [`key`] of `name` without its article: "the ferryman" is "Ferryman".
+pub fn bare_key(name: &str) -> String {
+    key(without_article(name))
+}
+
+/// `text` on one line, with single spaces between its words and no control characters.
 pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// Whether some reader of text would start a new line after `c`.
+pub(crate) fn breaks_line(c: char) -> bool {
+    matches!(c, '\n'..='\r' | '\u{1c}'..='\u{1e}' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }

@@ -1,11 +1,12 @@
 //! Words that describe a person without telling who it is.
 
 use super::key;
+use std::{collections::HashSet, sync::LazyLock};
 
 /// Whether `word` is a title, a role or a filler: something that two people can share.
 pub fn is_title(word: &str) -> bool {
-    let word = key(word);
-    TITLES.split_ascii_whitespace().any(|title| title == word)
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| TITLES.split_ascii_whitespace().collect());
+    WORDS.contains(key(word).as_str())
 }
 
 /// Whether `name` picks out one individual: it has a capitalized word that is no title or role.

@@ -1,6 +1,7 @@
 //! Filling a prompt's slots.
 
 use super::{Layout, Library, Message, PromptError, Request, Role, Schema, manifest};
+use crate::names::breaks_line;
 use serde::Serialize;
 use std::{borrow::Cow, sync::Arc};
 
@@ -106,7 +107,9 @@ impl Prompt {
 fn segments(file: &str) -> Result<Vec<Segment>, String> {
     // Line ends and trailing blanks are an editor's doing, and must not cost a campaign's calls.
     let file = file.replace("\r\n", "\n");
-    let lines = file.trim().split(['\n', '\r']).map(str::trim_end);
+    let file = file.trim_start_matches('\u{feff}');
+    let blank_lines = file[..file.len() - file.trim_start().len()].matches('\n').count();
+    let lines = file.trim().split(breaks_line).map(str::trim_end);
     let text = lines.map(|line| if looks_numbered(line) { format!(" {line}") } else { line.to_owned() });
     let text = text.collect::<Vec<_>>().join("\n");
 
@@ -118,7 +121,8 @@ fn segments(file: &str) -> Result<Vec<Segment>, String> {
             continue;
         }
         let Some(&(_, slot)) = SLOTS.iter().find(|(known, _)| *known == name) else {
-            let (line, known) = (text[..at].matches('\n').count() + 1, SLOTS.map(|(known, _)| known).join(", "));
+            let (line, known) =
+                (blank_lines + text[..at].matches('\n').count() + 1, SLOTS.map(|(known, _)| known).join(", "));
             return Err(format!("line {line}: there is no slot `{name}`; use one of {known}"));
         };
         segments.extend([Segment::Text(text[taken..at].into()), Segment::Slot(slot)]);

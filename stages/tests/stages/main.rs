@@ -1,3 +1,8 @@
 //! The pure stages, through their public interface.
 
+mod chunks;
+mod evidence;
+mod lanes;
 mod read;
+mod session;
+mod slices;

@@ -4,14 +4,14 @@ mod builtin;
 
 use super::{
     lane::{
-        Fault, Known, Lane, Renamer, kinds, known_kind, required, respond, tidy_list, tidy_optional, tidy_text,
-        whole_number,
+        Fault, Known, Lane, Renamer, counting_number, kinds, known_kind, required, respond, tidy_list, tidy_optional,
+        tidy_text, whole_number,
     },
     reference::Briefing,
 };
 use crate::{
     evidence::Cited,
-    names::{Folded, key},
+    names::{Folded, bare_key},
 };
 use serde::{Deserialize, Serialize};
 
@@ -81,12 +81,7 @@ impl Lane for CombatTurns {
         required("actor", &turn.actor)?;
         known_kind("kind", turn.kind.as_str(), TurnKind::WORDS)?;
         required("declaration", &turn.declaration)?;
-        match turn.round {
-            Some(round) if round < 1 => {
-                Err(Fault::new("invalid_number", format!("rounds count from 1, and this is {round}")))
-            }
-            _ => Ok(()),
-        }
+        counting_number("round", turn.round)
     }
 
     fn missing_from(&self, cited: &Cited, turn: &CombatTurn, known: &Known) -> Option<String> {
@@ -111,7 +106,7 @@ impl Lane for CombatTurns {
     }
 
     fn identity(&self, turn: &CombatTurn) -> Vec<String> {
-        vec![key(&turn.actor), turn.kind.as_str().to_owned()]
+        vec![bare_key(&turn.actor), turn.kind.as_str().to_owned()]
     }
 
     /// A chunk's edge may have cut one report short, so the fuller text wins.

@@ -3,13 +3,16 @@
 mod builtin;
 
 use super::{
-    items::coin,
-    lane::{Fault, Known, Lane, Renamer, kinds, known_kind, required, respond, tidy_optional, tidy_text, whole_number},
+    items::{coin, coin_aliases},
+    lane::{
+        Fault, Known, Lane, Renamer, counting_number, kinds, known_kind, required, respond, tidy_optional, tidy_text,
+        whole_number,
+    },
     reference::Briefing,
 };
 use crate::{
     evidence::Cited,
-    names::{key, without_article},
+    names::{bare_key, key, singular},
 };
 use serde::{Deserialize, Serialize};
 
@@ -70,7 +73,7 @@ impl Lane for ItemOccurrences {
         tidy_text(&mut occurrence.name);
         for holder in [&mut occurrence.from, &mut occurrence.to] {
             tidy_optional(holder);
-            if let Some(holder) = holder.as_mut().filter(|holder| key(without_article(holder)) == PARTY) {
+            if let Some(holder) = holder.as_mut().filter(|holder| bare_key(holder) == PARTY) {
                 PARTY.clone_into(holder);
             }
         }
@@ -79,25 +82,22 @@ impl Lane for ItemOccurrences {
     fn check_shape(&self, occurrence: &Occurrence, known: &Known) -> Result<(), Fault> {
         required("name", &occurrence.name)?;
         known_kind("kind", occurrence.kind.as_str(), OccurrenceKind::WORDS)?;
-        if let Some(quantity) = occurrence.quantity.filter(|&quantity| quantity < 1) {
-            return Err(Fault::new("invalid_number", format!("a quantity is at least 1, and this is {quantity}")));
-        }
+        counting_number("quantity", occurrence.quantity)?;
         check_holders(occurrence, known)
     }
 
     fn check_membership(&self, occurrence: &Occurrence, known: &Known) -> Result<(), Fault> {
-        known.check_registered(coin(&occurrence.name).as_ref().unwrap_or(&occurrence.name), "unknown_item", "items")
+        let message = || format!("{:?} is not among this session's items", occurrence.name);
+        registered(&occurrence.name, known).map(drop).ok_or_else(|| Fault::new("unknown_item", message()))
     }
 
     fn missing_from(&self, cited: &Cited, occurrence: &Occurrence, known: &Known) -> Option<String> {
-        known.missing_name(cited, &occurrence.name, &[])
+        known.missing_name(cited, &occurrence.name, &coin_aliases(&occurrence.name).unwrap_or_default())
     }
 
     fn rename(&self, occurrence: &mut Occurrence, renamer: &mut Renamer) {
-        match coin(&occurrence.name) {
-            Some(coin) => renamer.set(&mut occurrence.name, Some(&coin)),
-            None => renamer.by_registry(&mut occurrence.name),
-        }
+        let name = registered(&occurrence.name, &renamer.known);
+        renamer.set(&mut occurrence.name, name.as_deref());
         for holder in [&mut occurrence.from, &mut occurrence.to].into_iter().flatten().filter(|holder| *holder != PARTY)
         {
             renamer.set(holder, renamer.known.member(holder));
@@ -114,6 +114,16 @@ impl Lane for ItemOccurrences {
             holder(to),
         ]
     }
+}
+
+/// The coin or the registry's item that `name` means, in the singular or the plural.
+fn registered(name: &str, known: &Known) -> Option<String> {
+    let plural = || {
+        let stem = singular(name);
+        known.registry.only(|entry| entry.spellings().any(|spelling| singular(spelling) == stem))
+    };
+    coin(name)
+        .or_else(|| Some(known.registry.exact(name).or_else(plural).or_else(|| known.registered(name))?.name.clone()))
 }
 
 #[derive(PartialEq)]

@@ -4,6 +4,7 @@ mod builtin;
 mod coins;
 
 pub use coins::coin;
+pub(super) use coins::coin_aliases;
 
 use super::{
     lane::{
@@ -14,7 +15,7 @@ use super::{
 };
 use crate::{
     evidence::{Cited, Positions},
-    names::{Entry, key, without_article},
+    names::{Entry, bare_key},
 };
 use serde::{Deserialize, Serialize};
 
@@ -61,8 +62,7 @@ impl Lane for Items {
     }
 
     fn missing_from(&self, cited: &Cited, item: &Item, known: &Known) -> Option<String> {
-        let as_coin = coin(&item.name).and_then(|name| coins::entries().into_iter().find(|entry| entry.name == name));
-        known.missing_name(cited, &item.name, as_coin.as_ref().map_or(&item.aliases, |entry| &entry.aliases))
+        known.missing_name(cited, &item.name, coin_aliases(&item.name).as_ref().unwrap_or(&item.aliases))
     }
 
     fn rename(&self, item: &mut Item, renamer: &mut Renamer) {
@@ -78,7 +78,7 @@ impl Lane for Items {
     }
 
     fn identity(&self, item: &Item) -> Vec<String> {
-        vec![key(without_article(&item.name))]
+        vec![bare_key(&item.name)]
     }
 
     fn absorb(&self, kept: &mut Item, other: Item) {
@@ -101,7 +101,7 @@ impl Lane for Items {
 }
 
 impl Entity for Item {
-    const SHARED_WORD_JOINS: bool = false;
+    const IS_PERSON: bool = false;
 
     fn names(&mut self) -> (&mut String, &mut Vec<String>) {
         (&mut self.name, &mut self.aliases)

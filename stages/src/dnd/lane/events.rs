@@ -2,62 +2,71 @@
 
 use super::{Lane, Record, Reported, normalize::join};
 use crate::evidence::Positions;
-use std::{collections::BTreeMap, ops::RangeInclusive};
+use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 
-type Spans = Vec<RangeInclusive<usize>>;
+/// First and last positions, in order.
+type Spans = Vec<(usize, usize)>;
 
 struct Event<F> {
     record: Record<F>,
-    /// The reply and the evidence of each report that went into it.
-    reports: Vec<(usize, Spans)>,
-    end: usize,
+    spans: Spans,
+    replies: BTreeSet<usize>,
 }
 
 pub(super) fn merge<L: Lane + ?Sized>(
     lane: &L,
-    mut reports: Vec<Reported<L::Fields>>,
+    reports: Vec<Reported<L::Fields>>,
     positions: &Positions,
     within: usize,
 ) -> Vec<Record<L::Fields>> {
-    reports.sort_by_cached_key(|report| positions.earliest(&report.record.source_refs));
-    let (mut open, mut closed) = (BTreeMap::<_, Vec<Event<L::Fields>>>::new(), Vec::new());
+    // Reports of the very same lines pair up first, so that a looser match cannot come between them.
+    let mut by_identity = BTreeMap::<_, BTreeMap<Spans, Event<L::Fields>>>::new();
     for Reported { reply, record } in reports {
-        let spans: Spans = positions.spans(&record.source_refs).collect();
-        let start = spans.iter().map(|span| *span.start()).min().unwrap_or_default();
-        let end = spans.iter().map(|span| *span.end()).max().unwrap_or_default();
-        let events = open.entry(lane.identity(&record.fields)).or_default();
-        closed.extend(events.extract_if(.., |event| event.end.saturating_add(within) < start));
-
-        let fits = events.iter_mut().filter_map(|event| Some((event.fit(reply, &spans, within)?, event)));
-        match fits.min_by_key(|(fit, _)| *fit) {
-            Some((_, event)) => {
-                join(lane, &mut event.record, record);
-                event.reports.push((reply, spans));
-                event.end = event.end.max(end);
-            }
-            None => events.push(Event { record, reports: vec![(reply, spans)], end }),
+        let spans: Spans = positions.spans(&record.source_refs).map(|span| span.into_inner()).collect();
+        let by_lines = by_identity.entry(lane.identity(&record.fields)).or_default();
+        let event = Event { record, spans: spans.clone(), replies: [reply].into() };
+        match by_lines.entry(spans) {
+            Entry::Occupied(same) => same.into_mut().absorb(lane, event),
+            Entry::Vacant(place) => drop(place.insert(event)),
         }
     }
-    closed.into_iter().chain(open.into_values().flatten()).map(|event| event.record).collect()
+    let events = by_identity.into_values().flat_map(|events| merge_close(lane, events.into_values(), within));
+    events.map(|event| event.record).collect()
+}
+
+/// `events` have one identity, and come in the order of their evidence.
+fn merge_close<L: Lane + ?Sized>(
+    lane: &L,
+    events: impl Iterator<Item = Event<L::Fields>>,
+    within: usize,
+) -> Vec<Event<L::Fields>> {
+    let (mut open, mut closed) = (Vec::<Event<_>>::new(), Vec::new());
+    for event in events {
+        let start = event.spans.first().map_or(0, |&(start, _)| start);
+        closed.extend(open.extract_if(.., |old| old.spans.iter().all(|&(_, end)| start.saturating_sub(end) > within)));
+        // A reply that lists two records with different lines has seen two events.
+        let candidates = open.iter_mut().filter(|old| within > 0 || old.replies.is_disjoint(&event.replies));
+        match candidates.map(|old| (old.distance(&event), old)).min_by_key(|(distance, _)| *distance) {
+            Some((distance, old)) if distance <= within => old.absorb(lane, event),
+            _ => open.push(event),
+        }
+    }
+    closed.append(&mut open);
+    closed
 }
 
 impl<F> Event<F> {
-    /// How well a new report fits this event, the best being the least; `None` if it is another event.
-    fn fit(&self, reply: usize, spans: &Spans, within: usize) -> Option<(bool, usize)> {
-        if self.reports.iter().any(|(_, earlier)| earlier == spans) {
-            return Some((false, 0));
-        }
-        // A reply that lists two records with different lines has seen two events.
-        if within == 0 && self.reports.iter().any(|(earlier, _)| *earlier == reply) {
-            return None;
-        }
-        let earlier = self.reports.iter().flat_map(|(_, spans)| spans);
-        let gap = earlier.flat_map(|a| spans.iter().map(move |b| distance(a, b))).min()?;
-        (gap <= within).then_some((true, gap))
+    fn absorb<L: Lane<Fields = F> + ?Sized>(&mut self, lane: &L, other: Self) {
+        join(lane, &mut self.record, other.record);
+        self.replies.extend(other.replies);
+        self.spans.extend(other.spans);
+        self.spans.sort();
+        self.spans.dedup();
     }
-}
 
-/// 0 where the two overlap, 1 where one follows the other.
-fn distance(a: &RangeInclusive<usize>, b: &RangeInclusive<usize>) -> usize {
-    a.start().max(b.start()).saturating_sub(*a.end().min(b.end()))
+    /// 0 where the evidence overlaps, 1 where one follows the other.
+    fn distance(&self, other: &Self) -> usize {
+        let pairs = self.spans.iter().flat_map(|a| other.spans.iter().map(move |b| (a, b)));
+        pairs.map(|(a, b)| a.0.max(b.0).saturating_sub(a.1.min(b.1))).min().unwrap_or(usize::MAX)
+    }
 }

@@ -80,8 +80,21 @@ pub(crate) fn tidy_list(names: &mut Vec<String>) {
     names.retain(|name| !name.is_empty() && seen.insert(key(name)));
 }
 
+/// Faults a count below 1, or above what every reader of JSON holds exactly.
+pub(crate) fn counting_number(field: &str, number: Option<i64>) -> Result<(), Fault> {
+    let problem = match number {
+        Some(..1) => "must be at least 1",
+        Some(LARGEST_EXACT..) => "is too large to have been said",
+        _ => return Ok(()),
+    };
+    Err(Fault::new("invalid_number", format!("`{field}` {problem}")))
+}
+
+const LARGEST_EXACT: i64 = 1 << f64::MANTISSA_DIGITS;
+
 /// JSON has integers that `i64` refuses, such as `3.0` and `1e30`; one of them must not fail a whole reply.
 pub(crate) fn whole_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<i64>, D::Error> {
-    let number = Option::<serde_json::Number>::deserialize(deserializer)?;
-    Ok(number.map(|number| number.as_i64().unwrap_or_else(|| number.as_f64().unwrap_or(f64::MAX) as i64)))
+    let Some(number) = Option::<serde_json::Number>::deserialize(deserializer)? else { return Ok(None) };
+    let whole = number.as_i64().or_else(|| number.as_f64().filter(|n| n.fract() == 0.0).map(|n| n as i64));
+    whole.map(Some).ok_or_else(|| serde::de::Error::custom(format!("{number} is no whole number")))
 }

@@ -1,10 +1,9 @@
 //! What validators and normalizers may check a name against.
 
-use super::Fault;
 use crate::{
     dnd::{reference::Table, spells::Catalog},
     evidence::Cited,
-    names::{Entry, Folded, Names, is_title, key, without_article},
+    names::{Entry, Folded, Names, bare_key, is_title, key, without_article},
 };
 
 /// The references of one session, whole. Those that a lane has no use for are empty.
@@ -17,19 +16,17 @@ pub struct Known<'a> {
 }
 
 impl<'a> Known<'a> {
-    /// The registry's entry for `name` or a variant: an alias, a glossary spelling, a plural, a
-    /// misspelling, or a part that only one name has.
+    /// The registry's entry for `name` or a variant: an alias, a glossary spelling, a misspelling, or
+    /// a part that only one name has.
     pub fn registered(&self, name: &str) -> Option<&'a Entry> {
-        let registry = self.registry;
+        let Self { registry, glossary, .. } = *self;
+        let guess = || registry.nearest(name).or_else(|| registry.only(|entry| is_short_for(name, &entry.name)));
+        // Two entries of the glossary are two people, however alike they sound.
+        let is_another = |entry: &Entry| glossary.exact(name).is_some() && glossary.exact(&entry.name).is_some();
         registry
             .exact(name)
-            .or_else(|| registry.exact(&self.glossary.nearest(name)?.name))
-            .or_else(|| registry.only(|entry| entry.spellings().any(|spelling| singular(spelling) == singular(name))))
-            .or_else(|| registry.nearest(name))
-            .or_else(|| {
-                let telling = name.split_whitespace().any(|word| !is_title(word));
-                registry.only(|entry| telling && Folded::new(&entry.name).holds(without_article(name)))
-            })
+            .or_else(|| registry.exact(&glossary.nearest(name)?.name))
+            .or_else(|| guess().filter(|entry| !is_another(entry)))
     }
 
     /// The party member that `name` means, whether it names the character or the player.
@@ -56,12 +53,6 @@ impl<'a> Known<'a> {
         (!(holds(name) || aliases.iter().any(|alias| holds(alias)) || by_reference() || spoke()))
             .then(|| format!("{name:?}"))
     }
-
-    /// Faults a `name` that is not in the registry, which lists what `lane` found.
-    pub fn check_registered(&self, name: &str, reason: &'static str, lane: &str) -> Result<(), Fault> {
-        let fault = || Fault::new(reason, format!("{name:?} is not among this session's {lane}"));
-        self.registered(name).map(drop).ok_or_else(fault)
-    }
 }
 
 /// Replaces names by their canonical forms, and remembers which it changed.
@@ -83,13 +74,6 @@ impl<'a> Renamer<'a> {
         }
     }
 
-    /// Takes back the last change, which was to `name`.
-    pub fn undo(&mut self, name: &mut String) {
-        if let Some((was, _)) = self.renamed.pop() {
-            *name = was;
-        }
-    }
-
     /// For anyone who acts or is acted on. "Second gnoll" is no one's variant, and stays.
     pub fn creature(&mut self, name: &mut String) {
         let Known { table, glossary, registry, .. } = self.known;
@@ -97,7 +81,7 @@ impl<'a> Renamer<'a> {
         let exact = lists.iter().find_map(|list| list.exact(name)).map(|entry| entry.name.as_str());
         let canonical = exact.or_else(|| table.character_of(name)).or_else(|| {
             let mut near = lists.iter().filter_map(|list| list.nearest(name)).map(|entry| entry.name.as_str());
-            near.next().filter(|first| self.near_misses && near.all(|other| key(other) == key(first)))
+            near.next().filter(|first| self.near_misses && near.all(|other| bare_key(other) == bare_key(first)))
         });
         self.set(name, canonical);
     }
@@ -107,13 +91,13 @@ impl<'a> Renamer<'a> {
         let entry = if self.near_misses { glossary.nearest(name) } else { glossary.exact(name) };
         self.set(name, entry.map(|entry| entry.name.as_str()));
     }
-
-    pub fn by_registry(&mut self, name: &mut String) {
-        self.set(name, self.known.registered(name).map(|entry| entry.name.as_str()));
-    }
 }
 
-/// A key that "Potions of Healing" shares with "a potion of healing".
-fn singular(name: &str) -> String {
-    Folded::new(without_article(name)).tokens().map(|word| word.strip_suffix('s').unwrap_or(word)).collect()
+/// Whether `part` is words of `name` that stand for it: "Oda" in "Oda Fenwright", but not in "Oda's
+/// brother" or "brother of Oda".
+fn is_short_for(part: &str, name: &str) -> bool {
+    let name = Folded::new(name);
+    let owned = name.as_str().rsplit(" 's ").next().unwrap_or_default();
+    let head = owned.split(" of ").next().unwrap_or_default();
+    Folded::new(head).holds(without_article(part)) && !part.split_whitespace().all(is_title)
 }

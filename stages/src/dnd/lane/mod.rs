@@ -6,12 +6,15 @@ mod fields;
 mod ids;
 mod known;
 mod map;
+mod namesakes;
 mod normalize;
 mod record;
 pub mod validate;
 
 pub use entities::{Entity, merge_entities};
-pub(crate) use fields::{kinds, known_kind, required, tidy_list, tidy_optional, tidy_text, whole_number};
+pub(crate) use fields::{
+    counting_number, kinds, known_kind, required, tidy_list, tidy_optional, tidy_text, whole_number,
+};
 pub use known::{Known, Renamer};
 pub use map::{Claim, LineRange, map, respond};
 pub use normalize::{NormalizeSettings, Reported, normalize};

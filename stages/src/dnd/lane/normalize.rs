@@ -53,7 +53,7 @@ pub fn normalize<'a, L: Lane>(
     records.dedup_by(|later, kept| {
         let same = later.source_refs == kept.source_refs && lane.identity(&later.fields) == lane.identity(&kept.fields);
         if same {
-            join(lane, kept, later.clone());
+            join(lane, kept, Record { source_refs: Vec::new(), ..later.clone() });
         }
         same
     });

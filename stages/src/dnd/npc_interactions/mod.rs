@@ -62,7 +62,8 @@ impl Lane for NpcInteractions {
     }
 
     fn check_membership(&self, interaction: &Interaction, known: &Known) -> Result<(), Fault> {
-        known.check_registered(&interaction.name, "unknown_npc", "NPCs")
+        let message = || format!("{:?} is not among this session's NPCs", interaction.name);
+        known.registered(&interaction.name).map(drop).ok_or_else(|| Fault::new("unknown_npc", message()))
     }
 
     fn missing_from(&self, cited: &Cited, interaction: &Interaction, known: &Known) -> Option<String> {
@@ -70,7 +71,8 @@ impl Lane for NpcInteractions {
     }
 
     fn rename(&self, interaction: &mut Interaction, renamer: &mut Renamer) {
-        renamer.by_registry(&mut interaction.name);
+        let entry = renamer.known.registered(&interaction.name);
+        renamer.set(&mut interaction.name, entry.map(|entry| entry.name.as_str()));
     }
 
     fn identity(&self, interaction: &Interaction) -> Vec<String> {

@@ -11,9 +11,10 @@ use super::{
 };
 use crate::{
     evidence::{Cited, Positions},
-    names::{Entry, key, without_article},
+    names::{Entry, bare_key, key},
 };
 use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Npcs;
@@ -78,8 +79,8 @@ impl Lane for Npcs {
             required("target", &tie.target)?;
             required("relationship", &tie.relationship)?;
         }
-        let name = known.glossary.exact(&npc.name).map_or(&npc.name, |entry| &entry.name);
-        match known.table.seats(&npc.name) || known.table.seats(name) {
+        let name = known.glossary.nearest(&npc.name).map_or(&npc.name, |entry| &entry.name);
+        match known.table.seats(&npc.name) || known.table.seats(name) || known.member(name).is_some() {
             true => Err(Fault::new("not_an_npc", format!("{name:?} is a player character or a person at the table"))),
             false => Ok(()),
         }
@@ -94,14 +95,12 @@ impl Lane for Npcs {
         npc.aliases.push(npc.name.clone());
         npc.aliases.retain(|alias| !renamer.known.table.seats(alias));
         renamer.by_glossary(&mut npc.name);
-        if renamer.known.table.seats(&npc.name) {
-            renamer.undo(&mut npc.name);
-        }
         npc.relationships.iter_mut().for_each(|tie| renamer.creature(&mut tie.target));
+        drop_repeats(&mut npc.relationships);
     }
 
     fn identity(&self, npc: &Npc) -> Vec<String> {
-        vec![key(without_article(&npc.name))]
+        vec![bare_key(&npc.name)]
     }
 
     fn absorb(&self, kept: &mut Npc, other: Npc) {
@@ -109,14 +108,8 @@ impl Lane for Npcs {
         if other.description.len() > kept.description.len() {
             kept.description = other.description;
         }
-        for tie in other.relationships {
-            let same = |old: &Relationship| {
-                key(&old.target) == key(&tie.target) && key(&old.relationship) == key(&tie.relationship)
-            };
-            if !kept.relationships.iter().any(same) {
-                kept.relationships.push(tie);
-            }
-        }
+        kept.relationships.extend(other.relationships);
+        drop_repeats(&mut kept.relationships);
     }
 
     fn lists_entities(&self) -> bool {
@@ -135,9 +128,14 @@ impl Lane for Npcs {
 }
 
 impl Entity for Npc {
-    const SHARED_WORD_JOINS: bool = true;
+    const IS_PERSON: bool = true;
 
     fn names(&mut self) -> (&mut String, &mut Vec<String>) {
         (&mut self.name, &mut self.aliases)
     }
+}
+
+fn drop_repeats(ties: &mut Vec<Relationship>) {
+    let mut seen = HashSet::new();
+    ties.retain(|tie| seen.insert((bare_key(&tie.target), key(&tie.relationship))));
 }

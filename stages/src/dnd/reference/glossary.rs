@@ -2,7 +2,7 @@
 
 use crate::{
     chunk::Excerpt,
-    names::{Entry, Folded, Names, is_title, near_miss, sound},
+    names::{Entry, Folded, Names, is_title, near_miss, sound, without_article},
 };
 use std::{cell::LazyCell, collections::HashMap};
 
@@ -39,18 +39,22 @@ impl<'a> Speech<'a> {
         let first_name = entry.name.split_whitespace().find(|word| !is_title(word));
         let first_name =
             first_name.filter(|word| word.len() >= SHORTEST_TELLING_WORD && word.starts_with(char::is_uppercase));
-        entry.spellings().any(|spelling| self.holds(spelling))
+        entry
+            .spellings()
+            .any(|spelling| self.excerpt.folded().holds(without_article(spelling)) || self.mishears(spelling))
             || first_name
                 .is_some_and(|word| self.excerpt.numbered().contains(word) && self.excerpt.folded().holds(word))
     }
 
-    fn holds(&self, spelling: &str) -> bool {
+    fn mishears(&self, spelling: &str) -> bool {
         let (folded, whole) = (Folded::new(spelling), sound(spelling));
         let words: Vec<_> = folded.tokens().collect();
         let (Some(first), Some(initial)) = (words.first().map(|word| sound(word)), whole.chars().next()) else {
             return false;
         };
-        let exact = whole.len() < SHORTEST_TELLING_WORD;
+        if whole.len() < SHORTEST_TELLING_WORD {
+            return false;
+        }
         let starts = self.by_initial.get(&initial).into_iter().flatten().filter(|(heard, _)| {
             let close =
                 |wanted: &str| heard.len().abs_diff(wanted.len()) <= 1 && strsim::osa_distance(heard, wanted) <= 1;
@@ -59,7 +63,7 @@ impl<'a> Speech<'a> {
         starts.flat_map(|(_, places)| places).any(|&at| {
             let lengths = words.len().saturating_sub(1).max(1)..=words.len() + 1;
             let mut windows = lengths.filter_map(|length| self.tokens.get(at..at + length));
-            windows.any(|heard| heard == words || (!exact && near_miss(&heard.join(" "), spelling)))
+            windows.any(|heard| near_miss(&heard.join(" "), spelling))
         })
     }
 }

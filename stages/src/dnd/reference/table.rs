@@ -1,6 +1,6 @@
 //! Who sits at the table in one session.
 
-use crate::names::{Entry, Names, is_title, key};
+use crate::names::{Entry, Names, bare_key, is_title, key};
 use serde::Serialize;
 
 /// In an order that does not depend on the order of the settings.
@@ -82,6 +82,7 @@ impl Table {
     /// Whether `name` is a player character or a person at the table.
     pub fn seats(&self, name: &str) -> bool {
         self.is_gm(name)
+            || GM_LABELS.contains(&bare_key(name).as_str())
             || self.characters.exact(name).is_some()
             || self.played_by(name).next().is_some()
             || self.guests.iter().any(|guest| key(guest) == key(name))

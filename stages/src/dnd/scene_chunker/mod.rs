@@ -7,7 +7,7 @@ use super::{
     reference::Briefing,
 };
 use crate::{
-    chunk::{Chunk, Cuts, Sizes},
+    chunk::{Chunk, Cuts, Sizes, lines},
     document::{Document, UnitId},
 };
 use serde::Deserialize;
@@ -40,24 +40,30 @@ pub fn map(response: &str, chunk: &Chunk) -> serde_json::Result<Vec<UnitId>> {
 }
 
 /// Cuts at the starts that each chunk gave. A start within `merge_within` units of the one before
-/// it is the same start, as is one that a neighbouring chunk put a line or two away.
+/// it is the same start, as is one that a neighbouring chunk put a few lines away.
 pub fn cut<'a>(
     document: &Document,
     starts: impl IntoIterator<Item = &'a Vec<UnitId>>,
     merge_within: usize,
     sizes: &Sizes,
 ) -> Cuts {
-    let chunk_of: HashMap<_, _> =
-        starts.into_iter().enumerate().flat_map(|(chunk, ids)| ids.iter().map(move |&id| (id, chunk))).collect();
-    let (mut kept, mut last) = (Vec::new(), None);
-    for (at, unit) in document.units.iter().enumerate() {
-        let Some(&chunk) = chunk_of.get(&unit.id) else { continue };
-        let is_new = last.is_none_or(|(last_at, last_chunk)| {
-            at - last_at > merge_within.max(if chunk == last_chunk { 0 } else { 2 * EDGE_LINES as usize })
+    let mut chunks_of: HashMap<UnitId, Vec<usize>> = HashMap::new();
+    for (chunk, ids) in starts.into_iter().enumerate() {
+        ids.iter().for_each(|&id| chunks_of.entry(id).or_default().push(chunk));
+    }
+    let lines = lines::group(&document.units, 0..document.units.len());
+    let units = lines.into_iter().zip(0..).flat_map(|(units, line)| units.map(move |at| (at, line)));
+    let (mut kept, mut last) = (Vec::new(), None::<(usize, i64, &Vec<usize>)>);
+    for (at, line) in units {
+        let id = document.units[at].id;
+        let Some(chunks) = chunks_of.get(&id) else { continue };
+        let is_new = last.is_none_or(|(last_at, last_line, last_chunks)| {
+            let one_chunk_gave_both = chunks.iter().any(|chunk| last_chunks.contains(chunk));
+            at - last_at > merge_within && (one_chunk_gave_both || line - last_line > 2 * EDGE_LINES)
         });
         if is_new {
-            kept.push(unit.id);
-            last = Some((at, chunk));
+            kept.push(id);
+            last = Some((at, line, chunks));
         }
     }
     Cuts::by_scenes(document, &kept, sizes)

@@ -9,7 +9,10 @@ use super::{
     lane::{Fault, Known, Lane, Renamer, required, respond, tidy_text},
     reference::Briefing,
 };
-use crate::{evidence::Cited, names::key};
+use crate::{
+    evidence::Cited,
+    names::{bare_key, key},
+};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -68,7 +71,7 @@ impl Lane for Spells {
     }
 
     fn identity(&self, cast: &SpellCast) -> Vec<String> {
-        vec![key(&cast.caster), key(&cast.spell)]
+        vec![bare_key(&cast.caster), key(&cast.spell)]
     }
 }
 

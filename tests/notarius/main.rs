@@ -1,0 +1,3 @@
+//! Notarius as a whole, through its library and its binary.
+
+mod prompts;
