@@ -6,8 +6,6 @@ use std::ops::Range;
 #[derive(Clone, Copy, Debug)]
 pub struct Word {
     pub id: WordId,
-    /// The id without a final "s", which a plural, a possessive and a verb's third person share.
-    pub stem: WordId,
     /// Its value, if it is written in digits.
     pub digits: Option<u32>,
     pub capital: bool,
@@ -73,7 +71,6 @@ impl Word {
         let (id, numeric) = (WordId::of(text), text.starts_with(|c: char| c.is_ascii_digit()));
         Self {
             id,
-            stem: text.strip_suffix(['s', 'S']).map_or(id, WordId::of),
             digits: numeric.then(|| text.replace(',', "").parse().ok()).flatten(),
             capital: text.starts_with(char::is_uppercase),
             possessive: text.ends_with("'s") || text.ends_with("’s"),
@@ -88,15 +85,21 @@ impl Word {
 }
 
 impl WordId {
+    pub const EMPTY: Self = Self(0xcbf2_9ce4_8422_2325);
+
     pub fn of(word: &str) -> Self {
+        Self::EMPTY.then(word)
+    }
+
+    /// The id of this word and `next` written as one.
+    pub fn then(self, next: &str) -> Self {
         // FNV-1a.
-        let hash = |word: &str| {
-            let letters = word.bytes().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
-            letters.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
-                (hash ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0000_01b3)
-            })
+        let hash = |next: &str| {
+            let letters = next.bytes().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
+            letters
+                .fold(self.0, |hash, byte| (hash ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0000_01b3))
         };
-        Self(if word.is_ascii() { hash(word) } else { hash(&key(word)) })
+        Self(if next.is_ascii() { hash(next) } else { hash(&key(next)) })
     }
 }
 

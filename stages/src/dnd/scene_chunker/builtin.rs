@@ -1,14 +1,77 @@
-//! The built-in rules for where scenes begin.
+//! The built-in rules for where scenes begin: at the edges of fights and asides, and where time or place changes.
 
 use crate::dnd::{
     reference::Briefing,
-    talk::{self, Cue},
+    talk::{ARRIVAL, BREAK, CLOSING, Cue, RESUMING, Said, Talk},
 };
 
-static CHANGE: Cue = Cue::new("roll for? initiative, end of combat, out of initiative/combat, next morning");
+static LATER: Cue = Cue::new(
+    "next/following morning/day/evening, hour+/days/weeks/minutes later, morning comes/arrives, you .. wake/awaken, \
+     come to consciousness, night passes/falls, sun rises/sets, it's morning/dawn/dusk/noon/midnight, meanwhile, later that, \
+     after .. hour+/days, hours/days pass/go",
+);
+
+/// A change of time or place starts a scene only this many words away from any other start.
+const SHORTEST_SCENE: usize = 450;
+/// The lines at either end of an excerpt are its neighbours' to judge.
+const CONTEXT: usize = 12;
+/// A fight that is quiet for fewer lines at an excerpt's end may go on in the next.
+const QUIET: usize = 20;
 
 /// Line numbers, counted from 1.
 pub(super) fn find(briefing: &Briefing) -> Vec<usize> {
-    let lines = talk::lines(briefing).into_iter().zip(1..);
-    lines.filter(|(said, _)| said.character.is_none() && CHANGE.is_in(said.words)).map(|(_, number)| number).collect()
+    let talk = Talk::new(briefing);
+    let (count, fights) = (talk.lines.len(), talk.fights());
+    let mut starts = asides(&talk);
+    for fight in &fights {
+        starts.extend(Some(fight.start).filter(|&start| start >= QUIET || talk.opens_fight(start)));
+        starts.extend(Some(fight.end).filter(|&end| end + QUIET <= count || talk.closes_fight(end - 1)));
+    }
+    // The end of a fight that the excerpt before this one could not be sure of.
+    if (0..count.min(CONTEXT)).any(|at| talk.is_warlike(at))
+        && fights.first().is_none_or(|fight| fight.start > CONTEXT + QUIET)
+        && count > CONTEXT + QUIET
+    {
+        starts.push(CONTEXT);
+    }
+
+    let mut offsets = vec![0];
+    talk.lines.iter().for_each(|said| offsets.push(offsets[offsets.len() - 1] + said.words.len()));
+    for cue in [&LATER, &ARRIVAL] {
+        for (at, said) in talk.lines.iter().enumerate().skip(CONTEXT) {
+            let is_apart = || starts.iter().all(|&start| offsets[start].abs_diff(offsets[at]) >= SHORTEST_SCENE);
+            if tells(said, cue) && is_apart() && !fights.iter().any(|fight| fight.contains(&at)) {
+                starts.push(at);
+            }
+        }
+    }
+    starts.retain(|&at| at < count);
+    starts.sort_unstable();
+    starts.dedup();
+    starts.into_iter().map(|at| at + 1).collect()
+}
+
+/// The edges of the recap, of breaks and of the goodbyes.
+fn asides(talk: &Talk) -> Vec<usize> {
+    let mut starts: Vec<_> = talk.recap().into_iter().flat_map(|recap| [recap.start, recap.end]).collect();
+    for (at, said) in talk.lines.iter().enumerate().filter(|(_, said)| said.narrates()) {
+        // A line that is mostly play stays with the scene that it ends.
+        let stops =
+            [&BREAK, &CLOSING].iter().find_map(|cue| cue.find(said.words)).filter(|cue| !said.words[cue.start].quoted);
+        let stop = stops.map(|cue| at + usize::from(2 * cue.start > said.words.len()));
+        let start = if tells(said, &RESUMING) {
+            Some(at)
+        } else {
+            stop.filter(|_| starts.last().is_none_or(|last| last.abs_diff(at) > CONTEXT))
+        };
+        starts.extend(start);
+    }
+    starts
+}
+
+fn tells(said: &Said, cue: &Cue) -> bool {
+    said.narrates()
+        && cue
+            .find_all(said.words)
+            .any(|found| !said.words[found.start].quoted && !said.asks(found.start) && !said.is_supposed(found.start))
 }

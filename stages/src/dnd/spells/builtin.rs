@@ -1,25 +1,178 @@
-//! The built-in rules for this lane.
+//! The built-in rules for spells: a spell's name, and the words before it that make it a cast.
 
 use super::SpellCast;
 use crate::{
+    chunk::Word,
     dnd::{
         lane::Claim,
         reference::Briefing,
-        talk::{self, Cue},
+        talk::{
+            Cue, Finder, Mood, Said, Talk, claim,
+            vocabulary::{DETERMINER, is_everyday},
+        },
     },
-    names::Folded,
 };
+use std::ops::Range;
 
-static CAST: Cue = Cue::new("i/i'll/i'm .. cast");
+static CAST: Cue = Cue::new("cast/casts/casting/recast/upcast/upcasting");
+static USE: Cue = Cue::new(
+    "use/uses/using/do/doing/try/fire/firing/shoot/throw/throwing/send/sending/drop/pop/put/launch/unleash/release/activate/\
+     summon/conjure/create/make/whisper/burn/invoke/channel/hurl, fire/send/throw/put/let/set off/out/up/down/loose, \
+     hit/attack/blast/target/heal/touch/react/respond/try/go .. with, give/giving him/her/them/you/myself/everyone, ritual for",
+);
+/// What comes before a spell's name when that is the verb: "I'm going to Fire Bolt him".
+static SUBJECT: Cue = Cue::new("i/i'll/i'm/will/gonna/let's, going/like/want/action/reaction/ritual/slot to, and/then");
+/// What can stand between the verb and the name.
+static FILLER: Cue = Cue::new(
+    "a/an/the/my/another/of/spell/cantrip/ritual/again/just/also/now/quickly/quick/quietly/very/little/good/old/uh/um/like/twinned/quickened, \
+     first/second/third/fourth/fifth/sixth/seventh/eighth/ninth/1st/2nd/3rd/4th/5th/6th/7th/8th/9th level, level #, at/as/action, bonus action",
+);
+static AS_SPELL: Cue = Cue::new("spell/cantrip, as a ritual/reaction/bonus, at .. level");
+static AIMED: Cue = Cue::new("on/at/into/to/again/towards/against/him/her/it/them/myself/the/that");
+static MEANS: Cue = Cue::new("action/reaction/okay/so/then/and/yeah/yes, all right");
+static CONFIRMS: Cue =
+    Cue::new("save/saves/saving/dc/damage/hit/hits/misses/fails/succeeds/attack/heal/heals/roll/slot, go for/ahead");
+static AGAIN: Cue = Cue::new("again/another");
+static POSSESSED: Cue = Cue::new("my/the");
+static YOU: Cue = Cue::new("you, you .. and");
+static GOING_TO: Cue = Cue::new("going to, gonna/will");
+
+/// Everyday words that, used as a verb on someone, can only be the spell.
+const VERBS: [&str; 6] = ["Banishment", "Bless", "Disintegrate", "Entangle", "Identify", "Hex"];
+/// Spells that are used again on later turns without being cast again.
+const LASTING: [&str; 10] = [
+    "Bigby's Hand",
+    "Call Lightning",
+    "Dancing Lights",
+    "Flame Blade",
+    "Flaming Sphere",
+    "Moonbeam",
+    "Shadow Blade",
+    "Spiritual Weapon",
+    "Unseen Servant",
+    "Hunter's Mark",
+];
+/// A class feature at most tables, whatever the catalog says.
+const FEATURE: &str = "Divine Smite";
+/// One cast is talked about for this many lines.
+const ECHO_LINES: usize = 20;
+const RESULT_LINES: usize = 5;
+
+struct Cast<'a> {
+    caster: String,
+    spell: &'a str,
+    line: usize,
+}
+
+/// How a spell's name is brought into its sentence.
+#[derive(Clone, Copy, PartialEq)]
+enum Lead {
+    Cast,
+    Use,
+    Verb,
+    Alone,
+}
 
 pub(super) fn find(briefing: &Briefing) -> Vec<Claim<SpellCast>> {
-    let lines = talk::lines(briefing);
-    let casts = lines.iter().enumerate().filter_map(|(at, said)| {
-        let verb = said.words[CAST.find(said.words)?.end - 1];
-        let rest = Folded::new(&said.text[verb.bytes().end..]);
-        let mut spells = briefing.catalog.entries().iter().filter(|_| !verb.asked);
-        let spell = spells.find(|spell| rest.as_str().starts_with(Folded::new(&spell.name).as_str()))?;
-        Some(talk::claim(SpellCast { caster: said.character?.to_owned(), spell: spell.name.clone() }, at))
+    let (talk, spells, npcs) = (Talk::new(briefing), Finder::new(briefing.catalog), Finder::new(briefing.registry));
+    let recap = talk.recap().unwrap_or_default();
+    let mut casts: Vec<Cast> = Vec::new();
+    for (line, said) in talk.lines.iter().enumerate().filter(|(line, _)| !recap.contains(line)) {
+        for (name, spell) in spells.all(said) {
+            let (spell, Some((lead, verb))) = (spell.name.as_str(), lead(said, &name)) else { continue };
+            let declared = said.plays() && is_declared(&talk, line, &name, spell, lead, verb);
+            let caster = match declared {
+                true => Some(talk.actor(line).to_owned()),
+                false => narrated_caster(&talk, &npcs, line, verb).filter(|_| lead == Lead::Cast),
+            };
+            let Some(caster) = caster else { continue };
+            let mut recent = casts.iter().rev().take_while(|old| old.line + ECHO_LINES >= line);
+            let is_echo = recent.any(|old| {
+                let anew = declared
+                    && lead != Lead::Alone
+                    && old.line + 1 < line
+                    && AGAIN.is_in(&said.words[said.sentence_at(name.start)]);
+                let next_turn = declared
+                    && (old.line + 1..line)
+                        .any(|at| talk.called(&talk.lines[at]) == Some(&caster) && talk.is_warlike(at));
+                old.spell == spell && (old.caster == caster || !declared || lead == Lead::Alone) && !anew && !next_turn
+            });
+            if !is_echo {
+                casts.push(Cast { caster, spell, line });
+            }
+        }
+    }
+    let claims = casts.into_iter().map(|Cast { caster, spell, line }| {
+        let end = confirmation(&talk, line).unwrap_or(line) + 1;
+        claim(SpellCast { caster, spell: spell.to_owned() }, std::iter::once(line..end))
     });
-    casts.collect()
+    claims.collect()
+}
+
+/// How the name is led in, and the word at which the verb stands.
+fn lead(said: &Said, name: &Range<usize>) -> Option<(Lead, usize)> {
+    let mut before = said.before(name.start, 14);
+    let first = name.start - before.len();
+    loop {
+        let verb = |cue: &Cue| cue.length_at_end(before).map(|length| first + before.len() - length);
+        let adjoins = !said.words[first + before.len()].after_pause;
+        if let Some(verb) = verb(&CAST) {
+            return Some((Lead::Cast, verb));
+        } else if let Some(verb) = verb(&USE) {
+            return Some((Lead::Use, verb));
+        } else if adjoins && SUBJECT.ends(before) && !DETERMINER.is_in(&said.words[first + before.len()..name.start]) {
+            return Some((Lead::Verb, name.start));
+        }
+        match FILLER.length_at_end(before) {
+            Some(length) => before = &before[..before.len() - length],
+            None => break,
+        }
+    }
+    let unowned = !DETERMINER.ends(said.before(name.start, 1));
+    (unowned && (said.words[first + before.len()].after_pause || MEANS.ends(before)))
+        .then_some((Lead::Alone, name.start))
+}
+
+/// Whether a player's words are a cast of their own.
+fn is_declared(talk: &Talk, line: usize, name: &Range<usize>, spell: &str, lead: Lead, verb: usize) -> bool {
+    let said = &talk.lines[line];
+    let (between, after) = (&said.words[verb..name.start], said.after(name.end, 5));
+    let ends_clause = after.first().is_none_or(|word: &Word| word.after_pause);
+    let is_plain = name.len() == 1 && is_everyday(said.word(name.start));
+    let is_marked =
+        (talk.cased && said.words[name.start].capital && !said.words[name.start].opens) || AS_SPELL.starts(after);
+    let named = !is_plain || is_marked;
+    let (mood, confirmed) = (said.mood(verb), || confirmation(talk, line).is_some());
+    let fits = match lead {
+        Lead::Cast => {
+            mood != Mood::Bare || !said.words[verb].after_pause || confirmed() || said.word(verb).ends_with("ing")
+        }
+        _ if spell == FEATURE || (LASTING.contains(&spell) && POSSESSED.is_in(between)) => false,
+        Lead::Use => {
+            (named || (between.len() == 1 && said.word(verb).starts_with("us"))) && (mood != Mood::Bare || confirmed())
+        }
+        Lead::Verb => (named || (VERBS.contains(&spell) && AIMED.starts(after))) && (mood != Mood::Bare || confirmed()),
+        Lead::Alone => {
+            let own_turn = || talk.preceding(line, 3).any(|(_, said)| talk.called(said) == Some(talk.actor(line)));
+            named && (ends_clause || AIMED.starts(after)) && (confirmed() || own_turn())
+        }
+    };
+    fits && (mood != Mood::Request || confirmed()) && talk.is_done(line, verb, mood)
+}
+
+/// The line in which the game master asks for the roll or tells the effect.
+fn confirmation(talk: &Talk, line: usize) -> Option<usize> {
+    talk.following(line, RESULT_LINES).find(|(_, said)| said.narrates() && CONFIRMS.is_in(said.words)).map(|(at, _)| at)
+}
+
+/// Who casts, where the game master tells it: "the witch casts", "as you cast".
+fn narrated_caster(talk: &Talk, npcs: &Finder, line: usize, verb: usize) -> Option<String> {
+    let said = Some(&talk.lines[line])
+        .filter(|said| said.narrates() && !said.words[verb].quoted && !said.asks(verb) && !said.is_supposed(verb))?;
+    let before = said.before(verb, 8);
+    if let Some(length) = YOU.length_at_end(before) {
+        return talk.addressee(line, verb - length).map(str::to_owned);
+    }
+    let is_present = said.word(verb).ends_with('s') || GOING_TO.ends(before);
+    talk.subject(npcs, line, verb).filter(|_| is_present)
 }

@@ -1,6 +1,6 @@
 //! Turns of phrase, written as people would list them.
 
-use super::number;
+use super::{number, sieve::Sieve};
 use crate::chunk::{Word, WordId};
 use std::{ops::Range, sync::OnceLock};
 
@@ -16,12 +16,18 @@ use std::{ops::Range, sync::OnceLock};
 /// | `^` and `$` | a pause, or an end of the line, before and after |
 pub struct Cue {
     source: &'static str,
+    nouns: bool,
     compiled: OnceLock<Compiled>,
 }
 
 impl Cue {
     pub const fn new(source: &'static str) -> Self {
-        Self { source, compiled: OnceLock::new() }
+        Self { source, nouns: false, compiled: OnceLock::new() }
+    }
+
+    /// Single words, with spaces between them, each with or without a final "s".
+    pub const fn nouns(source: &'static str) -> Self {
+        Self { source, nouns: true, compiled: OnceLock::new() }
     }
 
     /// Whether `word` alone is one of the phrases.
@@ -31,6 +37,10 @@ impl Cue {
 
     pub fn is_in(&self, words: &[Word]) -> bool {
         self.find(words).is_some()
+    }
+
+    pub fn count(&self, words: &[Word]) -> usize {
+        self.find_all(words).count()
     }
 
     pub fn starts(&self, words: &[Word]) -> bool {
@@ -63,7 +73,7 @@ impl Cue {
     pub fn find_all<'a>(&'a self, words: &'a [Word]) -> impl Iterator<Item = Range<usize>> + 'a {
         let (compiled, mut from) = (self.compiled(), 0);
         std::iter::from_fn(move || {
-            let mut starts = (from..words.len()).filter(|&at| compiled.may_start(&words[at]));
+            let mut starts = (from..words.len()).filter(|&at| compiled.firsts.may_hold(words[at].id));
             let found = starts.find_map(|at| Some(at..at + self.length(&words[at..])?))?;
             from = found.end;
             Some(found)
@@ -71,7 +81,12 @@ impl Cue {
     }
 
     fn compiled(&self) -> &Compiled {
-        self.compiled.get_or_init(|| Compiled::new(self.source))
+        self.compiled.get_or_init(|| match self.nouns {
+            true => Compiled::new(
+                &self.source.split_whitespace().map(|noun| format!("{noun}+")).collect::<Vec<_>>().join(","),
+            ),
+            false => Compiled::new(self.source),
+        })
     }
 }
 
@@ -82,8 +97,7 @@ struct Compiled {
     phrases: Vec<Vec<Step>>,
     /// Each word that can start a phrase, with that phrase, sorted.
     by_first: Vec<(WordId, usize)>,
-    /// One bit for each of those words, which spares most others the search.
-    firsts: [u64; 64],
+    firsts: Sieve,
 }
 
 enum Step {
@@ -97,7 +111,7 @@ impl Compiled {
     fn new(source: &str) -> Self {
         let phrases: Vec<Vec<_>> =
             source.split(',').map(|phrase| phrase.split_whitespace().map(Step::new).collect()).collect();
-        let (mut by_first, mut firsts) = (Vec::new(), [0; 64]);
+        let mut by_first = Vec::new();
         for (at, phrase) in phrases.iter().enumerate() {
             match phrase.iter().find(|step| !matches!(step, Step::Pause)) {
                 Some(Step::Word { any_of, optional: false }) => by_first.extend(any_of.iter().map(|&id| (id, at))),
@@ -105,17 +119,11 @@ impl Compiled {
             }
         }
         by_first.sort();
-        by_first.iter().map(|(id, _)| bit(*id)).for_each(|(slot, mask)| firsts[slot] |= mask);
-        Self { phrases, by_first, firsts }
-    }
-
-    fn may_start(&self, word: &Word) -> bool {
-        let (slot, mask) = bit(word.id);
-        self.firsts[slot] & mask != 0
+        Self { phrases, firsts: by_first.iter().map(|(id, _)| *id).collect(), by_first }
     }
 
     fn starting(&self, word: &Word) -> impl Iterator<Item = &[Step]> {
-        let (id, all) = (word.id, if self.may_start(word) { &self.by_first[..] } else { &[] });
+        let (id, all) = (word.id, if self.firsts.may_hold(word.id) { &self.by_first[..] } else { &[] });
         let from = all.partition_point(|(first, _)| *first < id);
         all[from..].iter().take_while(move |(first, _)| *first == id).map(|(_, at)| &self.phrases[*at][..])
     }
@@ -136,10 +144,6 @@ impl Step {
             }
         }
     }
-}
-
-fn bit(id: WordId) -> (usize, u64) {
-    ((id.0 >> 32) as usize % 64, 1 << (id.0 % 64))
 }
 
 /// Where `steps` end if they fit `words` from `at`; if `whole`, they must end with the words.

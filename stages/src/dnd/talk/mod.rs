@@ -1,35 +1,172 @@
 //! How tables talk. The built-in rules of every lane read an excerpt through this module.
+//!
+//! Rules look at words. Case, punctuation and speakers sharpen them where a transcript has those.
 
+mod asides;
+mod creatures;
 mod cue;
+mod dealings;
+mod fights;
+mod finder;
+mod goods;
+mod money;
 mod numbers;
+mod people;
+mod places;
+mod said;
+mod sieve;
+pub mod vocabulary;
 
+pub use asides::{BREAK, CLOSING, RESUMING};
 pub use cue::Cue;
+pub use dealings::{Change, Dealing};
+pub use finder::Finder;
 pub use numbers::number;
+pub use people::{Person, SPEAKS};
+pub use places::ARRIVAL;
+pub use said::{Mood, Said, Voice, capitalized};
 
 use super::{
+    item_occurrences::PARTY,
     lane::{Claim, LineRange},
-    reference::Briefing,
+    reference::{Briefing, Table},
 };
-use crate::chunk::Word;
+use std::{collections::BTreeMap, ops::Range};
 
-/// One line of an excerpt.
-pub struct Said<'a> {
-    pub text: &'a str,
-    pub words: &'a [Word],
-    /// Whom a player speaks for; `None` for the game master.
-    pub character: Option<&'a str>,
+/// An excerpt as a conversation. Lines are counted from 0 here.
+pub struct Talk<'a> {
+    pub lines: Vec<Said<'a>>,
+    /// Whether a capital letter marks a name.
+    pub cased: bool,
+    pub members: Finder<'a>,
+    briefing: Briefing<'a>,
 }
 
-pub fn lines<'a>(briefing: &Briefing<'a>) -> Vec<Said<'a>> {
-    let table = briefing.table;
-    let lines = briefing.excerpt.lines().iter().zip(briefing.excerpt.words()).map(|(line, words)| {
-        let player = line.speaker.as_deref().filter(|speaker| !table.is_gm(speaker));
-        Said { text: &line.text, words, character: player.map(|player| table.character_of(player).unwrap_or(player)) }
-    });
-    lines.collect()
+static YOU: Cue = Cue::new("you/your/you're");
+static ME: Cue = Cue::new("i/i'm/i'll/my");
+static AGREES: Cue =
+    Cue::new("yes/yeah/yep/sure/okay/absolutely/certainly/alright, all right, you can/may/do, go ahead/for, of course");
+static REFUSES: Cue = Cue::new(
+    "you can't/cannot, you don't have, out of range, too far, not in range, won't/wouldn't work, ^ no/nope $, \
+     you've already used, you already used",
+);
+static RETRACTS: Cue = Cue::new(
+    "no wait/actually, wait no, actually no, never mind, nevermind, scratch/forget/cancel that, just kidding, \
+     take that/it back, changed/change my mind, i'm not doing/going/gonna that/to? do? that, i don't do that, i won't $, i can't $",
+);
+
+/// One label on this many lines in a row is a transcript that does not tell speakers apart.
+const LONGEST_MONOLOGUE: usize = 30;
+/// How far table talk can push an answer from what it answers.
+const ANSWER_LINES: usize = 4;
+const CALL_LINES: usize = 6;
+
+impl<'a> Talk<'a> {
+    pub fn new(briefing: &Briefing<'a>) -> Self {
+        let (table, lines, words) = (briefing.table, briefing.excerpt.lines(), briefing.excerpt.words());
+        let punctuated = lines.iter().filter(|line| line.text.contains(['.', '?', '!'])).count() * 5 >= lines.len();
+        let voices = voices(briefing);
+        let lines = lines.iter().zip(words).map(|(line, words)| {
+            let voice = line.speaker.as_deref().map_or(Voice::Unknown, |speaker| voices[speaker]);
+            Said { text: &line.text, words, voice, punctuated }
+        });
+        let lines: Vec<_> = lines.collect();
+        let cased = lines.iter().any(|said| said.words.iter().any(|word| word.capital && !word.opens && !ME.has(word)))
+            && words.iter().flatten().any(|word| !word.capital && word.digits.is_none());
+        Self { lines, cased, members: Finder::new(table.characters()), briefing: *briefing }
+    }
+
+    pub fn table(&self) -> &'a Table {
+        self.briefing.table
+    }
+
+    /// Up to `count` lines after line `at`, with their places.
+    pub fn following(&self, at: usize, count: usize) -> impl Iterator<Item = (usize, &Said<'a>)> {
+        self.lines.iter().enumerate().skip(at + 1).take(count)
+    }
+
+    /// Up to `count` lines before line `at`, the nearest first.
+    pub fn preceding(&self, at: usize, count: usize) -> impl Iterator<Item = (usize, &Said<'a>)> {
+        self.lines[..at].iter().enumerate().rev().take(count)
+    }
+
+    /// Whom "I" means in line `at`. Without speakers, that is whoever was just called on, or else the party.
+    pub fn actor(&self, at: usize) -> &'a str {
+        match self.lines[at].voice {
+            Voice::Player(character) => character,
+            _ => self.preceding(at, CALL_LINES).find_map(|(_, said)| self.called(said)).unwrap_or(PARTY),
+        }
+    }
+
+    /// Whom the game master's "you" means in line `at`: the member just named, or else the last player to speak.
+    pub fn addressee(&self, at: usize, word: usize) -> Option<&'a str> {
+        let said = &self.lines[at];
+        let named = self.members.all(said).find(|(name, _)| name.end <= word && word - name.end < 3);
+        named
+            .map(|(_, member)| member.name.as_str())
+            .or_else(|| self.preceding(at, ANSWER_LINES).find(|(_, said)| said.plays()).map(|(at, _)| self.actor(at)))
+    }
+
+    /// The game master's answer to line `at`.
+    pub fn answer(&self, at: usize) -> Option<(usize, &Said<'a>)> {
+        self.following(at, ANSWER_LINES).find(|(_, said)| said.narrates())
+    }
+
+    /// Whether what a player says at word `verb` of line `at` is done: declared or granted, and not taken back.
+    pub fn is_done(&self, at: usize, verb: usize, mood: Mood) -> bool {
+        let said = &self.lines[at];
+        let answer = self.answer(at).map_or(&[][..], |(_, answer)| answer.opening(10));
+        let own = self.following(at, 2).filter(|(_, next)| next.voice == said.voice);
+        let mut afterthoughts = own.map(|(_, next)| next.opening(8)).chain([&said.words[verb..]]);
+        let stated = match mood {
+            Mood::Act | Mood::Bare => true,
+            Mood::Request => AGREES.starts(answer),
+            Mood::Talk => false,
+        };
+        stated && !REFUSES.is_in(answer) && !afterthoughts.any(|words| RETRACTS.is_in(words))
+    }
 }
 
-/// A claim that cites the line at index `at`.
-pub fn claim<F>(fields: F, at: usize) -> Claim<F> {
-    Claim { fields, source_refs: vec![LineRange { start_unit_id: at as i64 + 1, end_unit_id: at as i64 + 1 }] }
+/// A claim that cites these lines.
+pub fn claim<F>(fields: F, lines: impl IntoIterator<Item = Range<usize>>) -> Claim<F> {
+    let numbered =
+        |lines: Range<usize>| LineRange { start_unit_id: lines.start as i64 + 1, end_unit_id: lines.end as i64 };
+    Claim { fields, source_refs: lines.into_iter().map(numbered).collect() }
+}
+
+/// The range of one line.
+pub fn line(at: usize) -> Range<usize> {
+    at..at + 1
+}
+
+/// Where the settings name no game master, it is whoever most says "you" rather than "I".
+fn voices<'a>(briefing: &Briefing<'a>) -> BTreeMap<&'a str, Voice<'a>> {
+    let (table, lines) = (briefing.table, briefing.excerpt.lines());
+    let mut voices = BTreeMap::new();
+    for speaker in lines.iter().filter_map(|line| line.speaker.as_deref()) {
+        voices.entry(speaker).or_insert_with(|| match table.is_gm(speaker) {
+            true => Voice::Gm,
+            false => Voice::Player(table.character_of(speaker).unwrap_or(speaker)),
+        });
+    }
+    if voices.values().any(|voice| *voice == Voice::Gm) {
+        return voices;
+    }
+    let mut leanings: BTreeMap<_, i64> =
+        voices.keys().filter(|speaker| !table.seats(speaker)).map(|&speaker| (speaker, 0)).collect();
+    for (line, words) in lines.iter().zip(briefing.excerpt.words()) {
+        if let Some(leaning) = line.speaker.as_deref().and_then(|speaker| leanings.get_mut(speaker)) {
+            // Long speeches count too, since a game master says "I" for everyone else in the world.
+            let own = ME.find_all(words).filter(|me| !words[me.start].quoted).count();
+            *leaning += (2 * YOU.count(words) + words.len() / 10) as i64 - own as i64;
+        }
+    }
+    if let Some((speaker, leaning)) = leanings.into_iter().max_by_key(|(_, leaning)| *leaning) {
+        if voices.len() == 1 && lines.len() >= LONGEST_MONOLOGUE {
+            voices.insert(speaker, Voice::Unknown);
+        } else if leaning > 0 {
+            voices.insert(speaker, Voice::Gm);
+        }
+    }
+    voices
 }

@@ -1,0 +1,93 @@
+//! Talk that is not play: recaps, announcements, breaks and goodbyes.
+
+use super::{Cue, Said, Talk};
+use std::ops::Range;
+
+pub static BREAK: Cue = Cue::new(
+    "take/have/taking a/our quick/short/little? break, go/going to break, take # minute break, take five $, bio/bathroom break, \
+     after the/our break, time for a/our break, put the kettle on",
+);
+pub static RESUMING: Cue = Cue::new(
+    "welcome back, we're/we are? back $, back from the/our? break, is everyone/everybody back, where were we, back into/to the game/story",
+);
+pub static CLOSING: Cue = Cue::new(
+    "where we'll/we're/we will/going/gonna? to? stop/end/leave/finish/wrap/pick/call, pick .. up .. next week/time/session, \
+     call it there/here, end/stop/wrap .. session/episode, stop/end there/here for, see you .. next week/time/session, same time next week",
+);
+static RECAP: Cue = Cue::new(
+    "last/where/when we last? left off/our, previously on, ^ previously $, last time/week/session/episode/game $, \
+     last time/week/session/episode on/we/you/the, do/give the/a/us a? recap, quick/little recap, to recap, when last we",
+);
+static CAUGHT_UP: Cue = Cue::new(
+    "that's/is where we left/ended/stopped/pick/begin/are, we pick up/back, brings us to now/tonight, what do/would you .. do",
+);
+static PAST: Cue =
+    Cue::new("was/were/had/went/found/met/came/took/got/made/fought/left/told/gave/began/saw/sent/did/led");
+static REAL_WORLD: Cue = Cue::new(
+    "sponsor+/sponsored/episode+/podcast+/twitch/youtube/patreon/twitter/discord/website/merch/giveaway/subscribe/subscribers/\
+     announcements/convention/app/online/internet/email/recording/mic/microphone/camera/pizza/phone/laptop/wifi/viewers/listeners, \
+     next week, for watching/listening/joining, tuning in, hello everyone/everybody, welcome to tonight's/today's/session, session #, the chat/stream/show",
+);
+static PLAY: Cue = Cue::new(
+    "you see/hear/notice/find/watch/feel/arrive/enter/walk/head, you can see/hear, make/roll a/an .. check/save, saving throw, \
+     perception/investigation/insight/stealth/persuasion/deception/athletics, i cast/walk/look/take/ask/say, he/she says/goes/looks/turns",
+);
+
+const LONGEST_IDLING: usize = 8;
+const LONGEST_RECAP: usize = 25;
+/// Shorter lines are asides, and say nothing of whether a recap goes on.
+const SPEECH_WORDS: usize = 18;
+/// A retelling has a verb in the past tense at least this often.
+const WORDS_PER_PAST: usize = 22;
+
+impl Talk<'_> {
+    /// The lines that retell earlier sessions.
+    pub fn recap(&self) -> Option<Range<usize>> {
+        let announces = |at: usize| RECAP.is_in(self.lines[at].words);
+        let names_it = |said: &Said| said.narrates() || RECAP.is_in(said.opening(30));
+        let start = (0..self.lines.len()).find(|&at| {
+            announces(at)
+                && names_it(&self.lines[at])
+                && self.lines[at..].iter().take(3).any(|said| retells(said) && said.words.len() >= 2 * SPEECH_WORDS)
+        })?;
+        let mut end = start + 1;
+        for (at, said) in self.lines.iter().enumerate().skip(start).take(LONGEST_RECAP) {
+            if retells(said) {
+                end = at + 1;
+                if CAUGHT_UP.is_in(&said.words[said.words.len() - SPEECH_WORDS..]) {
+                    break;
+                }
+            } else if at > start && said.narrates() && said.words.len() >= SPEECH_WORDS {
+                break;
+            }
+        }
+        Some(start..end)
+    }
+
+    /// Whether the whole excerpt is talk outside the game. A few lines in which nothing is played are that, too.
+    pub fn is_aside(&self) -> bool {
+        let is_idle = self.lines.len() <= LONGEST_IDLING
+            && !self
+                .lines
+                .iter()
+                .any(|said| PLAY.is_in(said.words) || (said.narrates() && said.words.len() >= SPEECH_WORDS));
+        self.worldliness(0..self.lines.len()) + i64::from(is_idle) > 0
+    }
+
+    /// How much more these lines speak of the real world than of the game.
+    pub fn worldliness(&self, lines: Range<usize>) -> i64 {
+        let leaning = |said: &Said| {
+            let outside =
+                REAL_WORLD.count(said.words) + [&BREAK, &CLOSING].iter().filter(|cue| cue.is_in(said.words)).count();
+            let voiced = said.narrates() && said.words.iter().any(|word| word.quoted);
+            outside as i64 - PLAY.count(said.words) as i64 - i64::from(voiced)
+        };
+        self.lines[lines].iter().map(leaning).sum()
+    }
+}
+
+fn retells(said: &Said) -> bool {
+    let past =
+        || (0..said.words.len()).filter(|&at| PAST.has(&said.words[at]) || said.word(at).ends_with("ed")).count();
+    said.words.len() >= SPEECH_WORDS && past() * WORDS_PER_PAST >= said.words.len()
+}

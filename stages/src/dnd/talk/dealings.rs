@@ -1,0 +1,102 @@
+//! Things changing hands: what the rules for goods and for money share.
+
+use super::{Cue, Mood, Said, Talk};
+use crate::dnd::item_occurrences::PARTY;
+use std::ops::Range;
+
+/// Something that happens to an item or to coins.
+#[derive(Clone)]
+pub struct Dealing<'a> {
+    pub name: String,
+    pub quantity: Option<i64>,
+    pub change: Change<'a>,
+    pub lines: Range<usize>,
+}
+
+/// With the holders, each a member or the party.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Change<'a> {
+    Seen,
+    Gained(&'a str),
+    Lost(&'a str),
+    UsedUp(&'a str),
+    Passed(&'a str, &'a str),
+}
+
+static TO: Cue = Cue::new("to, over/back to");
+static YOU: Cue = Cue::new("you, to/for you");
+static AND: Cue = Cue::new("and/plus, as well as");
+
+/// A table repeats a deal within this many lines, as it is agreed, done and written down.
+const ECHO_LINES: usize = 15;
+
+impl<'a> Talk<'a> {
+    /// What happens to goods other than coins.
+    pub fn goods_dealings(&self) -> Vec<Dealing<'a>> {
+        self.distinct(self.goods())
+    }
+
+    /// What happens to coins.
+    pub fn money_dealings(&self) -> Vec<Dealing<'a>> {
+        self.distinct(self.money())
+    }
+
+    /// Whether the player of line `at` does what the verb at word `verb` says.
+    pub(super) fn does(&self, at: usize, verb: usize) -> bool {
+        let mood = self.lines[at].mood(verb);
+        self.lines[at].plays() && mood == Mood::Act && self.is_done(at, verb, mood)
+    }
+
+    /// The change when the player of line `at` gives `thing` away. `None` if the taker may or may not be a member.
+    pub(super) fn given(&self, at: usize, verb: usize, thing: &Range<usize>) -> Option<Change<'a>> {
+        let (said, giver) = (&self.lines[at], self.actor(at));
+        let after = said.after(thing.end, 4);
+        let named = |word: usize| self.members.at(said, word).map(|(_, member)| member.name.as_str());
+        let mut taker = (verb + 1..thing.start).find_map(named).or_else(|| named(thing.end + TO.length(after)?));
+        if taker.is_none() && (YOU.is_in(&said.words[verb..thing.start]) || YOU.starts(after)) {
+            taker = (thing.start.saturating_sub(12)..verb).rev().find_map(named);
+            if taker.is_none() && self.lines.get(at + 1).is_some_and(|next| !next.narrates()) {
+                return None;
+            }
+        }
+        match taker {
+            Some(taker) => (taker != giver && giver != PARTY).then_some(Change::Passed(giver, taker)),
+            None => Some(Change::Lost(giver)),
+        }
+    }
+
+    /// Drops what a recap retells, and keeps the most telling report of each dealing.
+    fn distinct(&self, dealings: Vec<Dealing<'a>>) -> Vec<Dealing<'a>> {
+        let recap = if dealings.is_empty() { 0..0 } else { self.recap().unwrap_or_default() };
+        let mut kept: Vec<Dealing> = Vec::new();
+        for dealing in dealings.into_iter().filter(|dealing| !recap.contains(&dealing.lines.start)) {
+            let mut recent = kept.iter_mut().rev().take_while(|old| old.lines.end + ECHO_LINES > dealing.lines.start);
+            match recent.find(|old| old.is_echoed_by(&dealing)) {
+                Some(old) if old.change == Change::Gained(PARTY) && dealing.change != Change::Seen => {
+                    (old.change, old.lines.end) = (dealing.change, old.lines.end.max(dealing.lines.end));
+                }
+                Some(_) => {}
+                None => kept.push(dealing),
+            }
+        }
+        kept
+    }
+}
+
+impl Dealing<'_> {
+    fn is_echoed_by(&self, later: &Self) -> bool {
+        let same_way = match (self.change, later.change) {
+            (_, Change::Seen) | (Change::Gained(_), Change::Gained(_)) | (Change::Lost(_), Change::Lost(_)) => true,
+            (earlier, later) => earlier == later,
+        };
+        same_way
+            && self.name == later.name
+            && (self.quantity == later.quantity || self.quantity.and(later.quantity).is_none())
+    }
+}
+
+/// Whether what starts at word `next` continues a list whose last entry ended at word `end`.
+pub(super) fn continues_list(said: &Said, end: usize, next: usize) -> bool {
+    let between = &said.words[end.min(next)..next];
+    !said.words[next].opens && AND.length(between).unwrap_or(0) == between.len()
+}

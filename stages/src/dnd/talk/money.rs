@@ -1,0 +1,137 @@
+//! Coins: a sum paid, got or found, against a sum that is only quoted, promised or counted.
+
+use super::{
+    Change, Cue, Dealing, Said, Talk,
+    dealings::continues_list,
+    goods, number,
+    vocabulary::{DETERMINER, GRAMMAR},
+};
+use crate::dnd::{item_occurrences::PARTY, items::coin};
+use std::ops::Range;
+
+static METAL: Cue = Cue::new("gold/silver/copper/platinum/electrum piece+/coin+?, gp/sp/cp/pp");
+static ONE: Cue = Cue::new("a/another single?");
+static NOT_COIN: Cue =
+    Cue::nouns("worth chain thread wire bar plate trim leaf tooth statue cup bowl dragon band inlay color");
+static PAYS: Cue = Cue::new(
+    "pay/paying/give/giving/hand/handing/pass/toss/tossing/throw/slip/slide/flip/drop/put/place/leave/tip/spend/push/donate/slap/lay/set, \
+     take/pull/count/fork/shell out/over, mark/cross off",
+);
+static OFFERS: Cue = Cue::new("i'll/will give/pay you");
+static HERE_IS: Cue = Cue::new("here's, here is/are, here you go");
+static TAKES: Cue = Cue::new("take/taking/pocket/keep/grab/collect/add/scoop");
+static CHARGES: Cue =
+    Cue::new("mark/cross/take/knock off, mark, deduct/subtract, you pay/spend/hand/give/lose, takes/collects the/your");
+static GRANTS: Cue = Cue::new(
+    "you .. find/get/receive/gather/collect/earn/gain/count/recover, hands/gives/pays/tosses/passes/slides you/over, counts/pulls out, \
+     contains/containing, add, total of",
+);
+static HOLDS: Cue = Cue::new("there's, there is/are, inside, they/he/she have/has, purse/pouch/bag/chest/sack with/of");
+static COSTS: Cue = Cue::new(
+    "run/runs/cost/costs/put/puts/set/sets you, that'll/that/it'll/it will/would? be, comes/come to, cost+, that's/it's, that/it is, sold for",
+);
+static ACCEPTS: Cue = Cue::new(
+    "i'll/we'll/i/we will? take/buy it/them/that/one/two/both/those, ^ deal/sold/done $, it's a deal, here you go/are, there you go, \
+     i/i'll/we pay, hand/hands it/them over, mark/marked it/that off/down, i/i'll give it/him/her/them, takes the/your money/coin+/gold/silver",
+);
+static BALKS: Cue = Cue::new(
+    "too much/expensive/rich/steep, can't afford, don't have, how about, would you take/do, no thanks/thank, never mind",
+);
+static RATE: Cue = Cue::new("per, a/an head/night/day/week/person/hour, if");
+
+/// How many words can lie between a verb and its sum.
+const REACH: usize = 7;
+/// A price is taken up within this many lines, or not at all.
+const HAGGLE_LINES: usize = 6;
+
+/// Amounts said together, such as "three gold and five silver".
+struct Sum {
+    words: Range<usize>,
+    amounts: Vec<(String, i64)>,
+}
+
+impl<'a> Talk<'a> {
+    pub(super) fn money(&self) -> Vec<Dealing<'a>> {
+        let mut dealings = Vec::new();
+        for (at, said) in self.lines.iter().enumerate() {
+            for sum in sums(said) {
+                let by_player = || self.paid_or_taken(at, &sum.words).map(|change| (change, at));
+                let Some((change, last)) = by_player().or_else(|| self.narrated(at, &sum.words)) else { continue };
+                let dealing =
+                    |(name, quantity)| Dealing { name, quantity: Some(quantity), change, lines: at..last + 1 };
+                dealings.extend(sum.amounts.into_iter().map(dealing));
+            }
+        }
+        dealings
+    }
+
+    fn paid_or_taken(&self, at: usize, sum: &Range<usize>) -> Option<Change<'a>> {
+        let said = Some(&self.lines[at]).filter(|said| said.plays())?;
+        let before = said.before(sum.start, REACH);
+        let last = |cue: &Cue| cue.find_all(before).last().map(|verb| sum.start - before.len() + verb.start);
+        if let Some(verb) = last(&PAYS).filter(|&verb| self.does(at, verb)) {
+            let refused = OFFERS.is_in(said.before(sum.start, REACH + 2)) && self.accepted(at).is_none();
+            return self.given(at, verb, sum).filter(|_| !refused);
+        }
+        if HERE_IS.is_in(said.before(sum.start, 4)) || HERE_IS.starts(&said.words[sum.end..]) {
+            return self.given(at, sum.start, sum);
+        }
+        last(&TAKES)
+            .filter(|&verb| sum.start - verb <= 3 && self.does(at, verb))
+            .map(|_| Change::Gained(self.actor(at)))
+    }
+
+    /// The change, and the line that settles it.
+    fn narrated(&self, at: usize, sum: &Range<usize>) -> Option<(Change<'a>, usize)> {
+        let said = Some(&self.lines[at]).filter(|said| said.narrates() && !said.asks(sum.start))?;
+        let (before, voiced) = (said.before(sum.start, REACH), said.words[sum.start].quoted);
+        if RATE.starts(said.after(sum.end, 2)) {
+            None
+        } else if !voiced && CHARGES.is_in(before) {
+            Some((Change::Lost(self.addressee(at, sum.start).unwrap_or(PARTY)), at))
+        } else if !voiced && GRANTS.is_in(before) && !COSTS.is_in(before) {
+            Some((Change::Gained(PARTY), at))
+        } else if !voiced && HOLDS.is_in(before) {
+            Some((Change::Seen, at))
+        } else {
+            let settled = self.accepted(at).filter(|_| COSTS.is_in(before) || before.len() <= 2)?;
+            Some((Change::Lost(if self.lines[settled].plays() { self.actor(settled) } else { PARTY }), settled))
+        }
+    }
+
+    /// The line that takes up the price of line `at`, unless someone balks or names another first.
+    fn accepted(&self, at: usize) -> Option<usize> {
+        let open = |said: &Said| !BALKS.is_in(said.words) && sums(said).is_empty();
+        let mut replies = self.following(at, HAGGLE_LINES).take_while(|(_, said)| open(said));
+        replies.find(|(_, said)| ACCEPTS.is_in(said.words)).map(|(at, _)| at)
+    }
+}
+
+fn sums(said: &Said) -> Vec<Sum> {
+    let mut sums: Vec<Sum> = Vec::new();
+    for metal in METAL.find_all(said.words) {
+        let before = said.before(metal.start, 6);
+        let counted = (0..before.len())
+            .find_map(|from| number(&before[from..]).filter(|(_, length)| from + length == before.len()));
+        let next = said.after(metal.end, 1).first().filter(|word| !word.after_pause);
+        // "A silver" is a coin, and "a silver mask" is not.
+        let alone = metal.len() > 1 || next.is_none_or(|word| GRAMMAR.has(word) || DETERMINER.has(word));
+        let Some((quantity, length)) = counted.or_else(|| Some((1, ONE.length_at_end(before).filter(|_| alone)?)))
+        else {
+            continue;
+        };
+        let is_money = quantity > 0 && !next.is_some_and(|word| NOT_COIN.has(word) || goods::THING.has(word));
+        let Some(name) = coin(said.word(metal.start)).filter(|_| is_money) else { continue };
+        match sums.last_mut().filter(|sum| {
+            continues_list(said, sum.words.end, metal.start - length)
+                && sum.amounts.iter().all(|(coin, _)| *coin != name)
+        }) {
+            Some(sum) => {
+                sum.words.end = metal.end;
+                sum.amounts.push((name, quantity));
+            }
+            None => sums.push(Sum { words: metal.start - length..metal.end, amounts: vec![(name, quantity)] }),
+        }
+    }
+    sums
+}

@@ -1,0 +1,91 @@
+//! Classes of words that several rules need.
+
+use super::Cue;
+use std::{collections::HashSet, sync::LazyLock};
+
+pub static DETERMINER: Cue =
+    Cue::new("a/an/the/this/that/these/those/my/your/his/her/its/our/their/another/some/each/every/both/any/no");
+
+/// Words that hold a sentence together, and so end the description of a thing.
+pub static GRAMMAR: Cue = Cue::new(
+    "i/i'm/i'll/i've/you/you're/he/he's/she/she's/it/it's/we/they/they're/me/him/us/them/who/what/which/that's/there/\
+     there's/here/is/are/was/were/be/been/am/has/have/had/do/does/did/will/would/can/could/not/and/or/but/so/as/if/\
+     then/than/when/where/while/because/of/to/in/into/on/onto/at/by/for/from/with/up/down/out/off/over/under/back/\
+     through/around/about/toward/towards/behind/like/just/now/also/still/again/too/very/all/okay/yeah/yes/oh/going/gonna",
+);
+
+/// What goes before a name.
+pub static RANK: Cue = Cue::new(
+    "lord/lady/sir/dame/madam/madame/miss/mr/mrs/ms/mister/master/mistress/king/queen/prince/princess/emperor/empress/\
+     duke/duchess/baron/baroness/count/countess/mayor/chief/governor/chancellor/magistrate/judge/sheriff/captain/\
+     general/commander/lieutenant/sergeant/corporal/admiral/warden/constable/officer/doctor/dr/professor/archmage/\
+     abbot/bishop/elder/father/mother/brother/sister/uncle/aunt/auntie/granny",
+);
+
+pub static KIN: Cue = Cue::nouns(
+    "father mother brother sister son daughter husband wife partner uncle aunt cousin nephew niece grandfather \
+     grandmother friend apprentice assistant servant bodyguard employer boss mentor",
+);
+
+/// What a person is, by trade or by birth.
+pub static ROLE: Cue = Cue::nouns(
+    "man woman boy girl child kid lad fellow gentleman lady figure stranger guard soldier knight scout archer captain \
+     leader chief mercenary thug bandit pirate smuggler thief assassin spy cultist prisoner servant maid butler jailer \
+     messenger driver sailor innkeeper landlord landlady barkeep barkeeper bartender barmaid waitress cook baker smith \
+     blacksmith merchant trader shopkeeper shopkeep clerk owner proprietor keeper farmer fisherman hunter miner noble \
+     healer alchemist librarian scholar mayor priest priestess acolyte monk wizard witch mage sorcerer warlock cleric \
+     druid paladin bard ranger necromancer human elf dwarf halfling gnome orc tiefling dragonborn goliath tabaxi firbolg",
+);
+
+pub static MONSTER: Cue = Cue::nouns(
+    "aberration aboleth banshee basilisk bat bear beast beholder boar bugbear bulette centaur centipede chimera \
+     construct crab creature crocodile cube cyclops demon devil dog dragon drake drow dryad duergar eagle elemental \
+     ettin fiend frog gargoyle ghast ghost ghoul giant gnoll goblin golem griffon hag harpies harpy hobgoblin hound \
+     hydra hyena imp kobold kraken lich lion lizard lizardfolk manticore medusa mephit merrow mimic minotaur monster \
+     mummy naga octopus ogre ooze owlbear rat revenant sahuagin scorpion serpent shark skeleton snake specter spectre \
+     spider swarm tiger toad treant troll vampire werewolf wight wisp wolf wolves worg worm wraith wyvern yeti zombie",
+);
+
+pub static PLACE: Cue = Cue::nouns(
+    "alley barn barracks bar basement bay beach bridge building camp campsite castle cathedral cave cavern cellar \
+     cemetery chamber chapel city clearing coast corridor cottage courtyard crypt deck district dock dungeon estate farm \
+     field forest fort fortress garden gate graveyard grove hall hallway harbor harbour hill house hut inn island jail \
+     jungle kitchen lair lake library lighthouse manor mansion market marsh mill mine mountain office palace port prison \
+     river road room ruin sewer ship shop shore shrine square stable store street study swamp tavern temple tent tomb \
+     tower town tunnel valley vault village warehouse wood workshop",
+);
+
+/// Whether `word` is an English word or a common one at the table, rather than a name.
+pub fn is_everyday(word: &str) -> bool {
+    let lower = word.to_lowercase();
+    let (word, clitic) = lower.split_once(['\'', '’']).unwrap_or((&lower, "s"));
+    word.len() < 3
+        || !word.starts_with(char::is_alphabetic)
+        || ["t", "m", "d", "re", "ve", "ll", "all", "clock", "am", "mon"].contains(&clitic)
+        || WORDS.contains(word)
+        || ENDINGS.iter().any(|ending| is_inflected(word, ending))
+}
+
+const ENDINGS: [&str; 8] = ["s", "es", "ed", "ing", "ly", "er", "est", "ness"];
+
+/// The word list leaves out every word that this derives from another.
+fn is_inflected(word: &str, ending: &str) -> bool {
+    let Some(stem) = word.strip_suffix(ending).filter(|stem| stem.len() >= 3 && stem.is_ascii()) else { return false };
+    let (shorter, last) = stem.split_at(stem.len() - 1);
+    let respelt = || WORDS.contains(&*format!("{stem}e")) || (shorter.ends_with(last) && WORDS.contains(shorter));
+    WORDS.contains(stem)
+        || (ending.starts_with(['e', 'i']) && respelt())
+        || (last == "i" && WORDS.contains(&*format!("{shorter}y")))
+}
+
+static WORDS: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| [include_str!("english.txt"), SPOKEN].into_iter().flat_map(str::split_ascii_whitespace).collect());
+
+/// What the word list lacks: speech, contractions without their apostrophes, and the game's own terms.
+const SPOKEN: &str = "yeah yep yup nope nah hmm mmm mhm huh ooh ohh ahh aww ugh umm whoa wow oops jeez gonna wanna \
+    gotta gotcha kinda sorta dunno lemme alright alrighty righty anymore shit shitty bullshit fuck goddamn asshole \
+    badass dont doesnt didnt isnt arent wasnt werent hasnt havent hadnt couldnt wouldnt shouldnt youre youve youll \
+    youd theyre theyve theyll theyd weve ive hes shes itll thatll yall mrs \
+    cantrip melee dex nat crit reroll arcana sleight necrotic undead humanoid skeletal spectral elven elvish dwarven \
+    dwarvish gnomish orcish draconic abyssal fey eldritch darkvision longsword shortsword greatsword greataxe \
+    battleaxe handaxe warhammer scimitar rapier glaive longbow shortbow quarterstaff spellbook orb alleyway torchlight";
