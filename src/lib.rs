@@ -1,3 +1,53 @@
-//! Notarius turns the transcripts of a D&D campaign into records that cite their evidence.
+//! Notarius turns the transcripts of a D&D campaign into records that cite their evidence, and
+//! never does the same work twice.
+//!
+//! Open a [`Campaign`], [run](Campaign::run) it, and read its typed [`records`]:
+//!
+//! ```no_run
+//! use notarius::{Campaign, RunOptions, records::SpellCast};
+//!
+//! let campaign = Campaign::open("examples/lantern-coast")?;
+//! let report = campaign.run(&RunOptions::default())?;
+//! println!("{} model calls", report.model_calls);
+//! for cast in campaign.records::<SpellCast>("s01", "spells")?.records {
+//!     println!("{} casts {}", cast.fields.caster, cast.fields.spell);
+//! }
+//! # Ok::<(), notarius::Error>(())
+//! ```
+//!
+//! The [`engine`] underneath knows nothing of D&D, and runs any pipeline of your own.
 
-pub mod model;
+#![warn(missing_docs)]
+
+mod campaign;
+#[doc(hidden)]
+pub mod cli;
+pub mod engine;
+mod error;
+mod model;
+mod pipeline;
+mod publish;
+mod runs;
+
+pub use campaign::Campaign;
+pub use error::{Error, Result};
+pub use pipeline::{Policy, Selection};
+pub use runs::{Event, FailedWork, LaneTotal, Progress, Rerun, RunOptions, RunReport, SessionRow, StageRow, Status};
+
+/// The types of the files in `out/sessions/`.
+pub mod records {
+    pub use crate::publish::SessionFile;
+    pub use stages::{
+        dnd::{
+            combat_turns::{CombatTurn, TurnKind},
+            item_occurrences::{Occurrence, OccurrenceKind},
+            items::Item,
+            lane::{Record, Rejected, Warning},
+            npc_interactions::{Interaction, InteractionKind},
+            npcs::{Npc, Relationship},
+            scenes::{Scene, SceneKind},
+            spells::SpellCast,
+        },
+        evidence::SourceRef,
+    };
+}

@@ -15,11 +15,7 @@ pub struct Estimator {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Estimate {
-    /// The whole prompt.
-    pub input_tokens: u64,
-    /// The part of it that would be read from the provider's cache.
-    pub cached_tokens: u64,
-    pub output_tokens: u64,
+    pub usage: Usage,
     /// US dollars, where the price is known.
     pub cost: Option<f64>,
 }
@@ -37,6 +33,6 @@ impl Estimator {
         let output = OUTPUT_TOKENS.min(question.profile.output_limit()).into();
         let usage = Usage { input: input_tokens - kept, cache_read, cache_write: kept - cache_read, output };
         let cost = question.profile.known_price().map(|price| price.of(usage));
-        Estimate { input_tokens, cached_tokens: cache_read, output_tokens: output, cost }
+        Estimate { usage, cost }
     }
 }

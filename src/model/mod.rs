@@ -22,8 +22,8 @@ mod trust;
 mod wire;
 
 pub use batch_file::{ImportError, Imported};
-pub use environment::{Environment, Untrusted};
-pub use estimate::{Estimate, Estimator};
+pub use environment::Environment;
+pub use estimate::Estimator;
 pub use outcome::{Answer, Failure, Progress, Recalled, Spend};
 pub use price::Price;
 pub use profile::{Identity, Profile};
@@ -77,6 +77,12 @@ impl Models {
             Standing::Failed(failure) => Recalled::Failed(failure),
             Standing::Open(_) => Recalled::Missing,
         })
+    }
+
+    /// The stored answer to another question, if it has the shape that `question` wants.
+    pub fn answer_under(&self, key: Key, question: &Question) -> Result<Option<String>, store::Error> {
+        let replies = self.0.run.journal.replies(key)?;
+        Ok(replies.iter().find_map(|reply| transport::read(&reply.text, &question.request.schema).ok()))
     }
 
     /// Calls of a lower priority go first.

@@ -7,6 +7,7 @@ use stages::{
     chunk::{Excerpt, Line},
     dnd::{
         declared::Declared,
+        lane::Lane,
         reference::{Briefing, Member, Table},
     },
     names::{Entry, Names},
@@ -59,7 +60,7 @@ fn edited(path: &str, edit: impl Fn(&str) -> String) -> Library {
 
 fn schema(lane: &str) -> Arc<Schema> {
     Arc::new(SCHEMAS.get_file(format!("{lane}.json")).map_or_else(
-        || quests().private_schema(),
+        || quests().private_schema().unwrap(),
         |file| Schema {
             name: lane.into(),
             json: serde_json::from_slice::<Value>(file.contents()).unwrap().to_string(),

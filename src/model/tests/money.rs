@@ -64,6 +64,6 @@ fn an_estimate_expects_a_chunk_to_be_cached_after_its_first_question() {
     let (profile, mut estimator) = (profile("provider = 'openai'\nname = 'gpt-6-luna'"), Estimator::default());
     let [first, second, other] =
         [(0, "a"), (0, "b"), (1, "a")].map(|(chunk, task)| estimator.estimate(&question(&profile, chunk, task)));
-    assert_eq!((first.cached_tokens, other.cached_tokens), (0, 0));
-    assert!(second.cached_tokens > second.input_tokens * 9 / 10 && second.cost < first.cost);
+    assert_eq!((first.usage.cache_read, other.usage.cache_read), (0, 0));
+    assert!(second.usage.cache_read > second.usage.input * 9 && second.cost < first.cost);
 }

@@ -72,6 +72,10 @@ impl Cuts {
         Self::new(document, parts.map(|core| Span { shown: core.clone(), core }).collect())
     }
 
+    pub fn source_id(&self) -> &str {
+        &self.source_id
+    }
+
     /// The order of the document's units, for stages that need nothing else of it.
     pub fn positions(&self) -> Positions {
         Positions::new(&self.source_id, self.ids.iter().copied())

@@ -5,7 +5,7 @@ mod field;
 pub use field::FieldType;
 
 use super::{
-    lane::{Fault, Known, Lane, Renamer},
+    lane::{Fault, Known, Lane, Renamer, respond},
     reference::Briefing,
 };
 use crate::{
@@ -59,7 +59,7 @@ impl Declared {
         Ok(Self { name: name.to_owned(), fields, identity })
     }
 
-    pub fn private_schema(&self) -> Schema {
+    fn schema(&self) -> Schema {
         let object = |properties: Map<String, Value>| {
             let required: Vec<_> = properties.keys().collect();
             json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
@@ -74,6 +74,11 @@ impl Declared {
         let fields = self.fields.iter().map(|(field, kind)| (field.clone(), kind.schema()));
         let record = object(fields.chain([list("source_refs", lines)]).collect());
         Schema { name: "records".into(), json: object(Map::from_iter([list("records", record)])).to_string() }
+    }
+
+    /// The response that lists nothing.
+    pub fn empty_response() -> String {
+        respond::<()>("records", &[])
     }
 
     /// What the model must know of the fields that the private schema does not say, a line each.
@@ -98,6 +103,10 @@ impl Lane for Declared {
 
     fn response_key(&self) -> &str {
         "records"
+    }
+
+    fn private_schema(&self) -> Option<Schema> {
+        Some(self.schema())
     }
 
     fn builtin(&self, _: &Briefing) -> Option<String> {

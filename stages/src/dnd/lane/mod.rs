@@ -24,6 +24,7 @@ use crate::{
     chunk::Chunk,
     dnd::reference::Briefing,
     evidence::{Cited, Positions},
+    prompt::Schema,
 };
 use serde::{Serialize, de::DeserializeOwned};
 use std::fmt::Debug;
@@ -38,6 +39,16 @@ pub trait Lane: Serialize + Send + Sync + 'static {
 
     /// The key under which a response lists its records.
     fn response_key(&self) -> &str;
+
+    /// The private schema, for a lane that has none among the shipped ones.
+    fn private_schema(&self) -> Option<Schema> {
+        None
+    }
+
+    /// Whether a chunk whose registry slice is empty can hold no record, and so is not asked about.
+    fn needs_registry_names(&self) -> bool {
+        false
+    }
 
     /// The response that the built-in rules give, if this lane has any.
     fn builtin(&self, briefing: &Briefing) -> Option<String>;

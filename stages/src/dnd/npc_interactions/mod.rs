@@ -48,6 +48,10 @@ impl Lane for NpcInteractions {
         "interactions"
     }
 
+    fn needs_registry_names(&self) -> bool {
+        true
+    }
+
     fn builtin(&self, briefing: &Briefing) -> Option<String> {
         Some(respond(self.response_key(), &builtin::find(briefing)))
     }

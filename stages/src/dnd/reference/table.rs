@@ -25,6 +25,8 @@ pub struct Member {
 /// Labels that mean the game master whatever the settings say.
 const GM_LABELS: [&str; 6] = ["gm", "dm", "gamemaster", "dungeonmaster", "narrator", "storyteller"];
 
+const CHORUS: [&str; 4] = ["all", "everyone", "everybody", "both"];
+
 impl Table {
     pub fn new(mut gms: Vec<String>, mut party: Vec<Member>, mut guests: Vec<String>) -> Self {
         party.iter_mut().for_each(|member| member.aliases.sort());
@@ -77,6 +79,13 @@ impl Table {
     pub fn played_by(&self, speaker: &str) -> impl Iterator<Item = &Member> + use<'_> {
         let speaker = key(speaker);
         self.party.iter().filter(move |member| member.player.as_deref().is_some_and(|player| key(player) == speaker))
+    }
+
+    /// Whether a speaker's label names only people at the table, as "Ada and Bo" or "ALL" may.
+    pub fn knows_label(&self, label: &str) -> bool {
+        let joint = label.to_lowercase().replace(" and ", ",");
+        let mut people = joint.split([',', '&', '/', '+']).filter(|person| !person.trim().is_empty());
+        self.seats(label) || people.all(|person| self.seats(person) || CHORUS.contains(&key(person).as_str()))
     }
 
     /// Whether `name` is a player character or a person at the table.

@@ -1,0 +1,63 @@
+//! Who is at the table in a given session, and under which speaker labels.
+
+use super::{Settings, TomlFile, natural_key, settings::PartyMember};
+use crate::Result;
+use stages::{
+    dnd::reference::{Member, Speakers, Table},
+    names::{key, one_line},
+};
+
+impl Settings {
+    pub fn people(&self, session: &str) -> (Speakers, Table) {
+        let own = self.sessions.get(session).cloned().unwrap_or_default();
+        let gms = &own.gm.as_ref().unwrap_or(&self.gm).0;
+        let guests: Vec<_> = self.guests.0.iter().chain(&own.guests.0).collect();
+        let party: Vec<_> = self.party.iter().filter(|member| member.is_in(session)).collect();
+
+        let mut people = Speakers::default();
+        gms.iter().chain(guests.iter().copied()).for_each(|label| people.name(label, label));
+        for labels in party.iter().map(|member| &member.player.0) {
+            // A player of two characters is one person, whichever label each entry lists first.
+            let person = labels.iter().find_map(|label| people.person(label)).or(labels.first().map(String::as_str));
+            let person = person.unwrap_or_default().to_owned();
+            labels.iter().for_each(|label| people.name(label, &person));
+        }
+
+        let mut speakers = people.clone();
+        for (mapped, ignored) in [(&self.speakers, &self.ignore), (&own.speakers, &own.ignore)] {
+            mapped.iter().for_each(|(label, person)| speakers.name(label, people.person(person).unwrap_or(person)));
+            ignored.0.iter().for_each(|label| speakers.ignore(label));
+        }
+
+        let person = |label: &String| people.person(label).unwrap_or(label).to_owned();
+        let party = party.iter().map(|member| Member {
+            character: one_line(&member.character),
+            aliases: member.aliases.iter().map(|alias| one_line(alias)).collect(),
+            player: member.player.0.first().map(person),
+        });
+        (
+            speakers,
+            Table::new(gms.iter().map(person).collect(), party.collect(), guests.into_iter().map(person).collect()),
+        )
+    }
+
+    /// Ignoring a GM or a player would silently lose their lines.
+    pub(super) fn check_people(&self, file: &TomlFile) -> Result<()> {
+        let seated = self.gm.0.iter().chain(self.party.iter().flat_map(|member| &member.player.0));
+        let seated: Vec<_> = seated.map(|label| key(label)).collect();
+        match self.ignore.0.iter().find(|label| seated.contains(&key(label))) {
+            Some(label) => Err(file
+                .error_at(&["ignore"], format!("`{label}` is ignored, and is also a GM or a player"))
+                .hinting("remove the label from one of the two places")),
+            None => Ok(()),
+        }
+    }
+}
+
+impl PartyMember {
+    fn is_in(&self, session: &str) -> bool {
+        let session = natural_key(session);
+        self.from.as_deref().is_none_or(|from| natural_key(from) <= session)
+            && self.until.as_deref().is_none_or(|until| session <= natural_key(until))
+    }
+}

@@ -1,0 +1,157 @@
+//! Finding a campaign's transcripts, and loading their bytes.
+
+use super::Campaign;
+use crate::{Error, Result};
+use stages::read::{self, ReadError, Reading, Source};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+/// Where one session's transcript lies: a file, or a folder of per-speaker tracks.
+#[derive(Clone, Debug)]
+pub struct Session {
+    pub id: String,
+    pub path: PathBuf,
+    tracks: Option<Vec<PathBuf>>,
+}
+
+/// A session's bytes. They are read once, and those very bytes are hashed and processed.
+#[derive(Debug)]
+pub struct SessionFiles {
+    pub id: String,
+    pub are_tracks: bool,
+    /// Each file's name and bytes.
+    pub files: Vec<(String, Vec<u8>)>,
+}
+
+#[derive(Debug, Default)]
+pub struct Found {
+    /// In natural order.
+    pub sessions: Vec<Session>,
+    /// The files that are plainly no transcripts, each with what it is.
+    pub passed_over: Vec<(String, &'static str)>,
+}
+
+/// The campaign's own folders, which are no sessions when the transcripts lie beside them.
+const OWN_FOLDERS: [&str; 3] = ["out", "prompts", "labels"];
+
+impl Campaign {
+    pub(crate) fn find_sessions(&self) -> Result<Found> {
+        let folder = Some(self.dir.join("sessions")).filter(|folder| folder.is_dir());
+        let mut found = Found::default();
+        for path in listing(folder.as_ref().unwrap_or(&self.dir))? {
+            if folder.is_some() || !is_own(&path) {
+                let session = Session::at(&path, &mut found.passed_over)?;
+                found.sessions.extend(session);
+            }
+        }
+        found.sessions.sort_by_cached_key(|session| (natural_key(&session.id), session.id.to_lowercase()));
+
+        // Some systems could not keep their outputs apart if only the case differed.
+        if let Some([a, b]) = found.sessions.array_windows().find(|[a, b]| a.id.to_lowercase() == b.id.to_lowercase()) {
+            let message = format!(
+                "`{}` and `{}` both claim to be the session `{}`",
+                file_name(&a.path),
+                file_name(&b.path),
+                a.id
+            );
+            return Err(Error::usage(message).hinting("rename one of them, or move it out of the folder"));
+        }
+        if found.sessions.is_empty() {
+            return Err(Error::usage(format!(
+                "there are no transcripts in `{}`",
+                folder.as_ref().unwrap_or(&self.dir).display()
+            ))
+            .hinting("put them in `sessions/`, or name the campaign's folder with `-C`"));
+        }
+        Ok(found)
+    }
+}
+
+impl Session {
+    /// The session at `path`, unless there is plainly no transcript there.
+    pub fn at(path: &Path, passed_over: &mut Vec<(String, &'static str)>) -> Result<Option<Self>> {
+        let name = file_name(path);
+        let mut is_transcript = |path: &Path, shown: String| {
+            let why = if path.is_dir() { Some("a folder") } else { read::passed_over(&file_name(path)) };
+            passed_over.extend(why.map(|why| (shown, why)));
+            why.is_none()
+        };
+        if !path.is_dir() || name.starts_with('.') {
+            return Ok(is_transcript(path, name).then(|| Self::file(path)));
+        }
+        let mut tracks = listing(path)?;
+        tracks.retain(|track| is_transcript(track, format!("{name}/{}", file_name(track))));
+        Ok((!tracks.is_empty()).then(|| Self { id: name, path: path.to_owned(), tracks: Some(tracks) }))
+    }
+
+    pub fn file(path: &Path) -> Self {
+        Self { id: read::stem(&file_name(path)).to_owned(), path: path.to_owned(), tracks: None }
+    }
+
+    pub fn load(&self) -> Result<SessionFiles> {
+        let paths = self.tracks.as_deref().unwrap_or(std::slice::from_ref(&self.path));
+        let files = paths.iter().map(|path| {
+            let metadata = fs::metadata(path).map_err(|error| Error::io(path, error))?;
+            if !metadata.is_file() {
+                return Err(Error::failed(format!("{} is not an ordinary file", file_name(path)))
+                    .hinting("move it out of the folder"));
+            }
+            if metadata.len() > read::MAX_FILE_BYTES {
+                let message =
+                    format!("{} is larger than the limit of {} MB", file_name(path), read::MAX_FILE_BYTES >> 20);
+                return Err(
+                    Error::failed(message).hinting("split it into sessions, or move it out if it is no transcript")
+                );
+            }
+            Ok((file_name(path), fs::read(path).map_err(|error| Error::io(path, error))?))
+        });
+        Ok(SessionFiles {
+            id: self.id.clone(),
+            are_tracks: self.tracks.is_some(),
+            files: files.collect::<Result<_>>()?,
+        })
+    }
+}
+
+impl SessionFiles {
+    pub fn read(&self) -> Result<Reading, ReadError> {
+        let sources: Vec<_> = self.files.iter().map(|(name, bytes)| Source { name, bytes }).collect();
+        match sources[..] {
+            [source] if !self.are_tracks => read::file(source),
+            _ => read::tracks(&self.id, &sources),
+        }
+    }
+}
+
+/// Orders `s2` before `s10`, without regard to case or leading zeros.
+pub fn natural_key(id: &str) -> Vec<(usize, String)> {
+    let runs = id.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(String::from_utf8_lossy);
+    let keys = runs.map(|run| match run.starts_with(|c: char| c.is_ascii_digit()) {
+        true => (run.trim_start_matches('0').len(), run.trim_start_matches('0').to_owned()),
+        false => (usize::MAX, run.to_lowercase()),
+    });
+    keys.collect()
+}
+
+/// Whether something in the campaign's own folder is its settings, or was made by Notarius.
+fn is_own(path: &Path) -> bool {
+    let name = file_name(path);
+    let holds_marker =
+        || listing(path).is_ok_and(|inside| inside.iter().any(|path| file_name(path).starts_with(".notarius")));
+    name.starts_with('.')
+        || name.ends_with(".toml")
+        || (path.is_dir() && (OWN_FOLDERS.contains(&name.as_str()) || holds_marker()))
+}
+
+fn listing(dir: &Path) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(dir).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<_> = paths.map_err(|error| Error::io(dir, error))?;
+    paths.sort();
+    Ok(paths)
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}

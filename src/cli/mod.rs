@@ -1,0 +1,90 @@
+//! The command line: one file for each command, and what they share in `screen` and `table`.
+
+mod policy;
+mod read;
+mod run;
+mod screen;
+mod stats;
+mod table;
+
+use crate::{Campaign, Result, Selection};
+use clap::{Args, Parser, Subcommand};
+use screen::Screen;
+use std::{path::PathBuf, process::ExitCode};
+
+/// Turns a D&D campaign's transcripts into records that cite their evidence.
+#[derive(Parser)]
+#[command(name = "notarius", version, max_term_width = 80, after_help = EXAMPLES)]
+struct Cli {
+    /// The campaign's folder
+    #[arg(short = 'C', global = true, value_name = "DIR", default_value = ".", hide_default_value = true)]
+    dir: PathBuf,
+    /// Print JSON in place of text
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  notarius run                            Build out/ from sessions/
+  notarius policy bump spells.normalize   Have the next run redo one stage
+  notarius stats --by lane                See what the last run reused";
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    Stats(stats::Args),
+    Policy(policy::Args),
+    Read(read::Args),
+}
+
+/// What every command gets.
+struct Context {
+    dir: PathBuf,
+    screen: Screen,
+}
+
+/// The options of the commands that walk the pipeline.
+#[derive(Args, Clone)]
+struct SelectionArgs {
+    /// Only this lane, and those that it needs (repeatable)
+    #[arg(long = "lane", value_name = "LANE", value_delimiter = ',')]
+    lanes: Vec<String>,
+    /// Only this session (repeatable)
+    #[arg(long = "session", value_name = "ID")]
+    sessions: Vec<String>,
+    /// Use this profile, or `builtin`, for every lane and session
+    #[arg(long, value_name = "PROFILE")]
+    model: Option<String>,
+}
+
+/// Exit 0: complete. 1: some work failed or was stopped. 2: bad usage or settings, and nothing was changed.
+pub fn main() -> ExitCode {
+    let Cli { dir, json, command } = Cli::parse();
+    let context = Context { dir, screen: Screen::new(json) };
+    let outcome = match command {
+        Command::Run(args) => run::main(&context, &args),
+        Command::Stats(args) => stats::main(&context, &args),
+        Command::Policy(args) => policy::main(&context, &args),
+        Command::Read(args) => read::main(&context, &args),
+    };
+    outcome.unwrap_or_else(|error| {
+        context.screen.error(&error.to_string(), error.hint());
+        ExitCode::from(if error.is_usage() { 2 } else { 1 })
+    })
+}
+
+impl Context {
+    fn campaign(&self) -> Result<Campaign> {
+        Campaign::open(&self.dir)
+    }
+}
+
+impl From<&SelectionArgs> for Selection {
+    fn from(args: &SelectionArgs) -> Self {
+        let SelectionArgs { lanes, sessions, model } = args.clone();
+        Self { lanes, sessions, model }
+    }
+}

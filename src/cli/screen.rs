@@ -1,0 +1,66 @@
+//! Data goes to stdout, and everything else to stderr. All text from outside passes through [`safe`].
+
+use crate::{Error, Result};
+use console::style;
+use serde::Serialize;
+use std::{
+    borrow::Cow,
+    io::{self, ErrorKind, Write},
+    process::ExitCode,
+};
+
+pub struct Screen {
+    json: bool,
+}
+
+impl Screen {
+    pub fn new(json: bool) -> Self {
+        Self { json }
+    }
+
+    /// Prints `value` under `--json`, and otherwise what `text` makes.
+    pub fn show(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<ExitCode> {
+        let text = if self.json { safe_json(serde_json::to_string(value).map_err(Error::failed)?) } else { text() };
+        match writeln!(io::stdout().lock(), "{}", text.trim_end()) {
+            // Whoever closed the pipe has read all that they wanted.
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::failed(format!("cannot print: {error}"))),
+            _ => Ok(ExitCode::SUCCESS),
+        }
+    }
+
+    pub fn notice(&self, message: &str) {
+        say(style("note:").yellow(), message);
+    }
+
+    pub fn error(&self, message: &str, hint: Option<&str>) {
+        say(style("error:").red(), message);
+        hint.inspect(|hint| say(style("hint:").cyan(), hint));
+    }
+}
+
+/// `text` with each control character written out, so that it cannot steer a terminal.
+pub fn safe(text: &str) -> Cow<'_, str> {
+    escaped(text, |c| c.escape_debug().to_string())
+}
+
+/// JSON escapes only the first 32 control characters by itself.
+fn safe_json(json: String) -> String {
+    match escaped(&json, |c| format!("\\u{:04x}", u32::from(c))) {
+        Cow::Owned(escaped) => escaped,
+        Cow::Borrowed(_) => json,
+    }
+}
+
+fn escaped(text: &str, escape: fn(char) -> String) -> Cow<'_, str> {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    match text.contains(steers) {
+        true => text.chars().map(|c| if steers(c) { escape(c) } else { c.to_string() }).collect(),
+        false => Cow::Borrowed(text),
+    }
+}
+
+fn say(label: console::StyledObject<&str>, message: &str) {
+    let lines: Vec<_> = message.lines().map(safe).collect();
+    // With stderr gone there is no one left to tell.
+    let _ = writeln!(io::stderr().lock(), "{} {}", label.for_stderr().bold(), lines.join("\n  "));
+}

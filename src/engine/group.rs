@@ -1,0 +1,118 @@
+//! Groups: parts of a pipeline that cost one lookup when nothing that they take has changed.
+
+use super::{
+    Bill, Blocked, Cause, Counts, Handle, Inputs, Outputs, Scope,
+    artifact::{Stored, pack, unpack},
+    lock,
+    manifest::Manifest,
+    outputs::{Parts, Source},
+    scope::handles,
+    trace::GroupTrace,
+};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+use store::{Digest, Key};
+
+/// What the store keeps under a group's key.
+#[derive(Serialize, Deserialize)]
+pub(super) struct GroupResult {
+    pub trace: Digest,
+    pub values: Vec<Stored>,
+    lengths: Vec<usize>,
+    /// For each step, its nodes within and what their answers are worth, so that they count as hits.
+    within: Vec<(Arc<str>, u64, Bill)>,
+}
+
+impl Scope {
+    /// The outputs of `body`, from the store if it has them. `body` cannot capture anything, so
+    /// `inputs` is all that it sees. If anything within fails, the group is not stored; `body` may
+    /// still return what it has. `name` must be unique within this scope.
+    pub async fn group<I: Inputs, O: Outputs, B: FnOnce(Scope, I) -> F, F: Future<Output = anyhow::Result<O>>>(
+        &self,
+        name: &str,
+        inputs: I,
+        body: B,
+    ) -> Result<O, Blocked> {
+        const { assert!(size_of::<B>() == 0, "a group's body must get all that it uses through its inputs") };
+        let name: Arc<str> = name.into();
+        let (manifest, template) = self.enter(&name, &inputs);
+        let key = manifest.key("group", &name);
+        let broken = |error: store::Error| self.record_error(None, error.into());
+
+        let (outputs, trace) = match self.recall(key, template).map_err(broken)? {
+            Some((outputs, trace)) => (Ok(outputs), trace),
+            None => {
+                let scope = self.child(&name).map_err(broken)?;
+                let mut outputs = body(scope.clone(), inputs).await.map_err(|error| scope.record_error(None, error));
+                let mut parts = Parts::default();
+                outputs.iter_mut().for_each(|outputs| outputs.take_apart(&mut parts));
+                let trace = self.remember(&scope, key, &name, parts).map_err(broken)?;
+                (outputs, trace)
+            }
+        };
+        self.books().trace.groups.insert(name, GroupTrace { manifest, key, trace });
+        outputs
+    }
+
+    /// The group's manifest, and what its outputs have in common if they come from the store.
+    fn enter(&self, name: &Arc<str>, inputs: &dyn Inputs) -> (Manifest, Handle) {
+        let handles = handles(&[&self.shared().code, &self.shared().answers], inputs);
+        let manifest = Manifest::of(&handles);
+        let causes = match self.before().map(|trace| trace.groups.get(name)) {
+            Some(None) => [Cause::New { group: self.path_to(name) }].into(),
+            before => self.causes(before.flatten().map(|group| &group.manifest), &handles),
+        };
+        let guessed = handles.iter().any(|handle| handle.guessed);
+        (
+            manifest,
+            Handle {
+                name: name.clone(),
+                digest: self.shared().code.digest,
+                causes: Some(causes),
+                guessed,
+                stored: None,
+            },
+        )
+    }
+
+    fn recall<O: Outputs>(&self, key: Key, template: Handle) -> store::Result<Option<(O, Digest)>> {
+        let shared = self.shared();
+        let Some(result) = shared.store.result(key)?.and_then(|bytes| unpack::<GroupResult>(&bytes)) else {
+            return Ok(None);
+        };
+        let outermost = self.outermost().or_else(|| Some(template.name.clone()));
+        let (lengths, values) = (result.lengths.into_iter(), result.values.into_iter());
+        let Some(outputs) = O::put_together(&mut Source { store: &shared.store, template, lengths, values }) else {
+            return Ok(None);
+        };
+        let (mut books, mut tally) = (self.books(), lock(&shared.tally));
+        for (name, nodes, worth) in result.within {
+            let Some(step) = shared.graph.find(&name) else { continue };
+            books.add(step, nodes, worth);
+            *tally.counts.entry((outermost.clone(), step)).or_default() +=
+                Counts { nodes, hits: nodes, saved: worth, ..Counts::default() };
+        }
+        Ok(Some((outputs, result.trace)))
+    }
+
+    /// Closes `scope`, stores its result if it is whole, and returns its trace.
+    fn remember(&self, scope: &Scope, key: Key, name: &Arc<str>, mut parts: Parts<'_>) -> store::Result<Digest> {
+        // As they are named when recalled, since names enter keys.
+        parts.handles.iter_mut().for_each(|handle| handle.name = name.clone());
+        let closed = scope.close()?;
+        let mut books = self.books();
+        books.partial |= closed.partial;
+        closed.within.iter().for_each(|(&step, &(nodes, worth))| books.add(step, nodes, worth));
+        drop(books);
+
+        let values: Option<Vec<_>> = parts.handles.iter().map(|handle| handle.stored.clone()).collect();
+        if let (Some(store), Some(values), false) = (self.writable(), values, closed.partial) {
+            let graph = &self.shared().graph;
+            let within =
+                closed.within.into_iter().map(|(step, (nodes, worth))| (graph.info(step).name.clone(), nodes, worth));
+            let result = GroupResult { trace: closed.trace, values, lengths: parts.lengths, within: within.collect() };
+            store.put_result(key, &pack(&result))?;
+        }
+        Ok(closed.trace)
+    }
+}

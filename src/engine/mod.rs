@@ -1,0 +1,138 @@
+//! An incremental engine for any pipeline. It knows nothing of D&D or of HTTP.
+//!
+//! A pipeline declares its steps in a [`Graph`], then walks them with ordinary async code:
+//!
+//! - An [`Input`] is a value with a name and a digest. Policies and files are roots; every node's
+//!   output is an input to the next.
+//! - [`Scope::node`] runs a plain function, unless the store has its result. The key is the digest
+//!   of the step and of the very inputs that the function receives, so a node that reruns to an
+//!   equal output stops the ripple.
+//! - [`Scope::group`] does the same for a whole part of the pipeline: unchanged, it costs one lookup.
+//! - [`Scope::call`] is a node whose answer is bought elsewhere, and kept by whoever sells it.
+//!
+//! Each node's manifest is compared with that of the last run's node in the same place, which gives
+//! every recomputation its [`Cause`].
+
+mod artifact;
+mod cause;
+mod executor;
+mod graph;
+mod group;
+mod input;
+mod manifest;
+mod node;
+mod outputs;
+mod scope;
+mod tally;
+mod trace;
+
+pub use artifact::{Artifact, Bytes};
+pub use cause::Cause;
+pub use executor::spawn;
+pub use graph::{Graph, Step, StepInfo};
+pub use input::{Ambient, Handle, Input, Inputs};
+pub use node::{Call, Fetched, Refusal};
+pub use outputs::Outputs;
+pub use scope::{Blocked, Scope};
+pub use tally::{Bill, Cells, Counts, Failure, Tally};
+pub use trace::{Traced, TracedNode};
+
+use std::sync::{
+    Arc, Mutex, MutexGuard, PoisonError,
+    atomic::{AtomicBool, Ordering},
+};
+use store::{Digest, Store};
+
+/// The store's name for the trace of the last run.
+const LAST_TRACE: &str = "last trace";
+
+/// One walk of a pipeline over a store.
+#[derive(Clone)]
+pub struct Engine(Arc<Shared>);
+
+/// How a walk treats the store.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Names the code of the pipeline, so that changed code is never served its predecessor's results.
+    pub code: String,
+    /// Computes as usual, but stores nothing.
+    pub dry: bool,
+    /// Once set, nothing more is computed.
+    pub cancelled: Arc<AtomicBool>,
+}
+
+/// What a walk gave.
+#[derive(Debug)]
+pub struct Walked<T> {
+    /// What the pipeline returned.
+    pub output: T,
+    /// What was reused, recomputed and failed.
+    pub tally: Tally,
+    /// Opens the walk's nodes through [`Traced::at`].
+    pub trace: Digest,
+}
+
+struct Shared {
+    store: Arc<Store>,
+    graph: Graph,
+    options: Options,
+    code: Handle,
+    /// Changes when a stored answer is replaced, which no key of a group would otherwise show.
+    answers: Handle,
+    tally: Mutex<Tally>,
+    /// A failure of the store, which ends the walk.
+    broken: Mutex<Option<store::Error>>,
+}
+
+impl Engine {
+    /// Prepares a walk of `graph`.
+    pub fn new(store: Arc<Store>, graph: Graph, options: Options) -> store::Result<Self> {
+        let code = Handle::root("code", Digest::of(options.code.as_bytes()));
+        let answers = Handle::root("answers", Digest::of(&store.journal().generation()?.to_le_bytes()));
+        Ok(Self(Arc::new(Shared {
+            store,
+            graph,
+            options,
+            code,
+            answers,
+            tally: Mutex::default(),
+            broken: Mutex::default(),
+        })))
+    }
+
+    /// Walks `pipeline` to its end. A failed node blocks only what needs it, and is in the tally.
+    pub fn walk<T, F: Future<Output = T>>(&self, pipeline: impl FnOnce(Scope) -> F) -> store::Result<Walked<T>> {
+        let store = &self.0.store;
+        let scope = Scope::root(self.0.clone(), store.pointer(LAST_TRACE)?)?;
+        let output = futures::executor::block_on(pipeline(scope.clone()));
+        if let Some(error) = lock(&self.0.broken).take() {
+            return Err(error);
+        }
+        let trace = scope.close()?.trace;
+        if !self.0.options.dry {
+            store.set_pointer(LAST_TRACE, trace)?;
+        }
+        Ok(Walked { output, tally: self.tally(), trace })
+    }
+
+    /// The counts so far. Another thread may ask during the walk.
+    pub fn tally(&self) -> Tally {
+        lock(&self.0.tally).clone()
+    }
+
+    /// The steps being walked.
+    pub fn graph(&self) -> &Graph {
+        &self.0.graph
+    }
+}
+
+impl Shared {
+    fn is_halted(&self) -> bool {
+        self.options.cancelled.load(Ordering::Relaxed) || lock(&self.broken).is_some()
+    }
+}
+
+/// Nothing that these locks guard is left half-changed by a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,197 @@
+//! A place in a walk: the whole pipeline or one group of it, and the books that it keeps.
+
+use super::{
+    Artifact, Bill, Cause, Counts, Failure, Handle, Input, Inputs, Refusal, Shared, Step,
+    artifact::{Stored, pack},
+    lock,
+    manifest::{Manifest, inherited},
+    trace::{Trace, load_result},
+};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex},
+};
+use store::{Digest, Store};
+
+/// Where nodes and groups are run. Clones are the same scope.
+#[derive(Clone)]
+pub struct Scope(Arc<Inner>);
+
+/// A node gave no output. Why is in the [`Tally`](super::Tally); the rest of the walk can go on.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("an earlier step failed")]
+pub struct Blocked;
+
+struct Inner {
+    shared: Arc<Shared>,
+    path: Vec<Arc<str>>,
+    /// The last run's trace of this place, or else the outermost group that is new.
+    before: Result<Trace, Vec<Arc<str>>>,
+    books: Mutex<Books>,
+}
+
+#[derive(Default)]
+pub(super) struct Books {
+    pub trace: Trace,
+    /// The nodes within, nested ones included, and what their answers are worth.
+    pub within: BTreeMap<Step, (u64, Bill)>,
+    /// Something within failed or was left out, so the whole must not be stored as a result.
+    pub partial: bool,
+}
+
+pub(super) struct Closed {
+    pub trace: Digest,
+    pub within: BTreeMap<Step, (u64, Bill)>,
+    pub partial: bool,
+}
+
+impl Scope {
+    /// Says that this walk leaves out some of this scope's work on purpose. The scope is then not
+    /// stored as a whole, and remembers the last run's nodes for what it left out.
+    pub fn leave_partial(&self) {
+        self.books().partial = true;
+    }
+
+    /// Reports a failure of `group` that no node owns, such as a file that cannot be opened.
+    pub fn fail(&self, group: &str, error: anyhow::Error) -> Blocked {
+        self.file_error(self.path_to(&group.into()), None, error)
+    }
+
+    /// Stores a value made from `whole`, so that a group can return it.
+    pub fn keep<T: Artifact>(&self, value: T, whole: &impl Inputs) -> anyhow::Result<Input<T>> {
+        let template = Input::part("kept", (), whole).handle;
+        self.store_output(template, value)
+    }
+
+    /// The output that a node of this scope had in the last run, if the store can still give it.
+    pub fn output_before<T: Artifact>(&self, step: Step, label: &str) -> Option<T> {
+        let (key, _) = self.before()?.nodes.get(&self.place(step, label))?.done?;
+        load_result(&self.shared().store, key).ok()?
+    }
+
+    pub(super) fn root(shared: Arc<Shared>, before: Option<Digest>) -> store::Result<Self> {
+        Self::new(shared, Vec::new(), before, Vec::new())
+    }
+
+    pub(super) fn child(&self, name: &Arc<str>) -> store::Result<Self> {
+        let path = self.path_to(name);
+        let before = self.before().and_then(|trace| trace.groups.get(name)).map(|group| group.trace);
+        Self::new(self.0.shared.clone(), path.clone(), before, self.0.before.as_ref().err().cloned().unwrap_or(path))
+    }
+
+    fn new(
+        shared: Arc<Shared>,
+        path: Vec<Arc<str>>,
+        before: Option<Digest>,
+        new: Vec<Arc<str>>,
+    ) -> store::Result<Self> {
+        let before = before.map_or(Ok(None), |digest| Trace::load(&shared.store, digest))?.ok_or(new);
+        Ok(Self(Arc::new(Inner { shared, path, before, books: Mutex::default() })))
+    }
+
+    /// Stores this scope's trace.
+    pub(super) fn close(&self) -> store::Result<Closed> {
+        let Books { mut trace, within, partial } = std::mem::take(&mut *self.books());
+        if let Some(before) = self.before().filter(|_| partial) {
+            let mut whole = before.clone();
+            whole.nodes.append(&mut trace.nodes);
+            whole.groups.append(&mut trace.groups);
+            trace = whole;
+        }
+        let bytes = pack(&trace);
+        let digest = Digest::of(&bytes);
+        self.writable().map_or(Ok(()), |store| store.put_blob(digest, &bytes))?;
+        Ok(Closed { trace: digest, within, partial })
+    }
+
+    pub(super) fn shared(&self) -> &Shared {
+        &self.0.shared
+    }
+
+    pub(super) fn books(&self) -> std::sync::MutexGuard<'_, Books> {
+        lock(&self.0.books)
+    }
+
+    pub(super) fn before(&self) -> Option<&Trace> {
+        self.0.before.as_ref().ok()
+    }
+
+    pub(super) fn writable(&self) -> Option<&Store> {
+        Some(&*self.shared().store).filter(|_| !self.shared().options.dry)
+    }
+
+    pub(super) fn place(&self, step: Step, label: &str) -> (Arc<str>, Arc<str>) {
+        (self.shared().graph.info(step).name.clone(), label.into())
+    }
+
+    pub(super) fn path_to(&self, name: &Arc<str>) -> Vec<Arc<str>> {
+        self.0.path.iter().chain([name]).cloned().collect()
+    }
+
+    pub(super) fn outermost(&self) -> Option<Arc<str>> {
+        self.0.path.first().cloned()
+    }
+
+    /// Why `handles` are not those of the predecessor whose manifest is `before`. Empty if they are.
+    pub(super) fn causes(&self, before: Option<&Manifest>, handles: &[&Handle]) -> Arc<[Cause]> {
+        let mut causes = match (&self.0.before, before) {
+            (Err(group), _) => vec![Cause::New { group: group.clone() }],
+            (Ok(_), Some(before)) => before.changes(handles),
+            (Ok(_), None) => inherited(handles),
+        };
+        causes.sort();
+        causes.dedup();
+        causes.into()
+    }
+
+    pub(super) fn store_output<T: Artifact>(&self, template: Handle, value: T) -> anyhow::Result<Input<T>> {
+        let stored = Stored::put(self.writable(), &value.encode()?)?;
+        let handle = Handle { digest: stored.digest(), stored: Some(stored), ..template };
+        Ok(match self.writable() {
+            Some(_) => Input::stored(handle, &self.shared().store, Some(value)),
+            None => Input::ready(handle, value),
+        })
+    }
+
+    /// Adds nodes of `step` to the tally, and to their `causes` if they ran.
+    pub(super) fn count(&self, step: Step, counts: Counts, causes: Option<&Arc<[Cause]>>) {
+        let (mut tally, place) = (lock(&self.shared().tally), (self.outermost(), step));
+        if let Some(causes) = causes {
+            *tally.reruns.entry(causes.clone()).or_default().entry(place.clone()).or_default() += counts;
+        }
+        *tally.counts.entry(place).or_default() += counts;
+    }
+
+    pub(super) fn record_error(&self, step: Option<Step>, error: anyhow::Error) -> Blocked {
+        self.file_error(self.0.path.clone(), step, error)
+    }
+
+    /// A blocked node is no news, and a broken store ends the walk.
+    fn file_error(&self, group: Vec<Arc<str>>, step: Option<Step>, error: anyhow::Error) -> Blocked {
+        self.leave_partial();
+        match error.downcast::<store::Error>() {
+            Ok(error) => _ = lock(&self.shared().broken).get_or_insert(error),
+            Err(error) if error.is::<Blocked>() => {}
+            Err(error) => {
+                let hint = error.downcast_ref::<Refusal>().and_then(|refusal| refusal.hint.clone());
+                lock(&self.shared().tally).failures.push(Failure { group, step, message: format!("{error:#}"), hint });
+            }
+        }
+        Blocked
+    }
+}
+
+impl Books {
+    pub fn add(&mut self, step: Step, nodes: u64, worth: Bill) {
+        let within = self.within.entry(step).or_default();
+        within.0 += nodes;
+        within.1 += worth;
+    }
+}
+
+/// `first`, then the handles of `inputs`.
+pub(super) fn handles<'a>(first: &[&'a Handle], inputs: &'a dyn Inputs) -> Vec<&'a Handle> {
+    let mut handles = first.to_vec();
+    inputs.each(&mut |handle| handles.push(handle));
+    handles
+}

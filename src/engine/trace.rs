@@ -1,0 +1,127 @@
+//! What a run leaves behind: a tree of its groups and nodes, each with its manifest.
+
+use super::{
+    Artifact,
+    artifact::{Stored, unpack},
+    group::GroupResult,
+    manifest::Manifest,
+};
+use serde::{Deserialize, Serialize};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
+use store::{Digest, Key, Store};
+
+/// The children of one group. It is stored as a blob, so unchanged groups share theirs across runs.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Trace {
+    /// By step and label.
+    pub nodes: BTreeMap<(Arc<str>, Arc<str>), NodeTrace>,
+    pub groups: BTreeMap<Arc<str>, GroupTrace>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct NodeTrace {
+    pub manifest: Manifest,
+    /// Its key and the digest of its output; `None` if it failed.
+    pub done: Option<(Key, Digest)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct GroupTrace {
+    pub manifest: Manifest,
+    pub key: Key,
+    pub trace: Digest,
+}
+
+impl Trace {
+    pub fn load(store: &Store, digest: Digest) -> store::Result<Option<Self>> {
+        Ok(unpack(&store.blob(digest)?))
+    }
+}
+
+/// One group of a past run, for looking into.
+pub struct Traced<'a> {
+    store: &'a Store,
+    digest: Digest,
+    trace: Trace,
+}
+
+/// One finished node of a past run.
+#[derive(Clone, Copy)]
+pub struct TracedNode<'a> {
+    store: &'a Store,
+    /// What told it from the other nodes of its step.
+    pub label: &'a str,
+    /// The key of its result or, for a call, of its answer.
+    pub key: Key,
+    /// The digest of its output.
+    pub output: Digest,
+    /// The name and digest of each of its inputs.
+    pub inputs: &'a [(Arc<str>, Digest)],
+}
+
+impl<'a> Traced<'a> {
+    /// The run whose trace this is; `None` if the store has let it go.
+    pub fn at(store: &'a Store, digest: Digest) -> store::Result<Option<Self>> {
+        let trace = if store.has_blob(digest)? { Trace::load(store, digest)? } else { None };
+        Ok(trace.map(|trace| Self { store, digest, trace }))
+    }
+
+    /// The last run that the store remembers.
+    pub fn last(store: &'a Store) -> store::Result<Option<Self>> {
+        store.pointer(super::LAST_TRACE)?.map_or(Ok(None), |digest| Self::at(store, digest))
+    }
+
+    /// The group of this name directly within this one.
+    pub fn group(&self, name: &str) -> store::Result<Option<Traced<'a>>> {
+        self.trace.groups.get(name).map_or(Ok(None), |group| Self::at(self.store, group.trace))
+    }
+
+    /// This group's own finished nodes of the step so named, by label.
+    pub fn nodes(&self, step: &str) -> impl Iterator<Item = TracedNode<'_>> {
+        let of_step = self.trace.nodes.iter().filter(move |((name, _), _)| **name == *step);
+        of_step.filter_map(|((_, label), node)| {
+            node.done.map(|(key, output)| TracedNode {
+                store: self.store,
+                label,
+                key,
+                output,
+                inputs: &node.manifest.0,
+            })
+        })
+    }
+
+    /// Adds all that this group and those within it need from the store.
+    pub fn mark_live(&self, results: &mut HashSet<Key>, blobs: &mut HashSet<Digest>) -> store::Result<()> {
+        if !blobs.insert(self.digest) {
+            return Ok(());
+        }
+        for (key, output) in self.trace.nodes.values().filter_map(|node| node.done) {
+            results.insert(key);
+            blobs.insert(output);
+        }
+        for group in self.trace.groups.values() {
+            // A result for that key may have come from another run, whose trace is not being kept.
+            let stored = self.store.result(group.key)?.and_then(|bytes| unpack::<GroupResult>(&bytes));
+            if let Some(stored) = stored.filter(|stored| stored.trace == group.trace) {
+                results.insert(group.key);
+                blobs.extend(stored.values.iter().map(Stored::digest));
+            }
+            Self::at(self.store, group.trace)?.map_or(Ok(()), |group| group.mark_live(results, blobs))?;
+        }
+        Ok(())
+    }
+}
+
+impl TracedNode<'_> {
+    /// Its output; `None` for a call, or if the store has let it go.
+    pub fn load<T: Artifact>(&self) -> anyhow::Result<Option<T>> {
+        load_result(self.store, self.key)
+    }
+}
+
+pub(super) fn load_result<T: Artifact>(store: &Store, key: Key) -> anyhow::Result<Option<T>> {
+    store.result(key)?.and_then(|bytes| unpack::<Stored>(&bytes)).map(|stored| stored.load(store)).transpose()
+}

@@ -1,0 +1,199 @@
+//! What one command is to do. Making a job touches nothing, and finds every fault of the settings.
+
+use super::{
+    Policy,
+    recipe::{Blueprint, Chef, Recipe, blueprints},
+    steps,
+};
+use crate::{
+    Campaign, Error, Result,
+    campaign::{Found, Session, natural_key},
+    engine::{Graph, Input},
+    model::Profile,
+};
+use stages::dnd::{
+    reference::{Speakers, Table},
+    spells::Catalog,
+};
+use std::{
+    collections::{BTreeSet, HashMap, hash_map::Entry},
+    sync::Arc,
+};
+
+/// Which part of a campaign to work on. The default is all of it, as its settings say.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// Only these lanes, and those that they need.
+    pub lanes: Vec<String>,
+    /// Only these sessions.
+    pub sessions: Vec<String>,
+    /// This profile, or `builtin`, for every lane and session.
+    pub model: Option<String>,
+}
+
+pub struct Job {
+    pub graph: Graph,
+    /// Every session of the campaign, selected or not.
+    pub sessions: Vec<SessionJob>,
+    /// Those of a session that has no model of its own.
+    pub policies: Arc<[Policy]>,
+    pub profiles: Vec<Arc<Profile>>,
+    /// Some lanes or sessions are left out.
+    pub is_partial: bool,
+    pub notices: Vec<String>,
+}
+
+pub struct SessionJob {
+    pub session: Session,
+    pub is_selected: bool,
+    pub speakers: Speakers,
+    pub table: Table,
+    pub menu: Menu,
+}
+
+/// What is done to the sessions that share a choice of model.
+#[derive(Clone)]
+pub struct Menu {
+    /// Of the selected lanes.
+    pub recipe: Arc<Recipe>,
+    /// The lanes that a full run publishes.
+    pub lanes: Arc<[String]>,
+    /// Of all those lanes.
+    pub policies: Arc<[Policy]>,
+}
+
+impl Job {
+    pub fn new(campaign: &Campaign, selection: &Selection) -> Result<Self> {
+        let mut job = Self::over(campaign, selection, campaign.find_sessions()?)?;
+        if let Some(unknown) =
+            selection.sessions.iter().find(|id| job.sessions.iter().all(|job| job.session.id != **id))
+        {
+            return Err(Error::unknown("session", unknown, job.sessions.iter().map(|job| job.session.id.as_str())));
+        }
+        job.notices.extend(unmatched_ids(campaign, &job.sessions));
+        Ok(job)
+    }
+
+    /// Enough to list the policies and draw the graph, which need no transcripts.
+    pub fn outline(campaign: &Campaign, selection: &Selection) -> Result<Self> {
+        Self::over(campaign, selection, Found::default())
+    }
+
+    /// Enough to keep every core and every slot of a model busy, and no more, so that memory is bounded.
+    pub fn sessions_at_once(&self) -> usize {
+        let slots = self.profiles.iter().map(|profile| profile.concurrency()).max().unwrap_or_default();
+        slots.min(64).max(2 * rayon::current_num_threads())
+    }
+
+    fn over(campaign: &Campaign, selection: &Selection, found: Found) -> Result<Self> {
+        let settings = &campaign.settings;
+        if let Some(model) =
+            selection.model.as_deref().filter(|&model| settings.extractors().all(|known| known != model))
+        {
+            return Err(Error::unknown("profile", model, settings.extractors()));
+        }
+        let (mut library, own_prompts) = campaign.prompts()?;
+        let unused = own_prompts.iter().filter(|path| !campaign.names_prompt(&library, path));
+        let mut notices: BTreeSet<_> =
+            unused.map(|path| format!("prompts/{path} is not used: no manifest names it")).collect();
+        let mut blueprints = blueprints(campaign, &mut library)?;
+        check_enabled(campaign, &mut blueprints)?;
+        let (graph, steps, lane_steps) = steps::graph(blueprints.iter().map(|lane| &lane.wiring));
+
+        let mut wanted = BTreeSet::new();
+        for lane in &selection.lanes {
+            let names = blueprints.iter().map(|lane| lane.wiring.lane.as_str());
+            let end = lane_steps.get(lane).ok_or_else(|| Error::unknown("lane", lane, names))?.validate_merged;
+            wanted.extend(graph.upstream(end).filter_map(|step| graph.info(step).lane.clone()));
+        }
+        let catalog = Input::root("spells.catalog", Catalog::with_homebrew(settings.spells.iter().cloned().collect()));
+        let mut menu = |model: Option<&str>| {
+            let chef = || Chef {
+                campaign,
+                library: &library,
+                catalog: &catalog,
+                steps,
+                model,
+                policies: Vec::new(),
+                profiles: Vec::new(),
+            };
+            let mut whole = chef();
+            let (mut lanes, skipped): (Vec<_>, Vec<_>) =
+                (blueprints.iter().map(|lane| (lane, lane_steps[&lane.wiring.lane])))
+                    .partition(|(lane, _)| lane.rules.is_some() || whole.profile(&lane.wiring.lane).is_some());
+            notices.extend(
+                skipped
+                    .iter()
+                    .map(|(lane, _)| format!("the lane `{}` needs a model, so `builtin` skips it", lane.wiring.lane)),
+            );
+            let (mut recipe, names) =
+                (whole.recipe(&lanes)?, lanes.iter().map(|(lane, _)| lane.wiring.lane.clone()).collect());
+            if !wanted.is_empty() {
+                lanes.retain(|(lane, _)| wanted.contains(&lane.wiring.lane));
+                let mut part = chef();
+                recipe = part.recipe(&lanes)?;
+                whole.profiles = part.profiles;
+            }
+            Ok::<_, Error>((
+                Menu { recipe: Arc::new(recipe), lanes: names, policies: whole.policies.into() },
+                whole.profiles,
+            ))
+        };
+
+        let mut menus = HashMap::from([(selection.model.as_deref(), menu(selection.model.as_deref())?)]);
+        let (mut sessions, mut in_use) = (Vec::new(), BTreeSet::new());
+        for session in found.sessions {
+            let model = selection.model.as_deref().or_else(|| settings.sessions.get(&session.id)?.model.as_deref());
+            if let Entry::Vacant(vacant) = menus.entry(model) {
+                vacant.insert(menu(model)?);
+            }
+            let is_selected = selection.sessions.is_empty() || selection.sessions.contains(&session.id);
+            in_use.extend(is_selected.then_some(model));
+            let (speakers, table) = settings.people(&session.id);
+            sessions.push(SessionJob { session, is_selected, speakers, table, menu: menus[&model].0.clone() });
+        }
+        Ok(Self {
+            graph,
+            policies: menus[&selection.model.as_deref()].0.policies.clone(),
+            profiles: in_use.iter().flat_map(|model| menus[model].1.clone()).collect(),
+            is_partial: !wanted.is_empty() || sessions.iter().any(|session| !session.is_selected),
+            sessions,
+            notices: passed_over(&found.passed_over).into_iter().chain(notices).collect(),
+        })
+    }
+}
+
+/// Drops the lanes that are switched off, unless one that is on needs them.
+fn check_enabled(campaign: &Campaign, lanes: &mut Vec<Blueprint>) -> Result<()> {
+    let is_enabled = |lane: &str| campaign.settings.lanes.get(lane).and_then(|lane| lane.enabled).unwrap_or(true);
+    lanes.retain(|lane| is_enabled(&lane.wiring.lane));
+    for wiring in lanes.iter().map(|lane| &lane.wiring) {
+        if let Some(needed) = wiring.grounded_by.filter(|needed| !is_enabled(needed)) {
+            let error = campaign
+                .settings_file
+                .error_at(&["lanes", needed, "enabled"], format!("`{}` needs `{needed}`", wiring.lane));
+            return Err(error.hinting(format!("switch `{}` off too, or `{needed}` on", wiring.lane)));
+        }
+    }
+    Ok(())
+}
+
+fn passed_over(files: &[(String, &str)]) -> Option<String> {
+    const MOST_NAMED: usize = 4;
+    let named: Vec<_> = files.iter().take(MOST_NAMED).map(|(name, why)| format!("{name} ({why})")).collect();
+    let more = files.len().checked_sub(MOST_NAMED).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+    (!files.is_empty()).then(|| format!("passed over {}{}", named.join(", "), more.unwrap_or_default()))
+}
+
+/// Session ids in the settings that look like slips. One that is merely not recorded yet is none.
+fn unmatched_ids(campaign: &Campaign, sessions: &[SessionJob]) -> Vec<String> {
+    let settings = &campaign.settings;
+    let letters = |id: &str| id.to_lowercase().replace(|c: char| c.is_ascii_digit(), "");
+    let ids = || sessions.iter().map(|job| job.session.id.as_str());
+    let bounds = settings.party.iter().flat_map(|member| [&member.from, &member.until]).flatten();
+    let misspelt =
+        |id: &&String| ids().all(|known| known != *id) && ids().any(|known| natural_key(known) == natural_key(id));
+    let odd = bounds.chain(settings.sessions.keys()).filter(|id| ids().all(|known| letters(known) != letters(id)));
+    let odd: BTreeSet<_> = odd.chain(settings.sessions.keys().filter(misspelt)).collect();
+    odd.into_iter().map(|id| format!("the settings name the session `{id}`, but no transcript has that id")).collect()
+}

@@ -1,0 +1,55 @@
+//! A session's chunks as inputs of their own, so that a chunk's nodes depend on that chunk alone.
+
+use super::Transcript;
+use crate::engine::{Handle, Input, Inputs};
+use stages::chunk::{Chunk, Cuts, Excerpt};
+use std::{
+    collections::HashMap,
+    sync::{Arc, OnceLock},
+};
+use store::Digest;
+
+/// A transcript and its cuts. The chunks are made only if some group has to look at them.
+#[derive(Clone)]
+pub struct Pieces {
+    pub transcript: Input<Transcript>,
+    pub cuts: Input<Cuts>,
+    made: Arc<OnceLock<Vec<Piece>>>,
+}
+
+pub struct Piece {
+    /// From the text that the chunk begins with, which stays when lines are inserted elsewhere, so
+    /// that a chunk's predecessor is the one that began at the same line.
+    pub label: String,
+    pub excerpt: Input<Excerpt>,
+    pub chunk: Input<Chunk>,
+}
+
+impl Pieces {
+    pub fn new(transcript: Input<Transcript>, cuts: Input<Cuts>) -> Self {
+        Self { transcript, cuts, made: Arc::default() }
+    }
+
+    pub fn get(&self) -> anyhow::Result<&[Piece]> {
+        if let Some(made) = self.made.get() {
+            return Ok(made);
+        }
+        let (document, mut seen) = (&self.transcript.get()?.document, HashMap::new());
+        let made = self.cuts.get()?.spans.iter().map(|span| {
+            let opening = Digest::of(document.units[span.core.start].text.as_bytes());
+            let ordinal: &mut usize = seen.entry(opening).and_modify(|ordinal| *ordinal += 1).or_default();
+            let chunk = Chunk::new(document.clone(), span.clone());
+            let excerpt = Input::part("excerpt", chunk.excerpt(), self);
+            Piece { label: format!("{opening:.8}-{ordinal}"), excerpt, chunk: Input::part("chunk", chunk, self) }
+        });
+        let made = made.collect();
+        Ok(self.made.get_or_init(|| made))
+    }
+}
+
+impl Inputs for Pieces {
+    fn each<'a>(&'a self, visit: &mut dyn FnMut(&'a Handle)) {
+        self.transcript.each(visit);
+        self.cuts.each(visit);
+    }
+}

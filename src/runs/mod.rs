@@ -1,0 +1,78 @@
+//! Running a campaign, and the history of its runs.
+
+mod notices;
+mod rehearsal;
+mod report;
+mod run;
+mod snapshot;
+
+pub use rehearsal::{Open, rehearse};
+pub use report::{FailedWork, LaneTotal, Rerun, RunReport, SessionRow, StageRow, Status};
+pub use run::{Event, Progress, RunOptions};
+pub use snapshot::Snapshot;
+
+use crate::{
+    Campaign, Error, Result,
+    pipeline::{Job, Policy, Selection},
+    publish::{SessionFile, session_path},
+};
+use serde::de::DeserializeOwned;
+use std::fs;
+use store::{History, Store};
+
+impl Campaign {
+    /// One lane's records in one session, as the last run published them. `F` is the lane's fields.
+    pub fn records<F: DeserializeOwned>(&self, session: &str, lane: &str) -> Result<SessionFile<F>> {
+        let path = self.out_dir().join(session_path(session, lane));
+        let bytes = fs::read(&path).map_err(|error| Error::io(&path, error).hinting("run the campaign first"))?;
+        serde_json::from_slice(&bytes).map_err(|error| Error::failed(format!("{}: {error}", path.display())))
+    }
+
+    /// The ids of the sessions, in order.
+    pub fn sessions(&self) -> Result<Vec<String>> {
+        Ok(self.find_sessions()?.sessions.into_iter().map(|session| session.id).collect())
+    }
+
+    /// Every fingerprint that the lanes' keys rest on.
+    pub fn policies(&self) -> Result<Vec<Policy>> {
+        Ok(Job::outline(self, &Selection::default())?.policies.to_vec())
+    }
+
+    /// Bumps a policy such as `spells.mapping` in `notarius.toml`, so that the next run redoes its
+    /// stage. Returns how often it has now been bumped.
+    pub fn bump(&mut self, name: &str) -> Result<i64> {
+        let policies = self.policies()?;
+        let mut bumpable: Vec<_> =
+            policies.iter().filter(|policy| policy.bump.is_some()).map(|policy| policy.name.as_str()).collect();
+        bumpable.dedup();
+        match name.split_once('.').filter(|_| bumpable.contains(&name)) {
+            Some((lane, policy)) => self.add_bump(lane, policy),
+            None => Err(Error::unknown("policy to bump called", name, bumpable)),
+        }
+    }
+
+    /// The numbers of the runs so far, oldest first.
+    pub(crate) fn run_numbers(&self) -> Result<Vec<u64>> {
+        Ok(History::at(self.store_dir()).numbers()?)
+    }
+
+    /// The report of a past or present run; by default the last.
+    pub fn report(&self, run: Option<u64>) -> Result<RunReport> {
+        let numbers = self.run_numbers()?;
+        let last = *numbers
+            .last()
+            .ok_or_else(|| Error::usage("this campaign has not been run yet").hinting("run `notarius run` first"))?;
+        let run = run.unwrap_or(last);
+        if !numbers.contains(&run) {
+            return Err(Error::usage(format!("there is no run {run}")).hinting(format!("the last run is {last}")));
+        }
+        let mut report: RunReport =
+            serde_json::from_slice(&History::at(self.store_dir()).read(run)?).map_err(|error| {
+                Error::failed(format!("the record of run {run} is damaged: {error}")).hinting("choose another run")
+            })?;
+        if report.status == Status::Running && (run != last || Store::holder(&self.store_dir()).is_none()) {
+            report.status = Status::Killed;
+        }
+        Ok(report)
+    }
+}

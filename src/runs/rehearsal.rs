@@ -1,0 +1,79 @@
+//! A dry walk of the pipeline: what a run would do, found by doing it without a model or a write.
+
+use super::run::{engine, recovering};
+use crate::{
+    Campaign, Result,
+    engine::{Bill, Bytes, Fetched, Tally},
+    model::{Estimator, Models, Question, Recalled},
+    pipeline::{self, Ask, Job, Oracle, Services, fetched},
+    publish::Publisher,
+};
+use futures::{FutureExt, future::BoxFuture};
+use std::{
+    collections::HashSet,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+use store::{Key, Store};
+
+/// A question that has no answer yet.
+pub struct Open<'a> {
+    pub question: &'a Question,
+    /// It can be asked now. Otherwise it waits on other answers, and may come out differently.
+    pub is_certain: bool,
+}
+
+type Listener = Arc<dyn Fn(Open<'_>) + Send + Sync>;
+
+/// Walks `job` as a run would, and tells `listener` of each open question once. In the tally, those
+/// are the computed `extract` nodes, with what they are expected to cost.
+pub fn rehearse(
+    campaign: &Campaign,
+    store: &Arc<Store>,
+    job: &Arc<Job>,
+    models: &Models,
+    listener: Listener,
+) -> Result<Tally> {
+    let walked = recovering(store, || {
+        let oracle = StandIn { models: models.clone(), listener: listener.clone(), met: Mutex::default() };
+        let services = Arc::new(Services::new(Box::new(oracle), Publisher::new(campaign, store.clone(), None)));
+        engine(store, job, true, &Arc::default())?.walk(|scope| pipeline::walk(scope, job.clone(), services))
+    });
+    Ok(walked?.tally)
+}
+
+/// Guesses each missing answer, so that the walk can go on to the questions that depend on it.
+struct StandIn {
+    models: Models,
+    listener: Listener,
+    met: Mutex<(HashSet<Key>, Estimator)>,
+}
+
+impl Oracle for StandIn {
+    fn ask(&self, ask: Ask<'_>) -> BoxFuture<'static, anyhow::Result<Fetched<Bytes>>> {
+        std::future::ready(self.answer(&ask)).boxed()
+    }
+}
+
+impl StandIn {
+    fn answer(&self, Ask { question, call, guess, .. }: &Ask<'_>) -> anyhow::Result<Fetched<Bytes>> {
+        let key = question.key();
+        match self.models.recall(question)? {
+            Recalled::Answer(answer) => return fetched(key, Ok(answer)),
+            Recalled::Failed(failure) => return fetched(key, Err(failure)),
+            Recalled::Missing => {}
+        }
+        let estimate = {
+            let (met, estimator) = &mut *self.met.lock().expect("nothing panics under this lock");
+            met.insert(key).then(|| estimator.estimate(question))
+        };
+        let spent = estimate.map_or_else(Bill::default, |estimate| {
+            (self.listener)(Open { question, is_certain: !call.guessed });
+            Bill { calls: 1, tokens: estimate.usage, cost: estimate.cost }
+        });
+        // After a small edit, the answer to the chunk as it was is the best guess.
+        let before = call.before.map(|before| self.models.answer_under(before, question)).transpose()?.flatten();
+        let value = Bytes(before.unwrap_or_else(guess).into_bytes());
+        Ok(Fetched { value, key, spent, worth: Bill::default(), waited: Duration::ZERO, guessed: true })
+    }
+}

@@ -1,0 +1,193 @@
+//! What a run did. It is printed at the end, and kept in the history.
+
+use crate::{
+    engine::{Bill, Cause, Cells, Counts, Graph, Step, Tally},
+    pipeline::Policy,
+    publish::Manifest,
+};
+use serde::{Deserialize, Serialize};
+use std::{collections::BTreeMap, sync::Arc};
+use store::Digest;
+
+/// The report of one run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunReport {
+    /// Counts the campaign's runs from 1.
+    pub run: u64,
+    /// How it ended.
+    pub status: Status,
+    /// When it began.
+    pub started: jiff::Timestamp,
+    /// How long it took.
+    pub seconds: f64,
+    /// Requests sent to a model, retries and repairs included.
+    pub model_calls: u64,
+    /// What they cost.
+    pub spent: Bill,
+    /// What the replies that were reused had cost.
+    pub saved: Bill,
+    /// One row for each stage and lane.
+    pub stages: Vec<StageRow>,
+    /// What is now in `out/`, by lane.
+    pub records: Vec<LaneTotal>,
+    /// What failed, and why.
+    pub failures: Vec<FailedWork>,
+    /// What else the user should know.
+    pub notices: Vec<String>,
+    /// One row for each session that was worked on.
+    pub sessions: Vec<SessionRow>,
+    /// The nodes that ran, by their root causes.
+    pub reruns: Vec<Rerun>,
+    /// The fingerprints in force.
+    pub policies: Vec<Policy>,
+    /// The digest of the manifest that it published.
+    pub manifest: Option<Digest>,
+    /// The digest of its trace in the store.
+    pub trace: Option<Digest>,
+}
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// It has not yet.
+    #[default]
+    Running,
+    /// All that was asked for is done.
+    Complete,
+    /// Some work failed; the rest is done and kept.
+    Failed,
+    /// A cap, an interrupt or a fault of the service stopped it; what was done is kept.
+    Stopped,
+    /// Its process ended before it could say.
+    Killed,
+}
+
+/// The nodes of one stage in one lane.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StageRow {
+    /// Such as `extract` or `normalize`.
+    pub stage: String,
+    /// `None` for shared stages and for publishing.
+    pub lane: Option<String>,
+    /// What became of them.
+    #[serde(flatten)]
+    pub counts: Counts,
+}
+
+/// The nodes of one session.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SessionRow {
+    /// Its id.
+    pub session: String,
+    /// What became of them.
+    #[serde(flatten)]
+    pub counts: Counts,
+    /// The hits, the computed and the failed, by stage.
+    pub stages: BTreeMap<String, [u64; 3]>,
+}
+
+/// The nodes that ran for one set of root causes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rerun {
+    /// Usually one.
+    pub causes: Vec<Cause>,
+    /// The sessions that they belong to.
+    pub sessions: Vec<String>,
+    /// The nodes, by stage and lane.
+    pub stages: Vec<StageRow>,
+}
+
+/// One lane's records in all sessions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LaneTotal {
+    /// Its name.
+    pub lane: String,
+    /// Kept.
+    pub found: usize,
+    /// Not kept.
+    pub rejected: usize,
+}
+
+/// The nodes that failed in one way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FailedWork {
+    /// What happened.
+    pub message: String,
+    /// What to try next.
+    pub hint: Option<String>,
+    /// How many nodes it happened to.
+    pub nodes: usize,
+    /// Where: `SESSION` or `SESSION/LANE`.
+    pub places: Vec<String>,
+}
+
+impl RunReport {
+    /// Fills in all that the engine counts. `sessions` gives their order.
+    pub(crate) fn count(&mut self, graph: &Graph, tally: &Tally, sessions: &[&str]) {
+        let total: Counts = tally.counts.values().copied().sum();
+        (self.model_calls, self.spent, self.saved) = (total.spent.calls, total.spent, total.saved);
+        self.stages = stage_rows(graph, &tally.counts);
+        self.sessions = sessions.iter().filter_map(|id| session_row(graph, &tally.counts, id)).collect();
+        let reruns = tally.reruns.iter().map(|(causes, cells)| {
+            let mut touched: Vec<_> =
+                cells.keys().filter_map(|(session, _)| session.as_deref().map(str::to_owned)).collect();
+            touched.dedup();
+            touched.sort_by_cached_key(|id| crate::campaign::natural_key(id));
+            Rerun { causes: causes.to_vec(), sessions: touched, stages: stage_rows(graph, cells) }
+        });
+        self.reruns = reruns.collect();
+
+        let mut failures = BTreeMap::<_, Vec<_>>::new();
+        for failure in &tally.failures {
+            let place = failure.group.iter().take(2).map(|name| &**name).collect::<Vec<_>>().join("/");
+            failures.entry((&failure.message, &failure.hint)).or_default().push(place);
+        }
+        let failures = failures.into_iter().map(|((message, hint), mut places)| {
+            let nodes = places.len();
+            places.sort_by_cached_key(|place| crate::campaign::natural_key(place));
+            places.dedup();
+            FailedWork { message: message.clone(), hint: hint.clone(), nodes, places }
+        });
+        self.failures = failures.collect();
+    }
+
+    pub(crate) fn count_records(&mut self, graph: &Graph, manifest: &Manifest) {
+        let mut lanes: Vec<_> = graph.steps().filter_map(|step| graph.info(step).lane.as_ref()).collect();
+        lanes.dedup();
+        let totals = lanes.into_iter().filter_map(|lane| {
+            let files = manifest.sessions.iter().filter_map(|session| session.lanes.get(lane));
+            let counts = files.map(|file| (file.found.records, file.found.rejected));
+            let (found, rejected) = counts.reduce(|a, b| (a.0 + b.0, a.1 + b.1))?;
+            Some(LaneTotal { lane: lane.clone(), found, rejected })
+        });
+        self.records = totals.collect();
+    }
+}
+
+/// In the order of the graph.
+fn stage_rows(graph: &Graph, cells: &Cells) -> Vec<StageRow> {
+    let mut by_step = BTreeMap::<Step, Counts>::new();
+    cells.iter().for_each(|((_, step), counts)| *by_step.entry(*step).or_default() += *counts);
+    let mut rows: Vec<StageRow> = Vec::new();
+    for (info, counts) in by_step.into_iter().map(|(step, counts)| (graph.info(step), counts)) {
+        match rows.iter_mut().find(|row| row.stage == info.stage && row.lane == info.lane) {
+            Some(row) => row.counts += counts,
+            None => rows.push(StageRow { stage: info.stage.clone(), lane: info.lane.clone(), counts }),
+        }
+    }
+    rows
+}
+
+fn session_row(graph: &Graph, cells: &Cells, id: &str) -> Option<SessionRow> {
+    let (session, mut steps) = (Some(Arc::from(id)), graph.steps());
+    let first = steps.next()?;
+    let mut row = SessionRow { session: id.to_owned(), counts: Counts::default(), stages: BTreeMap::new() };
+    for ((_, step), counts) in cells.range((session.clone(), first)..=(session, steps.last().unwrap_or(first))) {
+        row.counts += *counts;
+        let [hits, computed, failed] = row.stages.entry(graph.info(*step).stage.clone()).or_default();
+        (*hits, *computed, *failed) = (*hits + counts.hits, *computed + counts.computed, *failed + counts.failed);
+    }
+    (row.counts.nodes > 0).then_some(row)
+}

@@ -1,0 +1,203 @@
+//! One run: take the store, walk the pipeline, publish, and keep the report.
+
+use super::{RunReport, Status, notices};
+use crate::{
+    Campaign, Error, Result,
+    engine::{self, Bill, Engine},
+    model::{Environment, Limits, Models},
+    pipeline::{self, Job, Live, Selection, Services},
+    publish::{Manifest, Publisher},
+};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+        mpsc,
+    },
+    thread,
+    time::{Duration, Instant},
+};
+use store::{History, Store};
+
+/// What to run, and what it may cost. The default runs everything.
+#[derive(Clone, Debug, Default)]
+pub struct RunOptions {
+    /// The lanes, sessions and model.
+    pub selection: Selection,
+    /// Stop before making more model calls than this.
+    pub max_calls: Option<u64>,
+    /// Stop before spending more US dollars than this.
+    pub max_cost: Option<f64>,
+    /// Ask again where a paid reply was of no use.
+    pub retry_failed: bool,
+    /// Set this from another thread to stop the run. What has arrived is kept.
+    pub cancelled: Arc<AtomicBool>,
+}
+
+/// What a run tells whoever watches it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// Another process, so described, holds the store.
+    Waiting(&'a str),
+    /// The store is held, and work begins.
+    Started,
+    /// Sent about ten times a second.
+    Progress(Progress),
+}
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    /// Lanes finished, counted in each session.
+    pub done: usize,
+    /// Lanes to run, counted in each session.
+    pub total: usize,
+    /// Model calls that are in flight or waiting for a slot.
+    pub calls_pending: usize,
+    /// What the calls so far have cost.
+    pub spent: Bill,
+}
+
+const TICK: Duration = Duration::from_millis(100);
+const TICKS_PER_RECORD: u32 = 5;
+
+impl Campaign {
+    /// Builds `out/`, recomputing only what has changed. Work that fails is in the report, and the
+    /// rest is done.
+    pub fn run(&self, options: &RunOptions) -> Result<RunReport> {
+        self.run_watched(options, &|_| {})
+    }
+
+    /// As [`Self::run`], telling `watcher` how it goes.
+    pub fn run_watched(&self, options: &RunOptions, watcher: &(dyn Fn(Event) + Sync)) -> Result<RunReport> {
+        let (began, started) = (Instant::now(), jiff::Timestamp::now());
+        let job = Arc::new(Job::new(self, &options.selection)?);
+        let environment = Environment::of_user();
+        for profile in &job.profiles {
+            environment
+                .permits(profile)
+                .map_err(|untrusted| Error::usage(untrusted.message).hinting(untrusted.hint))?;
+        }
+        let store = Arc::new(Store::open(&self.store_dir(), |holder| watcher(Event::Waiting(holder)))?);
+        watcher(Event::Started);
+
+        let limits =
+            Limits { max_calls: options.max_calls, max_cost: options.max_cost, retry_failed: options.retry_failed };
+        let models = Models::new(store.journal().clone(), limits, environment);
+        let number = self.run_numbers()?.last().map_or(1, |last| last + 1);
+        let blank = RunReport { run: number, started, policies: job.policies.to_vec(), ..RunReport::default() };
+        let run = Run { campaign: self, options, watcher, job: &job, store: &store, models: &models, blank, began };
+        let mut report = recovering(&store, || run.attempt())??;
+
+        report.notices = [job.notices.clone(), store.take_notices(), models.take_notices(), report.notices].concat();
+        run.record(&mut report)?;
+        Arc::into_inner(store).map_or(Ok(()), Store::close)?;
+        Ok(report)
+    }
+}
+
+/// Tries `work` again on an empty database if it finds this one damaged. No reply is lost by that.
+pub(crate) fn recovering<T>(store: &Store, work: impl Fn() -> store::Result<T>) -> store::Result<T> {
+    match work() {
+        Err(store::Error::Damaged { .. }) => store.reset().and_then(|()| work()),
+        result => result,
+    }
+}
+
+/// The engine for one walk of `job`.
+pub(crate) fn engine(store: &Arc<Store>, job: &Job, dry: bool, cancelled: &Arc<AtomicBool>) -> store::Result<Engine> {
+    let options = engine::Options { code: env!("NOTARIUS_CODE_DIGEST").to_owned(), dry, cancelled: cancelled.clone() };
+    Engine::new(store.clone(), job.graph.clone(), options)
+}
+
+struct Run<'a> {
+    campaign: &'a Campaign,
+    options: &'a RunOptions,
+    watcher: &'a (dyn Fn(Event) + Sync),
+    job: &'a Arc<Job>,
+    store: &'a Arc<Store>,
+    models: &'a Models,
+    blank: RunReport,
+    began: Instant,
+}
+
+impl Run<'_> {
+    /// The outer error is the store's, which may be worth another attempt.
+    fn attempt(&self) -> store::Result<Result<RunReport>> {
+        let Self { campaign, job, store, models, .. } = *self;
+        let engine = engine(store, job, false, &self.options.cancelled)?;
+        let publisher = Publisher::new(campaign, store.clone(), Some(self.blank.run));
+        let services = Arc::new(Services::new(Box::new(Live::new(models, job.sessions.len())), publisher));
+        let walked = thread::scope(|threads| {
+            let (_done, walking) = mpsc::channel::<()>();
+            threads.spawn(|| self.watch(walking, &engine, &services));
+            engine.walk(|scope| pipeline::walk(scope, job.clone(), services.clone()))
+        })?;
+
+        let mut report = self.counted(&walked.tally);
+        let manifest = Manifest::new(campaign.name(), &job.policies, walked.output);
+        report.count_records(&job.graph, &manifest);
+        report.trace = Some(walked.trace);
+        let stopped = models.stopped().is_some() || self.options.cancelled.load(Ordering::Relaxed);
+        let is_whole = report.failures.is_empty() && report.stages.iter().all(|row| row.counts.failed == 0);
+        report.status = match (is_whole, stopped) {
+            (true, _) => Status::Complete,
+            (false, true) => Status::Stopped,
+            (false, false) => Status::Failed,
+        };
+        Ok(services.publisher.finish(&manifest).map(|digest| {
+            report.manifest = Some(digest);
+            report.notices = services.notices.lock().expect("the walk is over").clone();
+            report.notices.sort();
+            report.notices.extend(notices::strangers(&services.strangers.lock().expect("the walk is over")));
+            report.notices.extend(services.publisher.notice());
+            report
+        }))
+    }
+
+    /// Until `walking` closes: passes on an interrupt, reports progress, and keeps the history current.
+    fn watch(&self, walking: mpsc::Receiver<()>, engine: &Engine, services: &Services) {
+        let selected = self.job.sessions.iter().filter(|session| session.is_selected);
+        let total = selected.map(|session| session.menu.recipe.lanes.len()).sum();
+        for tick in (0..).take_while(|_| walking.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout)) {
+            if self.options.cancelled.load(Ordering::Relaxed) {
+                self.models.stop("the run was interrupted");
+            }
+            let (calls, done) = (self.models.progress(), services.lanes_done.load(Ordering::Relaxed));
+            (self.watcher)(Event::Progress(Progress {
+                done,
+                total,
+                calls_pending: calls.in_flight + calls.queued,
+                spent: self.spent(),
+            }));
+            if tick % TICKS_PER_RECORD == 0 {
+                // The final record reports a disk that cannot be written.
+                let _ = self.record(&mut self.counted(&engine.tally()));
+            }
+        }
+    }
+
+    fn counted(&self, tally: &engine::Tally) -> RunReport {
+        let mut report = self.blank.clone();
+        report.count(
+            &self.job.graph,
+            tally,
+            &self.job.sessions.iter().map(|job| job.session.id.as_str()).collect::<Vec<_>>(),
+        );
+        // The models also count what an attempt on a damaged database bought.
+        report.spent = self.spent();
+        report.model_calls = report.spent.calls;
+        report
+    }
+
+    fn spent(&self) -> Bill {
+        pipeline::bill(self.models.progress().spend)
+    }
+
+    fn record(&self, report: &mut RunReport) -> Result<()> {
+        report.seconds = self.began.elapsed().as_secs_f64();
+        let document = serde_json::to_vec(report).map_err(Error::failed)?;
+        Ok(History::at(self.campaign.store_dir()).write(report.run, &document)?)
+    }
+}
