@@ -4,24 +4,26 @@ use super::{CombatTurn, TurnKind};
 use crate::dnd::{
     lane::Claim,
     reference::Briefing,
-    talk::{Cue, Finder, Mood, Said, Talk, claim, number},
+    talk::{Cue, FOE_STRIKES, Finder, Mood, Said, Talk, claim, number},
 };
 use std::ops::Range;
 
 static STRIKES: Cue = Cue::new(
     "attack/attacking/swing/swinging/strike/stab/slash/shoot/shooting/fire/firing/hit/punch/kick/throw/smash/smack/bash/slice/\
      cast/casting/blast/grapple/shove/smite/rage/heal, take a/another shot/swing/swipe/stab, \
-     use/using my/a? action/reaction/bonus, use/take/make an/my/the attack/opportunity",
+     use/using my/a? action/reaction/bonus, use/take/make an/my/the attack/opportunity, fire/send/let off/out/loose, go/going for, release/loose a/an/my/another bolt/arrow",
 );
 static MOVES: Cue =
-    Cue::new("use/move/run/charge/dash/dodge/disengage/hide/drink/ready/climb/jump/grab, hold my action");
-static FOE_STRIKES: Cue = Cue::new(
-    "attacks/swings/stabs/slashes/shoots/fires/bites/lunges/casts/throws/hurls/breathes, goes for, lashes out, \
-     makes/takes a/an/two/three/its/his/her .. attack+/swing+/shot+/strike+/swipe+/bite+, \
-     going/attempt+/try/tries to attack/swing/strike/stab/slash/shoot/fire/bite/cast/throw/slam/grapple/claw, \
-     gonna/will attack/swing/strike/stab/shoot/fire/bite/cast/throw, \
-     going to make/take .. attack+/swing+/shot+/strike+/swipe+/bite+, uses a/its/his/her legendary/lair/reaction",
+    Cue::new("use/move/run/charge/dash/dodge/disengage/hide/drink/climb/jump/grab, hold/ready my/an action/attack");
+static USE: Cue = Cue::new("use");
+static CAST: Cue = Cue::new("cast");
+static GOING: Cue = Cue::new("going to, gonna");
+static ASKS_ROLL: Cue = Cue::new(
+    "roll .. attack/damage/hit, make .. attack+, go for it, saving throw, save, that hits/misses, ^ hits/misses",
 );
+static AT_FOE: Cue = Cue::new("at/on/against/into/toward/towards the/that/this/him/her/it/them/his/its");
+static TO_HIT: Cue = Cue::new("to hit $");
+static ROLL: Cue = Cue::new("to hit, plus/natural/damage/dc/advantage/disadvantage/rolled/it's/that's/is/was");
 static VERDICT: Cue = Cue::new(
     "that/it/which hits/misses, ^ hits/misses/miss, hits/misses $, does/doesn't/not not? hit, that's a hit/miss/failure/success, \
      fails/succeeds/saves/failure, makes/made the/its/his/her save, goes wide, no effect, bounces/glances off",
@@ -30,6 +32,7 @@ static EFFECT: Cue = Cue::new(
     "points/point of .. damage, take/takes/suffer/suffers # .. damage, piercing/slashing/bludgeoning damage, is/falls/drops dead/unconscious/prone, \
      dies/collapses/crumples, falls to the ground/floor, goes down",
 );
+static SUFFERS: Cue = Cue::new("you .. take/suffer #");
 static TURN_ENDS: Cue = Cue::new("ends/finishes/end .. turn/go, top of the? round/order");
 static REACTION: Cue = Cue::new("reaction, opportunity attack, attack of opportunity");
 static LEGENDARY: Cue = Cue::new("legendary action+");
@@ -41,6 +44,10 @@ static AIM: Cue =
 
 /// A result comes within this many lines of its declaration.
 const RESULT_LINES: usize = 13;
+const ROLL_LINES: usize = 4;
+
+/// The blow that starts a fight is declared this many lines before the dice show one.
+const FIRST_BLOW_LINES: usize = 15;
 
 struct Declared {
     actor: String,
@@ -57,7 +64,7 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<CombatTurn>> {
     let (talk, npcs) = (Talk::new(briefing), Finder::new(briefing.registry));
     let mut claims = Vec::new();
     for fight in talk.fights() {
-        let turns = declarations(&talk, &npcs, fight.clone());
+        let turns = declarations(&talk, &npcs, fight.start.saturating_sub(FIRST_BLOW_LINES)..fight.end);
         for (at, turn) in turns.iter().enumerate() {
             let until = turns.get(at + 1).map_or((fight.end, 0), |next| (next.line, next.sentence.start));
             let (said, result) = (&talk.lines[turn.line], resolution(&talk, turn, until));
@@ -66,7 +73,7 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<CombatTurn>> {
                 actor: turn.actor.clone(),
                 kind: turn.kind.clone(),
                 round: turn.round,
-                declaration: said.clip(turn.sentence.clone(), turn.verb.saturating_sub(24)..turn.verb + 20),
+                declaration: said.clip(turn.sentence.clone(), turn.verb.saturating_sub(24)..turn.verb + 26),
                 targets: target(&talk, &npcs, said, turn).into_iter().collect(),
                 resolution: result.map(|(text, _)| text),
             };
@@ -92,6 +99,13 @@ fn declarations(talk: &Talk, npcs: &Finder, fight: Range<usize>) -> Vec<Declared
                     .filter(|&round| round > 0)
                     .or(round.filter(|_| !NEW_ROUND.is_in(words)));
                 called = called.filter(|_| !TURN_ENDS.is_in(words));
+                // Where no one is called on, a turn is over once the other side has struck back.
+                open = open.filter(|&at| {
+                    called.is_some()
+                        || turns[at].line == line
+                        || talk.lines[turns[at].line].narrates()
+                        || !SUFFERS.is_in(words)
+                });
             }
             let declared = by_player(talk, line, &sentence, called).or_else(|| by_foe(talk, npcs, line, &sentence));
             let Some((actor, verb, strikes)) = declared else { continue };
@@ -125,11 +139,42 @@ fn by_player(talk: &Talk, line: usize, sentence: &Range<usize>, called: Option<&
     let said = Some(&talk.lines[line]).filter(|said| said.plays())?;
     let done = |cue: &Cue| {
         let mut verbs = cue.find_all(&said.words[sentence.clone()]).map(|verb| sentence.start + verb.start);
-        verbs.find(|&verb| said.mood(verb) == Mood::Act && said.is_verb(verb) && talk.is_done(line, verb, Mood::Act))
+        verbs.find(|&verb| {
+            let mood = said.mood(verb);
+            let is_own = mood != Mood::Bare
+                || said.word(verb).ends_with("ing") && said.words[verb].opens
+                || GOING.starts(&said.words[sentence.start..]);
+            let breaks_off = verb + 1 == sentence.end && CAST.has(&said.words[verb]);
+            is_own && !breaks_off && said.is_verb(verb) && talk.is_done(line, verb, mood)
+        })
     };
-    let strike = done(&STRIKES).map(|verb| (verb, true));
-    let (verb, strikes) =
-        strike.or_else(|| done(&MOVES).filter(|_| called == Some(talk.actor(line))).map(|verb| (verb, false)))?;
+    let is_called = called == Some(talk.actor(line));
+    let is_rolled = || {
+        let mut replies = talk
+            .following(line, ROLL_LINES)
+            .take_while(|(_, next)| next.narrates() || next.voice == said.voice || next.words.len() < 4);
+        replies.any(|(_, next)| next.narrates() && ASKS_ROLL.is_in(next.opening(20)))
+    };
+    let moved = || {
+        done(&MOVES)
+            .map(|verb| (verb, USE.has(&said.words[verb]) && is_rolled()))
+            .filter(|(_, rolled)| is_called || *rolled)
+    };
+    // "Fire Bolt at the archer" needs no known verb from someone who is then told to roll.
+    let implied = || {
+        let words = &said.words[sentence.clone()];
+        let aim = sentence.start + AT_FOE.find(words).filter(|aim| aim.start > 0)?.start;
+        let is_terse = said.mood(aim) == Mood::Bare && aim - sentence.start <= 4;
+        let is_deed = (said.mood(aim) == Mood::Act || is_terse) && !ROLL.is_in(words);
+        (is_deed && is_rolled()).then_some((sentence.start, true))
+    };
+    // The attack roll alone, where the attack was declared in no words that these rules know.
+    let rolled = || {
+        let is_judged = !said.narrates()
+            && talk.lines.get(line + 1).is_some_and(|next| next.narrates() && VERDICT.is_in(next.opening(5)));
+        (is_judged && TO_HIT.is_in(&said.words[sentence.clone()])).then_some((sentence.start, true))
+    };
+    let (verb, strikes) = done(&STRIKES).map(|verb| (verb, true)).or_else(moved).or_else(implied).or_else(rolled)?;
     Some((talk.actor(line).to_owned(), verb, strikes))
 }
 
@@ -160,6 +205,10 @@ fn resolution(talk: &Talk, turn: &Declared, until: (usize, usize)) -> Option<(St
     {
         let words = &said.words[sentence.clone()];
         if (line, sentence.start) >= until || (said.narrates() && TURN_ENDS.is_in(words)) {
+            break;
+        }
+        let is_suffered = !talk.lines[turn.line].narrates() && SUFFERS.is_in(words);
+        if is_suffered {
             break;
         }
         let effect = EFFECT.is_in(words) && (said.narrates() || said.voice == talk.lines[turn.line].voice);

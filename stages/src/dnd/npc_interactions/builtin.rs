@@ -4,7 +4,7 @@ use super::{Interaction, InteractionKind};
 use crate::dnd::{
     lane::Claim,
     reference::Briefing,
-    talk::{Cue, Finder, Mood, SPEAKS, Said, Talk, claim, vocabulary::is_everyday},
+    talk::{Cue, Finder, Mood, SPEAKS, Said, Talk, claim, is_familiar, vocabulary::is_everyday},
 };
 use std::{collections::BTreeMap, ops::Range};
 
@@ -14,14 +14,18 @@ static SEEN: Cue = Cue::new("you .. see/watch/find/meet/notice/hear as?, there's
 static IS_THERE: Cue = Cue::new("is/are .. standing/sitting/there/here/waiting/behind/asleep/looking/going");
 static NO_ACTION: Cue = Cue::new("is/was/has/does/as/his/this/lives/owns/knows/works/runs/wants/needs/seems/means");
 static ABSENT: Cue = Cue::new(
-    "had/was/were/did/said/told/gave/mentioned/about/heard/remember/recall/named/where/where's/who/who's/know/find/if/should/could/would/from/for",
+    "had/was/were/did/said/told/gave/mentioned/about/heard/remember/recall/named/where/where's/who/who's/know/find/if/should/could/would",
 );
+static PAST: Cue = Cue::new("had/was/said/told/gave/mentioned/sent");
 static ATTACKS: Cue = Cue::new("attack+/swing+/strike+/shoot+/fire+/stab+/slash/slashes/bite+/lunge+/hit+/damage");
 static AIDS: Cue = Cue::new("heal+/help+/protect+/shield+");
+static THAT: Cue = Cue::new("that/where/which/who");
 static YOU: Cue = Cue::new("you");
 
 /// After this many lines without a mention, the table has moved on.
 const LONGEST_SILENCE: usize = 40;
+/// Speech that starts within this many words of a name, with no other name between, is its bearer's.
+const QUOTE_WORDS: usize = 25;
 
 /// What one mention shows, the weakest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +36,8 @@ enum Sign {
     Talks,
     Helps,
     Fights,
+    /// A familiar that was taken for an NPC elsewhere.
+    Familiar,
 }
 
 pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Interaction>> {
@@ -45,10 +51,12 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Interaction>> {
         for (name, npc) in npcs.all(said).filter(|(name, _)| is_name(name)) {
             let fighting =
                 fights.iter().any(|fight| fight.contains(&line)).then(|| in_fight(&talk, &npcs, line, &name));
-            let sign = if recap.contains(&line) {
+            let sign = if is_familiar(said, &name) {
+                Sign::Familiar
+            } else if recap.contains(&line) {
                 Sign::Absent
             } else {
-                fighting.flatten().unwrap_or_else(|| at_peace(&talk, line, &name))
+                fighting.map_or_else(|| at_peace(&talk, line, &name), |side| side.unwrap_or(Sign::Unclear))
             };
             signs.entry(&npc.name).or_default().push((line, sign));
         }
@@ -59,7 +67,7 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Interaction>> {
     let interactions = stretches.filter_map(|(name, stretch)| {
         let strongest = stretch.iter().map(|(_, sign)| *sign).max()?;
         let kind = match strongest {
-            Sign::Unclear => return None,
+            Sign::Unclear | Sign::Familiar => return None,
             Sign::Absent => InteractionKind::Mentioned,
             Sign::Present => InteractionKind::Present,
             Sign::Talks => InteractionKind::Dialogue,
@@ -107,7 +115,7 @@ fn at_peace(talk: &Talk, line: usize, name: &Range<usize>) -> Sign {
             !said.narrates() && said.words.len() > name.len() + 2 && talk.lines.get(line + 1).is_some_and(is_voiced);
         return match is_addressed {
             true if answered => Sign::Talks,
-            false if ABSENT.is_in(before) || ABSENT.starts(after) => Sign::Absent,
+            false if ABSENT.is_in(before) || PAST.starts(after) => Sign::Absent,
             _ => Sign::Unclear,
         };
     }
@@ -115,14 +123,22 @@ fn at_peace(talk: &Talk, line: usize, name: &Range<usize>) -> Sign {
         && after
             .first()
             .is_some_and(|word| !word.possessive && !NO_ACTION.has(word) && said.word(name.end).ends_with('s'));
-    let is_there = acts || IS_THERE.starts(after) || SEEN.ends(before);
-    let quote_follows = said.words[name.end..].iter().take(25).any(|word| word.quoted)
-        || talk.following(line, 3).any(|(_, next)| is_voiced(next));
+    let is_there = (acts && !THAT.ends(before)) || IS_THERE.starts(after) || SEEN.ends(before);
+    let quote = said.words[name.end..].iter().take(QUOTE_WORDS).position(|word| word.quoted);
+    let quote_follows = quote
+        .is_some_and(|quote| !said.words[name.end..name.end + quote].iter().any(|word| word.capital && !word.opens));
+    let is_unsure = talk.following(line, 6).any(|(_, next)| is_voiced(next));
     let says = SPEAKS.is_in(said.after(name.end, 6)) || SAYS_TO_YOU.is_in(after) || SPEAKS.ends(before);
     if said.is_supposed(name.start) || (!is_there && !says) {
-        if ABSENT.starts(after) || ABSENT.ends(before) { Sign::Absent } else { Sign::Unclear }
+        if ABSENT.ends(before) || (PAST.starts(after) && !said.words[name.end].after_pause) {
+            Sign::Absent
+        } else {
+            Sign::Unclear
+        }
     } else if says || quote_follows {
         Sign::Talks
+    } else if is_unsure {
+        Sign::Unclear
     } else {
         Sign::Present
     }

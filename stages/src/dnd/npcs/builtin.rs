@@ -16,7 +16,7 @@ use std::{cmp::Reverse, ops::Range};
 
 const MOST_CITED: usize = 3;
 /// Merging keeps the longest description, so a passing mention is kept shorter than an introduction.
-const PASSING_WORDS: usize = 12;
+const PASSING_WORDS: usize = 16;
 /// A shorter sentence, such as "I'm Oswin", describes no one.
 const SHORTEST_DESCRIPTION: usize = 6;
 
@@ -29,9 +29,14 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Npc>> {
     };
     let npcs = talk.people().into_iter().filter(in_play).map(|mut person| {
         let (aliases, relationships) = (aliases(&talk, &person), relationships(&talk, &person));
-        person
-            .mentions
-            .sort_by_key(|mention| Reverse((mention.introduces, talk.lines[mention.line].narrates(), mention.weight)));
+        person.mentions.sort_by_cached_key(|mention| {
+            let said = &talk.lines[mention.line];
+            let sentence = &said.words[said.sentence_at(mention.words.start)];
+            let is_story = said.narrates()
+                && sentence.len() >= SHORTEST_DESCRIPTION
+                && !sentence.iter().any(|word| word.quoted || word.asked);
+            Reverse((mention.introduces, is_story, said.narrates(), mention.weight))
+        });
         let (description, described_at) = description(&talk, &person);
         let mut cited: Vec<_> =
             person.mentions.iter().take(MOST_CITED).map(|mention| mention.line).chain([described_at]).collect();

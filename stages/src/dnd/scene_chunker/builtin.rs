@@ -2,7 +2,7 @@
 
 use crate::dnd::{
     reference::Briefing,
-    talk::{ARRIVAL, BREAK, CLOSING, Cue, RESUMING, Said, Talk},
+    talk::{ARRIVAL, BREAK, CLOSING, Cue, RESUMING, Said, Talk, vocabulary::PLACE},
 };
 
 static LATER: Cue = Cue::new(
@@ -12,7 +12,8 @@ static LATER: Cue = Cue::new(
 );
 
 /// A change of time or place starts a scene only this many words away from any other start.
-const SHORTEST_SCENE: usize = 450;
+const SHORTEST_SCENE: usize = 550;
+const STAGING_WORDS: usize = 36;
 /// The lines at either end of an excerpt are its neighbours' to judge.
 const CONTEXT: usize = 12;
 /// A fight that is quiet for fewer lines at an excerpt's end may go on in the next.
@@ -37,10 +38,11 @@ pub(super) fn find(briefing: &Briefing) -> Vec<usize> {
 
     let mut offsets = vec![0];
     talk.lines.iter().for_each(|said| offsets.push(offsets[offsets.len() - 1] + said.words.len()));
-    for cue in [&LATER, &ARRIVAL] {
+    let changes: [fn(&Said) -> bool; 3] = [|said| tells(said, &LATER), |said| tells(said, &ARRIVAL), sets_stage];
+    for changes in changes {
         for (at, said) in talk.lines.iter().enumerate().skip(CONTEXT) {
             let is_apart = || starts.iter().all(|&start| offsets[start].abs_diff(offsets[at]) >= SHORTEST_SCENE);
-            if tells(said, cue) && is_apart() && !fights.iter().any(|fight| fight.contains(&at)) {
+            if changes(said) && is_apart() && !fights.iter().any(|fight| fight.contains(&at)) {
                 starts.push(at);
             }
         }
@@ -59,14 +61,23 @@ fn asides(talk: &Talk) -> Vec<usize> {
         let stops =
             [&BREAK, &CLOSING].iter().find_map(|cue| cue.find(said.words)).filter(|cue| !said.words[cue.start].quoted);
         let stop = stops.map(|cue| at + usize::from(2 * cue.start > said.words.len()));
-        let start = if tells(said, &RESUMING) {
+        let start = if RESUMING.find(said.words).is_some_and(|cue| !said.words[cue.start].quoted) {
             Some(at)
         } else {
             stop.filter(|_| starts.last().is_none_or(|last| last.abs_diff(at) > CONTEXT))
         };
-        starts.extend(start);
+        starts.extend(start.filter(|start| starts.iter().all(|other| other.abs_diff(*start) > 1)));
     }
     starts
+}
+
+/// A long speech that opens by describing a place.
+fn sets_stage(said: &Said) -> bool {
+    let opening = said.opening(STAGING_WORDS / 3);
+    said.narrates()
+        && said.words.len() >= STAGING_WORDS
+        && PLACE.is_in(opening)
+        && !opening.iter().any(|word| word.quoted)
 }
 
 fn tells(said: &Said, cue: &Cue) -> bool {

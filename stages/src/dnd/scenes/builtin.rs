@@ -1,21 +1,28 @@
 //! The built-in rules for scenes. Titles and summaries are made of the transcript's own words.
 
 use super::{Scene, SceneKind};
-use crate::chunk::Word;
 use crate::dnd::{
     reference::Briefing,
     talk::{
-        BREAK, CLOSING, Cue, Finder, Person, Said, Talk, capitalized,
+        BREAK, CLOSING, Cue, FOE_STRIKES, Finder, Person, Said, Talk, capitalized,
         vocabulary::{DETERMINER, GRAMMAR},
     },
 };
+use crate::{
+    chunk::Word,
+    names::{Entry, Names},
+};
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     ops::Range,
 };
 
 static GREETING: Cue = Cue::new("hello/hi/welcome/recording, good evening");
+static THE: Cue = Cue::new("the");
+static EMPTY_NOUN: Cue = Cue::nouns(
+    "one other thing way time moment side end top bottom back front middle center edge rest same first last best most right left point ground floor air day inside outside direction distance process fuck hell",
+);
 static GOODBYE: Cue = Cue::new("goodnight/bye/goodbye, good night, next week");
 static RULES_TALK: Cue = Cue::new(
     "roll/rolled/check/save/saving/advantage/disadvantage/modifier/dc/initiative/turn/bonus/okay/yeah/sorry/i/i'm/i'll/we'll, go ahead, all right",
@@ -35,10 +42,10 @@ pub(super) fn describe(briefing: &Briefing) -> Scene {
         chosen.first().map(|(said, sentence)| said.clip(sentence.clone(), sentence.start..sentence.start + TITLE_WORDS))
     };
     let title = match kind {
-        SceneKind::Combat => Some(fight_title(&talk, briefing)),
+        SceneKind::Combat => Some(fight_title(&talk)),
         SceneKind::Recap => Some("Recap".to_owned()),
         SceneKind::Meta => Some(aside_title(&talk).to_owned()),
-        _ => story_title(&talk).or_else(opening),
+        _ => story_title(&talk).or_else(|| things_title(&talk)).or_else(opening),
     };
     let summary: Vec<_> = chosen.iter().map(|(said, sentence)| said.quote(sentence.clone())).collect();
     Scene {
@@ -51,7 +58,7 @@ pub(super) fn describe(briefing: &Briefing) -> Scene {
 fn kind(talk: &Talk) -> SceneKind {
     let count = talk.lines.len();
     let words = |lines: Range<usize>| talk.lines[lines].iter().map(|said| said.words.len()).sum::<usize>();
-    if 2 * talk.fights().iter().map(Range::len).sum::<usize>() > count {
+    if 3 * talk.fights().iter().map(Range::len).sum::<usize>() > count {
         SceneKind::Combat
     } else if talk.recap().is_some_and(|recap| 2 * words(recap) > words(0..count)) {
         SceneKind::Recap
@@ -62,15 +69,33 @@ fn kind(talk: &Talk) -> SceneKind {
     }
 }
 
-fn fight_title(talk: &Talk, briefing: &Briefing) -> String {
-    let named = Finder::new(briefing.glossary);
-    let creatures = talk.lines.iter().filter(|said| said.narrates()).flat_map(|said| talk.creatures(&named, said));
-    let kinds =
-        creatures.filter(|(_, name)| name != "creature").map(|(_, name)| match briefing.glossary.exact(&name) {
-            Some(_) => (name, 1),
-            None => (format!("the {}", name.rsplit(' ').next().unwrap_or(&name)), 1),
-        });
-    commonest(kinds).map_or_else(|| "A fight".to_owned(), |foe| format!("Fight with {foe}"))
+/// The foe is whoever is most spoken of, and above all whoever attacks.
+fn fight_title(talk: &Talk) -> String {
+    let people: Names =
+        talk.people().into_iter().map(|person| Entry::new(&person.name, person.name.split(' '))).collect();
+    let (named, mut foes, mut plurals) = (Finder::new(&people), Vec::new(), BTreeSet::new());
+    for said in talk.lines.iter().filter(|said| said.narrates()) {
+        for (words, name) in talk.creatures(&named, said) {
+            let strikes = 3 * usize::from(FOE_STRIKES.is_in(said.after(words.end, 6)));
+            let noun = name.rsplit(' ').next().unwrap_or(&name);
+            let one = format!(
+                "the {}",
+                noun.strip_suffix('s').filter(|_| !noun.ends_with("us") && !noun.ends_with("ss")).unwrap_or(noun)
+            );
+            if one.len() < noun.len() + "the ".len() {
+                plurals.insert(one.clone());
+            }
+            foes.push(if people.exact(&name).is_some() {
+                (name, strikes)
+            } else {
+                (one, usize::from(!noun.starts_with("creature")) + strikes)
+            });
+        }
+    }
+    match ranked(foes).first() {
+        Some(foe) => format!("Fight with {foe}{}", if plurals.contains(foe) { "s" } else { "" }),
+        None => "A fight".to_owned(),
+    }
 }
 
 fn aside_title(talk: &Talk) -> &'static str {
@@ -104,20 +129,37 @@ fn story_title(talk: &Talk) -> Option<String> {
     };
     let people =
         talk.people().into_iter().map(|person| (on_stage(&person), person.name)).filter(|(count, _)| *count > 0);
-    match (commonest(places), commonest(people.map(|(count, name)| (name, count)))) {
-        (Some(place), Some(person)) => Some(format!("{}, with {person}", capitalized(&place))),
-        (Some(place), None) => Some(capitalized(&place)),
+    let (places, people) = (ranked(places), ranked(people.map(|(count, name)| (name, 2 * count))));
+    match (places.first(), people.first()) {
+        (Some(place), Some(person)) => Some(format!("{}, with {person}", capitalized(place))),
+        (Some(place), None) => Some(capitalized(place)),
         (None, person) => person.map(|person| format!("With {person}")),
     }
 }
 
-/// The name with the most weight; of equals, the first.
-fn commonest(names: impl Iterator<Item = (String, usize)>) -> Option<String> {
+/// The things most spoken of: "The boat and the oars".
+fn things_title(talk: &Talk) -> Option<String> {
+    let things = talk.lines.iter().flat_map(|said| {
+        let nouns = THE.find_all(said.words).filter(|the| {
+            let [noun, rest @ ..] = said.after(the.end, 2) else { return false };
+            let ends_phrase = rest.iter().all(|next| next.after_pause || GRAMMAR.has(next));
+            ends_phrase && !noun.possessive && !GRAMMAR.has(noun) && !EMPTY_NOUN.has(noun)
+        });
+        nouns.map(|the| (format!("the {}", said.word(the.end)), 1))
+    });
+    let things = ranked(things);
+    (!things.is_empty()).then(|| capitalized(&things[..things.len().min(2)].join(" and ")))
+}
+
+/// The names that came up more than in passing, the weightiest first; of equals, the earliest.
+fn ranked(names: impl IntoIterator<Item = (String, usize)>) -> Vec<String> {
     let mut totals = BTreeMap::new();
-    for (at, (name, weight)) in names.enumerate() {
+    for (at, (name, weight)) in names.into_iter().enumerate() {
         totals.entry(name).or_insert((0, Reverse(at))).0 += weight;
     }
-    totals.into_iter().max_by_key(|(_, total)| *total).map(|(name, _)| name)
+    let mut totals: Vec<_> = totals.into_iter().filter(|(_, (total, _))| *total > 1).collect();
+    totals.sort_by_key(|(_, total)| Reverse(*total));
+    totals.into_iter().map(|(name, _)| name).collect()
 }
 
 /// From each third of the scene, the sentence of narration that has most of the words that recur in it.

@@ -16,7 +16,7 @@ use std::ops::Range;
 
 static CAST: Cue = Cue::new("cast/casts/casting/recast/upcast/upcasting");
 static USE: Cue = Cue::new(
-    "use/uses/using/do/doing/try/fire/firing/shoot/throw/throwing/send/sending/drop/pop/put/launch/unleash/release/activate/\
+    "use/uses/using/do/doing/try/fire/firing/shoot/throw/throwing/send/sending/pop/put/launch/unleash/release/activate/\
      summon/conjure/create/make/whisper/burn/invoke/channel/hurl, fire/send/throw/put/let/set off/out/up/down/loose, \
      hit/attack/blast/target/heal/touch/react/respond/try/go .. with, give/giving him/her/them/you/myself/everyone, ritual for",
 );
@@ -28,14 +28,17 @@ static FILLER: Cue = Cue::new(
      first/second/third/fourth/fifth/sixth/seventh/eighth/ninth/1st/2nd/3rd/4th/5th/6th/7th/8th/9th level, level #, at/as/action, bonus action",
 );
 static AS_SPELL: Cue = Cue::new("spell/cantrip, as a ritual/reaction/bonus, at .. level");
-static AIMED: Cue = Cue::new("on/at/into/to/again/towards/against/him/her/it/them/myself/the/that");
+static AIMED: Cue = Cue::new("on/at/into/to/again/towards/against/him/her/it/them/myself/the/that/off/out/and");
 static MEANS: Cue = Cue::new("action/reaction/okay/so/then/and/yeah/yes, all right");
 static CONFIRMS: Cue =
     Cue::new("save/saves/saving/dc/damage/hit/hits/misses/fails/succeeds/attack/heal/heals/roll/slot, go for/ahead");
+static TAKEN_UP: Cue = Cue::new("okay/alright/sure/perfect, all right, as you");
+static INSTEAD: Cue = Cue::new("instead/actually");
 static AGAIN: Cue = Cue::new("again/another");
 static POSSESSED: Cue = Cue::new("my/the");
+static NOW: Cue = Cue::new("as/so/okay/right");
 static YOU: Cue = Cue::new("you, you .. and");
-static GOING_TO: Cue = Cue::new("going to, gonna/will");
+static GOING_TO: Cue = Cue::new("going to, gonna/will, is going to, is gonna, would like to");
 
 /// Everyday words that, used as a verb on someone, can only be the spell.
 const VERBS: [&str; 6] = ["Banishment", "Bless", "Disintegrate", "Entangle", "Identify", "Hex"];
@@ -56,6 +59,10 @@ const LASTING: [&str; 10] = [
 const FEATURE: &str = "Divine Smite";
 /// One cast is talked about for this many lines.
 const ECHO_LINES: usize = 20;
+/// Three spells within this many words are being read off a sheet.
+const LIST_WORDS: usize = 4;
+/// "You cast" later than this in a speech recalls a cast, and does not answer one.
+const LONGEST_PREAMBLE: usize = 10;
 const RESULT_LINES: usize = 5;
 
 struct Cast<'a> {
@@ -78,11 +85,13 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<SpellCast>> {
     let recap = talk.recap().unwrap_or_default();
     let mut casts: Vec<Cast> = Vec::new();
     for (line, said) in talk.lines.iter().enumerate().filter(|(line, _)| !recap.contains(line)) {
-        for (name, spell) in spells.all(said) {
+        let named: Vec<_> = spells.all(said).collect();
+        let is_list = named.windows(3).any(|three| three[2].0.start - three[0].0.end <= LIST_WORDS);
+        for (name, spell) in named.into_iter().filter(|_| !is_list) {
             let (spell, Some((lead, verb))) = (spell.name.as_str(), lead(said, &name)) else { continue };
             let declared = said.plays() && is_declared(&talk, line, &name, spell, lead, verb);
             let caster = match declared {
-                true => Some(talk.actor(line).to_owned()),
+                true => Some(spoken_for(&talk, line, verb).to_owned()),
                 false => narrated_caster(&talk, &npcs, line, verb).filter(|_| lead == Lead::Cast),
             };
             let Some(caster) = caster else { continue };
@@ -98,6 +107,8 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<SpellCast>> {
                 old.spell == spell && (old.caster == caster || !declared || lead == Lead::Alone) && !anew && !next_turn
             });
             if !is_echo {
+                let replaces = INSTEAD.is_in(&said.words[said.sentence_at(name.start)]);
+                casts.pop_if(|old| replaces && old.caster == caster && old.line + RESULT_LINES >= line);
                 casts.push(Cast { caster, spell, line });
             }
         }
@@ -139,25 +150,43 @@ fn is_declared(talk: &Talk, line: usize, name: &Range<usize>, spell: &str, lead:
     let (between, after) = (&said.words[verb..name.start], said.after(name.end, 5));
     let ends_clause = after.first().is_none_or(|word: &Word| word.after_pause);
     let is_plain = name.len() == 1 && is_everyday(said.word(name.start));
-    let is_marked =
-        (talk.cased && said.words[name.start].capital && !said.words[name.start].opens) || AS_SPELL.starts(after);
+    let is_marked = (talk.cased
+        && said.words[name.start].capital
+        && !said.words[name.start].opens
+        && (ends_clause || !after[0].capital))
+        || AS_SPELL.starts(after);
     let named = !is_plain || is_marked;
     let (mood, confirmed) = (said.mood(verb), || confirmation(talk, line).is_some());
+    let is_advice = mood == Mood::Bare && said.words[verb].opens && !said.word(verb).ends_with("ing");
     let fits = match lead {
-        Lead::Cast => {
-            mood != Mood::Bare || !said.words[verb].after_pause || confirmed() || said.word(verb).ends_with("ing")
-        }
+        Lead::Cast => !is_advice || confirmed(),
         _ if spell == FEATURE || (LASTING.contains(&spell) && POSSESSED.is_in(between)) => false,
         Lead::Use => {
-            (named || (between.len() == 1 && said.word(verb).starts_with("us"))) && (mood != Mood::Bare || confirmed())
+            (named || (between.len() == 1 && said.word(verb).starts_with("us")))
+                && !is_advice
+                && (mood != Mood::Bare || confirmed())
         }
         Lead::Verb => (named || (VERBS.contains(&spell) && AIMED.starts(after))) && (mood != Mood::Bare || confirmed()),
         Lead::Alone => {
             let own_turn = || talk.preceding(line, 3).any(|(_, said)| talk.called(said) == Some(talk.actor(line)));
-            named && (ends_clause || AIMED.starts(after)) && (confirmed() || own_turn())
+            let is_all = ends_clause
+                && said.words[name.start].opens
+                && talk.lines.get(line + 1).is_some_and(|next| next.narrates() && TAKEN_UP.starts(next.words));
+            named && (ends_clause || AIMED.starts(after)) && (confirmed() || own_turn() || is_all)
         }
     };
-    fits && (mood != Mood::Request || confirmed()) && talk.is_done(line, verb, mood)
+    fits && talk.is_done(line, verb, mood)
+}
+
+/// A player casts for their own character, unless they name an absent player's: "Oda is going to cast".
+fn spoken_for<'a>(talk: &Talk<'a>, line: usize, verb: usize) -> &'a str {
+    let said = &talk.lines[line];
+    let mut named = talk.members.all(said).filter(|(name, _)| name.end <= verb && !said.words[name.end].after_pause);
+    let subject = named.find(|(name, _)| {
+        said.words[name.start].after_pause
+            && (name.end == verb || GOING_TO.length(&said.words[name.end..]) == Some(verb - name.end))
+    });
+    subject.map_or_else(|| talk.actor(line), |(_, member)| &member.name)
 }
 
 /// The line in which the game master asks for the roll or tells the effect.
@@ -171,7 +200,8 @@ fn narrated_caster(talk: &Talk, npcs: &Finder, line: usize, verb: usize) -> Opti
         .filter(|said| said.narrates() && !said.words[verb].quoted && !said.asks(verb) && !said.is_supposed(verb))?;
     let before = said.before(verb, 8);
     if let Some(length) = YOU.length_at_end(before) {
-        return talk.addressee(line, verb - length).map(str::to_owned);
+        let is_now = NOW.ends(&before[..before.len() - length]) || said.words[verb - length].after_pause;
+        return talk.addressee(line, verb - length).filter(|_| is_now && verb < LONGEST_PREAMBLE).map(str::to_owned);
     }
     let is_present = said.word(verb).ends_with('s') || GOING_TO.ends(before);
     talk.subject(npcs, line, verb).filter(|_| is_present)

@@ -23,8 +23,9 @@ static CAUGHT_UP: Cue = Cue::new(
 );
 static PAST: Cue =
     Cue::new("was/were/had/went/found/met/came/took/got/made/fought/left/told/gave/began/saw/sent/did/led");
+static PRESENT: Cue = Cue::new("is/are/it's/there's/you're/has/can");
 static REAL_WORLD: Cue = Cue::new(
-    "sponsor+/sponsored/episode+/podcast+/twitch/youtube/patreon/twitter/discord/website/merch/giveaway/subscribe/subscribers/\
+    "sponsor+/sponsored/episode+/podcast+/kickstarter/studio/twitch/youtube/patreon/twitter/discord/website/merch/giveaway/subscribe/subscribers/\
      announcements/convention/app/online/internet/email/recording/mic/microphone/camera/pizza/phone/laptop/wifi/viewers/listeners, \
      next week, for watching/listening/joining, tuning in, hello everyone/everybody, welcome to tonight's/today's/session, session #, the chat/stream/show",
 );
@@ -43,7 +44,8 @@ const WORDS_PER_PAST: usize = 22;
 impl Talk<'_> {
     /// The lines that retell earlier sessions.
     pub fn recap(&self) -> Option<Range<usize>> {
-        let announces = |at: usize| RECAP.is_in(self.lines[at].words);
+        let announces =
+            |at: usize| RECAP.find(self.lines[at].words).is_some_and(|cue| !self.lines[at].words[cue.start].quoted);
         let names_it = |said: &Said| said.narrates() || RECAP.is_in(said.opening(30));
         let start = (0..self.lines.len()).find(|&at| {
             announces(at)
@@ -57,7 +59,9 @@ impl Talk<'_> {
                 if CAUGHT_UP.is_in(&said.words[said.words.len() - SPEECH_WORDS..]) {
                     break;
                 }
-            } else if at > start && said.narrates() && said.words.len() >= SPEECH_WORDS {
+            } else if at > end + LONGEST_IDLING
+                || (at > start && said.narrates() && said.words.len() >= 2 * SPEECH_WORDS)
+            {
                 break;
             }
         }
@@ -89,5 +93,7 @@ impl Talk<'_> {
 fn retells(said: &Said) -> bool {
     let past =
         || (0..said.words.len()).filter(|&at| PAST.has(&said.words[at]) || said.word(at).ends_with("ed")).count();
-    said.words.len() >= SPEECH_WORDS && past() * WORDS_PER_PAST >= said.words.len()
+    said.words.len() >= SPEECH_WORDS
+        && past() * WORDS_PER_PAST >= said.words.len()
+        && past() > PRESENT.count(said.words)
 }

@@ -6,17 +6,24 @@ use super::{
 };
 use std::ops::Range;
 
+/// How the game master tells an attack.
+pub static FOE_STRIKES: Cue = Cue::new(
+    "attacks/swings/stabs/slashes/shoots/fires/bites/lunges/casts/throws/hurls/breathes/claws, goes for, lashes out, makes/takes a/an/two/three/its/his/her .. attack+/swing+/shot+/strike+/swipe+/bite+, going/attempt+/try/tries to .. attack+/swing/strike+/stab/slash/shoot/bite/cast/throw/slam/grapple/shot/swipe/multiattack, going to fire, gonna/will attack/swing/strike/stab/shoot/fire/bite/cast/throw, uses a/its/his/her legendary/lair/reaction",
+);
 static THE: Cue = Cue::new("the/this/that/these/those/another/both");
 static WHICH: Cue = Cue::new("first/second/third/fourth");
-static PRONOUN: Cue = Cue::new("it/it's/he/he's/she/she's/they/they're");
+static PRONOUN: Cue = Cue::new("it/it's/he/he's/she/she's/they/they're, this/that/other one/one's");
 static SECOND_PERSON: Cue = Cue::new("you/you're/i/i'm/we/we're");
 static OBJECT_OF: Cue = Cue::new(
     "at/to/toward/towards/on/of/with/from/by/into/against/behind/past/over/for/around/hit+/see+/seeing/attack+",
 );
+static TURN: Cue = Cue::new("turn/go, is/are up");
+static ENDS: Cue = Cue::new("ends/ending/finishes, end of");
 static ACTS: Cue = Cue::new("turn, is/are going, attacks/swings/fires/casts");
 
+const SUBJECT_WORDS: usize = 25;
 /// A pronoun stands for someone named within this many lines.
-const PRONOUN_LINES: usize = 2;
+const PRONOUN_LINES: usize = 6;
 
 impl Talk<'_> {
     /// The NPCs and the creatures such as "the second goblin" in a line, from the left.
@@ -33,25 +40,32 @@ impl Talk<'_> {
         let said = &self.lines[at];
         let is_subject =
             |said: &Said, start: usize| !OBJECT_OF.ends(said.before(start, 1)) || said.words[start].after_pause;
-        let last_subject = |said: &Said, end: usize| {
-            self.creatures(npcs, said).into_iter().rfind(|(words, _)| words.end <= end && is_subject(said, words.start))
-        };
-        let opening = verb - said.before(verb, 25).len();
-        let named = last_subject(said, verb);
-        let from = named.as_ref().map_or(opening, |(words, _)| words.end.max(opening));
-        let someone_else = (from..verb).any(|word| {
-            (SECOND_PERSON.has(&said.words[word]) || self.members.at(said, word).is_some()) && is_subject(said, word)
-        });
-        match named {
-            _ if someone_else => None,
-            Some((words, name)) if words.start >= opening => Some(name),
-            _ if !PRONOUN.is_in(&said.words[opening..verb]) => None,
-            Some((_, name)) => Some(name),
-            None => {
-                let mut earlier = self.preceding(at, PRONOUN_LINES).filter(|(_, said)| said.narrates());
-                earlier.find_map(|(_, said)| last_subject(said, said.words.len())).map(|(_, name)| name)
-            }
+        let creatures = self.creatures(npcs, said);
+        let earlier = || creatures.iter().filter(|(words, _)| words.end <= verb && is_subject(said, words.start));
+        let opening = verb - said.before(verb, SUBJECT_WORDS).len();
+        let named = earlier().next_back().filter(|(words, _)| words.start >= opening);
+        let from = named.map_or(opening, |(words, _)| words.end);
+        // "You duck as it swings": the pronoun is the subject, whoever came before.
+        let pronoun = PRONOUN.find_all(&said.words[from..verb]).last().map(|pronoun| from + pronoun.start);
+        let is_party = |word: usize| SECOND_PERSON.has(&said.words[word]) || self.members.at(said, word).is_some();
+        if (pronoun.unwrap_or(from)..verb).any(|word| is_party(word) && is_subject(said, word)) {
+            return None;
         }
+        if named.is_some() || (pronoun.is_none() && verb > opening) {
+            return named.map(|(_, name)| name.clone());
+        }
+        // A pronoun is whoever's turn it is, or else the only one named.
+        let in_turn = |said: &Said, end: usize| {
+            self.creatures(npcs, said).into_iter().rfind(|(words, _)| {
+                words.end < end && TURN.starts(&said.words[words.end..]) && !ENDS.ends(&said.words[..words.start])
+            })
+        };
+        let this_turn = self.preceding(at, PRONOUN_LINES).filter(|(_, said)| said.narrates());
+        let mut this_turn = this_turn.take_while(|(_, said)| self.called(said).is_none());
+        let only = earlier().next().filter(|(_, first)| earlier().all(|(_, other)| other == first)).cloned();
+        let meant =
+            in_turn(said, verb).or(only).or_else(|| this_turn.find_map(|(_, said)| in_turn(said, said.words.len())));
+        meant.map(|(_, name)| name)
     }
 
     fn creature_after(&self, said: &Said, the: usize) -> Option<(Range<usize>, String)> {

@@ -47,15 +47,20 @@ impl<'a> Talk<'a> {
         self.lines[at].plays() && mood == Mood::Act && self.is_done(at, verb, mood)
     }
 
-    /// The change when the player of line `at` gives `thing` away. `None` if the taker may or may not be a member.
+    /// The change when the player of line `at` gives `thing` away. "You" is whoever was just named, or replies.
     pub(super) fn given(&self, at: usize, verb: usize, thing: &Range<usize>) -> Option<Change<'a>> {
         let (said, giver) = (&self.lines[at], self.actor(at));
         let after = said.after(thing.end, 4);
         let named = |word: usize| self.members.at(said, word).map(|(_, member)| member.name.as_str());
         let mut taker = (verb + 1..thing.start).find_map(named).or_else(|| named(thing.end + TO.length(after)?));
         if taker.is_none() && (YOU.is_in(&said.words[verb..thing.start]) || YOU.starts(after)) {
-            taker = (thing.start.saturating_sub(12)..verb).rev().find_map(named);
-            if taker.is_none() && self.lines.get(at + 1).is_some_and(|next| !next.narrates()) {
+            let replier = self.lines.get(at + 1).filter(|next| !next.narrates()).map(|_| self.actor(at + 1));
+            taker = (thing.start.saturating_sub(12)..verb).rev().find_map(named).or(replier);
+            // Where speech is in quotation marks, an NPC who was given something would use them.
+            let is_voiced = |said: &Said| said.words.iter().any(|word| word.quoted);
+            let is_answered =
+                || self.answer(at).is_none_or(|(_, said)| is_voiced(said)) || !self.lines.iter().any(is_voiced);
+            if taker.is_none() && !is_answered() {
                 return None;
             }
         }

@@ -18,11 +18,12 @@ mod sieve;
 pub mod vocabulary;
 
 pub use asides::{BREAK, CLOSING, RESUMING};
+pub use creatures::FOE_STRIKES;
 pub use cue::Cue;
 pub use dealings::{Change, Dealing};
 pub use finder::Finder;
 pub use numbers::number;
-pub use people::{Person, SPEAKS};
+pub use people::{Person, SPEAKS, is_familiar};
 pub use places::ARRIVAL;
 pub use said::{Mood, Said, Voice, capitalized};
 
@@ -48,7 +49,7 @@ static AGREES: Cue =
     Cue::new("yes/yeah/yep/sure/okay/absolutely/certainly/alright, all right, you can/may/do, go ahead/for, of course");
 static REFUSES: Cue = Cue::new(
     "you can't/cannot, you don't have, out of range, too far, not in range, won't/wouldn't work, ^ no/nope $, \
-     you've already used, you already used",
+     you've already used, you already used, not as a bonus",
 );
 static RETRACTS: Cue = Cue::new(
     "no wait/actually, wait no, actually no, never mind, nevermind, scratch/forget/cancel that, just kidding, \

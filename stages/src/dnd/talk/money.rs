@@ -15,30 +15,41 @@ static NOT_COIN: Cue =
     Cue::nouns("worth chain thread wire bar plate trim leaf tooth statue cup bowl dragon band inlay color");
 static PAYS: Cue = Cue::new(
     "pay/paying/give/giving/hand/handing/pass/toss/tossing/throw/slip/slide/flip/drop/put/place/leave/tip/spend/push/donate/slap/lay/set, \
-     take/pull/count/fork/shell out/over, mark/cross off",
+     count/fork/shell out/over, take out the, mark/cross off",
 );
 static OFFERS: Cue = Cue::new("i'll/will give/pay you");
 static HERE_IS: Cue = Cue::new("here's, here is/are, here you go");
+static FOR_YOU: Cue = Cue::new("here you go, for you $");
+static HOW_MUCH: Cue = Cue::new("how much, price/cost/charge");
 static TAKES: Cue = Cue::new("take/taking/pocket/keep/grab/collect/add/scoop");
 static CHARGES: Cue =
     Cue::new("mark/cross/take/knock off, mark, deduct/subtract, you pay/spend/hand/give/lose, takes/collects the/your");
 static GRANTS: Cue = Cue::new(
     "you .. find/get/receive/gather/collect/earn/gain/count/recover, hands/gives/pays/tosses/passes/slides you/over, counts/pulls out, \
-     contains/containing, add, total of",
+     contains/containing, add, total of, to find/gather, total .. was/is, total between, counts/pulls",
 );
 static HOLDS: Cue = Cue::new("there's, there is/are, inside, they/he/she have/has, purse/pouch/bag/chest/sack with/of");
 static COSTS: Cue = Cue::new(
-    "run/runs/cost/costs/put/puts/set/sets you, that'll/that/it'll/it will/would? be, comes/come to, cost+, that's/it's, that/it is, sold for",
+    "run/runs/cost/costs/put/puts/set/sets you, that'll/that/it'll/it will/would? be, comes/come to, cost+, that's/it's, that/it is, sold for, run/runs about, put it/that at, make it, that/it is/was also/about, for around/about, total cost, cost at, be about",
 );
+static BILLS: Cue = Cue::new("that'll/it'll/will/to run/cost/put/set/be, comes to");
 static ACCEPTS: Cue = Cue::new(
-    "i'll/we'll/i/we will? take/buy it/them/that/one/two/both/those, ^ deal/sold/done $, it's a deal, here you go/are, there you go, \
-     i/i'll/we pay, hand/hands it/them over, mark/marked it/that off/down, i/i'll give it/him/her/them, takes the/your money/coin+/gold/silver",
+    "i'll/we'll/i/we will? take/buy it/them/that/one/two/both/those/the, ^ deal/sold/done $, a good? deal, here you go/are, there you go, i/i'll/we pay, hand/hands it/them over, mark/marked it/that off/down, i/i'll give it/him/her/them, i/we have/got that/it, that's fine/fair, takes the/your money/coin+/gold/silver",
+);
+static ASSENTS: Cue = Cue::new(
+    "okay/alright/sure/fine/great/perfect/excellent/thanks/yeah/yes, all right, thank you, got it, reasonable",
+);
+static SHARES: Cue = Cue::new("everybody/everyone/each gets/get/takes, split/divvy/divide");
+static SELLS: Cue = Cue::new("i/i'll/we/we'll/to sell, buy .. off/from me/us, give me/us for");
+static ORDERS: Cue = Cue::new(
+    "i'll/we'll/will take/have/get/buy/purchase a/an/the/one/two/three/it/them/that/some/both, can/could i/we get/have/buy, i'd/would like a/an/the/one/two/some, like/want/going to buy/purchase, ring .. up",
 );
 static BALKS: Cue = Cue::new(
-    "too much/expensive/rich/steep, can't afford, don't have, how about, would you take/do, no thanks/thank, never mind",
+    "too much/expensive/rich/steep, can't afford, don't have, how about, would you take/do, no thanks/thank, never mind, ^ no/nope $, i'll/we'll pass, not paying/worth, think about it, come back, maybe later",
 );
 static RATE: Cue = Cue::new("per, a/an head/night/day/week/person/hour, if");
 
+const SMALL_CHANGE: [&str; 2] = ["Copper Piece", "Silver Piece"];
 /// How many words can lie between a verb and its sum.
 const REACH: usize = 7;
 /// A price is taken up within this many lines, or not at all.
@@ -56,7 +67,7 @@ impl<'a> Talk<'a> {
         for (at, said) in self.lines.iter().enumerate() {
             for sum in sums(said) {
                 let by_player = || self.paid_or_taken(at, &sum.words).map(|change| (change, at));
-                let Some((change, last)) = by_player().or_else(|| self.narrated(at, &sum.words)) else { continue };
+                let Some((change, last)) = by_player().or_else(|| self.narrated(at, &sum)) else { continue };
                 let dealing =
                     |(name, quantity)| Dealing { name, quantity: Some(quantity), change, lines: at..last + 1 };
                 dealings.extend(sum.amounts.into_iter().map(dealing));
@@ -73,8 +84,11 @@ impl<'a> Talk<'a> {
             let refused = OFFERS.is_in(said.before(sum.start, REACH + 2)) && self.accepted(at).is_none();
             return self.given(at, verb, sum).filter(|_| !refused);
         }
-        if HERE_IS.is_in(said.before(sum.start, 4)) || HERE_IS.starts(&said.words[sum.end..]) {
+        if HERE_IS.is_in(said.before(sum.start, 4)) || FOR_YOU.starts(&said.words[sum.end..]) {
             return self.given(at, sum.start, sum);
+        }
+        if SHARES.is_in(said.before(sum.start, 2 * REACH)) && !said.asks(sum.start) && !said.is_supposed(sum.start) {
+            return Some(Change::Gained(PARTY));
         }
         last(&TAKES)
             .filter(|&verb| sum.start - verb <= 3 && self.does(at, verb))
@@ -82,28 +96,57 @@ impl<'a> Talk<'a> {
     }
 
     /// The change, and the line that settles it.
-    fn narrated(&self, at: usize, sum: &Range<usize>) -> Option<(Change<'a>, usize)> {
+    fn narrated(&self, at: usize, Sum { words: sum, amounts }: &Sum) -> Option<(Change<'a>, usize)> {
         let said = Some(&self.lines[at]).filter(|said| said.narrates() && !said.asks(sum.start))?;
         let (before, voiced) = (said.before(sum.start, REACH), said.words[sum.start].quoted);
+        let nearest = |cue: &Cue| cue.find_all(before).last().map(|found| found.end);
         if RATE.starts(said.after(sum.end, 2)) {
             None
         } else if !voiced && CHARGES.is_in(before) {
             Some((Change::Lost(self.addressee(at, sum.start).unwrap_or(PARTY)), at))
-        } else if !voiced && GRANTS.is_in(before) && !COSTS.is_in(before) {
+        } else if !voiced && nearest(&GRANTS) > nearest(&COSTS) && !HOW_MUCH.is_in(before) {
             Some((Change::Gained(PARTY), at))
         } else if !voiced && HOLDS.is_in(before) {
             Some((Change::Seen, at))
         } else {
-            let settled = self.accepted(at).filter(|_| COSTS.is_in(before) || before.len() <= 2)?;
-            Some((Change::Lost(if self.lines[settled].plays() { self.actor(settled) } else { PARTY }), settled))
+            let is_answer =
+                before.len() <= 2 && self.preceding(at, HAGGLE_LINES).any(|(_, said)| HOW_MUCH.is_in(said.words));
+            let is_price = COSTS.is_in(before) || is_answer || (voiced && before.is_empty());
+            // No one stops to agree to a bill of small change, or to one for what they have ordered.
+            let is_trifle =
+                BILLS.is_in(before) && amounts.iter().all(|(coin, _)| SMALL_CHANGE.contains(&coin.as_str()));
+            let is_ordered = is_price
+                && self.preceding(at, 2 * HAGGLE_LINES).any(|(_, said)| said.plays() && ORDERS.is_in(said.words));
+            let unopposed =
+                || self.haggling(at).count() == self.following(at, HAGGLE_LINES).count() && at + 1 < self.lines.len();
+            let settled = self
+                .accepted(at)
+                .filter(|_| is_price)
+                .or_else(|| ((is_trifle || is_ordered) && unopposed()).then_some(at))?;
+            let dealer = if self.lines[settled].plays() { self.actor(settled) } else { PARTY };
+            let sells =
+                self.lines[at.saturating_sub(2)..=settled].iter().any(|said| said.plays() && SELLS.is_in(said.words));
+            Some((if sells { Change::Gained(dealer) } else { Change::Lost(dealer) }, settled))
         }
     }
 
-    /// The line that takes up the price of line `at`, unless someone balks or names another first.
+    /// The line that takes up the price of line `at`.
     fn accepted(&self, at: usize) -> Option<usize> {
-        let open = |said: &Said| !BALKS.is_in(said.words) && sums(said).is_empty();
-        let mut replies = self.following(at, HAGGLE_LINES).take_while(|(_, said)| open(said));
-        replies.find(|(_, said)| ACCEPTS.is_in(said.words)).map(|(at, _)| at)
+        let first_reply = self.following(at, 2).find(|(_, said)| said.plays()).map(|(line, _)| line);
+        let assents = |said: &Said| ASSENTS.is_in(said.opening(2)) && !said.asks(said.words.len() - 1);
+        let mut replies = self.haggling(at);
+        replies
+            .find(|(line, said)| ACCEPTS.is_in(said.words) || (Some(*line) == first_reply && assents(said)))
+            .map(|(line, _)| line)
+    }
+
+    /// The replies to the price of line `at`, until someone balks or names another.
+    fn haggling(&self, at: usize) -> impl Iterator<Item = (usize, &Said<'a>)> {
+        let price = |said: &Said| sums(said).pop().map(|sum| sum.amounts);
+        let asked = price(&self.lines[at]);
+        self.following(at, HAGGLE_LINES).take_while(move |(_, said)| {
+            !BALKS.is_in(said.words) && price(said).is_none_or(|other| Some(other) == asked)
+        })
     }
 }
 

@@ -24,6 +24,15 @@ pub struct Mention {
     pub weight: i32,
 }
 
+/// What a name is like in itself.
+struct Form {
+    titled: bool,
+    /// In the glossary.
+    listed: bool,
+    /// Made of everyday words, as "Hope" and "Iron Company" are.
+    plain: bool,
+}
+
 pub static SPEAKS: Cue = Cue::new(
     "says/asks/replies/answers/whispers/shouts/yells/mutters/continues/adds/responds/explains/speaks/interrupts, pipes/chimes up/in, tells you",
 );
@@ -32,7 +41,7 @@ static GESTURES: Cue =
 static ACTS: Cue = Cue::new(
     "looks/turns/goes/walks/steps/takes/gives/pulls/puts/points/reaches/sits/stands/comes/enters/hands/holds/waves/shakes/\
      approaches/leads/grabs/runs/casts/attacks/said/told/asked/gave/wants/knows/owns/thought/sent/who/himself/herself, \
-     is going/standing/sitting/looking",
+     is going/standing/sitting/looking/currently/there/here, is a/an .. man/woman/guy",
 );
 static BODY: Cue = Cue::nouns("face eye hand head voice arm shoulder body turn");
 static NAMING: Cue = Cue::new(
@@ -43,21 +52,40 @@ static MEETING: Cue = Cue::new(
     "this is, talk/talked/talking/speak/spoke/speaking to/with, ask/asked/tell/told/meet/met/who's, who is, thank you, \
      hello/hi/thanks, turn+/look+ to/at, watch/see as, work+/working for, to you",
 );
-static ASKS_NAME: Cue = Cue::new("your/his/her name $, your/his/her name again/is/sir, who are you, call you $");
+static ASKS_NAME: Cue =
+    Cue::new("what's/is/was your/his/her name, your/his/her name $, your name again/is, who are you, call you $");
 static WHERE: Cue = Cue::new(
     "in/into/inside/near/outside/across/throughout/reach/enter/leave, city/town/village/kingdom/streets/north/south/east/west/out of, back/get/go/going/head/heading/way/road/travel to",
 );
+static HE_OR_SHE: Cue = Cue::new("he/she/he's/she's");
+static GENDERED: Cue = Cue::new("he/she/he's/she's/his/her/him");
+static CONJUNCTION: Cue = Cue::new("and/as/but/so/then/when/while");
+static WATCHED: Cue = Cue::new("see/hear/watch/notice");
 static ARTICLE: Cue = Cue::new("a/an/the/some/two/three/these/those/your/my");
 /// What a game master says to a player, and to no one else.
 static TO_A_PLAYER: Cue = Cue::new(
     "you're/you are? up, your turn, make/roll a/an, roll, give me a, go ahead and, what do/are/would you do/doing/like",
 );
 static TO_YOU: Cue = Cue::new("you/you're/your, as you");
-static KEPT_BEAST: Cue = Cue::new(
-    "familiar/summon/dismiss/resummon/pet/steed, my cat/owl/dog/horse/bird/raven/rat/wolf, god/goddess/deity/worship+/pray/symbol",
+static KEPT_BEAST: Cue =
+    Cue::new("familiar $, my/your familiar/pet/steed/cat/owl/dog/horse/bird/raven/rat/wolf, unseen servant");
+
+/// What a player does with a familiar, and what the game master asks for it.
+static BIDS: Cue = Cue::new("send/sending/summon/resummon/dismiss/snap/command");
+static ROLLS_FOR: Cue = Cue::new("check/roll/save for");
+static THROUGH: Cue = Cue::new("through/into/from");
+static SENSES: Cue = Cue::nouns("eye sense vision view ear");
+static BEASTLY: Cue = Cue::new(
+    "flies/flaps/flutters/perches/scurries/skitters/scampers/darts/purrs/meows/hoots/barks/curls/swims/vanishes/reappears/poofs",
 );
+static A_THING: Cue = Cue::new("cast/casts/casting/use/uses/using/have/has");
+static DIVINE: Cue =
+    Cue::new("goddess/deity/worship+/pray/prayer/praying, the/a/your god, symbol/temple/shrine/statue/followers of/to");
 
 const LEAST_WEIGHT: i32 = 2;
+/// Without capitals, an unknown word that ends so is taken for a rare word rather than a name.
+const SUFFIXES: [&str; 6] = ["ed", "ing", "ly", "ish", "ous", "tion"];
+const PRONOUN_WORDS: usize = 12;
 const LONGEST_NAME: usize = 4;
 
 impl Talk<'_> {
@@ -96,7 +124,11 @@ impl Talk<'_> {
                     .iter()
                     .any(|said| matches!(said.voice, Voice::Player(label) if label.eq_ignore_ascii_case(name)))
         };
-        (noted || weight >= LEAST_WEIGHT) && !seated(&person.name) && !person.name.split(' ').next().is_some_and(seated)
+        // Players make up names in jest, so the game master or the glossary must know it too.
+        let is_narrated = person.mentions.iter().any(|mention| self.lines[mention.line].narrates());
+        (noted || (weight >= LEAST_WEIGHT && (is_narrated || self.briefing.glossary.exact(&person.name).is_some())))
+            && !seated(&person.name)
+            && !person.name.split(' ').next().is_some_and(seated)
     }
 
     fn mentions(&self, line: usize, glossary: &Finder) -> Vec<Mention> {
@@ -117,13 +149,9 @@ impl Talk<'_> {
                 })
                 .count();
             let words = words.start - titled..words.end;
-            let (weight, introduces) = self.weigh(line, &words, titled > 0, is_listed);
-            // "Hope" and "Iron Company" are people only where they are introduced as such.
-            let weight = if !is_listed && weight < LEAST_WEIGHT && name.split(' ').all(is_everyday) {
-                weight.min(0)
-            } else {
-                weight
-            };
+            let is_plain = !is_listed && name.split(' ').all(is_everyday);
+            let (weight, introduces) =
+                self.weigh(line, &words, Form { titled: titled > 0, listed: is_listed, plain: is_plain });
             mentions.push(Mention { line, words, name, introduces, weight });
         }
         mentions
@@ -137,6 +165,7 @@ impl Talk<'_> {
                 && !GRAMMAR.has(word)
                 && !DETERMINER.has(word)
                 && if marked { said.word(at).contains(char::is_lowercase) } else { !is_everyday(said.word(at)) }
+                && (self.cased || !SUFFIXES.iter().any(|suffix| said.word(at).ends_with(suffix)))
                 && !(at == start && (is_role(word) || is_rank(said, at)))
         };
         let goes_on = |at: usize| {
@@ -147,6 +176,16 @@ impl Talk<'_> {
         };
         let end =
             (start..said.words.len().min(start + LONGEST_NAME)).take_while(|&at| goes_on(at) && fits(at)).last()? + 1;
+        // "Hey Oswin" is no full name, though "I'm Hope Oswin" gives one.
+        let is_given = || [&NAMING, &I_AM, &RANK].iter().any(|cue| cue.ends(said.before(start, 4)));
+        if end > start + 1
+            && is_everyday(said.word(start))
+            && !is_everyday(said.word(start + 1))
+            && !is_given()
+            && !ARTICLE.ends(said.before(start, 1))
+        {
+            return None;
+        }
         let text = said.text(start..end);
         let text =
             if said.words[end - 1].possessive { text[..text.len() - 1].trim_end_matches(['\'', '’']) } else { text };
@@ -154,7 +193,7 @@ impl Talk<'_> {
     }
 
     /// How strongly the words around a name speak for a person, and whether they introduce one.
-    fn weigh(&self, line: usize, name: &Range<usize>, titled: bool, listed: bool) -> (i32, bool) {
+    fn weigh(&self, line: usize, name: &Range<usize>, Form { titled, listed, plain }: Form) -> (i32, bool) {
         let said = &self.lines[line];
         let (before, after) = (said.before(name.start, 6), said.after(name.end, 8));
         let (first, last) = (&said.words[name.start], &said.words[name.end - 1]);
@@ -170,31 +209,88 @@ impl Talk<'_> {
         let a_place = PLACE.has(last)
             || PLACE.is_in(said.before(name.start, 2)) && !first.after_pause && NAMING.ends(near)
             || (WHERE.ends(near) && !last.possessive);
-        let a_kind = ARTICLE.ends(near) && !titled && !listed;
-        if a_place || a_kind || KEPT_BEAST.is_in(said.before(name.start, 3)) {
+        let a_kind = (ARTICLE.ends(near) || (!last.possessive && next.first().is_some_and(|word| ROLE.has(word))))
+            && !titled
+            && !listed;
+        if is_familiar(said, name)
+            || DIVINE.is_in(before)
+            || DIVINE.is_in(&after[..after.len().min(3)])
+            || A_THING.ends(near)
+        {
+            return (-3, false);
+        } else if a_place || a_kind {
             return (-1, false);
         }
+        let stands_alone = first.after_pause && next.is_empty() && !last.possessive;
         let answers = || {
-            said.narrates()
-                && name.start <= 2
-                && next.is_empty()
-                && self.preceding(line, 2).any(|(_, asker)| asker.plays() && ASKS_NAME.is_in(asker.words))
+            name.start <= 2
+                && (next.is_empty() || !self.cased)
+                && self.preceding(line, 3).any(|(_, asker)| asker.plays() && ASKS_NAME.is_in(asker.words))
         };
-        let introduces = NAMING.ends(before)
-            || (said.voice == Voice::Gm && I_AM.ends(near) && !last.possessive)
-            || (said.narrates() && !last.possessive && is_apposed(before, after))
-            || answers();
-        let strong = introduces || titled || (narrated && (SPEAKS.starts(next) || GESTURES.starts(next)));
-        let weak =
-            ACTS.starts(next) || SPEAKS.starts(next) || MEETING.ends(before) || (last.possessive && BODY.starts(after));
-        (if strong { 2 } else { i32::from(weak) }, introduces)
+        let named = said.narrates() && (NAMING.ends(before) || answers())
+            || (said.voice == Voice::Gm && I_AM.ends(near) && !last.possessive);
+        let apposed = said.narrates() && !plain && !last.possessive && is_apposed(before, after);
+        let speaks =
+            narrated && (SPEAKS.starts(next) || GESTURES.starts(next)) && !WHERE.is_in(said.before(name.start, 2));
+        let is_subject =
+            (first.after_pause || CONJUNCTION.ends(near)) && !next.is_empty() && said.word(name.end).ends_with('s');
+        let is_watched = WATCHED.ends(near)
+            && !next.is_empty()
+            && ["s", "ing"].iter().any(|ending| said.word(name.end).ends_with(ending));
+        let is_gendered = said.words[name.end..].iter().take(PRONOUN_WORDS).any(|word| GENDERED.has(word));
+        let acts = ACTS.starts(next)
+            || (is_subject && is_gendered)
+            || is_watched
+            || SPEAKS.starts(next)
+            || (last.possessive && BODY.starts(after));
+        let hinted = apposed
+            || (self.cased
+                && first.quoted == said.narrates()
+                && name.len() == 2
+                && !is_everyday(said.word(name.end - 1)))
+            || titled
+            || acts
+            || MEETING.ends(before)
+            || NAMING.ends(before)
+            || (stands_alone && first.quoted && before.len() + after.len() > 1)
+            || (said.narrates()
+                && is_gendered
+                && before.len() + after.len() > 1
+                && (self.cased || HE_OR_SHE.starts(after)));
+        // The game master's hint counts double, unless the word may be the noun of "the pale such-and-such".
+        let is_sure = said.narrates()
+            && if self.cased || listed {
+                apposed || acts || MEETING.ends(before)
+            } else {
+                (acts || MEETING.ends(before) || DETERMINER.starts(after) && apposed)
+                    && !ARTICLE.is_in(said.before(name.start, 2))
+            };
+        let weight = match plain {
+            _ if named || speaks || (titled && said.narrates() && (!plain || RANK.has(first))) => 2,
+            true => 0,
+            false => i32::from(hinted) + i32::from(is_sure),
+        };
+        (weight, named || apposed)
     }
+}
+
+/// Whether the words around a name make it a familiar's or a pet's.
+pub fn is_familiar(said: &Said, name: &Range<usize>) -> bool {
+    let (before, after) = (said.before(name.start, 6), said.after(name.end, PRONOUN_WORDS));
+    let is_borrowed = said.words[name.end - 1].possessive && SENSES.starts(after) && THROUGH.ends(before);
+    KEPT_BEAST.is_in(before)
+        || (said.plays() && BIDS.ends(before))
+        || ROLLS_FOR.ends(before)
+        || is_borrowed
+        || BEASTLY.is_in(&after[..after.len().min(4)])
 }
 
 /// "The jailer, Oswin" or "Oswin, the old jailer".
 fn is_apposed(before: &[Word], after: &[Word]) -> bool {
     let described = || after.iter().skip(1).take(4).take_while(|word| !GRAMMAR.has(word)).any(is_role);
-    (before.last().is_some_and(is_role) && DETERMINER.is_in(before)) || (DETERMINER.starts(after) && described())
+    (before.last().is_some_and(|word| is_role(word) && !word.capital) && DETERMINER.is_in(before))
+        || (DETERMINER.starts(after) && described())
+        || after.first().is_some_and(|word| word.after_pause && ROLE.has(word))
 }
 
 fn is_role(word: &Word) -> bool {

@@ -36,7 +36,8 @@ impl Talk<'_> {
             .take_while(|word| !word.after_pause && !word.quoted && !GRAMMAR.has(word) && !DETERMINER.has(word));
         let proper = phrase.clone().take_while(|word| self.cased && word.capital).count();
         let common = phrase.clone().position(|word| PLACE.has(word) && !word.possessive).map_or(0, |noun| noun + 1);
-        let is_place = common > 0 || (proper > 0 && arrives && article && !said.words[start + proper - 1].possessive);
+        let is_place = (common > 0 && (article || proper > 0))
+            || (proper > 0 && arrives && article && !said.words[start + proper - 1].possessive);
         let name = is_place.then(|| said.text(start..start + proper.max(common)))?;
         Some(if article { format!("the {name}") } else { name.to_owned() })
     }

@@ -47,12 +47,16 @@ static CONDITION: Cue = Cue::new(
 );
 static HEDGE: Cue = Cue::new(
     "can/could/should/might/may/maybe/cannot/can't/couldn't/don't/didn't/won't/wouldn't/shouldn't/haven't/not/never/\
-     was/were/had/did/have/has/i've/already/able/need/needed/wanted/tried/meant/forgot/know/if/whether/how/without/\
-     instead/rather/usually/always/almost/tomorrow/later/hoping/thinking/prepare/prepared/ready/learn/learned",
+     was/were/had/did/has/i've/already/able/need/needed/wanted/tried/meant/forgot/know/if/whether/how/without/\
+     instead/rather/usually/always/almost/tomorrow/later/hoping/thinking/prepare/prepared/ready/learn/learned/wait/waiting, i/we/would have, have to",
 );
 static SUPPOSING: Cue = Cue::new("if/would/could/might/should/don't/doesn't/didn't/not/can't/cannot/never/had/whether");
 static NOUN_LEAD: Cue =
-    Cue::new("a/an/the/my/your/his/its/their/of/on/first/second/two/three/both/sneak/spell/melee/ranged");
+    Cue::new("a/an/the/my/your/his/its/their/of/on/first/second/two/three/both/sneak/spell/melee/ranged/saving");
+static TO_ANOTHER: Cue = Cue::new("you can/could/should/just/have");
+static EITHER: Cue = Cue::new("or can/could/do/is/should/would, right $");
+static IF: Cue = Cue::new("if/unless");
+static RECALLS: Cue = Cue::new("was going/gonna, remember when");
 static WOULD: Cue = Cue::new("would/i'd");
 static WOULD_LIKE: Cue = Cue::new("would/i'd .. like/love");
 static QUESTION: Cue = Cue::new(
@@ -96,16 +100,17 @@ impl<'a> Said<'a> {
     /// The part of a sentence that lies within `window`, fit to show.
     pub fn clip(&self, sentence: Range<usize>, window: Range<usize>) -> String {
         let (start, end) = (sentence.start.max(window.start), sentence.end.min(window.end));
-        let text = self.text(start..end).replace(['"', '“', '”'], "");
-        let mut text = if start > sentence.start { format!("…{text}") } else { capitalized(&text) };
-        text.push(if end < sentence.end {
+        let (text, last) = (self.text(start..end), &self.words[end - 1]);
+        let text = if start > sentence.start { format!("…{text}") } else { capitalized(text) };
+        let stop = if end < sentence.end {
             '…'
-        } else if self.words[end - 1].asked {
+        } else if last.asked {
             '?'
         } else {
             '.'
-        });
-        text
+        };
+        let mark = |word: &Word| if word.quoted { "\"" } else { "" };
+        format!("{}{}{stop}{}", mark(&self.words[start]), text.replace(['“', '”'], "\""), mark(last))
     }
 
     pub fn sentences(&self) -> impl Iterator<Item = Range<usize>> + use<'a> {
@@ -178,16 +183,21 @@ impl<'a> Said<'a> {
             let acts = other.start == 0 && HE_OR_SHE_ACTS.starts(&self.words[verb - own.len()..]) && !self.asks(verb);
             return if acts { Mood::Bare } else { Mood::Talk };
         }
-        let Some(subject) = subject else { return if self.asks(verb) { Mood::Talk } else { Mood::Bare } };
+        let Some(subject) = subject else {
+            return if self.asks(verb) || TO_ANOTHER.is_in(lead) { Mood::Talk } else { Mood::Bare };
+        };
         let head = &lead[subject..lead.len().min(subject + 3)];
-        if REQUEST.ends(&lead[..=subject]) {
+        let supposes = IF.starts(lead) || RECALLS.is_in(&lead[..subject]);
+        if REQUEST.ends(&lead[..=subject]) && !EITHER.is_in(self.after(verb, REACH)) {
             Mood::Request
-        } else if (!lead[subject].after_pause && CONDITION.ends(&lead[..subject]))
+        } else if supposes
+            || REQUEST.ends(&lead[..=subject])
+            || (!lead[subject].after_pause && CONDITION.ends(&lead[..subject]))
             || (subject < clause && is_hedged(head))
         {
             Mood::Talk
         } else if self.words[verb].asked {
-            Mood::Request
+            if EITHER.is_in(self.after(verb, REACH)) { Mood::Talk } else { Mood::Request }
         } else {
             Mood::Act
         }
