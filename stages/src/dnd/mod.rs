@@ -6,6 +6,7 @@ pub mod declared;
 pub mod item_occurrences;
 pub mod items;
 pub mod lane;
+pub mod link;
 pub mod npc_interactions;
 pub mod npcs;
 pub mod reference;

@@ -24,7 +24,7 @@ pub struct Declared {
 }
 
 /// What every record has besides its fields.
-const RESERVED: [&str; 4] = ["id", "source_refs", "warnings", "hidden"];
+const RESERVED: [&str; 5] = ["id", "source_refs", "warnings", "corrected", "hidden"];
 
 impl Declared {
     /// With no `identity`, the first field and every choice of words make it. An error names the

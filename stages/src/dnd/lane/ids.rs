@@ -16,11 +16,15 @@ pub(super) fn assign<L: Lane>(lane: &L, checked: &mut Records<L::Fields>, docume
         let parts =
             serde_json::json!([document.source_id, lane.name(), lane.identity(&record.fields), text, kept]).to_string();
         let ordinal = seen.entry(parts.clone()).and_modify(|ordinal| *ordinal += 1).or_default();
-        record.id = blake3::hash(format!("{parts}{ordinal}").as_bytes()).to_hex()[..HEX_DIGITS].to_owned();
+        record.id = short_id(&format!("{parts}{ordinal}"));
     };
     checked.records.iter_mut().for_each(|record| give_id(record, true));
     for rejected in &mut checked.rejected {
         give_id(&mut rejected.record, false);
         rejected.id.clone_from(&rejected.record.id);
     }
+}
+
+pub(in crate::dnd) fn short_id(identity: &str) -> String {
+    blake3::hash(identity.as_bytes()).to_hex()[..HEX_DIGITS].to_owned()
 }

@@ -15,8 +15,10 @@ pub use entities::{Entity, merge_entities};
 pub(crate) use fields::{
     counting_number, kinds, known_kind, required, tidy_list, tidy_optional, tidy_text, whole_number,
 };
+pub(super) use ids::short_id;
 pub use known::{Known, Renamer};
 pub use map::{Claim, LineRange, map, respond};
+pub(super) use namesakes::Namesakes;
 pub use normalize::{NormalizeSettings, Reported, normalize};
 pub use record::{Fault, Record, Records, Rejected, Warning};
 

@@ -9,7 +9,7 @@ use std::{
 
 /// Distinct names, known by their index, in disjoint sets. The root of a set is its fullest name.
 #[derive(Default)]
-pub(super) struct Namesakes {
+pub(in crate::dnd) struct Namesakes {
     names: Vec<Name>,
     parent: Vec<usize>,
     by_key: HashMap<String, usize>,
@@ -56,6 +56,25 @@ impl Namesakes {
             at = self.parent[at];
         }
         at
+    }
+
+    pub fn spelling(&self, at: usize) -> &str {
+        &self.names[at].spelling
+    }
+
+    /// Drops each alias that is part of two different full names, whichever of them was called by it.
+    pub fn forget_family_names(&mut self) {
+        let mut bearers = HashMap::<&str, Vec<&Name>>::new();
+        for name in &self.names {
+            name.words.iter().for_each(|word| bearers.entry(word).or_default().push(name));
+        }
+        self.aliases.retain(|_, alias| {
+            let words = &alias.name.words;
+            let rarest = words.iter().filter_map(|word| bearers.get(word.as_str())).min_by_key(|all| all.len());
+            let holders = || rarest.into_iter().flatten().filter(|name| words.is_subset(&name.words));
+            let fullest = holders().max_by_key(|name| name.words.len());
+            fullest.is_none_or(|fullest| holders().all(|name| !name.rivals(fullest)))
+        });
     }
 
     /// Joins the names that have a key, and an equal one.

@@ -15,6 +15,12 @@ pub struct Record<F> {
     pub source_refs: Vec<SourceRef>,
     /// What was doubted or repaired.
     pub warnings: Vec<Warning>,
+    /// Whether the user added or changed it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub corrected: bool,
+    /// Whether the user keeps it from the players.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
 }
 
 /// A lane's findings for a chunk or a session.
@@ -60,7 +66,7 @@ const MOST_WARNINGS: usize = 12;
 
 impl<F> Record<F> {
     pub fn new(fields: F, source_refs: Vec<SourceRef>) -> Self {
-        Self { id: String::new(), fields, source_refs, warnings: Vec::new() }
+        Self { id: String::new(), fields, source_refs, warnings: Vec::new(), corrected: false, hidden: false }
     }
 
     /// Adds a warning, unless the record has it already or has too many of its code.
