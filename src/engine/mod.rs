@@ -34,6 +34,7 @@ pub use input::{Ambient, Handle, Input, Inputs};
 pub use node::{Call, Fetched, Refusal};
 pub use outputs::Outputs;
 pub use scope::{Blocked, Scope};
+pub use store::{Digest, Error as StoreError, Key, Store, Usage};
 pub use tally::{Bill, Cells, Counts, Failure, Tally};
 pub use trace::{Traced, TracedNode};
 
@@ -41,7 +42,6 @@ use std::sync::{
     Arc, Mutex, MutexGuard, PoisonError,
     atomic::{AtomicBool, Ordering},
 };
-use store::{Digest, Store};
 
 /// The store's name for the trace of the last run.
 const LAST_TRACE: &str = "last trace";

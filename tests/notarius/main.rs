@@ -1,6 +1,11 @@
 //! Notarius as a whole, through its library and its binary.
 
+mod declared;
+mod engine;
 mod incremental;
 mod model;
 mod prompts;
+mod publishing;
+mod random_edits;
+mod settings;
 mod table;
