@@ -19,6 +19,7 @@
 
 #![warn(missing_docs)]
 
+mod batch;
 mod campaign;
 #[doc(hidden)]
 pub mod cli;

@@ -1,12 +1,14 @@
 //! Finding a campaign's transcripts, and loading their bytes.
 
 use super::Campaign;
-use crate::{Error, Result};
+use crate::{Error, Result, model::is_batch_file};
 use stages::read::{self, ReadError, Reading, Source};
 use std::{
-    fs,
+    fs::{self, File},
+    io::{self, Read},
     path::{Path, PathBuf},
 };
+use store::Journal;
 
 /// Where one session's transcript lies: a file, or a folder of per-speaker tracks.
 #[derive(Clone, Debug)]
@@ -74,7 +76,11 @@ impl Session {
     pub fn at(path: &Path, passed_over: &mut Vec<(String, &'static str)>) -> Result<Option<Self>> {
         let name = file_name(path);
         let mut is_transcript = |path: &Path, shown: String| {
-            let why = if path.is_dir() { Some("a folder") } else { read::passed_over(&file_name(path)) };
+            let why = if path.is_dir() {
+                Some("a folder")
+            } else {
+                read::passed_over(&file_name(path)).or_else(|| traffic(path))
+            };
             passed_over.extend(why.map(|why| (shown, why)));
             why.is_none()
         };
@@ -143,6 +149,30 @@ fn is_own(path: &Path) -> bool {
     name.starts_with('.')
         || name.ends_with(".toml")
         || (path.is_dir() && (OWN_FOLDERS.contains(&name.as_str()) || holds_marker()))
+}
+
+/// What a file is, if it carries requests or replies. Such a file may have any name, and an export may be empty.
+fn traffic(path: &Path) -> Option<&'static str> {
+    let start = start_of(path).ok()?;
+    let is_empty_export =
+        start.is_empty() && path.extension().is_some_and(|ending| ending == "jsonl" || ending == "journal");
+    let kinds = [
+        (is_empty_export, "empty"),
+        (is_batch_file(&start), "a batch file"),
+        (Journal::starts(&start), "stored replies"),
+    ];
+    kinds.into_iter().find_map(|(applies, kind)| applies.then_some(kind))
+}
+
+/// Enough of an ordinary file to tell its kind.
+pub fn start_of(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait for a writer.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not an ordinary file"));
+    }
+    let mut start = Vec::with_capacity(4096);
+    File::open(path)?.take(4096).read_to_end(&mut start)?;
+    Ok(start)
 }
 
 fn listing(dir: &Path) -> Result<Vec<PathBuf>> {

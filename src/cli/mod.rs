@@ -1,5 +1,6 @@
 //! The command line: one file for each command, and what they share in `screen` and `table`.
 
+mod batch;
 mod policy;
 mod read;
 mod run;
@@ -38,6 +39,7 @@ enum Command {
     Stats(stats::Args),
     Policy(policy::Args),
     Read(read::Args),
+    Batch(batch::Args),
 }
 
 /// What every command gets.
@@ -69,6 +71,7 @@ pub fn main() -> ExitCode {
         Command::Stats(args) => stats::main(&context, &args),
         Command::Policy(args) => policy::main(&context, &args),
         Command::Read(args) => read::main(&context, &args),
+        Command::Batch(args) => batch::main(&context, &args),
     };
     outcome.unwrap_or_else(|error| {
         context.screen.error(&error.to_string(), error.hint());

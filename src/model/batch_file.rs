@@ -1,18 +1,28 @@
 //! Requests and results as the lines of OpenAI's batch files, which vLLM reads too.
 
 use super::{
-    Models, Question, Spend,
+    Models, Profile, Question, Spend,
     outcome::excerpt,
-    standing::Standing,
+    standing::{Attempt, Standing},
     wire::{self, Call, openai},
 };
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, value::RawValue};
-use std::{collections::HashMap, slice};
+use serde_json::{Value, error::Category, value::RawValue};
+use std::{slice, sync::Arc};
 use store::{Digest, Key};
 
-/// What came of one line of results.
+/// The most that OpenAI takes in one file.
+pub const MOST_BATCH_REQUESTS: usize = 50_000;
+pub const MOST_BATCH_BYTES: usize = 200_000_000;
+
+/// One line of results.
+pub struct BatchResult {
+    id: Id,
+    received: Result<wire::Received, String>,
+}
+
+/// What came of one result.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Imported {
     /// The reply is in the journal. If it is malformed, the next export holds its repair.
@@ -21,16 +31,49 @@ pub enum Imported {
     Repeated,
     /// The service gave no reply, for this reason. The next export asks again.
     Failed(String),
-    /// It answers no open question.
-    Unknown,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum ImportError {
-    #[error("this is not a line of batch results: {0}")]
-    NotAResult(String),
-    #[error(transparent)]
-    Store(#[from] store::Error),
+/// Whether a file that starts with these bytes holds batch requests or results.
+pub fn is_batch_file(start: &[u8]) -> bool {
+    let line = first_line(start);
+    let has = |field: &str| line.contains(&format!("\"{field}\""));
+    line.starts_with('{') && has("custom_id") && (has("method") || has("response") || has("error"))
+}
+
+/// Whether a file that starts with these bytes is what [`Models::export_line`] wrote.
+pub fn is_batch_export(start: &[u8]) -> bool {
+    let line = first_line(start);
+    let fields = line.strip_prefix(r#"{"custom_id":""#).and_then(|rest| rest.split_once(r#"","method":"POST""#));
+    start.is_empty() || fields.is_some_and(|(id, _)| Id::read(id).is_some())
+}
+
+fn first_line(start: &[u8]) -> String {
+    let text = String::from_utf8_lossy(start);
+    text.trim_start_matches('\u{feff}').trim_start().lines().next().unwrap_or_default().to_owned()
+}
+
+impl BatchResult {
+    /// `None` for the result of a request that Notarius did not write. The error says why the line is no result.
+    pub fn read(line: &[u8]) -> Result<Option<Self>, &'static str> {
+        let line: ResultLine = serde_json::from_slice(line).map_err(|error| match error.classify() {
+            Category::Eof => "it is cut short",
+            Category::Data => "it has no `custom_id`",
+            Category::Syntax | Category::Io => "it is not JSON in UTF-8",
+        })?;
+        if line.response.is_none() && line.error.is_none() {
+            return Err("it has neither `response` nor `error`, like a line of requests");
+        }
+        Ok(Id::read(&line.custom_id).map(|id| Self { id, received: line.received() }))
+    }
+
+    pub fn key(&self) -> Key {
+        self.id.key
+    }
+
+    /// Counts the requests for one key from 0.
+    pub fn attempt(&self) -> u32 {
+        self.id.attempt
+    }
 }
 
 impl Models {
@@ -49,40 +92,39 @@ impl Models {
         Ok(Some(serde_json::to_string(&line).expect("a request is plain data")))
     }
 
-    /// Appends the line's reply to the journal, which the caller syncs after the last line.
-    pub fn import_line(&self, line: &str, open: &HashMap<Key, Question>) -> Result<Imported, ImportError> {
-        let line: ResultLine =
-            serde_json::from_str(line).map_err(|error| ImportError::NotAResult(error.to_string()))?;
-        if line.response.is_none() && line.error.is_none() {
-            return Err(ImportError::NotAResult(
-                "it has neither `response` nor `error`, like a line of requests".into(),
-            ));
-        }
-        let Some(id) = Id::read(&line.custom_id) else { return Ok(Imported::Unknown) };
-        let run = &self.0.run;
-        let Some(question) = open.get(&id.key) else {
-            return Ok(if run.journal.replies(id.key)?.is_empty() { Imported::Unknown } else { Imported::Repeated });
-        };
-        let (replies, standing) = run.look_up(question)?;
-        if matches!(standing, Standing::Answered(_)) {
+    /// Appends the reply to the journal, which the caller syncs after the last. A reply was paid for even if nobody
+    /// has its `question` now, so it is then stored without its request, priced by the one of `profiles` that it names.
+    pub fn import_result(
+        &self,
+        BatchResult { id, received }: BatchResult,
+        question: Option<&Question>,
+        profiles: &[Arc<Profile>],
+    ) -> Result<Imported, store::Error> {
+        let journal = &self.0.run.journal;
+        let replies = journal.replies(id.key)?;
+        if question.is_some_and(|question| matches!(Standing::of(question, &replies, 0), Standing::Answered(_))) {
             return Ok(Imported::Repeated);
         }
-        let mut reply = match line.received() {
-            Ok(received) => received.into_reply(&question.profile, id.limit),
+        let received = match received {
+            Ok(received) => received,
+            Err(_) if replies.last().is_some_and(|last| last.attempt >= id.attempt) => return Ok(Imported::Repeated),
             Err(reason) => return Ok(Imported::Failed(excerpt(&reason, 300))),
         };
+        let named = || profiles.iter().filter(|profile| received.is_from(profile)).max_by_key(|known| known.name.len());
+        let profile = question.map(|question| &question.profile).or_else(named);
+        let mut reply = received.into_reply(profile.map(|profile| &**profile), id.limit);
         let (earlier, later) = replies.split_at(replies.partition_point(|known| known.attempt < id.attempt));
         if later.iter().any(|known| known.text == reply.text && known.ending == reply.ending) {
             return Ok(Imported::Repeated);
         }
         // The request that was exported: a retry if the replies before it had ended in failure.
-        let attempt = match Standing::of(question, earlier, 0) {
-            Standing::Open(attempt) => attempt,
-            _ => Default::default(),
-        };
-        reply.attempt = replies.last().map_or(0, |last| last.attempt + 1);
+        let asked = question.map(|question| match Standing::of(question, earlier, 0) {
+            Standing::Open(attempt) => attempt.asked(question),
+            _ => Attempt::default().asked(question),
+        });
+        reply.attempt = replies.last().map_or(0, |last| last.attempt + 1).max(id.attempt);
         reply.cost = reply.cost.map(|cost| cost / 2.0);
-        run.journal.append(id.key, &attempt.asked(question), &reply)?;
+        journal.append(id.key, &asked.unwrap_or_default(), &reply)?;
         Ok(Imported::Stored(Spend::of(slice::from_ref(&reply))))
     }
 }
@@ -101,7 +143,7 @@ impl Id {
 
     fn read(id: &str) -> Option<Self> {
         let mut parts = id.strip_prefix('n')?.rsplitn(3, '-');
-        let (limit, attempt) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+        let (limit, attempt) = (parts.next()?.parse().ok()?, parts.next()?.parse::<u16>().ok()?.into());
         Some(Self { key: Key(Digest(BASE64.decode(parts.next()?).ok()?.try_into().ok()?)), attempt, limit })
     }
 }

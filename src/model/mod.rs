@@ -21,7 +21,7 @@ mod transport;
 mod trust;
 mod wire;
 
-pub use batch_file::{ImportError, Imported};
+pub use batch_file::{BatchResult, Imported, MOST_BATCH_BYTES, MOST_BATCH_REQUESTS, is_batch_export, is_batch_file};
 pub use environment::Environment;
 pub use estimate::Estimator;
 pub use outcome::{Answer, Failure, Progress, Recalled, Spend};

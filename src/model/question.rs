@@ -65,6 +65,17 @@ impl Question {
         self.key
     }
 
+    /// The model's name, as its service has it.
+    pub fn model(&self) -> &str {
+        &self.profile.name
+    }
+
+    /// Sorting by this keeps each model's questions together, and among them those that start alike.
+    pub fn sort_key(&self) -> impl Ord + use<> {
+        let texts: Vec<_> = self.request.messages.iter().map(|message| message.text.clone()).collect();
+        (self.profile.name.clone(), texts, self.key.0.0)
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.request.messages.iter().map(|message| message.text.len()).sum()
     }

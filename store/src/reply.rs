@@ -38,8 +38,8 @@ pub struct Usage {
     pub output: u64,
 }
 
-/// The request that a reply answered.
-#[derive(Clone, Debug, PartialEq)]
+/// The request that a reply answered. The default stands for one that is not known.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Asked {
     /// The model and its settings, in a form that only the caller understands.
     pub settings: Arc<str>,

@@ -1,5 +1,6 @@
 //! Notarius as a whole, through its library and its binary.
 
+mod batch;
 mod declared;
 mod engine;
 mod incremental;

@@ -221,7 +221,7 @@ impl Dispatcher {
         pace.in_flight -= 1;
         queue.land(&flight, result.is_ok());
 
-        let result = result.map(|received| received.into_reply(&service.profile, service.profile.output_limit()));
+        let result = result.map(|received| received.into_reply(Some(&service.profile), service.profile.output_limit()));
         let mut spend = Spend { calls: 1, waited: flight.began.elapsed(), ..Spend::default() };
         match result.as_ref().map_err(|complaint| complaint.trouble) {
             Ok(reply) => {

@@ -22,7 +22,9 @@ impl Wave {
     }
 
     fn import(&self, result: &Value) -> Imported {
-        self.models.import_line(&result.to_string(), &self.open).unwrap()
+        let result = BatchResult::read(result.to_string().as_bytes()).unwrap().unwrap();
+        let question = self.open.get(&result.key());
+        self.models.import_result(result, question, &[]).unwrap()
     }
 }
 
@@ -65,7 +67,7 @@ fn waves_of_partial_repeated_and_malformed_results_answer_everything() {
     assert!(wave.export().is_empty());
     assert!(wave.questions.iter().all(|question| matches!(wave.models.recall(question), Ok(Recalled::Answer(_)))));
     assert_eq!(desk.journal.asked(wave.questions[1].key(), 1).unwrap().unwrap().messages.len(), 6);
-    assert_eq!(wave.models.import_line(&results[0].to_string(), &HashMap::new()).unwrap(), Imported::Repeated);
+    assert_eq!(Wave { open: HashMap::new(), ..wave }.import(&results[0]), Imported::Repeated);
 }
 
 #[test]
@@ -95,11 +97,10 @@ fn failed_and_unknown_results_store_nothing() {
     ] {
         assert_eq!(wave.import(&failed), Imported::Failed("oops".into()));
     }
-    for foreign in [json!({"custom_id": "request-1"}), Wave::new(&Desk::new(), "revision = '2'").export().remove(0)] {
-        assert_eq!(wave.import(&result(&foreign, GOOD, "stop")), Imported::Unknown);
-    }
+    let foreign = result(&json!({"custom_id": "request-1"}), GOOD, "stop");
+    assert!(matches!(BatchResult::read(foreign.to_string().as_bytes()), Ok(None)));
     for line in [&requests[0].to_string(), "{\"custom_id\":"] {
-        assert!(matches!(wave.models.import_line(line, &wave.open), Err(ImportError::NotAResult(_))));
+        assert!(BatchResult::read(line.as_bytes()).is_err());
     }
     assert_eq!(wave.export(), requests);
 }

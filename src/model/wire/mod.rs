@@ -69,8 +69,13 @@ pub(super) fn read(reader: Reader, status: u16, body: &[u8]) -> Result<Received,
 }
 
 impl Received {
+    /// Services add a date to the name that was asked for.
+    pub fn is_from(&self, profile: &Profile) -> bool {
+        self.model.as_ref().is_some_and(|model| model.starts_with(&profile.name))
+    }
+
     /// `limit` is the output limit that the request stated.
-    pub fn into_reply(self, profile: &Profile, limit: u32) -> Reply {
+    pub fn into_reply(self, profile: Option<&Profile>, limit: u32) -> Reply {
         Reply {
             attempt: 0,
             text: self.text,
@@ -79,9 +84,9 @@ impl Received {
                 Stop::Truncated => Ending::Truncated { limit },
                 Stop::Refused => Ending::Refused,
             },
-            model: self.model.unwrap_or_else(|| profile.name.clone()),
+            model: self.model.or_else(|| Some(profile?.name.clone())).unwrap_or_default(),
             usage: self.usage,
-            cost: self.cost.or_else(|| Some(profile.known_price()?.of(self.usage))),
+            cost: self.cost.or_else(|| Some(profile?.known_price()?.of(self.usage))),
         }
     }
 }

@@ -50,16 +50,22 @@ impl Journal {
         Ok(Self { path, state, written: AtomicU64::new(0), synced: Mutex::new(0) })
     }
 
+    /// Whether a file that starts with these bytes is a journal.
+    pub fn starts(bytes: &[u8]) -> bool {
+        bytes.starts_with(&frame::MAGIC)
+    }
+
     /// By attempt. Damage can leave a gap, so the next attempt is one more than the last, not the count.
     pub fn replies(&self, key: Key) -> Result<Vec<Reply>> {
         Ok(self.with(|log| log.entries(key))?.into_iter().map(|entry| entry.reply).collect())
     }
 
-    /// `None` if there is no such reply, or a text of its request was lost to damage.
+    /// `None` if there is no such reply, or its request was not known or was lost to damage.
     pub fn asked(&self, key: Key, attempt: u32) -> Result<Option<Asked>> {
         self.with(|log| {
             let entry = log.entries(key)?.into_iter().find(|entry| entry.reply.attempt == attempt);
-            entry.map_or(Ok(None), |entry| log.asked(entry))
+            let asked = entry.map_or(Ok(None), |entry| log.asked(entry))?;
+            Ok(asked.filter(|asked| *asked != Asked::default()))
         })
     }
 

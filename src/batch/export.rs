@@ -1,0 +1,91 @@
+//! Writing the requests that can be made now.
+
+use super::{Batches, Remaining};
+use crate::{
+    Error, Result,
+    campaign::start_of,
+    model::{MOST_BATCH_BYTES, MOST_BATCH_REQUESTS, Question, is_batch_export},
+};
+use serde::Serialize;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+#[derive(Debug, Serialize)]
+pub struct Exported {
+    pub requests: usize,
+    /// The file that was asked for, then any further parts.
+    pub files: Vec<Part>,
+    pub remaining: Remaining,
+}
+
+/// One file, which a service takes as one batch.
+#[derive(Debug, Default, Serialize)]
+pub struct Part {
+    pub path: PathBuf,
+    /// `None` if the file is empty.
+    pub model: Option<String>,
+    pub requests: usize,
+    #[serde(skip)]
+    lines: String,
+}
+
+impl Batches<'_> {
+    /// With nothing to ask, `path` is left empty, so that the last wave cannot be bought again by mistake.
+    pub fn export(&self, path: &Path, retry_failed: bool) -> Result<Exported> {
+        let models = self.models(retry_failed);
+        let (questions, remaining) = self.survey(&models)?;
+        let mut ready: Vec<_> = questions.into_values().filter_map(|(open, certain)| certain.then_some(open)).collect();
+        ready.sort_by_cached_key(Question::sort_key);
+
+        let mut files = vec![Part::default()];
+        for question in ready {
+            if let Some(line) = models.export_line(&question)? {
+                add(&mut files, question.model(), &line);
+            }
+        }
+        for (index, part) in files.iter_mut().enumerate() {
+            part.path = part_path(path, index);
+            if part.path.exists() && !is_export(&part.path) {
+                return Err(Error::usage(format!("`{}` exists, and is not a batch export", part.path.display()))
+                    .hinting("choose another name, or move that file away"));
+            }
+        }
+        for part in &files {
+            store::replace_file(&part.path, &part.lines).map_err(|error| Error::io(&part.path, error))?;
+        }
+        for earlier in (files.len()..).map(|index| part_path(path, index)).take_while(|path| is_export(path)) {
+            fs::remove_file(&earlier).map_err(|error| Error::io(&earlier, error))?;
+        }
+        Ok(Exported { requests: files.iter().map(|part| part.requests).sum(), files, remaining })
+    }
+}
+
+/// Adds a request to the last part, or to a new one if a service would refuse the two together.
+fn add(parts: &mut Vec<Part>, model: &str, line: &str) {
+    let has_room = |part: &Part| {
+        part.model.as_ref().is_none_or(|own| {
+            own == model && part.requests < MOST_BATCH_REQUESTS && part.lines.len() + line.len() < MOST_BATCH_BYTES
+        })
+    };
+    let mut part = parts.pop_if(|part| has_room(part)).unwrap_or_default();
+    part.model.get_or_insert_with(|| model.to_owned());
+    part.requests += 1;
+    part.lines.extend([line, "\n"]);
+    parts.push(part);
+}
+
+/// `wave.jsonl`, then `wave.part2.jsonl` and so on.
+fn part_path(first: &Path, index: usize) -> PathBuf {
+    match index {
+        0 => first.to_owned(),
+        _ => first
+            .with_extension(format!("part{}", index + 1))
+            .with_added_extension(first.extension().unwrap_or_default()),
+    }
+}
+
+fn is_export(path: &Path) -> bool {
+    start_of(path).is_ok_and(|start| is_batch_export(&start))
+}

@@ -1,0 +1,99 @@
+//! Taking in results: in any order, of any wave, and whatever has happened to the campaign since.
+
+use super::{Batches, Remaining};
+use crate::{
+    Error, Result,
+    engine::Bill,
+    model::{BatchResult, Imported, Spend},
+    pipeline::bill,
+};
+use serde::Serialize;
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+#[derive(Debug, Serialize)]
+pub struct Absorbed {
+    #[serde(flatten)]
+    pub lines: Lines,
+    pub spent: Bill,
+    pub remaining: Remaining,
+}
+
+/// What came of the lines.
+#[derive(Debug, Default, Serialize)]
+pub struct Lines {
+    /// Replies that were new.
+    pub stored: usize,
+    /// Those of them that answer no open question.
+    pub unasked: usize,
+    pub repeated: usize,
+    /// Results of requests that Notarius did not write.
+    pub foreign: usize,
+    /// How often the service gave each reason in place of a reply.
+    pub failed: BTreeMap<String, usize>,
+    /// The place and fault of each line that is no result.
+    pub unreadable: Vec<String>,
+}
+
+impl Batches<'_> {
+    pub fn import(&self, paths: &[PathBuf]) -> Result<Absorbed> {
+        let (mut lines, mut results, mut spent) = (Lines::default(), Vec::new(), Spend::default());
+        for path in paths {
+            results.extend(lines.read(path)?);
+        }
+        results.sort_by_key(BatchResult::attempt);
+
+        // A result may be of an export with `--retry-failed`.
+        let models = self.models(true);
+        // One wave's answers open the next one's questions, whose results may be here too.
+        while !results.is_empty() {
+            let (questions, _) = self.survey(&models)?;
+            let mut now: Vec<_> = results.extract_if(.., |result| questions.contains_key(&result.key())).collect();
+            if now.is_empty() {
+                now.append(&mut results);
+            }
+            for result in now {
+                let question = questions.get(&result.key()).map(|(question, _)| question);
+                match models.import_result(result, question, &self.job.profiles)? {
+                    Imported::Stored(spend) => {
+                        spent += spend;
+                        lines.stored += 1;
+                        lines.unasked += usize::from(question.is_none());
+                    }
+                    Imported::Repeated => lines.repeated += 1,
+                    Imported::Failed(reason) => *lines.failed.entry(reason).or_default() += 1,
+                }
+            }
+            self.store.journal().sync()?;
+        }
+        Ok(Absorbed { lines, spent: bill(spent), remaining: self.survey(&self.models(false))?.1 })
+    }
+}
+
+impl Lines {
+    /// The file's results. A bad line is noted, and only a file without any result is refused.
+    fn read(&mut self, path: &Path) -> Result<Vec<BatchResult>> {
+        let bytes = fs::read(path).map_err(|error| {
+            Error::usage(format!("cannot read `{}`: {error}", path.display())).hinting("name a file of results")
+        })?;
+        let lines = bytes.split(|&byte| byte == b'\n');
+        // Joining files leaves each one's byte order mark at the start of a line.
+        let lines = lines.map(|line| line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii());
+        let (mut results, mut faults) = (Vec::new(), Vec::new());
+        for (line, number) in lines.zip(1..).filter(|(line, _)| !line.is_empty()) {
+            match BatchResult::read(line) {
+                Ok(result) => results.push(result),
+                Err(fault) => faults.push(format!("{}:{number}: this is no batch result: {fault}", path.display())),
+            }
+        }
+        if let Some(fault) = faults.first().filter(|_| results.is_empty()) {
+            return Err(Error::usage(fault).hinting("give the file that the service returned, as it came"));
+        }
+        self.unreadable.extend(faults);
+        self.foreign += results.iter().filter(|result| result.is_none()).count();
+        Ok(results.into_iter().flatten().collect())
+    }
+}
