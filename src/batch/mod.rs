@@ -20,7 +20,7 @@ use std::{
 };
 use store::{Key, Store};
 
-/// A campaign with its store held. Nothing here contacts a server, so it needs neither key nor trust.
+/// A campaign with its store held. Nothing here contacts a model, so it needs no key.
 pub struct Batches<'a> {
     campaign: &'a Campaign,
     job: Arc<Job>,

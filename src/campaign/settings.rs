@@ -1,7 +1,11 @@
 //! `notarius.toml`. Every setting is optional, and an unknown one is an error.
 
 use super::{TomlFile, natural_key};
-use crate::{Result, error::suggestion, model::Profile};
+use crate::{
+    Result,
+    error::suggestion,
+    model::{Address, Profile},
+};
 use serde::{Deserialize, Deserializer, Serialize};
 use stages::{
     chunk::Sizes,
@@ -34,10 +38,17 @@ pub struct Settings {
     pub spells: Vec<Entry>,
     pub sessions: BTreeMap<String, SessionSettings>,
     pub models: BTreeMap<String, Arc<Profile>>,
+    pub cache: Cache,
     pub chunks: Sizes,
     pub lanes: BTreeMap<String, LaneSettings>,
     /// By lane. Those of a lane that is gone do no harm, and count again if it comes back.
     pub bumps: BTreeMap<String, Bumps>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Cache {
+    pub remote: Option<Address>,
 }
 
 /// One speaker label, or a list of them.

@@ -2,7 +2,7 @@
 
 use super::{Context, SelectionArgs, screen::safe, stats::cost_suffix};
 use crate::{
-    Result,
+    Result, Selection,
     batch::{Absorbed, Batches, Exported, Remaining},
 };
 use std::{path::PathBuf, process::ExitCode};
@@ -49,7 +49,10 @@ pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
     let (campaign, screen) = (context.campaign()?, &context.screen);
     let (Action::Export { selection, .. } | Action::Import { selection, .. }) = &args.action;
     let waiting = |holder: &str| screen.notice(&format!("waiting for {holder}, which holds this campaign's store"));
-    let batches = Batches::open(&campaign, &selection.into(), waiting)?;
+    let mut selection = Selection::from(selection);
+    // Results are paid for, so storing them must not depend on a remote.
+    selection.no_remote |= matches!(args.action, Action::Import { .. });
+    let batches = Batches::open(&campaign, &selection, waiting)?;
     let close = |batches: Batches| batches.close().map(|notices| notices.iter().for_each(|text| screen.notice(text)));
     match &args.action {
         Action::Export { file, retry_failed, .. } => {

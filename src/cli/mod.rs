@@ -60,6 +60,9 @@ struct SelectionArgs {
     /// Use this profile, or `builtin`, for every lane and session
     #[arg(long, value_name = "PROFILE")]
     model: Option<String>,
+    /// Leave the shared reply cache out, even if that buys what it holds
+    #[arg(long)]
+    no_remote: bool,
 }
 
 /// Exit 0: complete. 1: some work failed or was stopped. 2: bad usage or settings, and nothing was changed.
@@ -87,7 +90,7 @@ impl Context {
 
 impl From<&SelectionArgs> for Selection {
     fn from(args: &SelectionArgs) -> Self {
-        let SelectionArgs { lanes, sessions, model } = args.clone();
-        Self { lanes, sessions, model }
+        let SelectionArgs { lanes, sessions, model, no_remote } = args.clone();
+        Self { lanes, sessions, model, no_remote }
     }
 }

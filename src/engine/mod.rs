@@ -55,6 +55,8 @@ pub struct Engine(Arc<Shared>);
 pub struct Options {
     /// Names the code of the pipeline, so that changed code is never served its predecessor's results.
     pub code: String,
+    /// Names whoever has the last word on bought answers, if not the store. A group is reused only under the same one.
+    pub authority: Option<Digest>,
     /// Computes as usual, but stores nothing.
     pub dry: bool,
     /// Once set, nothing more is computed.
@@ -88,7 +90,8 @@ impl Engine {
     /// Prepares a walk of `graph`.
     pub fn new(store: Arc<Store>, graph: Graph, options: Options) -> store::Result<Self> {
         let code = Handle::root("code", Digest::of(options.code.as_bytes()));
-        let answers = Handle::root("answers", Digest::of(&store.journal().generation()?.to_le_bytes()));
+        let answers = artifact::pack(&(store.journal().generation()?, options.authority));
+        let answers = Handle::root("answers", Digest::of(&answers));
         Ok(Self(Arc::new(Shared {
             store,
             graph,

@@ -131,6 +131,10 @@ impl Scope {
             Err(error) => Err(visit.failed(error)),
             Ok((digest, Fetched { value, key, spent, worth, waited, guessed })) => {
                 visit.guessed |= guessed;
+                let was = visit.before.and_then(|node| node.done).filter(|&done| done.0 == key && done.1 != digest);
+                if let Some((_, was)) = was {
+                    visit.causes = [Cause::Changed { input: "reply".into(), was: Some(was), now: digest }].into();
+                }
                 let output = Input::ready(visit.output(digest), value);
                 let counts = match spent.calls {
                     0 => Counts { hits: 1, saved: worth, ..Counts::default() },

@@ -1,6 +1,6 @@
 //! Where a profile's requests may go, and which key may go with them.
 
-use super::{Failure, Profile, Provider, Trust, profile::parse_url};
+use super::{Failure, Profile, Provider, Trust, profile::parse_url, remote};
 use reqwest::Url;
 use std::{collections::HashMap, env, net::IpAddr};
 
@@ -34,6 +34,7 @@ pub(super) struct Endpoint {
 impl Environment {
     pub fn of_user() -> Self {
         let names = Provider::ALL.into_iter().filter_map(Provider::key_variable).chain([OTHER_KEY, OLLAMA_HOST]);
+        let names = names.chain(remote::VARIABLES.into_iter().flatten().copied());
         let variables = names.filter_map(|name| Some((name, env::var(name).ok()?)));
         match Trust::load() {
             Ok(trust) => Self::new(variables, Some(trust)),
@@ -53,7 +54,7 @@ impl Environment {
     }
 
     pub(super) fn endpoint(&self, profile: &Profile) -> Result<Endpoint, Failure> {
-        let mut url = self.base_url(profile).map_err(|refusal| Failure::new(refusal.message).hint(refusal.hint))?;
+        let mut url = self.base_url(profile)?;
         let own_variable = profile.provider.key_variable().filter(|_| is_own_host(profile.provider, &url));
         let key_variable = own_variable.unwrap_or(OTHER_KEY);
         let key = self.variables.get(key_variable).cloned();
@@ -73,17 +74,27 @@ impl Environment {
         let Some(stated) = &profile.base_url else { return self.usual_url(profile.provider) };
         let url = parse_url(stated, &["http", "https"])
             .map_err(|rule| Untrusted { message: format!("`base_url` {rule}"), hint: "correct the profile".into() })?;
-        let trusted = self.trust.as_ref().is_some_and(|trust| trust.covers(url.as_str()));
-        if trusted || is_loopback(&url) || is_own_host(profile.provider, &url) {
-            return Ok(url);
+        if !is_loopback(&url) && !is_own_host(profile.provider, &url) {
+            self.require_trust(url.as_str(), "transcripts")?;
+        }
+        Ok(url)
+    }
+
+    pub(super) fn require_trust(&self, url: &str, cargo: &str) -> Result<(), Untrusted> {
+        if self.trust.as_ref().is_some_and(|trust| trust.covers(url)) {
+            return Ok(());
         }
         Err(Untrusted {
-            message: format!("the settings would send transcripts to {url}, which you have not trusted"),
+            message: format!("the settings would send {cargo} to {url}, which you have not trusted"),
             hint: self
                 .trouble
                 .clone()
                 .unwrap_or_else(|| format!("if you know that server, run `notarius trust {url}` once")),
         })
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(String::as_str)
     }
 
     /// `OLLAMA_HOST` is the user's own setting, so it needs no trust.
@@ -103,6 +114,12 @@ impl Environment {
             message: format!("{OLLAMA_HOST} {rule}"),
             hint: "correct it, or set `base_url` in the profile".into(),
         })
+    }
+}
+
+impl From<Untrusted> for Failure {
+    fn from(Untrusted { message, hint }: Untrusted) -> Self {
+        Self::new(message).hint(hint)
     }
 }
 

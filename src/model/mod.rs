@@ -9,11 +9,13 @@ mod batch_file;
 mod dispatch;
 mod environment;
 mod estimate;
+mod http;
 mod outcome;
 mod price;
 mod profile;
 mod provider;
 mod question;
+mod remote;
 mod standing;
 #[cfg(test)]
 mod tests;
@@ -29,16 +31,20 @@ pub use price::Price;
 pub use profile::{Identity, Profile};
 pub use provider::Provider;
 pub use question::Question;
+pub use remote::Address;
 pub use trust::{Trust, TrustError};
 
 use dispatch::{Ask, Event};
+use futures::FutureExt;
+use remote::Remote;
 use standing::Standing;
 use std::{
     collections::HashSet,
     mem,
+    path::Path,
     sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
 };
-use store::{Journal, Key, Reply};
+use store::{Digest, Journal, Key, Reply};
 use tokio::sync::{mpsc::UnboundedSender, oneshot};
 
 /// The model calls of one run. Clones share everything; dropping the last abandons the calls in flight.
@@ -67,16 +73,35 @@ impl Models {
     /// Starts nothing until a question is released.
     pub fn new(journal: Arc<Journal>, limits: Limits, environment: Environment) -> Self {
         let run = Arc::new(Run { journal, limits, environment, status: Mutex::default() });
-        Self(Arc::new(Handle { run, dispatcher: OnceLock::new() }))
+        Self(Arc::new(Handle { run, dispatcher: OnceLock::new(), remote: OnceLock::new() }))
     }
 
-    /// What the journal says, without any call.
+    /// From now on, every answer is agreed with this remote before anyone sees it. Contacts nothing yet.
+    ///
+    /// Work that rests on agreed answers may be reused for as long as the returned digest stays the same.
+    pub fn share_through(&self, address: &Address, store_dir: &Path) -> Result<Digest, store::Error> {
+        let remote = Remote::open(self.0.run.clone(), address.clone(), store_dir)?;
+        Ok(self.0.remote.get_or_init(|| Arc::new(remote)).agreement())
+    }
+
+    /// What the journal says, without any call. What a remote could still overrule counts as missing.
     pub fn recall(&self, question: &Question) -> Result<Recalled, store::Error> {
-        Ok(match self.0.run.look_up(question)?.1 {
-            Standing::Answered(answer) => Recalled::Answer(answer),
-            Standing::Failed(failure) => Recalled::Failed(failure),
-            Standing::Open(_) => Recalled::Missing,
+        Ok(match (self.0.run.recall(question)?, self.0.remote.get()) {
+            (Recalled::Answer(answer), Some(remote)) if !remote.is_agreed(question, &answer)? => Recalled::Missing,
+            (Recalled::Failed(_), Some(_)) => Recalled::Missing,
+            (recalled, _) => recalled,
         })
+    }
+
+    /// What the journal says once it has the remote's answer, if there is one. Buys and uploads nothing.
+    pub async fn consult(&self, question: &Question) -> Result<Recalled, Failure> {
+        if let Some(remote) = self.0.remote.get().cloned() {
+            let (question, (done, fetched)) = (question.clone(), oneshot::channel());
+            let errand = async move { _ = done.send(remote.fetch(&question).await) };
+            let _ = self.0.dispatcher().send(Event::Errand(errand.boxed()));
+            fetched.await.map_err(abandoned)??;
+        }
+        self.0.run.recall(question).map_err(|error| Failure::from(&error))
     }
 
     /// The stored answer to another question, if it has the shape that `question` wants.
@@ -92,7 +117,11 @@ impl Models {
 
     /// Starts nothing more and abandons the calls in flight. Replies that have arrived are still recorded.
     pub fn stop(&self, reason: impl Into<String>) {
-        self.0.run.stop(Failure::new(reason).hint("run again to go on; every reply that arrived is kept"));
+        let reason = Failure::new(reason).hint("run again to go on; every reply that arrived is kept");
+        match self.0.remote.get() {
+            Some(remote) => remote.halt(reason),
+            None => self.0.run.stop(reason),
+        }
         self.0.tell_if_started(Event::Abandon);
     }
 
@@ -106,7 +135,9 @@ impl Models {
     }
 
     pub fn take_notices(&self) -> Vec<String> {
-        mem::take(&mut self.0.run.status().notices)
+        let mut notices = mem::take(&mut self.0.run.status().notices);
+        notices.extend(self.0.remote.get().and_then(|remote| remote.take_notice()));
+        notices
     }
 }
 
@@ -120,16 +151,20 @@ impl Batch {
     ) -> impl Future<Output = Result<Answer, Failure>> + Send + use<> {
         let (answer, answered) = oneshot::channel();
         lock(&self.asks).push(Ask { question, priority: self.priority, place, answer });
-        async { answered.await.unwrap_or_else(|_| Err(Failure::new("the model call was abandoned").stopping())) }
+        async { answered.await.map_err(abandoned)? }
     }
 
     /// Hands over everything asked since the last release.
     pub fn release(&self) {
         let asks = mem::take(&mut *lock(&self.asks));
         if !asks.is_empty() {
-            let Handle { run, dispatcher } = &*self.models.0;
+            let dispatcher = self.models.0.dispatcher();
+            let event = match self.models.0.remote.get().cloned() {
+                Some(remote) => Event::Errand(remote.answer(asks, dispatcher.clone()).boxed()),
+                None => Event::Asked(asks),
+            };
             // If the dispatcher is gone, the asks are dropped, which their futures report.
-            let _ = dispatcher.get_or_init(|| dispatch::start(run)).send(Event::Asked(asks));
+            let _ = dispatcher.send(event);
         }
     }
 }
@@ -137,6 +172,7 @@ impl Batch {
 struct Handle {
     run: Arc<Run>,
     dispatcher: OnceLock<UnboundedSender<Event>>,
+    remote: OnceLock<Arc<Remote>>,
 }
 
 /// What the callers and the dispatcher share.
@@ -157,6 +193,10 @@ struct Status {
 }
 
 impl Handle {
+    fn dispatcher(&self) -> &UnboundedSender<Event> {
+        self.dispatcher.get_or_init(|| dispatch::start(&self.run))
+    }
+
     fn tell_if_started(&self, event: Event) {
         if let Some(dispatcher) = self.dispatcher.get() {
             let _ = dispatcher.send(event);
@@ -171,6 +211,14 @@ impl Drop for Handle {
 }
 
 impl Run {
+    fn recall(&self, question: &Question) -> Result<Recalled, store::Error> {
+        Ok(match self.look_up(question)?.1 {
+            Standing::Answered(answer) => Recalled::Answer(answer),
+            Standing::Failed(failure) => Recalled::Failed(failure),
+            Standing::Open(_) => Recalled::Missing,
+        })
+    }
+
     fn look_up(&self, question: &Question) -> Result<(Vec<Reply>, Standing), store::Error> {
         let replies = self.journal.replies(question.key())?;
         let forgive = self.limits.retry_failed && !self.status().given_up.contains(&question.key());
@@ -186,6 +234,10 @@ impl Run {
     fn status(&self) -> MutexGuard<'_, Status> {
         lock(&self.status)
     }
+}
+
+fn abandoned(_: oneshot::error::RecvError) -> Failure {
+    Failure::new("the model call was abandoned").stopping()
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

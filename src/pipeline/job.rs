@@ -9,7 +9,7 @@ use crate::{
     Campaign, Error, Result,
     campaign::{Found, Session, natural_key},
     engine::{Graph, Input},
-    model::Profile,
+    model::{Address, Profile},
 };
 use stages::dnd::{
     reference::{Speakers, Table},
@@ -29,6 +29,8 @@ pub struct Selection {
     pub sessions: Vec<String>,
     /// This profile, or `builtin`, for every lane and session.
     pub model: Option<String>,
+    /// Leave the shared reply cache out, even if that buys what it holds.
+    pub no_remote: bool,
 }
 
 pub struct Job {
@@ -38,6 +40,8 @@ pub struct Job {
     /// Those of a session that has no model of its own.
     pub policies: Arc<[Policy]>,
     pub profiles: Vec<Arc<Profile>>,
+    /// The shared reply cache, if there is a model whose replies it could hold.
+    pub remote: Option<Address>,
     /// Some lanes or sessions are left out.
     pub is_partial: bool,
     pub notices: Vec<String>,
@@ -152,10 +156,12 @@ impl Job {
             let (speakers, table) = settings.people(&session.id);
             sessions.push(SessionJob { session, is_selected, speakers, table, menu: menus[&model].0.clone() });
         }
+        let profiles: Vec<_> = in_use.iter().flat_map(|model| menus[model].1.clone()).collect();
         Ok(Self {
             graph,
             policies: menus[&selection.model.as_deref()].0.policies.clone(),
-            profiles: in_use.iter().flat_map(|model| menus[model].1.clone()).collect(),
+            remote: settings.cache.remote.clone().filter(|_| !profiles.is_empty() && !selection.no_remote),
+            profiles,
             is_partial: !wanted.is_empty() || sessions.iter().any(|session| !session.is_selected),
             sessions,
             notices: passed_over(&found.passed_over).into_iter().chain(notices).collect(),

@@ -2,8 +2,8 @@
 
 use super::run::{engine, recovering};
 use crate::{
-    Campaign, Result,
-    engine::{Bill, Bytes, Fetched, Tally},
+    Campaign, Error, Result,
+    engine::{Bill, Bytes, Call, Fetched, Tally},
     model::{Estimator, Models, Question, Recalled},
     pipeline::{self, Ask, Job, Oracle, Services, fetched},
     publish::Publisher,
@@ -35,33 +35,40 @@ pub fn rehearse(
     listener: Listener,
 ) -> Result<Tally> {
     let walked = recovering(store, || {
-        let oracle = StandIn { models: models.clone(), listener: listener.clone(), met: Mutex::default() };
+        let oracle = StandIn { models: models.clone(), listener: listener.clone(), met: Arc::default() };
         let services = Arc::new(Services::new(Box::new(oracle), Publisher::new(campaign, store.clone(), None)));
-        engine(store, job, true, &Arc::default())?.walk(|scope| pipeline::walk(scope, job.clone(), services))
+        engine(campaign, store, job, models, true, &Arc::default())?
+            .walk(|scope| pipeline::walk(scope, job.clone(), services))
     });
-    Ok(walked?.tally)
+    // Only an unusable shared cache stops a rehearsal. What it holds would pass for unanswered.
+    models.stopped().map_or(Ok(walked?.tally), |failure| Err(Error::failed(failure.message).with_hint(failure.hint)))
 }
 
 /// Guesses each missing answer, so that the walk can go on to the questions that depend on it.
+#[derive(Clone)]
 struct StandIn {
     models: Models,
     listener: Listener,
-    met: Mutex<(HashSet<Key>, Estimator)>,
+    met: Arc<Mutex<(HashSet<Key>, Estimator)>>,
 }
 
 impl Oracle for StandIn {
-    fn ask(&self, ask: Ask<'_>) -> BoxFuture<'static, anyhow::Result<Fetched<Bytes>>> {
-        std::future::ready(self.answer(&ask)).boxed()
+    fn ask(&self, Ask { question, call, guess, .. }: Ask<'_>) -> BoxFuture<'static, anyhow::Result<Fetched<Bytes>>> {
+        if let Ok(Recalled::Answer(answer)) = self.models.recall(&question) {
+            return std::future::ready(fetched(question.key(), Ok(answer))).boxed();
+        }
+        let (stand_in, guess) = (self.clone(), guess());
+        async move { stand_in.answer(&question, call, guess).await }.boxed()
     }
 }
 
 impl StandIn {
-    fn answer(&self, Ask { question, call, guess, .. }: &Ask<'_>) -> anyhow::Result<Fetched<Bytes>> {
+    async fn answer(&self, question: &Question, call: Call, guess: String) -> anyhow::Result<Fetched<Bytes>> {
         let key = question.key();
-        match self.models.recall(question)? {
-            Recalled::Answer(answer) => return fetched(key, Ok(answer)),
-            Recalled::Failed(failure) => return fetched(key, Err(failure)),
-            Recalled::Missing => {}
+        match self.models.consult(question).await {
+            Ok(Recalled::Answer(answer)) => return fetched(key, Ok(answer)),
+            Ok(Recalled::Failed(failure)) | Err(failure) => return fetched(key, Err(failure)),
+            Ok(Recalled::Missing) => {}
         }
         let estimate = {
             let (met, estimator) = &mut *self.met.lock().expect("nothing panics under this lock");
@@ -73,7 +80,7 @@ impl StandIn {
         });
         // After a small edit, the answer to the chunk as it was is the best guess.
         let before = call.before.map(|before| self.models.answer_under(before, question)).transpose()?.flatten();
-        let value = Bytes(before.unwrap_or_else(guess).into_bytes());
+        let value = Bytes(before.unwrap_or(guess).into_bytes());
         Ok(Fetched { value, key, spent, worth: Bill::default(), waited: Duration::ZERO, guessed: true })
     }
 }

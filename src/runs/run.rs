@@ -74,11 +74,9 @@ impl Campaign {
         let (began, started) = (Instant::now(), jiff::Timestamp::now());
         let job = Arc::new(Job::new(self, &options.selection)?);
         let environment = Environment::of_user();
-        for profile in &job.profiles {
-            environment
-                .permits(profile)
-                .map_err(|untrusted| Error::usage(untrusted.message).hinting(untrusted.hint))?;
-        }
+        (job.profiles.iter().map(|profile| environment.permits(profile)))
+            .chain(job.remote.iter().map(|remote| remote.check_trust(&environment)))
+            .try_for_each(|permit| permit.map_err(|refusal| Error::usage(refusal.message).hinting(refusal.hint)))?;
         let store = Arc::new(Store::open(&self.store_dir(), |holder| watcher(Event::Waiting(holder)))?);
         watcher(Event::Started);
 
@@ -105,9 +103,19 @@ pub(crate) fn recovering<T>(store: &Store, work: impl Fn() -> store::Result<T>) 
     }
 }
 
-/// The engine for one walk of `job`.
-pub(crate) fn engine(store: &Arc<Store>, job: &Job, dry: bool, cancelled: &Arc<AtomicBool>) -> store::Result<Engine> {
-    let options = engine::Options { code: env!("NOTARIUS_CODE_DIGEST").to_owned(), dry, cancelled: cancelled.clone() };
+/// The engine for one walk of `job`, with `models` tied to the job's shared cache.
+pub(crate) fn engine(
+    campaign: &Campaign,
+    store: &Arc<Store>,
+    job: &Job,
+    models: &Models,
+    dry: bool,
+    cancelled: &Arc<AtomicBool>,
+) -> store::Result<Engine> {
+    let authority =
+        job.remote.as_ref().map(|remote| models.share_through(remote, &campaign.store_dir())).transpose()?;
+    let code = env!("NOTARIUS_CODE_DIGEST").to_owned();
+    let options = engine::Options { code, authority, dry, cancelled: cancelled.clone() };
     Engine::new(store.clone(), job.graph.clone(), options)
 }
 
@@ -126,7 +134,7 @@ impl Run<'_> {
     /// The outer error is the store's, which may be worth another attempt.
     fn attempt(&self) -> store::Result<Result<RunReport>> {
         let Self { campaign, job, store, models, .. } = *self;
-        let engine = engine(store, job, false, &self.options.cancelled)?;
+        let engine = engine(campaign, store, job, models, false, &self.options.cancelled)?;
         let publisher = Publisher::new(campaign, store.clone(), Some(self.blank.run));
         let services = Arc::new(Services::new(Box::new(Live::new(models, job.sessions.len())), publisher));
         let walked = thread::scope(|threads| {

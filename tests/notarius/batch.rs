@@ -1,6 +1,6 @@
 //! `batch export` and `batch import`, with the scripted model standing in for the service.
 
-use crate::{model::Call, table::Table};
+use crate::{model::Call, shared_cache::Shelf, table::Table};
 use serde_json::{Value, json};
 use std::fs;
 
@@ -176,4 +176,22 @@ fn batch_files_and_journals_beside_the_transcripts_are_no_sessions() {
     complete(&table);
     fs::copy(table.path(".notarius/journal"), table.path("replies")).unwrap();
     assert_eq!(table.campaign().sessions().unwrap(), ["s1", "s2"]);
+}
+
+#[test]
+fn an_export_leaves_out_what_the_shared_cache_holds_and_a_run_shares_what_was_imported() {
+    let (shelf, first, second) = Shelf::with_two_copies();
+    first.json(&["run", "--session", "s1"]);
+    let requests = export(&second, &[]);
+    assert!(!requests.is_empty() && requests.iter().all(|request| !Call::of(&request["body"]).prompt.contains("s1-")));
+
+    shelf.unplug();
+    assert_eq!(import(&second, &results(&requests))["stored"], requests.len());
+    let said = second.say(&["batch", "export", "next.jsonl"]);
+    assert!(said.status == 1 && said.err.contains("--no-remote") && !second.path("next.jsonl").exists(), "{said:?}");
+
+    shelf.plug_in();
+    complete(&second);
+    assert_eq!((second.run().1, first.run().1), (vec![], vec![]));
+    assert_eq!(first.outputs(), second.outputs());
 }

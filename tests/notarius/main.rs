@@ -9,4 +9,6 @@ mod prompts;
 mod publishing;
 mod random_edits;
 mod settings;
+mod shared_bucket;
+mod shared_cache;
 mod table;

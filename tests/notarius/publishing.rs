@@ -17,7 +17,7 @@ fn warm() -> Table {
 fn only(lanes: &[&str], sessions: &[&str]) -> RunOptions {
     let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
     RunOptions {
-        selection: Selection { lanes: owned(lanes), sessions: owned(sessions), model: None },
+        selection: Selection { lanes: owned(lanes), sessions: owned(sessions), ..Selection::default() },
         ..RunOptions::default()
     }
 }

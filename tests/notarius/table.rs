@@ -7,7 +7,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::{Command, Output, Stdio},
 };
 use tempfile::TempDir;
 
@@ -115,9 +115,7 @@ impl Table {
     }
 
     pub fn say(&self, args: &[&str]) -> Said {
-        let output = self.command(args).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Said { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+        Said::from(self.command(args).output().unwrap())
     }
 
     /// What a command that must succeed prints under `--json`.
@@ -161,6 +159,13 @@ impl Table {
             .into_iter()
             .filter(|(path, _)| !["out/", "site/", ".notarius/"].iter().any(|made| path.starts_with(made)));
         sources.for_each(|(path, bytes)| self.write(&path, bytes));
+    }
+}
+
+impl From<Output> for Said {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
     }
 }
 

@@ -16,7 +16,11 @@ use super::{
     wire::{Call, Complaint, Received, Trouble},
 };
 use budget::{Budget, Claim};
-use futures::{FutureExt, StreamExt, future::LocalBoxFuture, stream::FuturesUnordered};
+use futures::{
+    FutureExt, StreamExt,
+    future::{BoxFuture, LocalBoxFuture},
+    stream::FuturesUnordered,
+};
 use job::Job;
 use pace::{Pace, Verdict};
 use queue::{Flight, Queue, Rank};
@@ -39,6 +43,8 @@ use tokio::sync::{
 pub enum Event {
     Asked(Vec<Ask>),
     Recorded(Vec<Recorded>),
+    /// Work of the shared cache, which borrows this thread's runtime.
+    Errand(BoxFuture<'static, ()>),
     /// The run has been stopped, and the calls in flight are not worth waiting for.
     Abandon,
     /// Nobody is listening any more.
@@ -116,6 +122,7 @@ impl Dispatcher {
                 event = events.recv() => match event {
                     Some(Event::Asked(asks)) => asks.into_iter().for_each(|ask| self.admit(ask)),
                     Some(Event::Recorded(group)) => group.into_iter().for_each(|entry| self.recorded(entry)),
+                    Some(Event::Errand(errand)) => drop(tokio::spawn(errand)),
                     Some(Event::Abandon) => self.abandon(),
                     Some(Event::Close) | None => return,
                 },

@@ -3,15 +3,15 @@
 use crate::model::{
     Failure, Profile, Provider,
     environment::{Endpoint, is_loopback},
+    http::{client_for, root_cause},
     outcome::excerpt,
     wire::{self, Complaint, Received, Trouble},
 };
 use reqwest::{
     Client, Method, Request,
     header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue},
-    redirect,
 };
-use std::{error::Error, iter, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 /// No reply is this large; a server that sends more is not listened to further.
 const LARGEST_BODY: usize = 32 << 20;
@@ -26,23 +26,10 @@ pub struct Service {
 
 impl Service {
     pub fn new(profile: Arc<Profile>, endpoint: Endpoint) -> Result<Self, Failure> {
-        // An error means that the program around us has installed a provider already.
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = Client::builder()
+        let builder = client_for(&endpoint.url)
             .default_headers(headers(profile.provider, endpoint.key.as_deref()))
-            .user_agent(concat!("notarius/", env!("CARGO_PKG_VERSION")))
-            // A redirect would take the key and the transcript to a host that nobody chose.
-            .redirect(redirect::Policy::none())
             .connect_timeout(Duration::from_secs(10).min(profile.time_limit()))
             .timeout(profile.time_limit());
-        if is_loopback(&endpoint.url) {
-            builder = builder.no_proxy();
-        }
-        if endpoint.url.scheme() == "http" {
-            // Reading the system's certificates takes longer than a small run.
-            builder = builder.tls_certs_only([]);
-        }
         let client = builder.build().map_err(|error| {
             Failure::new(format!("cannot set up a connection: {}", root_cause(&error)))
                 .hint("check that the system's root certificates are installed")
@@ -164,8 +151,4 @@ fn broken(error: reqwest::Error) -> Complaint {
         (false, false) => Trouble::Glitch,
     };
     Complaint { trouble, message: root_cause(&error), delay: None }
-}
-
-fn root_cause(error: &(dyn Error + 'static)) -> String {
-    iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
 }
