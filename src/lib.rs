@@ -29,6 +29,7 @@ mod model;
 mod pipeline;
 mod publish;
 mod runs;
+mod score;
 
 pub use campaign::Campaign;
 pub use error::{Error, Result};

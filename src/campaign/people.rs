@@ -1,6 +1,6 @@
 //! Who is at the table in a given session, and under which speaker labels.
 
-use super::{Settings, TomlFile, natural_key, settings::PartyMember};
+use super::{Settings, TomlFile, sessions::is_between};
 use crate::Result;
 use stages::{
     dnd::reference::{Member, Speakers, Table},
@@ -12,7 +12,11 @@ impl Settings {
         let own = self.sessions.get(session).cloned().unwrap_or_default();
         let gms = &own.gm.as_ref().unwrap_or(&self.gm).0;
         let guests: Vec<_> = self.guests.0.iter().chain(&own.guests.0).collect();
-        let party: Vec<_> = self.party.iter().filter(|member| member.is_in(session)).collect();
+        let party: Vec<_> = self
+            .party
+            .iter()
+            .filter(|member| is_between(session, member.from.as_deref(), member.until.as_deref()))
+            .collect();
 
         let mut people = Speakers::default();
         gms.iter().chain(guests.iter().copied()).for_each(|label| people.name(label, label));
@@ -51,13 +55,5 @@ impl Settings {
                 .hinting("remove the label from one of the two places")),
             None => Ok(()),
         }
-    }
-}
-
-impl PartyMember {
-    fn is_in(&self, session: &str) -> bool {
-        let session = natural_key(session);
-        self.from.as_deref().is_none_or(|from| natural_key(from) <= session)
-            && self.until.as_deref().is_none_or(|until| session <= natural_key(until))
     }
 }

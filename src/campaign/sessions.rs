@@ -141,6 +141,12 @@ pub fn natural_key(id: &str) -> Vec<(usize, String)> {
     keys.collect()
 }
 
+/// Whether the session `id` lies within the bounds, which are included.
+pub fn is_between(id: &str, from: Option<&str>, until: Option<&str>) -> bool {
+    let id = natural_key(id);
+    from.is_none_or(|from| natural_key(from) <= id) && until.is_none_or(|until| id <= natural_key(until))
+}
+
 /// Whether something in the campaign's own folder is its settings, or was made by Notarius.
 fn is_own(path: &Path) -> bool {
     let name = file_name(path);
@@ -175,7 +181,8 @@ pub fn start_of(path: &Path) -> io::Result<Vec<u8>> {
     Ok(start)
 }
 
-fn listing(dir: &Path) -> Result<Vec<PathBuf>> {
+/// What lies in `dir`, by name.
+pub fn listing(dir: &Path) -> Result<Vec<PathBuf>> {
     let paths = fs::read_dir(dir).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<_> = paths.map_err(|error| Error::io(dir, error))?;
     paths.sort();

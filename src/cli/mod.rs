@@ -4,6 +4,7 @@ mod batch;
 mod policy;
 mod read;
 mod run;
+mod score;
 mod screen;
 mod stats;
 mod table;
@@ -40,6 +41,7 @@ enum Command {
     Policy(policy::Args),
     Read(read::Args),
     Batch(batch::Args),
+    Score(score::Args),
 }
 
 /// What every command gets.
@@ -73,6 +75,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::main(&context, &args),
         Command::Stats(args) => stats::main(&context, &args),
         Command::Policy(args) => policy::main(&context, &args),
+        Command::Score(args) => score::main(&context, &args),
         Command::Read(args) => read::main(&context, &args),
         Command::Batch(args) => batch::main(&context, &args),
     };

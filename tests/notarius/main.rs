@@ -8,6 +8,7 @@ mod model;
 mod prompts;
 mod publishing;
 mod random_edits;
+mod score;
 mod settings;
 mod shared_bucket;
 mod shared_cache;

@@ -12,5 +12,6 @@ pub mod npcs;
 pub mod reference;
 pub mod scene_chunker;
 pub mod scenes;
+pub mod score;
 pub mod spells;
 mod talk;
