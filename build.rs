@@ -18,5 +18,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // `include_dir!` does not notice added files by itself.
     println!("cargo::rerun-if-changed=prompts");
     println!("cargo::rerun-if-changed=schemas");
+    // Not the example's whole folder, into which a run writes.
+    println!("cargo::rerun-if-changed=examples/lantern-coast/sessions");
+    println!("cargo::rerun-if-changed=examples/lantern-coast/labels");
     Ok(())
 }

@@ -25,6 +25,7 @@ mod campaign;
 pub mod cli;
 pub mod engine;
 mod error;
+mod init;
 mod model;
 mod pipeline;
 mod publish;

@@ -53,7 +53,8 @@ struct LaneFile {
     records: Vec<Claim>,
 }
 
-const LABELS_HINT: &str = "correct it there; docs/scoring.md describes the label format";
+const LABELS_HINT: &str =
+    "correct it there; JSON allows no comment, code fence or trailing comma, and docs/scoring.md gives the format";
 
 impl Campaign {
     /// Scores the sessions from `from` to `until` that have both labels and outputs.
@@ -189,5 +190,5 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let bytes = fs::read(path).map_err(|error| Error::io(path, error))?;
     let name = path.display().to_string();
     serde_json::from_str(&read::text(Source { name: &name, bytes: &bytes })?)
-        .map_err(|error| Error::usage(format!("{name}: {error}").replace("expected i64", "expected a whole number")))
+        .map_err(|error| Error::usage(format!("{name}: {error}")))
 }

@@ -8,9 +8,9 @@ mod settings;
 mod toml_file;
 
 pub(crate) use prompts::private_schema;
-pub(crate) use sessions::{Found, Session, SessionFiles, is_between, listing, natural_key, start_of};
+pub(crate) use sessions::{Found, Session, SessionFiles, is_between, listing, natural_key, passed_over, start_of};
 pub(crate) use settings::{BUILTIN, Bumps, Chunker, LaneSettings, Settings};
-pub(crate) use toml_file::TomlFile;
+pub(crate) use toml_file::{TomlFile, quoted};
 
 use crate::{Error, Result};
 use std::path::{Path, PathBuf};

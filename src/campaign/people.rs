@@ -6,6 +6,7 @@ use stages::{
     dnd::reference::{Member, Speakers, Table},
     names::{key, one_line},
 };
+use std::collections::HashMap;
 
 impl Settings {
     pub fn people(&self, session: &str) -> (Speakers, Table) {
@@ -27,6 +28,13 @@ impl Settings {
             labels.iter().for_each(|label| people.name(label, &person));
         }
 
+        // `gm = "kit_77"` beside `kit_77 = "Kit"` renames that person, and unseats nobody.
+        let own_seats = || own.gm.iter().chain([&own.guests]).flat_map(|labels| &labels.0);
+        let own_names = own.speakers.iter().filter(|(label, _)| own_seats().any(|seat| key(seat) == key(label)));
+        for (label, name) in self.speakers.iter().chain(own_names) {
+            people.rename(label, name);
+        }
+
         let mut speakers = people.clone();
         for (mapped, ignored) in [(&self.speakers, &self.ignore), (&own.speakers, &own.ignore)] {
             mapped.iter().for_each(|(label, person)| speakers.name(label, people.person(person).unwrap_or(person)));
@@ -45,8 +53,22 @@ impl Settings {
         )
     }
 
-    /// Ignoring a GM or a player would silently lose their lines.
+    /// Refuses what would silently lose someone's lines, or give them to the wrong person.
     pub(super) fn check_people(&self, file: &TomlFile) -> Result<()> {
+        let by_session = self.sessions.iter().map(|(id, own)| (vec!["sessions", id, "speakers"], &own.speakers));
+        for (path, mapping) in [(vec!["speakers"], &self.speakers)].into_iter().chain(by_session) {
+            let mut people = HashMap::new();
+            for (label, person) in mapping {
+                let error = |message| file.error_at(&[&path[..], &[label]].concat(), message);
+                if person.trim().is_empty() {
+                    return Err(error(format!("`{label}` is mapped to no name")).hinting("fill it in, or remove it"));
+                }
+                if people.insert(key(label), key(person)).is_some_and(|other| other != key(person)) {
+                    return Err(error(format!("`{label}` is mapped to two people"))
+                        .hinting("remove one; labels compare without case, spaces or punctuation"));
+                }
+            }
+        }
         let seated = self.gm.0.iter().chain(self.party.iter().flat_map(|member| &member.player.0));
         let seated: Vec<_> = seated.map(|label| key(label)).collect();
         match self.ignore.0.iter().find(|label| seated.contains(&key(label))) {

@@ -40,9 +40,15 @@ const OWN_FOLDERS: [&str; 3] = ["out", "prompts", "labels"];
 
 impl Campaign {
     pub(crate) fn find_sessions(&self) -> Result<Found> {
-        let folder = Some(self.dir.join("sessions")).filter(|folder| folder.is_dir());
-        let mut found = Found::default();
-        for path in listing(folder.as_ref().unwrap_or(&self.dir))? {
+        Found::in_campaign(&self.dir)
+    }
+}
+
+impl Found {
+    pub fn in_campaign(dir: &Path) -> Result<Self> {
+        let folder = Some(dir.join("sessions")).filter(|folder| folder.is_dir());
+        let mut found = Self::default();
+        for path in listing(folder.as_deref().unwrap_or(dir)).map_err(Error::usage)? {
             if folder.is_some() || !is_own(&path) {
                 let session = Session::at(&path, &mut found.passed_over)?;
                 found.sessions.extend(session);
@@ -63,7 +69,7 @@ impl Campaign {
         if found.sessions.is_empty() {
             return Err(Error::usage(format!(
                 "there are no transcripts in `{}`",
-                folder.as_ref().unwrap_or(&self.dir).display()
+                folder.as_deref().unwrap_or(dir).display()
             ))
             .hinting("put them in `sessions/`, or name the campaign's folder with `-C`"));
         }
@@ -129,6 +135,14 @@ impl SessionFiles {
             _ => read::tracks(&self.id, &sources),
         }
     }
+}
+
+/// One line for all the files that are no transcripts.
+pub fn passed_over(files: &[(String, &str)]) -> Option<String> {
+    const MOST_NAMED: usize = 4;
+    let named: Vec<_> = files.iter().take(MOST_NAMED).map(|(name, why)| format!("{name} ({why})")).collect();
+    let more = files.len().checked_sub(MOST_NAMED).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+    (!files.is_empty()).then(|| format!("passed over {}{}", named.join(", "), more.unwrap_or_default()))
 }
 
 /// Orders `s2` before `s10`, without regard to case or leading zeros.

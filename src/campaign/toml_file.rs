@@ -106,3 +106,9 @@ impl TomlFile {
         }
     }
 }
+
+/// `text` as a TOML string on one line, fit for a key, a value or a comment.
+pub fn quoted(text: &str) -> String {
+    // JSON's escapes are TOML's too, and leave out only this character.
+    serde_json::Value::from(text).to_string().replace('\x7f', "\\u007f")
+}

@@ -1,6 +1,7 @@
 //! The command line: one file for each command, and what they share in `screen` and `table`.
 
 mod batch;
+mod init;
 mod policy;
 mod read;
 mod run;
@@ -36,6 +37,7 @@ Examples:
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
     Run(run::Args),
     Stats(stats::Args),
     Policy(policy::Args),
@@ -72,6 +74,7 @@ pub fn main() -> ExitCode {
     let Cli { dir, json, command } = Cli::parse();
     let context = Context { dir, screen: Screen::new(json) };
     let outcome = match command {
+        Command::Init(args) => init::main(&context, &args),
         Command::Run(args) => run::main(&context, &args),
         Command::Stats(args) => stats::main(&context, &args),
         Command::Policy(args) => policy::main(&context, &args),

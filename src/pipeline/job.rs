@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Campaign, Error, Result,
-    campaign::{Found, Session, natural_key},
+    campaign::{Found, Session, natural_key, passed_over},
     engine::{Graph, Input},
     model::{Address, Profile},
 };
@@ -182,13 +182,6 @@ fn check_enabled(campaign: &Campaign, lanes: &mut Vec<Blueprint>) -> Result<()> 
         }
     }
     Ok(())
-}
-
-fn passed_over(files: &[(String, &str)]) -> Option<String> {
-    const MOST_NAMED: usize = 4;
-    let named: Vec<_> = files.iter().take(MOST_NAMED).map(|(name, why)| format!("{name} ({why})")).collect();
-    let more = files.len().checked_sub(MOST_NAMED).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-    (!files.is_empty()).then(|| format!("passed over {}{}", named.join(", "), more.unwrap_or_default()))
 }
 
 /// Session ids in the settings that look like slips. One that is merely not recorded yet is none.

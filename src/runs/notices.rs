@@ -1,30 +1,43 @@
 //! The notice about speakers whom the settings do not know.
 
-use crate::campaign::natural_key;
-use std::collections::BTreeMap;
+use crate::campaign::{natural_key, quoted};
+use stages::{names::key, read::is_anonymous};
+use std::{cmp::Reverse, collections::BTreeMap};
 
-const MOST_NAMED: usize = 12;
+const MOST_NAMED: usize = 8;
 
 /// One notice for all labels that map to no one, with the lines to add. `met` pairs each with a session.
+///
+/// The lines are `[[party]]` entries, since only those can follow whatever the file already holds.
 pub fn strangers(met: &[(String, String)]) -> Option<String> {
-    let mut sessions = BTreeMap::<_, Vec<_>>::new();
-    met.iter().for_each(|(label, session)| sessions.entry(label.as_str()).or_default().push(session.as_str()));
-    let mut labels: Vec<_> = sessions.into_iter().collect();
-    labels.sort_by_key(|(_, sessions)| std::cmp::Reverse(sessions.len()));
-    let more = labels.len().saturating_sub(MOST_NAMED);
-    labels.truncate(MOST_NAMED);
+    let mut met: Vec<_> = met.iter().collect();
+    met.sort_by_cached_key(|(label, session)| (natural_key(session), label.clone()));
+    let mut people = BTreeMap::<_, (&str, Vec<&str>)>::new();
+    for (label, session) in met {
+        // A diarizer's label is somebody else in each session.
+        let person = (is_anonymous(label).then(|| natural_key(session)), key(label));
+        people.entry(person).or_insert((label, Vec::new())).1.push(session);
+    }
+    let mut people: Vec<_> = people.into_values().collect();
+    people.iter_mut().for_each(|(_, sessions)| sessions.dedup());
+    people.sort_by_key(|(_, sessions)| Reverse(sessions.len()));
 
-    let quoted = |label: &str| toml::Value::from(label).to_string();
-    let first = quoted(labels.first()?.0);
-    let lines = labels.iter().map(|(label, sessions)| {
-        let earliest = sessions.iter().min_by_key(|id| natural_key(id)).unwrap_or(&"");
-        let others = if sessions.len() > 1 { format!(" and {} more", sessions.len() - 1) } else { String::new() };
-        format!("\n    {} = \"WHO\"  # in {earliest}{others}", quoted(label))
-    });
-    let more = if more > 0 { format!("\n    # and {more} more labels") } else { String::new() };
-    Some(format!(
-        "some speaker labels map to no one. Name the GM or player behind each in notarius.toml:\n    [speakers]{}{more}\n\
-         or add them to `gm`, `[[party]]`, `guests = [{first}]` or `ignore = [{first}]`",
-        lines.collect::<String>(),
-    ))
+    let entries: String = people.iter().take(MOST_NAMED).map(|(label, sessions)| entry(label, sessions)).collect();
+    let more = people.len().saturating_sub(MOST_NAMED);
+    let more = if more > 0 { format!("\n  # and {more} more, whom `notarius init` lists") } else { String::new() };
+    (!people.is_empty()).then(|| {
+        format!(
+            "some speaker labels map to no one. For players, add these lines to the end\n\
+             of notarius.toml, and put in their characters' names:{entries}{more}\n\
+             Others go in `gm`, `guests` or `ignore`, at the top of the file. A further\n\
+             label of someone known goes in their `player` list, or in `speakers`."
+        )
+    })
+}
+
+fn entry(label: &str, sessions: &[&str]) -> String {
+    let (name, first) = (quoted(label), quoted(sessions[0]));
+    let others = if sessions.len() > 1 { format!(" and {} more", sessions.len() - 1) } else { String::new() };
+    let bounds = if is_anonymous(label) { format!("\n  from = {first}\n  until = {first}") } else { String::new() };
+    format!("\n  [[party]] # in {first}{others}\n  player = {name}\n  character = {name}{bounds}")
 }

@@ -72,7 +72,7 @@ fn only_counted_coins_that_change_hands_are_judged() {
     let records =
         coins.map(|(kind, quantity)| (json!({"name": "Gold Piece", "kind": kind, "quantity": quantity}), 9, 9));
     publish(&table, "item_occurrences", &records);
-    let labels = json!([{"coin": "gp", "quantity": 5, "unit": 49}, {"coin": "sp", "quantity": 6, "unit": 9}]);
+    let labels = json!([{"coin": "gp", "quantity": 5.0, "unit": "49"}, {"coin": "sp", "quantity": 6, "unit": 9}]);
     assert_eq!(shares(&score(&table, json!({"coins": labels}))["coins"]), [0.5, 0.5]);
 }
 

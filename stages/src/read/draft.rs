@@ -3,7 +3,7 @@
 use super::fault::{Fault, quoted};
 use super::{Reading, clean, limits, split};
 use crate::document::{Unit, UnitId};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// The id of a unit to which the file gives none.
 pub const NO_ID: UnitId = -1;
@@ -19,13 +19,14 @@ pub struct Draft {
     pub format: &'static str,
     pub units: Vec<Unit>,
     pub warnings: Vec<String>,
+    pub bots: BTreeSet<String>,
     /// The file does not divide its speech, so sentences serve as units.
     pub undivided: bool,
 }
 
 impl Draft {
     pub fn new(format: &'static str, units: Vec<Unit>) -> Self {
-        Self { format, units, warnings: Vec::new(), undivided: false }
+        Self { format, units, warnings: Vec::new(), bots: BTreeSet::new(), undivided: false }
     }
 
     /// Tells the user which opening lines gave no unit, in case they were speech after all.
@@ -37,7 +38,7 @@ impl Draft {
     }
 
     pub fn finish(self) -> Result<Reading, Fault> {
-        let Self { format, units: drafted, mut warnings, undivided } = self;
+        let Self { format, units: drafted, mut warnings, bots, undivided } = self;
         limits::UNITS.check(drafted.len())?;
         let mut units = Vec::with_capacity(drafted.len());
         for unit in drafted {
@@ -58,7 +59,7 @@ impl Draft {
         limits::UNITS.check(units.len())?;
         give_missing_ids(&mut units);
         warnings.extend(repeats(&units));
-        Ok(Reading { format: format.into(), units, warnings })
+        Ok(Reading { format: format.into(), units, warnings, bots })
     }
 }
 

@@ -85,6 +85,12 @@ pub fn is_generated(name: &str) -> bool {
     suffix.is_some() && (tag.len() == 1 && tag != "s" && tag != "S" || tag.parse::<u16>().is_ok())
 }
 
+/// Whether a label tells speakers apart only within one recording: a generated one, or a bare `0` or `B`.
+pub fn is_anonymous(name: &str) -> bool {
+    let number = name.strip_prefix("spk_").unwrap_or(name);
+    is_generated(name) || number.parse::<u8>().is_ok() || matches!(name.as_bytes(), [b'A'..=b'Z'])
+}
+
 /// The labels of one file.
 pub struct Cast<'a> {
     /// How often each accepted name comes.

@@ -18,8 +18,10 @@ mod split;
 mod table;
 mod time;
 mod tracks;
+mod unmarked;
 
 pub use encoding::text;
+pub use label::is_anonymous;
 pub use limits::MAX_FILE_BYTES;
 pub use names::{passed_over, stem};
 pub use tracks::tracks;
@@ -28,6 +30,7 @@ use crate::document::Unit;
 use draft::Draft;
 use fault::Fault;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 /// A file's name, without its folder, and its bytes.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +47,9 @@ pub struct Reading {
     pub units: Vec<Unit>,
     /// What the user should know, though the file was read.
     pub warnings: Vec<String>,
+    /// The speakers that the file itself marks as programs.
+    #[serde(skip)]
+    pub bots: BTreeSet<String>,
 }
 
 /// Why a transcript cannot be read. It names the file, the place and the remedy.

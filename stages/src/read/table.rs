@@ -49,7 +49,9 @@ impl Header {
         let time = |field| {
             let unreadable = |cell| Fault::new(format!("{} is not a time", quoted(cell)), "correct or empty that cell");
             let stated = cell(field).filter(|cell| !NO_TIME.iter().any(|none| none.eq_ignore_ascii_case(cell)));
-            stated.map(|cell| time::seconds(cell).ok_or_else(|| unreadable(cell))).transpose()
+            stated
+                .map(|cell| time::seconds(cell).or_else(|| time::instant(cell)).ok_or_else(|| unreadable(cell)))
+                .transpose()
         };
         let start = time(Field::Start)?.or(time(Field::StartMilliseconds)?.map(|time| time / 1000.0));
         let end = time(Field::End)?.or(time(Field::EndMilliseconds)?.map(|time| time / 1000.0));
@@ -78,13 +80,15 @@ pub fn read(header: &Header, lines: &[&str]) -> Result<Draft, Fault> {
     let mut reader = csv::ReaderBuilder::new();
     reader.has_headers(false).flexible(true).delimiter(header.delimiter as u8).quoting(header.escapes_quotes());
     let (mut units, mut numbers) = (Vec::new(), Vec::new());
-    let mut has_clock = false;
+    let (mut has_clock, mut has_dates) = (false, false);
     for row in reader.from_reader(body.as_bytes()).records() {
         let row = row.map_err(|error| Fault::new(error.to_string(), "export the transcript again"))?;
         // A row's position is that of any blank lines above it.
         let (line, byte) = row.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
         let number = header.index + 1 + line + body.bytes().skip(byte).take_while(|byte| *byte == b'\n').count();
-        has_clock |= header.column(Field::Start).and_then(|start| row.get(start)).is_some_and(|at| at.contains(':'));
+        let start = header.column(Field::Start).and_then(|start| row.get(start)).unwrap_or_default().trim();
+        has_clock |= start.contains(':');
+        has_dates |= start.contains('-') && time::seconds(start).is_none();
         let unit = header.unit(&row, text_column).map_err(|fault| fault.at(number))?;
         if row.len() <= text_column && row.as_slice().contains(char::is_alphabetic) {
             return Err(Fault::new(
@@ -98,7 +102,9 @@ pub fn read(header: &Header, lines: &[&str]) -> Result<Draft, Fault> {
     }
     draft::check_ids(&units, |position| numbers[position])?;
     let is_whispers = lines[header.index].trim() == "start\tend\ttext";
-    if !has_clock && (is_whispers && time::are_whole(&units) || time::look_like_milliseconds(&units)) {
+    if has_dates {
+        time::count_from_first(&mut units);
+    } else if !has_clock && (is_whispers && time::are_whole(&units) || time::look_like_milliseconds(&units)) {
         time::from_milliseconds(&mut units);
     }
     let mut draft = Draft::new("a table of segments", units);

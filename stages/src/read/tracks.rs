@@ -3,7 +3,7 @@
 use super::fault::Fault;
 use super::{ReadError, Reading, Source, clean, label, limits, names, possibly_silent};
 use crate::document::Unit;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 /// Whisper writes every format at once. The earlier here, the more of the times a format keeps.
 const PREFERRED: [&str; 4] = ["json", "vtt", "srt", "tsv"];
@@ -53,7 +53,7 @@ pub fn tracks(folder_name: &str, sources: &[Source<'_>]) -> Result<Reading, Read
     }
     timed.sort_by(|(a, _), (b, _)| a.total_cmp(b));
     let units = timed.into_iter().zip(1..).map(|((_, unit), id)| Unit { id, ..unit }).collect();
-    Ok(Reading { format: "per-speaker tracks".into(), units, warnings })
+    Ok(Reading { format: "per-speaker tracks".into(), units, warnings, bots: BTreeSet::new() })
 }
 
 fn best_of_each_recording<'a>(sources: &[Source<'a>]) -> HashMap<&'a str, &'a str> {

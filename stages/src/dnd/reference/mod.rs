@@ -5,8 +5,10 @@ pub mod glossary;
 mod registry;
 mod speakers;
 mod table;
+mod voices;
 
 pub use briefing::Briefing;
 pub use registry::Registry;
 pub use speakers::Speakers;
 pub use table::{Member, Table};
+pub use voices::{Voice, is_joint, likely_gm, voices};

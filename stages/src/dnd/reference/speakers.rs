@@ -20,6 +20,13 @@ impl Speakers {
         self.people.insert(key(label), Some(one_line(person)));
     }
 
+    /// Gives the person behind `label`, if there is one, a further label and name that nobody has yet.
+    pub fn rename(&mut self, label: &str, name: &str) {
+        let Some(old) = self.person(label).filter(|_| self.person(name).is_none()).map(str::to_owned) else { return };
+        self.people.values_mut().flatten().filter(|person| **person == old).for_each(|person| *person = one_line(name));
+        self.name(name, name);
+    }
+
     pub fn ignore(&mut self, label: &str) {
         self.people.insert(key(label), None);
     }

@@ -25,6 +25,7 @@ pub struct Labels {
 pub struct Cast {
     pub caster: String,
     pub spell: String,
+    #[serde(deserialize_with = "whole")]
     pub unit: UnitId,
 }
 
@@ -39,7 +40,9 @@ pub struct Npcs {
 #[derive(Debug, Deserialize)]
 #[serde(expecting = "an object with `start_unit` and `end_unit`")]
 pub struct Fight {
+    #[serde(deserialize_with = "whole")]
     pub start_unit: UnitId,
+    #[serde(deserialize_with = "whole")]
     pub end_unit: UnitId,
 }
 
@@ -49,7 +52,9 @@ pub struct Payment {
     /// As records name it: "Gold Piece".
     #[serde(deserialize_with = "known_coin")]
     pub coin: String,
+    #[serde(deserialize_with = "whole")]
     pub quantity: i64,
+    #[serde(deserialize_with = "whole")]
     pub unit: UnitId,
 }
 
@@ -76,4 +81,12 @@ impl Labels {
 fn known_coin<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let name = String::deserialize(deserializer)?;
     coin(&name).ok_or_else(|| D::Error::custom(format!("`{name}` is none of the coins cp, sp, ep, gp and pp")))
+}
+
+/// Spreadsheets and scripts also write `36.0` and `"36"`.
+fn whole<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i64, D::Error> {
+    let value = serde_json::Value::deserialize(deserializer)?;
+    let written = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let number = written.trim().trim_end_matches(".0").parse();
+    number.map_err(|_| D::Error::custom(format!("`{written:.40}` is not a whole number")))
 }

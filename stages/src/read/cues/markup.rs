@@ -1,6 +1,6 @@
 //! The tags and entities inside a cue.
 
-use crate::read::label::Label;
+use crate::read::{label::Label, unmarked};
 use html_escape::decode_html_entities;
 use regex::Regex;
 use std::sync::LazyLock;
@@ -54,6 +54,20 @@ pub fn rows(lines: &[&str]) -> Vec<Row> {
         rows.extend(finished(row));
     }
     rows
+}
+
+/// Older Teams transcripts put the name alone on the top row of each cue.
+pub fn voice_top_rows(cues: &mut [Vec<Row>]) {
+    fn name(rows: &[Row]) -> Option<&str> {
+        let top = rows.first().filter(|top| rows.len() > 1 && top.label().is_none() && !top.text.starts_with('['));
+        top.map(|top| top.text.as_str()).filter(|text| unmarked::is_name(text))
+    }
+    if unmarked::are_names(cues.iter().map(|rows| name(rows))) {
+        for rows in cues.iter_mut().filter(|rows| name(rows).is_some()) {
+            let top = rows.remove(0);
+            rows[0].voice = Some(top.text);
+        }
+    }
 }
 
 fn finished(row: Row) -> Option<Row> {

@@ -7,7 +7,7 @@ mod redraw;
 use super::draft::{self, Draft, NO_ID};
 use super::fault::Fault;
 use super::label::{self, Cast, Label, Shape};
-use super::limits;
+use super::{limits, unmarked};
 use crate::document::{Unit, UnitId};
 use markup::Row;
 
@@ -25,6 +25,7 @@ pub fn read(lines: &[&str]) -> Result<Draft, Fault> {
     let blocks::Captions { format, title, cues } = blocks::parse(lines)?;
     let mut rows: Vec<_> = cues.iter().map(|cue| markup::rows(&cue.lines)).collect();
     redraw::remove(&cues, &mut rows);
+    markup::voice_top_rows(&mut rows);
     let cast = Cast::of(rows.iter().filter_map(|rows| rows.first()).map(Row::label));
     let mut units: Vec<Unit> = Vec::with_capacity(cues.len());
     for (cue, rows) in cues.iter().zip(&rows) {
@@ -44,6 +45,7 @@ pub fn read(lines: &[&str]) -> Result<Draft, Fault> {
             }
         }
     }
+    unmarked::take_bracketed_names(&mut units);
     if names_only_changes(&cast, &units) {
         carry_speakers(&mut units);
     }

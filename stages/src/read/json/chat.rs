@@ -4,6 +4,7 @@ use super::value::Value;
 use crate::read::draft::{self, Draft};
 use crate::read::{clean, listed, time};
 use serde::Deserialize;
+use std::collections::BTreeSet;
 
 /// The kinds of message that Discord writes itself. The exporter gives a number for those it has no name for.
 const NOTICES: &str = "RecipientAdd RecipientRemove Call ChannelNameChange ChannelIconChange ChannelPinnedMessage \
@@ -44,6 +45,7 @@ struct EmbedField {
 /// Messages count from 1: Discord's own ids are too long to cite, and JavaScript would round them.
 pub fn read(messages: Vec<Message<'_>>) -> Draft {
     let mut units = Vec::with_capacity(messages.len());
+    let mut bots = BTreeSet::new();
     for Message { kind, timestamp, content, author, embeds } in messages {
         if kind.into_string().is_some_and(|kind| listed(NOTICES, &kind)) {
             continue;
@@ -58,10 +60,12 @@ pub fn read(messages: Vec<Message<'_>>) -> Draft {
         parts.iter().for_each(|part| draft::append(&mut text, part));
         let nickname = author.nickname.filter(|nickname| !nickname.trim().is_empty());
         let speaker = if is_bot { author.name.or(nickname) } else { nickname.or(author.name) };
+        // A webhook counts as a bot too, but posts what a person wrote.
+        bots.extend(speaker.clone().filter(|_| is_bot && !parts.is_empty()).map(clean::speech));
         units.push(draft::unit(speaker.as_deref(), &text, timestamp.as_deref().and_then(time::instant), None));
     }
     time::count_from_first(&mut units);
-    Draft::new("a Discord chat export", units)
+    Draft { bots, ..Draft::new("a Discord chat export", units) }
 }
 
 impl Embed {

@@ -62,6 +62,10 @@ struct Root<'a> {
     transcription: Option<&'a RawValue>,
     /// AssemblyAI, Deepgram.
     utterances: Option<&'a RawValue>,
+    /// insanely-fast-whisper repeats its chunks here, with who says them. Others list only the names.
+    speakers: Option<&'a RawValue>,
+    /// Amazon Transcribe.
+    audio_segments: Option<&'a RawValue>,
     /// Whisper under Transformers.
     chunks: Option<&'a RawValue>,
     /// The output of `notarius read`.
@@ -107,7 +111,17 @@ impl<'a> Json<'a> {
         if let Some(messages) = filled(root.messages).filter(|_| root.guild.is_some()) {
             return Ok(chat::read(self.parse(messages)?));
         }
-        let lists = [root.utterances, root.transcription, root.chunks, root.units, root.messages, root.transcript];
+        let diarized = root.speakers.filter(|list| root.chunks.is_some() && list.get().contains("\"text\""));
+        let lists = [
+            root.utterances,
+            root.audio_segments,
+            diarized,
+            root.transcription,
+            root.chunks,
+            root.units,
+            root.messages,
+            root.transcript,
+        ];
         if let Some(list) = lists.into_iter().find_map(filled) {
             return self.segments("JSON segments", self.parse(list)?, times);
         }

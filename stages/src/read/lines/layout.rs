@@ -3,6 +3,7 @@
 use super::Line;
 use crate::read::label::{self, Cast, Label};
 use crate::read::time::{self, CLOCK};
+use crate::read::unmarked;
 use regex::{Captures, Regex};
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -10,8 +11,8 @@ use std::sync::LazyLock;
 /// A time and a label lie within this many bytes of a line's start.
 const HEAD_BYTES: usize = 200;
 
-/// The layouts that put the speaker before the time, the strictest first.
-static NAME_FIRST: LazyLock<[Layout; 4]> = LazyLock::new(|| {
+/// The layouts in which a name's place beside the time marks it, the strictest first.
+static NAME_AND_TIME: LazyLock<[Layout; 7]> = LazyLock::new(|| {
     let time = format!("(?<start>{CLOCK})(?: ?(?<half>[AP]M))?");
     let span = format!("{time}(?: ?[-–] ?(?<end>{CLOCK}))?");
     let name = r"^[#* ]*(?<name>[^:]+?)\**";
@@ -19,7 +20,15 @@ static NAME_FIRST: LazyLock<[Layout; 4]> = LazyLock::new(|| {
     let otter = format!(r"{name}(?:  |\t)[ \t]*{time}$");
     let inline = format!(r"{name}[ \t]+(?:[-–—|] )?[\[(]?{span}[\])]?\**:?\**(?:[ \t]+|$)");
     let after_colon = format!(r"{name}:\** +[\[(]{span}[\])]");
+    let time_above = format!(r"^[#* ]*[\[(]?{span}[\])]?\**[ \t]+(?:[-–—|] )?\**(?<name>[^:]+?)\**$");
+    // The order of day and month follows the exporter's locale, so only the time of day is read.
+    let date = "(?<date>[0-9]{1,4}[-./] ?[0-9A-Za-z]{1,3}[-./] ?[0-9]{1,4})";
+    let discord = format!(r"^\[{date},? {time}\] (?<name>[^:]+?)(?: \(pinned\))?$");
+    let zoom_chat = format!(r"^{time}[ \t]+From +(?<name>[^:]+?)(?: +[Tt]o +[^:]+?)? ?:");
     [
+        Layout::new("Zoom saved chat", &zoom_chat, true),
+        Layout { stands_above: true, ..Layout::new("a Discord chat export", &discord, true) },
+        Layout { stands_above: true, ..Layout::new("time and speaker above each turn", &time_above, false) },
         Layout::new("Zoom saved captions", &zoom, true),
         Layout::new("speaker and time above each turn", &otter, false),
         Layout::new("`Name time text` lines", &inline, false),
@@ -47,9 +56,13 @@ pub struct Parsed<'a> {
 pub fn parse<'a>(lines: &[Line<'a>]) -> Parsed<'a> {
     let usual = time_first(lines);
     let cast = Cast::of(usual.lines.iter().filter(|line| !line.is_marker()).map(|line| line.label));
-    let opens_unit = |line: &&Line<'_>| line.start.is_some() || line.label.is_some_and(|label| cast.has(&label));
-    let usual_turns = usual.lines.iter().filter(opens_unit).count();
-    let mut others: Vec<_> = NAME_FIRST.iter().filter_map(|layout| layout.parse(lines)).collect();
+    let opens_unit = |line: &Line<'_>| line.start.is_some() || line.label.is_some_and(|label| cast.has(&label));
+    let is_awaited = |at: usize| at > 0 && usual.lines[at - 1].awaits_speech() && !usual.lines[at].awaits_speech();
+    let usual_turns = usual.lines.iter().enumerate().filter(|(at, line)| opens_unit(line) && !is_awaited(*at)).count();
+    if let Some(parsed) = names_beside_times(lines, &usual) {
+        return parsed;
+    }
+    let mut others: Vec<_> = NAME_AND_TIME.iter().filter_map(|layout| layout.parse(lines)).collect();
     others.extend(speaker_headings(lines));
     let turns = |parsed: &Parsed<'_>| parsed.lines.iter().filter(|line| line.label.is_some()).count();
     let most = others.iter().map(turns).max().unwrap_or(0);
@@ -69,11 +82,13 @@ struct Layout {
     /// Matches a line up to its speech, with the groups `name` and `start`.
     head: Regex,
     time_of_day: bool,
+    /// A short line of speech has this form too, so most matches must have speech below them.
+    stands_above: bool,
 }
 
 impl Layout {
     fn new(format: &'static str, head: &str, time_of_day: bool) -> Self {
-        Self { format, head: Regex::new(head).expect("the pattern is valid"), time_of_day }
+        Self { format, head: Regex::new(head).expect("the pattern is valid"), time_of_day, stands_above: false }
     }
 
     fn parse<'a>(&self, lines: &[Line<'a>]) -> Option<Parsed<'a>> {
@@ -84,7 +99,7 @@ impl Layout {
             let label = match name.strip_prefix('[').and_then(|name| name.strip_suffix(']')) {
                 _ if !name.contains(char::is_alphabetic) => None,
                 Some(name) => Label::marked(name, speech),
-
+                None if head.name("date").is_some() => Label::marked(name, speech),
                 None => Label::plain(name, speech),
             }?;
             with_half_of_day += usize::from(head.name("half").is_some());
@@ -97,6 +112,10 @@ impl Layout {
         let count = turns.iter().flatten().filter(|turn| confirmed(turn)).count();
         let opens_file = turns.first()?.as_ref().is_some_and(confirmed);
         if count * 20 < lines.len() && count < 20 || count < 2 && !(opens_file && lines.len() <= 2) {
+            return None;
+        }
+        let above_speech = turns.windows(2).filter(|pair| pair[0].as_ref().is_some_and(confirmed) && pair[1].is_none());
+        if self.stands_above && above_speech.count() * 4 < turns.iter().flatten().count() * 3 {
             return None;
         }
         // Otter leaves the name out above a turn whose speaker it does not know.
@@ -167,6 +186,27 @@ fn timed<'a>(line: &Line<'a>, head: &Captures<'_>) -> Line<'a> {
 
 fn head(line: &str) -> &str {
     &line[..line.floor_char_boundary(HEAD_BYTES)]
+}
+
+/// A name and a time on two lines of their own, in either order, above each turn.
+fn names_beside_times<'a>(lines: &[Line<'a>], usual: &Parsed<'a>) -> Option<Parsed<'a>> {
+    let times = || (0..lines.len()).filter(|&at| usual.lines[at].is_marker());
+    let name = |at: usize, side: isize| {
+        let text = usual.lines.get(at.checked_add_signed(side)?).filter(|line| line.is_bare())?.text;
+        let speech = usual.lines.get(at + 1 + usize::from(side > 0));
+        (speech.is_some_and(|line| line.start.is_none()) && unmarked::is_name(text)).then_some(text)
+    };
+    let side = [-1, 1].into_iter().find(|&side| unmarked::are_names(times().map(|at| name(at, side))))?;
+    let mut turns: Vec<_> = lines.iter().copied().map(Some).collect();
+    for at in times() {
+        let label = name(at, side).and_then(|name| Label::marked(name, ""));
+        turns[at] = Some(Line { label, ..usual.lines[at] });
+        if label.is_some() {
+            turns[at.wrapping_add_signed(side)] = None;
+        }
+    }
+    let lines = turns.into_iter().flatten().collect();
+    Some(Parsed { format: Some("speaker and time above each turn"), lines, time_of_day: usual.time_of_day })
 }
 
 /// Headings, or lines all in bold, that name the speaker. They repeat, which section titles do not.

@@ -5,7 +5,7 @@ mod title;
 
 use super::draft::{self, Draft};
 use super::label::{self, Cast, Label, Shape};
-use super::time;
+use super::{time, unmarked};
 use crate::document::Unit;
 
 /// The format of a text with neither times nor speakers.
@@ -42,6 +42,11 @@ impl Line<'_> {
         self.start.is_some() && self.label.is_none() && self.text.is_empty()
     }
 
+    /// A label alone, whose speech is on the next line.
+    fn awaits_speech(&self) -> bool {
+        self.label.is_some_and(|label| label.speech.is_empty())
+    }
+
     fn is_bare(&self) -> bool {
         self.start.is_none() && self.label.is_none()
     }
@@ -62,6 +67,8 @@ pub fn read(page: &[&str]) -> Draft {
     let is_labelled = lines.iter().any(|line| line.label.is_some());
     let is_timed = lines.iter().any(|line| line.start.is_some());
     let mut units = units(&lines, is_labelled || is_timed);
+    unmarked::take_bracketed_names(&mut units);
+    let is_labelled = is_labelled || units.iter().any(|unit| unit.speaker.is_some());
     unquote(&mut units);
     if time_of_day {
         time::count_from_first(&mut units);
@@ -84,7 +91,7 @@ fn significant<'a>(page: &[&'a str]) -> Vec<Line<'a>> {
         let is_boilerplate = BOILERPLATE
             .iter()
             .any(|(opening, room)| text.strip_prefix(opening).is_some_and(|rest| rest.len() <= *room));
-        let is_blank = text.is_empty() || is_rule(text) || is_boilerplate;
+        let is_blank = text.is_empty() || is_rule(text) || is_boilerplate || is_announcement(text);
         let after_blank = std::mem::replace(&mut after_blank, is_blank);
         (!is_blank).then(|| Line { text, after_blank, ..Line::default() })
     });
@@ -98,6 +105,14 @@ fn spoken_heading(line: &str) -> Option<&str> {
     (text.len() > LONGEST_HEADING || text.contains(':') && text.ends_with('.')).then_some(text)
 }
 
+/// The footer of a Discord export, or Teams saying who pressed its button.
+fn is_announcement(line: &str) -> bool {
+    let presser =
+        [" started transcription", " stopped transcription"].iter().find_map(|event| line.strip_suffix(event));
+    presser.is_some_and(|name| !name.contains(':') && unmarked::is_name(name))
+        || line.starts_with("Exported ") && line.ends_with(" message(s)")
+}
+
 fn is_rule(line: &str) -> bool {
     line.len() >= 3 && line.bytes().all(|byte| b"-=*_` ".contains(&byte))
 }
@@ -109,13 +124,15 @@ fn confirm_labels(cast: &Cast<'_>, lines: &mut [Line<'_>]) {
     let names_are_proper = labelled().filter(|(_, label)| label.shape >= Shape::Name).count() * 2 > count;
     let turns_are_timed = labelled().filter(|(line, _)| line.start.is_some()).count() * 2 > count;
     let wraps = lines.iter().skip_while(|line| line.is_bare()).any(Line::is_bare);
-    let mut above = "";
+    let labels_stand_alone = labelled().filter(|(line, _)| line.awaits_speech()).count() * 2 > count;
+    let (mut above, mut is_awaited) = ("", false);
     for line in lines {
         let breaks_off = above.len() >= SHORTEST_WRAP && above.ends_with(|c: char| c.is_alphabetic() || c == ',');
         let in_sentence = breaks_off && !line.after_blank;
         let is_speech = |label: &Label<'_>| match label.shape {
             _ if line.start.is_some() || cast.recurs(label) || label::is_generated(label.name) => false,
             Shape::Marked => false,
+            _ if is_awaited && labels_stand_alone && !label.speech.is_empty() => true,
             _ if turns_are_timed && !above.is_empty() => true,
             Shape::Name => in_sentence && wraps,
             // "Sam's phone" is a name, and "Best guess" is not.
@@ -125,7 +142,7 @@ fn confirm_labels(cast: &Cast<'_>, lines: &mut [Line<'_>]) {
             }
         };
         line.label = line.label.filter(|label| cast.has(label) && !is_speech(label));
-        above = line.text;
+        (above, is_awaited) = (line.text, line.awaits_speech());
     }
 }
 

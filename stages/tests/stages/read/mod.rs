@@ -4,6 +4,7 @@ mod captions;
 mod formats;
 mod json;
 mod lines;
+mod producers;
 mod properties;
 mod refusals;
 mod tracks;

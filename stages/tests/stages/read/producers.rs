@@ -1,0 +1,70 @@
+//! One scene in the layouts that put a name beside a time, or in brackets, with no colon to mark it.
+
+use super::{reading, said, starts, turns};
+use serde_json::json;
+
+const SCENE: [(&str, &str); 7] = [
+    ("Ólafur Þór", "The bridge is out, and the river is high."),
+    ("jo.march", "Plan: we swim."),
+    ("Mei O'Hara (she/her)", "At 10:30 at night? No."),
+    ("Ólafur Þór", "A sign reads: no swimming."),
+    ("jo.march", "17"),
+    ("Ólafur Þór", "Roll Athletics."),
+    ("Mei O'Hara (she/her)", "Okay"),
+];
+
+/// `turn` holds `NAME`, `TEXT`, and `SS` for a second that goes up by five.
+fn written(head: &str, turn: &str, foot: &str) -> String {
+    let fill = |(at, (name, text)): (usize, (&str, &str))| {
+        turn.replace("SS", &format!("{:02}", at * 5)).replace("NAME", name).replace("TEXT", text)
+    };
+    format!("{head}{}{foot}", SCENE.into_iter().enumerate().map(fill).collect::<String>())
+}
+
+fn scene() -> [String; 7] {
+    SCENE.map(|(name, text)| format!("{name}|{text}"))
+}
+
+#[test]
+fn every_layout_gives_the_same_speakers_words_and_times() {
+    for (head, turn, foot) in [
+        ("Audio file\nnight.mp3\n\nTranscript\n", "00:00:SS NAME\nTEXT\n", ""),
+        ("", "[00:SS] NAME\nTEXT\n\n", ""),
+        ("", "NAME (00:SS):\nTEXT\n\n", ""),
+        ("", "NAME\n00:SS\nTEXT\n\n", ""),
+        ("", "00:SS\nNAME\nTEXT\n\n", ""),
+        ("", "[00:00:SS] [NAME] TEXT\n", ""),
+        ("", "[00:00:SS] <NAME> TEXT\n", ""),
+        ("", "19:02:SS From NAME to Everyone:\n\tTEXT\n", ""),
+        ("", "19:02:SS\t From  NAME : TEXT\n", ""),
+        ("", "0:0:SS.0 --> 0:0:SS.950\nNAME\nTEXT\n", ""),
+        ("", "00:00:SS,000 --> 00:00:SS,900 [NAME]\nTEXT\n\n", ""),
+        ("Ólafur Þór started transcription\n\n", "NAME   0:SS\nTEXT\n\n", "Ólafur Þór stopped transcription\n"),
+        ("=====\nGuild: Us\nChannel: table\n=====\n", "[3/14/2031 8:00:SS PM] NAME\nTEXT\n\n", "Exported 7 message(s)"),
+        ("timestamp,author,message\n", "2031-03-14T20:00:SS+01:00,NAME,\"TEXT\"\n", ""),
+    ] {
+        let reading = reading(written(head, turn, foot));
+        assert_eq!(turns(&reading), scene(), "{turn}");
+        assert_eq!(starts(&reading)[..2], [Some(0.0), Some(5.0)], "{turn}");
+    }
+    assert_eq!(said(written("", "NAME:\nTEXT\n\n", "")), scene());
+}
+
+#[test]
+fn a_list_with_speakers_is_preferred_to_the_same_words_without() {
+    let segments = SCENE.map(|(name, text)| json!({"speaker": name, "text": text}));
+    let chunks = SCENE.map(|(_, text)| json!({"text": text}));
+    assert_eq!(said(json!({"speakers": segments, "chunks": chunks}).to_string()), scene());
+    assert_eq!(said(json!({"status": "COMPLETED", "results": {"audio_segments": segments}}).to_string()), scene());
+}
+
+#[test]
+fn short_speech_and_sound_effects_name_nobody() {
+    for text in [
+        "00:00:01 Yes\n00:00:02 Fire Bolt\n00:00:03 Yes\n00:00:04 Fire Bolt\nagain\n00:00:05 Nineteen\n",
+        "[00:01] [laughs] no\n[00:02] we go\n[00:03] [Music] on\n[00:04] [laughs] fine\n[00:05] [Music] so\n",
+        "0:01\nfire bolt\n0:02\nnineteen\n0:03\nfire bolt\n0:04\nnineteen\n",
+    ] {
+        assert!(reading(text).units.iter().all(|unit| unit.speaker.is_none()), "{text}");
+    }
+}
