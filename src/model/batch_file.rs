@@ -89,7 +89,7 @@ impl Models {
             url: "/v1/chat/completions",
             body: openai::body(&call),
         };
-        Ok(Some(serde_json::to_string(&line).expect("a request is plain data")))
+        Ok(Some(String::from_utf8(wire::json(&line, attempt.bytes(question))).expect("JSON is UTF-8")))
     }
 
     /// Appends the reply to the journal, which the caller syncs after the last. A reply was paid for even if nobody

@@ -47,7 +47,7 @@ impl Question {
         let smallest = profile.caching().smallest;
         let (mut prefixes, mut bytes) = (Vec::new(), 0);
         for (index, message) in request.messages.iter().enumerate() {
-            hasher.field(role_name(message.role)).field(Digest::of(message.text.as_bytes()));
+            hasher.field(role_name(message.role)).field(message.text.blake3());
             bytes += message.text.len();
             if message.boundary && tokens_in(bytes) >= smallest {
                 let digest = match schema_in_prefix {
@@ -72,7 +72,7 @@ impl Question {
 
     /// Sorting by this keeps each model's questions together, and among them those that start alike.
     pub fn sort_key(&self) -> impl Ord + use<> {
-        let texts: Vec<_> = self.request.messages.iter().map(|message| message.text.clone()).collect();
+        let texts: Vec<_> = self.request.messages.iter().map(|message| message.text.shared()).collect();
         (self.profile.name.clone(), texts, self.key.0.0)
     }
 

@@ -1,8 +1,8 @@
 //! What a question's stored replies amount to, and what to ask next.
 
 use super::{Answer, Failure, Question, Spend, outcome::excerpt, question::role_name, transport};
-use std::sync::Arc;
-use store::{Asked, Ending, Reply};
+use stages::prompt::Text;
+use store::{Asked, Digest, Ending, Hashed, Reply};
 
 /// How much of a malformed reply is shown to the model again, in bytes.
 const ECHO: usize = 6000;
@@ -22,8 +22,8 @@ pub(super) struct Attempt {
 }
 
 pub(super) struct Repair {
-    pub reply: Arc<str>,
-    pub complaint: Arc<str>,
+    pub reply: Text,
+    pub complaint: Text,
 }
 
 impl Standing {
@@ -69,7 +69,7 @@ impl Standing {
 
 impl Attempt {
     /// Role and text, ending on a user's turn.
-    pub fn messages<'a>(&'a self, question: &'a Question) -> impl Iterator<Item = (&'static str, &'a Arc<str>)> {
+    pub fn messages<'a>(&'a self, question: &'a Question) -> impl Iterator<Item = (&'static str, &'a Text)> {
         let own = question.request.messages.iter().map(|message| (role_name(message.role), &message.text));
         own.chain(self.repairs.iter().flat_map(|repair| [("assistant", &repair.reply), ("user", &repair.complaint)]))
     }
@@ -81,7 +81,10 @@ impl Attempt {
     pub fn asked(&self, question: &Question) -> Asked {
         Asked {
             settings: question.profile.settings().into(),
-            messages: self.messages(question).map(|(role, text)| (role.to_owned(), text.clone())).collect(),
+            messages: self
+                .messages(question)
+                .map(|(role, text)| (role.to_owned(), Hashed { digest: Digest(text.blake3()), text: text.shared() }))
+                .collect(),
         }
     }
 }

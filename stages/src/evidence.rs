@@ -4,8 +4,9 @@ use crate::{
     document::{Unit, UnitId},
     names::Folded,
 };
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use std::{collections::HashMap, ops::RangeInclusive};
+use std::ops::RangeInclusive;
 
 /// A run of units, both ends included.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

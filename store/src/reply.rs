@@ -1,7 +1,11 @@
 //! What the journal keeps of a model call.
 
+use crate::Digest;
 use serde::{Deserialize, Serialize};
-use std::{ops::AddAssign, sync::Arc};
+use std::{
+    ops::{AddAssign, Deref},
+    sync::Arc,
+};
 
 /// One paid reply. The replies under one key are a first answer and its repairs or retries, in order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,7 +48,29 @@ pub struct Asked {
     /// The model and its settings, in a form that only the caller understands.
     pub settings: Arc<str>,
     /// Role and text. The journal stores each distinct text once.
-    pub messages: Vec<(String, Arc<str>)>,
+    pub messages: Vec<(String, Hashed)>,
+}
+
+/// A text and its digest, so that a caller who has the digest need not have it taken again.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hashed {
+    pub digest: Digest,
+    pub text: Arc<str>,
+}
+
+impl<T: Into<Arc<str>>> From<T> for Hashed {
+    fn from(text: T) -> Self {
+        let text = text.into();
+        Self { digest: Digest::of(text.as_bytes()), text }
+    }
+}
+
+impl Deref for Hashed {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
 }
 
 impl AddAssign for Usage {

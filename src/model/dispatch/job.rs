@@ -60,6 +60,10 @@ impl Job {
         if self.question.profile.provider != Provider::OpenAiCompatible || read < 1024 {
             return Ok(());
         }
+        // No text has more letters than bytes, which are far quicker to count.
+        if read >= self.attempt.bytes(&self.question) as u64 / 6 {
+            return Ok(());
+        }
         let letters: usize = self.attempt.messages(&self.question).map(|(_, text)| text.chars().count()).sum();
         // No tokenizer gets six letters into a token of transcript.
         if read >= letters as u64 / 6 {

@@ -9,8 +9,9 @@ pub(super) use complaint::{Complaint, Trouble};
 
 use super::{Profile, Provider, Question, standing::Attempt};
 use serde::{Serialize, Serializer};
-use serde_json::value::RawValue;
-use std::fmt;
+use serde_json::{ser::Formatter, value::RawValue};
+use stages::prompt::Text;
+use std::io::{self, Write};
 use store::{Ending, Reply, Usage};
 
 /// One request, in no provider's terms yet.
@@ -37,15 +38,20 @@ pub(super) type Reader = fn(&[u8]) -> Result<Received, Complaint>;
 
 impl Call<'_> {
     pub fn body(&self) -> Vec<u8> {
-        let mut body = Vec::with_capacity(self.attempt.bytes(self.question) * 9 / 8 + 2048);
+        let capacity = self.attempt.bytes(self.question) * 9 / 8 + 2048;
         match self.question.profile.provider {
-            Provider::Anthropic => serde_json::to_writer(&mut body, &anthropic::body(self)),
-            Provider::Ollama => serde_json::to_writer(&mut body, &ollama::body(self)),
-            _ => serde_json::to_writer(&mut body, &openai::body(self)),
+            Provider::Anthropic => json(&anthropic::body(self), capacity),
+            Provider::Ollama => json(&ollama::body(self), capacity),
+            _ => json(&openai::body(self), capacity),
         }
-        .expect("a request is plain data");
-        body
     }
+}
+
+/// The only way to serialize a body, or something that holds one.
+pub(super) fn json(request: &impl Serialize, capacity: usize) -> Vec<u8> {
+    let mut json = serde_json::Serializer::with_formatter(Vec::with_capacity(capacity), Verbatim);
+    request.serialize(&mut json).expect("a request is plain data");
+    json.into_inner()
 }
 
 pub(super) fn reader(provider: Provider) -> Reader {
@@ -112,7 +118,7 @@ enum Content<'a> {
 }
 
 /// Texts as one string, with a blank line between them.
-struct Joined<'a>(Vec<&'a str>);
+struct Joined<'a>(Vec<&'a Text>);
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "text")]
@@ -141,7 +147,7 @@ impl<'a> Call<'a> {
 
     /// Plain strings in alternating roles, which the chat templates of local models may demand.
     fn joined_turns(&self) -> Vec<Turn<'a>> {
-        let turns = by_role(self.attempt.messages(self.question).map(|(role, text)| (role, &**text)));
+        let turns = by_role(self.attempt.messages(self.question));
         turns.into_iter().map(|(role, texts)| Turn { role, content: Content::Joined(Joined(texts)) }).collect()
     }
 
@@ -163,17 +169,20 @@ fn by_role<T>(messages: impl Iterator<Item = (&'static str, T)>) -> Vec<(&'stati
 }
 
 impl Serialize for Joined<'_> {
+    /// Only for [`Verbatim`], to which it hands a finished JSON string as bytes.
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        let mut parts: Vec<_> = self.0.iter().flat_map(|text| ["\\n\\n", text.escaped()]).skip(1).collect();
+        parts.insert(0, "\"");
+        parts.push("\"");
+        serializer.serialize_bytes(parts.concat().as_bytes())
     }
 }
 
-impl fmt::Display for Joined<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, text) in self.0.iter().enumerate() {
-            f.write_str(if index == 0 { "" } else { "\n\n" })?;
-            f.write_str(text)?;
-        }
-        Ok(())
+/// Writes bytes as they are, so that a transcript which several requests hold is escaped only once.
+struct Verbatim;
+
+impl Formatter for Verbatim {
+    fn write_byte_array<W: Write + ?Sized>(&mut self, writer: &mut W, json: &[u8]) -> io::Result<()> {
+        writer.write_all(json)
     }
 }

@@ -30,8 +30,7 @@ pub fn body<'a>(call: &Call<'a>) -> Body<'a> {
     let (profile, provider) = (&question.profile, question.profile.provider);
     let explicit = matches!(provider, Provider::OpenAi | Provider::OpenRouter) && has_explicit_cache(&profile.name);
     let marked = |mark| call.parts(mark).map(|(role, part)| Turn { role, content: Content::Parts(vec![part]) });
-    let plain =
-        |(role, text): (_, &'a std::sync::Arc<str>)| Turn { role, content: Content::Joined(Joined(vec![text])) };
+    let plain = |(role, text)| Turn { role, content: Content::Joined(Joined(vec![text])) };
     Body {
         model: &profile.name,
         limit: match provider {

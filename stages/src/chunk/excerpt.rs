@@ -1,7 +1,10 @@
 //! What an extractor sees of a chunk: numbered lines, with no ids, times or file names.
 
 use super::Word;
-use crate::names::{Folded, breaks_line};
+use crate::{
+    names::{Folded, breaks_line},
+    prompt::Texts,
+};
 use serde::{Serialize, Serializer};
 use std::{fmt::Write, sync::OnceLock};
 
@@ -11,6 +14,7 @@ pub struct Excerpt {
     numbered: String,
     folded: OnceLock<Folded>,
     words: OnceLock<Vec<Vec<Word>>>,
+    rendered: Texts,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +30,8 @@ impl Excerpt {
             let _ = write!(numbered, "[{number}] ");
             // A line break in speech must not let it pass for a line of the prompt.
             for part in [line.speaker.as_deref().unwrap_or("?"), ": ", &line.text] {
-                match part.contains(breaks_line) {
+                let is_plain = part.bytes().fold(true, |plain, byte| plain & (b' '..0x80).contains(&byte));
+                match !is_plain && part.contains(breaks_line) {
                     true => numbered.push_str(&part.replace(breaks_line, " ")),
                     false => numbered.push_str(part),
                 }
@@ -34,7 +39,7 @@ impl Excerpt {
             numbered.push('\n');
         }
         numbered.pop();
-        Self { lines, numbered, folded: OnceLock::new(), words: OnceLock::new() }
+        Self { lines, numbered, folded: OnceLock::new(), words: OnceLock::new(), rendered: Texts::default() }
     }
 
     /// Line `n` of the prompt is `lines()[n - 1]`.
@@ -45,6 +50,11 @@ impl Excerpt {
     /// `[n] SPEAKER: text`, one line each.
     pub fn numbered(&self) -> &str {
         &self.numbered
+    }
+
+    /// The messages that this excerpt's prompts have had so far, for the lanes to share.
+    pub fn rendered(&self) -> &Texts {
+        &self.rendered
     }
 
     /// The words of each line.

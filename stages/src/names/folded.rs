@@ -1,5 +1,6 @@
 //! Text reduced to what name matching looks at.
 
+use std::sync::LazyLock;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 /// Lower-case tokens without accents, with one space on either side of each.
@@ -39,31 +40,61 @@ impl Folded {
     }
 
     fn push(&mut self, text: &str) {
-        let mut after_apostrophe = false;
-        plain_chars(text, |c| {
-            if is_letter(c) {
-                if std::mem::take(&mut after_apostrophe) {
-                    self.0.push('\'');
-                }
-                self.0.push(c);
-            } else if is_apostrophe(c) && !after_apostrophe && !self.0.ends_with(' ') {
-                after_apostrophe = true;
-            } else {
-                after_apostrophe = false;
-                self.end_token();
+        let words = words(text);
+        let mut parts = words.split('\'').peekable();
+        self.0.push_str(parts.next().unwrap_or_default());
+        while let Some(part) = parts.next() {
+            let starts_word = |part: &str| part.starts_with(|c| c != ' ');
+            let after_word = !self.0.ends_with(' ');
+            if after_word && starts_word(part) {
+                let is_final_s =
+                    part.starts_with("s ") || (part == "s" && !parts.peek().is_some_and(|next| starts_word(next)));
+                self.0.push_str(if is_final_s { " '" } else { "'" });
+            } else if after_word {
+                self.0.push(' ');
             }
-        });
-        self.end_token();
+            self.0.push_str(part.trim_start_matches(' '));
+        }
     }
+}
 
-    fn end_token(&mut self) {
-        if self.0.ends_with("'s") {
-            self.0.insert(self.0.len() - 2, ' ');
-        }
-        if !self.0.ends_with(' ') {
-            self.0.push(' ');
+/// Lower-case letters and `'`, with one space after each run of them.
+fn words(text: &str) -> String {
+    const fn simplest(c: char, is_letter: bool) -> char {
+        if is_letter {
+            c
+        } else if is_apostrophe(c) {
+            '\''
+        } else {
+            ' '
         }
     }
+    static ASCII: LazyLock<[u8; 256]> = LazyLock::new(|| {
+        std::array::from_fn(|byte| byte as u8).map(|byte| {
+            if byte.is_ascii() {
+                simplest(byte.to_ascii_lowercase() as char, byte.is_ascii_alphanumeric()) as u8
+            } else {
+                byte
+            }
+        })
+    });
+    let mut bytes = if text.is_ascii() {
+        [text, " "].concat().into_bytes()
+    } else {
+        let mut plain = String::with_capacity(text.len() + 1);
+        plain_chars(text, |c| plain.push(simplest(c, is_letter(c))));
+        (plain + " ").into_bytes()
+    };
+    // Every word of a campaign passes here, so the loop has no branch to mispredict.
+    let (simple, mut length, mut last) = (&*ASCII, 0, b' ');
+    for at in 0..bytes.len() {
+        let byte = simple[usize::from(bytes[at])];
+        bytes[length] = byte;
+        length += usize::from((byte != b' ') | (last != b' '));
+        last = byte;
+    }
+    bytes.truncate(length);
+    String::from_utf8(bytes).expect("only ASCII was changed")
 }
 
 /// The letters and digits of `name`, without case or accents: equal keys are one name.
@@ -93,6 +124,6 @@ fn is_ornament(c: char) -> bool {
     matches!(c, '\u{300}'..='\u{36f}' | '\u{fe00}'..='\u{fe0f}')
 }
 
-fn is_apostrophe(c: char) -> bool {
+const fn is_apostrophe(c: char) -> bool {
     matches!(c, '\'' | '`' | '’' | '‘' | 'ʼ' | 'ʻ' | '′')
 }

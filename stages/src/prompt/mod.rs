@@ -3,7 +3,9 @@
 mod manifest;
 mod render;
 mod request;
+mod text;
 
 pub use manifest::{Library, PromptError};
 pub use render::{Prompt, Slot};
 pub use request::{Layout, Message, Request, Role, Schema};
+pub use text::{Text, Texts};

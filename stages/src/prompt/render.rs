@@ -1,6 +1,6 @@
 //! Filling a prompt's slots.
 
-use super::{Layout, Library, Message, PromptError, Request, Role, Schema, manifest};
+use super::{Layout, Library, Message, PromptError, Request, Role, Schema, Text, Texts, manifest};
 use crate::names::breaks_line;
 use serde::Serialize;
 use std::{borrow::Cow, sync::Arc};
@@ -42,7 +42,7 @@ struct Template {
 
 #[derive(Clone, Debug, Serialize)]
 enum Segment {
-    Text(Arc<str>),
+    Text(Text),
     Slot(Slot),
 }
 
@@ -76,7 +76,7 @@ impl Prompt {
     }
 
     /// Renders the messages. What `fill` returns is never searched for further slots.
-    pub fn render<'a>(&self, schema: &Arc<Schema>, fill: impl Fn(Slot) -> Cow<'a, str>) -> Request {
+    pub fn render<'a>(&self, schema: &Arc<Schema>, known: &Texts, fill: impl Fn(Slot) -> Cow<'a, str>) -> Request {
         let messages = self.messages.iter().enumerate().map(|(at, template)| {
             let text = match &template.segments[..] {
                 [Segment::Text(text)] => text.clone(),
@@ -88,7 +88,7 @@ impl Prompt {
                             Some(fill(*slot)).filter(|text| !text.is_empty()).unwrap_or(EMPTY_SLOT.into())
                         }
                     });
-                    texts.collect::<Vec<_>>().concat().into()
+                    known.join(&texts.collect::<Vec<_>>())
                 }
             };
             Message { role: if at == 0 { Role::System } else { Role::User }, text, boundary: template.boundary }

@@ -1,5 +1,6 @@
 //! What is asked of a model, in no provider's terms.
 
+use super::Text;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ pub struct Request {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Message {
     pub role: Role,
-    pub text: Arc<str>,
+    pub text: Text,
     /// Other requests may share everything up to and including this message, so a provider's prompt
     /// cache may be asked to keep it. At most four messages of a request are boundaries.
     pub boundary: bool,

@@ -1,7 +1,7 @@
 //! One file of frames, indexed: reads entries and texts, and appends them.
 
 use super::frame::{self, Frame, Kind, Scanned};
-use crate::{Asked, Digest, Key, Reply, compression, files::Span};
+use crate::{Asked, Digest, Hashed, Key, Reply, compression, files::Span};
 use serde::{Deserialize, Serialize};
 use std::{
     collections::HashMap,
@@ -91,7 +91,7 @@ impl Log {
         let mut messages = Vec::with_capacity(entry.messages.len());
         for (role, digest) in entry.messages {
             let Some(text) = self.text(digest)? else { return Ok(None) };
-            messages.push((role, text));
+            messages.push((role, Hashed { digest, text }));
         }
         Ok(self.text(entry.settings)?.map(|settings| Asked { settings, messages }))
     }
@@ -173,17 +173,16 @@ impl Batch {
     pub fn of<'a>(calls: impl IntoIterator<Item = (&'a Asked, &'a Reply)>) -> Self {
         let mut batch = Self::default();
         for (asked, reply) in calls {
-            let settings = batch.name(&asked.settings);
+            let settings = batch.name(&asked.settings.clone().into());
             let messages = asked.messages.iter().map(|(role, text)| (role.clone(), batch.name(text))).collect();
             batch.entries.push(Entry { reply: reply.clone(), settings, messages });
         }
         batch
     }
 
-    fn name(&mut self, text: &Arc<str>) -> Digest {
-        let digest = Digest::of(text.as_bytes());
-        self.texts.push((digest, text.clone()));
-        digest
+    fn name(&mut self, Hashed { digest, text }: &Hashed) -> Digest {
+        self.texts.push((*digest, text.clone()));
+        *digest
     }
 }
 

@@ -26,7 +26,7 @@ impl Briefing<'_> {
         if self.excerpt.lines().is_empty() {
             return Err(format!("{lane}: the chunk has no units"));
         }
-        Ok(prompt.render(schema, |slot| match slot {
+        Ok(prompt.render(schema, self.excerpt.rendered(), |slot| match slot {
             Slot::Transcript => Cow::Borrowed(self.excerpt.numbered()),
             Slot::Table => self.people().into(),
             Slot::Glossary => bullets(self.glossary.entries().iter().map(described)).into(),

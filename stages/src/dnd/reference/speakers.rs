@@ -4,8 +4,9 @@ use crate::{
     document::Unit,
     names::{key, one_line},
 };
+use foldhash::HashMap;
 use serde::Serialize;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 /// One session's labels, compared without case, spaces or punctuation.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -38,7 +39,7 @@ impl Speakers {
 
     /// Gives each unit its person and drops the ignored ones. An unknown label stays as it is.
     pub fn apply(&self, units: &mut Vec<Unit>) {
-        let mut known: HashMap<String, Option<&Option<String>>> = HashMap::new();
+        let mut known: HashMap<String, Option<&Option<String>>> = HashMap::default();
         units.retain_mut(|unit| {
             let Some(label) = &mut unit.speaker else { return true };
             let found = known.get(label.as_str()).copied();

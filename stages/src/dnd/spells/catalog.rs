@@ -1,7 +1,7 @@
 //! The spell catalog: the official names with their variants, under a campaign's homebrew.
 
 use crate::names::{Entry, Folded, Names, key};
-use aho_corasick::AhoCorasick;
+use foldhash::HashMap;
 use serde::{Serialize, Serializer};
 use std::{
     collections::{BTreeMap, HashSet},
@@ -19,9 +19,10 @@ pub struct Catalog {
 
 #[derive(Debug)]
 struct Search {
-    keys: AhoCorasick,
-    /// The entry and the spelling behind each key.
-    spellings: Vec<(usize, String)>,
+    /// The key, the entry and the spelling itself, by the key's first letters.
+    by_opening: HashMap<u32, Vec<(String, usize, String)>>,
+    /// How many letters that is: three, unless some name is shorter.
+    opening: usize,
 }
 
 impl Catalog {
@@ -37,24 +38,26 @@ impl Catalog {
     /// The spells that `speech` names, with the variants met there. Spaces within a name do not
     /// matter, since "fire bolt" and "firebolt" sound the same; its ends must be the ends of words.
     pub fn named_in(&self, speech: &Folded) -> Names {
-        let mut letters = Vec::with_capacity(speech.as_str().len());
-        let mut word_edge = vec![false; speech.as_str().len() + 1];
-        for byte in speech.as_str().bytes() {
-            match byte {
-                b' ' => word_edge[letters.len()] = true,
-                b'\'' => {}
-                _ => letters.push(byte),
-            }
+        let speech = speech.as_str().as_bytes();
+        let (mut letters, mut edges) = (vec![0; speech.len()], vec![0; speech.len() / 2 + 2]);
+        let (mut length, mut words) = (0, 0);
+        // Without branches, which would be mispredicted at every word.
+        for &byte in speech {
+            (letters[length], edges[words]) = (byte, length);
+            length += usize::from((byte != b' ') & (byte != b'\''));
+            words += usize::from(byte == b' ');
         }
+        let (letters, edges) = (&letters[..length], &edges[..words]);
+
         let search = self.search.get_or_init(|| Search::new(self.all()));
         let mut met = BTreeMap::<_, HashSet<_>>::new();
-        for found in search
-            .keys
-            .find_overlapping_iter(&letters)
-            .filter(|found| word_edge[found.start()] && word_edge[found.end()])
-        {
-            let (entry, spelling) = &search.spellings[found.pattern()];
-            met.entry(*entry).or_default().insert(spelling);
+        for &start in edges {
+            let rest = &letters[start..];
+            for (key, entry, spelling) in search.by_opening.get(&opening(rest, search.opening)).into_iter().flatten() {
+                if rest.starts_with(key.as_bytes()) && edges.binary_search(&(start + key.len())).is_ok() {
+                    met.entry(*entry).or_default().insert(spelling);
+                }
+            }
         }
         met.into_iter().map(|(entry, spellings)| Entry::new(&self.all().entries()[entry].name, spellings)).collect()
     }
@@ -83,12 +86,20 @@ impl Catalog {
 impl Search {
     fn new(all: &Names) -> Self {
         let entries = all.entries().iter().enumerate();
-        let spellings: Vec<_> =
-            entries.flat_map(|(at, entry)| entry.spellings().map(move |spelling| (at, spelling.to_owned()))).collect();
-        let keys = AhoCorasick::new(spellings.iter().map(|(_, spelling)| key(spelling)))
-            .expect("a catalog is far below the automaton's limits");
-        Self { keys, spellings }
+        let spellings =
+            entries.flat_map(|(at, entry)| entry.spellings().map(move |name| (key(name), at, name.to_owned())));
+        let spellings: Vec<_> = spellings.collect();
+        let width = spellings.iter().map(|(key, ..)| key.len()).fold(3, usize::min);
+        let mut by_opening = HashMap::<_, Vec<_>>::default();
+        spellings
+            .into_iter()
+            .for_each(|spelling| by_opening.entry(opening(spelling.0.as_bytes(), width)).or_default().push(spelling));
+        Self { by_opening, opening: width }
     }
+}
+
+fn opening(letters: &[u8], width: usize) -> u32 {
+    letters.iter().take(width).fold(0, |packed, &letter| packed << 8 | u32::from(letter))
 }
 
 /// The effective catalog, for its fingerprint.
