@@ -37,8 +37,7 @@ pub fn rehearse(
     let walked = recovering(store, || {
         let oracle = StandIn { models: models.clone(), listener: listener.clone(), met: Arc::default() };
         let services = Arc::new(Services::new(Box::new(oracle), Publisher::new(campaign, store.clone(), None)));
-        engine(campaign, store, job, models, true, &Arc::default())?
-            .walk(|scope| pipeline::walk(scope, job.clone(), services))
+        engine(store, job, models, true, &Arc::default())?.walk(|scope| pipeline::walk(scope, job.clone(), services))
     });
     // Only an unusable shared cache stops a rehearsal. What it holds would pass for unanswered.
     models.stopped().map_or(Ok(walked?.tally), |failure| Err(Error::failed(failure.message).with_hint(failure.hint)))

@@ -105,15 +105,13 @@ pub(crate) fn recovering<T>(store: &Store, work: impl Fn() -> store::Result<T>) 
 
 /// The engine for one walk of `job`, with `models` tied to the job's shared cache.
 pub(crate) fn engine(
-    campaign: &Campaign,
     store: &Arc<Store>,
     job: &Job,
     models: &Models,
     dry: bool,
     cancelled: &Arc<AtomicBool>,
 ) -> store::Result<Engine> {
-    let authority =
-        job.remote.as_ref().map(|remote| models.share_through(remote, &campaign.store_dir())).transpose()?;
+    let authority = job.remote.as_ref().map(|remote| models.share_through(remote, store.dir())).transpose()?;
     let code = env!("NOTARIUS_CODE_DIGEST").to_owned();
     let options = engine::Options { code, authority, dry, cancelled: cancelled.clone() };
     Engine::new(store.clone(), job.graph.clone(), options)
@@ -134,7 +132,7 @@ impl Run<'_> {
     /// The outer error is the store's, which may be worth another attempt.
     fn attempt(&self) -> store::Result<Result<RunReport>> {
         let Self { campaign, job, store, models, .. } = *self;
-        let engine = engine(campaign, store, job, models, false, &self.options.cancelled)?;
+        let engine = engine(store, job, models, false, &self.options.cancelled)?;
         let publisher = Publisher::new(campaign, store.clone(), Some(self.blank.run));
         let services = Arc::new(Services::new(Box::new(Live::new(models, job.sessions.len())), publisher));
         let walked = thread::scope(|threads| {

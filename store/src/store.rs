@@ -100,6 +100,10 @@ impl Store {
         notices
     }
 
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
     pub fn journal(&self) -> &Arc<Journal> {
         &self.journal
     }
