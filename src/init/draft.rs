@@ -48,7 +48,7 @@ impl Survey {
         text += PARTY;
         let gm = key(self.gm_name());
         let people = self.speakers.iter().filter(|one| !one.is_bot).map(|one| one.label.as_str());
-        let players = people.filter(|label| key(label) != gm && !is_anonymous(label) && !is_joint(label));
+        let players = people.filter(|label| key(label) != gm && !is_anonymous(label) && !self.names_several(label));
         let players: Vec<_> = players.take(MOST_PLAYERS).collect();
         for player in if players.is_empty() { &[""][..] } else { &players } {
             text += &format!("\n# [[party]]\n# player = {}\n# character = \"\"\n", quoted(player));
@@ -66,18 +66,25 @@ impl Survey {
         self.gm.as_deref().unwrap_or("GM")
     }
 
+    /// "Ada, Bo" is two people only if each also speaks alone: some services write the family name first.
+    fn names_several(&self, label: &str) -> bool {
+        let speaks = |name: &str| self.speakers.iter().any(|one| key(&one.label) == key(name));
+        is_joint(label) || label.contains(',') && label.split(',').all(speaks)
+    }
+
     fn session_table(&self, session: &Surveyed) -> Option<String> {
         let (id, gm) = (quoted(&session.id), session.gm.as_ref()?);
         let is_usual = key(gm) == key(self.gm_name());
+        let is_mapped = is_anonymous(gm) && !is_usual;
         let mut text = String::new();
-        // Another name may be another person, so it is not mapped to the usual GM.
-        if !is_usual && !is_anonymous(gm) {
+        // Another name may be another person, so only a diarizer's label is mapped to the usual GM.
+        if !is_mapped && (!is_usual || is_anonymous(gm)) {
             text += &format!("\n[sessions.{id}]\ngm = [{}]\n", quoted(gm));
         }
         let anonymous = session.voices.iter().map(|voice| &voice.label).filter(|label| is_anonymous(label));
-        let mappings = anonymous.map(|label| match label == gm {
+        let mappings = anonymous.map(|label| match is_mapped && label == gm {
             true => format!("{} = {}\n", quoted(label), quoted(self.gm_name())),
-            false => format!("# {} = \"\" # the player\n", quoted(label)),
+            false => format!("# {} = \"\" # the person's name\n", quoted(label)),
         });
         let mappings: String = mappings.collect();
         if !mappings.is_empty() {

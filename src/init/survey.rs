@@ -64,12 +64,8 @@ impl Survey {
                 }),
             });
         let gm = usual_gm(&sessions);
-        // A talkative player may outdo the GM for one evening.
-        if let Some(usual) = gm.as_deref().map(key) {
-            for session in &mut sessions {
-                let own = session.voices.iter().find(|voice| key(&voice.label) == usual);
-                session.gm = own.map(|voice| voice.label.clone()).or(session.gm.take());
-            }
+        for session in &mut sessions {
+            session.gm = likely_gm(&session.voices, gm.as_deref()).map(|voice| voice.label.clone());
         }
         Ok(Self { speakers: speakers(&sessions), sessions, gm, unreadable, passed_over })
     }
@@ -83,7 +79,7 @@ impl Surveyed {
             id: session.id.clone(),
             format: reading.format,
             units: reading.units.len(),
-            gm: likely_gm(&voices).map(|voice| voice.label.clone()),
+            gm: likely_gm(&voices, None).map(|voice| voice.label.clone()),
             warnings: reading.warnings,
             voices,
         })

@@ -42,6 +42,18 @@ fn labels_that_change_get_a_gm_in_each_session() {
 }
 
 #[test]
+fn an_evening_that_a_player_runs_gets_its_own_gm() {
+    let table = Table::empty();
+    table.write("1.json", evening(["Ilse", "Noor", "Kit"]));
+    table.write("2.json", evening(["Ilse", "Noor", "Noor, Kit"]));
+    table.write("3.json", evening(["Noor", "Ilse", "Kit"]));
+    table.json(&["init"]);
+    assert_eq!(settings(&table)["gm"][0].as_str(), Some("Ilse"));
+    assert_eq!(settings(&table)["sessions"], "3 = { gm = ['Noor'] }".parse::<toml::Table>().unwrap().into());
+    assert!(!table.read("notarius.toml").contains("Noor, Kit"));
+}
+
+#[test]
 fn odd_labels_stay_text_and_bots_are_only_suggested() {
     let table = Table::empty();
     table.write("1.json", evening(["O'Neil \"Boss\" \\", "x\nmodel = 'other'", "Dice Bot"]));
@@ -57,11 +69,11 @@ fn odd_labels_stay_text_and_bots_are_only_suggested() {
 #[test]
 fn settings_are_never_overwritten_and_unreadable_files_are_named() {
     let table = Table::empty();
-    table.write("1.json", evening(["Odile", "Noor", "Kit"]));
+    table.write("1.json", evening(["Ilse", "Noor", "Kit"]));
     table.write("2.json", "{\"segments\": [");
     table.write("notarius.toml", "not even TOML");
     let said = table.say(&["init"]);
-    assert!(said.err.contains("2.json") && said.out.contains("Odile"), "{said:?}");
+    assert!(said.err.contains("2.json") && said.out.contains("Ilse"), "{said:?}");
     assert_eq!(table.read("notarius.toml"), "not even TOML");
 }
 

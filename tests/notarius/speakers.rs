@@ -21,14 +21,14 @@ fn casters(table: &Table, session: &str) -> Vec<String> {
 
 #[test]
 fn labels_map_to_people_whatever_their_case_and_session() {
-    let settings = "gm = ['Odile', 'Bram']\nignore = 'Jukebox'\n\
+    let settings = "gm = ['Ilse', 'Bram']\nignore = 'Jukebox'\n\
         [[party]]\nplayer = ['Noor', 'noor_phone']\ncharacter = 'Wren'\n\
         [[party]]\nplayer = 'Kit'\ncharacter = 'Moss'\n\
         [sessions.s2]\nguests = 'Visitor'\nspeakers = { SPEAKER_00 = 'kit', SPEAKER_01 = 'Noor' }\n\
         [sessions.s3]\nspeakers = { SPEAKER_00 = 'Noor' }\n";
     let first = [" NOOR ", "Noor_Phone", "jukebox", "Kit"];
     let table =
-        campaign(settings, &[&first, &["SPEAKER_00", "SPEAKER_01", "Visitor"], &["SPEAKER_00", "odile", "Bram"]]);
+        campaign(settings, &[&first, &["SPEAKER_00", "SPEAKER_01", "Visitor"], &["SPEAKER_00", "ilse", "Bram"]]);
     assert_eq!(table.say(&["run"]).err, "");
     assert_eq!(casters(&table, "s1"), ["Wren", "Wren", "Moss"]);
     assert_eq!(casters(&table, "s2")[..2], ["Moss", "Wren"]);
@@ -38,7 +38,7 @@ fn labels_map_to_people_whatever_their_case_and_session() {
 #[test]
 fn a_label_that_is_given_a_name_keeps_its_seat() {
     let settings = "speakers = { noor77 = 'Noor' }\n[[party]]\nplayer = 'noor77'\ncharacter = 'Wren'\n\
-        [sessions.s1]\ngm = 'SPEAKER_00'\nspeakers = { SPEAKER_00 = 'Odile' }\n";
+        [sessions.s1]\ngm = 'SPEAKER_00'\nspeakers = { SPEAKER_00 = 'Ilse' }\n";
     let table = campaign(settings, &[&["noor77", "SPEAKER_00"]]);
     assert_eq!(table.say(&["run"]).err, "");
     assert_eq!(casters(&table, "s1")[0], "Wren");

@@ -25,10 +25,10 @@ fn replace(table: &Table, old: &str, new: &str, text: String) {
 #[test]
 fn a_folder_of_tracks_is_one_session_and_other_files_get_one_line() {
     let table = Table::empty();
-    table.write("notarius.toml", "gm = 'odile'\n[[party]]\nplayer = 'noor'\ncharacter = 'Wren'\n");
-    table.write("night/1-odile_0.vtt", webvtt(["A gate.", "It burns."]));
+    table.write("notarius.toml", "gm = 'ilse'\n[[party]]\nplayer = 'noor'\ncharacter = 'Wren'\n");
+    table.write("night/1-ilse_0.vtt", webvtt(["A gate.", "It burns."]));
     table.write("night/2-noor_0.vtt", webvtt(["I cast Fire Bolt."]));
-    ["night/info.txt", "night/1-odile_0.flac", "night/.DS_Store", "map.png"]
+    ["night/info.txt", "night/1-ilse_0.flac", "night/.DS_Store", "map.png"]
         .iter()
         .for_each(|name| table.write(name, "?"));
     let said = table.say(&["run"]);
@@ -48,7 +48,7 @@ fn two_files_with_one_id_are_both_named() {
 #[test]
 fn an_unreadable_transcript_fails_only_its_own_session() {
     let table = Table::with_model();
-    table.write("sessions/s3.txt", b"Noor: Hello.\nOdile: Caf\xe9.\n");
+    table.write("sessions/s3.txt", b"Noor: Hello.\nIlse: Caf\xe9.\n");
     table.write("sessions/s4.json", format!("{{\"segments\": {}", "[".repeat(100)));
     fs::File::create(table.path("sessions/s5.txt")).unwrap().set_len(300 << 20).unwrap();
     let said = table.say(&["run"]);

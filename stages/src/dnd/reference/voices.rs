@@ -44,14 +44,16 @@ pub fn voices(reading: &Reading) -> Vec<Voice> {
     voices.into_values().collect()
 }
 
-/// Whoever is labelled as the GM, or else says most, and most in a GM's manner.
-pub fn likely_gm(voices: &[Voice]) -> Option<&Voice> {
+/// Whoever is labelled as the GM, or else says most, and most in a GM's manner. A talkative player
+/// may outdo the `usual` GM for one evening, but not twice over.
+pub fn likely_gm<'a>(voices: &'a [Voice], usual: Option<&str>) -> Option<&'a Voice> {
     const BYTES_PER_PHRASE: usize = 300;
-    let nobody = Table::default();
+    let (nobody, usual) = (Table::default(), usual.map(key));
     let people = voices.iter().filter(|voice| !voice.is_bot);
     people.max_by_key(|voice| {
         let is_titled = nobody.is_gm(&voice.label) || has_word(&voice.label, "gm dm");
-        (is_titled, voice.bytes + BYTES_PER_PHRASE * voice.gm_phrases)
+        let advantage = if usual == Some(key(&voice.label)) { 2 } else { 1 };
+        (is_titled, advantage * (voice.bytes + BYTES_PER_PHRASE * voice.gm_phrases))
     })
 }
 

@@ -16,7 +16,7 @@ static NAME_AND_TIME: LazyLock<[Layout; 7]> = LazyLock::new(|| {
     let time = format!("(?<start>{CLOCK})(?: ?(?<half>[AP]M))?");
     let span = format!("{time}(?: ?[-–] ?(?<end>{CLOCK}))?");
     let name = r"^[#* ]*(?<name>[^:]+?)\**";
-    let zoom = format!(r"^(?<name>\[.+\]) +{time}$");
+    let zoom = r"^(?<name>\[.+\]) +(?<start>[0-9]{1,2}:[0-9]{2}:[0-9]{2})(?: ?(?<half>[AP]M))?$";
     let otter = format!(r"{name}(?:  |\t)[ \t]*{time}$");
     let inline = format!(r"{name}[ \t]+(?:[-–—|] )?[\[(]?{span}[\])]?\**:?\**(?:[ \t]+|$)");
     let after_colon = format!(r"{name}:\** +[\[(]{span}[\])]");
@@ -29,7 +29,7 @@ static NAME_AND_TIME: LazyLock<[Layout; 7]> = LazyLock::new(|| {
         Layout::new("Zoom saved chat", &zoom_chat, true),
         Layout { stands_above: true, ..Layout::new("a Discord chat export", &discord, true) },
         Layout { stands_above: true, ..Layout::new("time and speaker above each turn", &time_above, false) },
-        Layout::new("Zoom saved captions", &zoom, true),
+        Layout::new("Zoom saved captions", zoom, true),
         Layout::new("speaker and time above each turn", &otter, false),
         Layout::new("`Name time text` lines", &inline, false),
         Layout::new("`Name: [time] text` lines", &after_colon, false),

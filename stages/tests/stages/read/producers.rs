@@ -68,3 +68,9 @@ fn short_speech_and_sound_effects_name_nobody() {
         assert!(reading(text).units.iter().all(|unit| unit.speaker.is_none()), "{text}");
     }
 }
+
+#[test]
+fn a_saved_caption_that_ends_in_a_time_is_speech() {
+    let captions = "[Noor] 19:00:01\nWhen?\n\n[Kit] 19:00:05\n[laughs] 19:30\n\n[Noor] 19:00:09\nFine.\n";
+    assert_eq!(said(captions), ["Noor|When?", "Kit|[laughs] 19:30", "Noor|Fine."]);
+}
