@@ -32,7 +32,7 @@ mod publish;
 mod runs;
 mod score;
 
-pub use campaign::Campaign;
+pub use campaign::{Campaign, Standing};
 pub use error::{Error, Result};
 pub use pipeline::{Policy, Selection};
 pub use runs::{Event, FailedWork, LaneTotal, Progress, Rerun, RunOptions, RunReport, SessionRow, StageRow, Status};

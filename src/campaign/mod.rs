@@ -1,12 +1,15 @@
 //! A campaign as it lies on disk: its settings, its transcripts and its own prompts.
 
 mod bump;
+mod corrections;
 mod people;
 mod prompts;
 mod sessions;
 mod settings;
 mod toml_file;
 
+pub use corrections::Standing;
+pub(crate) use corrections::{Corrections, Entry};
 pub(crate) use prompts::private_schema;
 pub(crate) use sessions::{Found, Session, SessionFiles, is_between, listing, natural_key, passed_over, start_of};
 pub(crate) use settings::{BUILTIN, Bumps, Chunker, LaneSettings, Settings};

@@ -1,6 +1,7 @@
 //! The command line: one file for each command, and what they share in `screen` and `table`.
 
 mod batch;
+mod fix;
 mod init;
 mod policy;
 mod read;
@@ -40,6 +41,7 @@ enum Command {
     Init(init::Args),
     Run(run::Args),
     Stats(stats::Args),
+    Fix(fix::Args),
     Policy(policy::Args),
     Read(read::Args),
     Batch(batch::Args),
@@ -77,6 +79,7 @@ pub fn main() -> ExitCode {
         Command::Init(args) => init::main(&context, &args),
         Command::Run(args) => run::main(&context, &args),
         Command::Stats(args) => stats::main(&context, &args),
+        Command::Fix(args) => fix::main(&context, &args),
         Command::Policy(args) => policy::main(&context, &args),
         Command::Score(args) => score::main(&context, &args),
         Command::Read(args) => read::main(&context, &args),

@@ -39,13 +39,18 @@ impl Scope {
         let key = manifest.key("group", &name);
         let broken = |error: store::Error| self.record_error(None, error.into());
 
+        let causes = template.causes.clone().unwrap_or_default();
         let (outputs, trace) = match self.recall(key, template).map_err(broken)? {
             Some((outputs, trace)) => (Ok(outputs), trace),
             None => {
-                let scope = self.child(&name).map_err(broken)?;
+                let scope = self.child(&name, causes.clone()).map_err(broken)?;
                 let mut outputs = body(scope.clone(), inputs).await.map_err(|error| scope.record_error(None, error));
                 let mut parts = Parts::default();
                 outputs.iter_mut().for_each(|outputs| outputs.take_apart(&mut parts));
+                // An unchanged value may stand where another stood, and then the group's causes tell why.
+                let unexplained =
+                    parts.handles.iter_mut().filter(|it| it.causes.as_deref().is_some_and(<[_]>::is_empty));
+                unexplained.for_each(|handle| handle.causes = Some(causes.clone()));
                 let trace = self.remember(&scope, key, &name, parts).map_err(broken)?;
                 (outputs, trace)
             }

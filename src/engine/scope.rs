@@ -27,6 +27,8 @@ struct Inner {
     path: Vec<Arc<str>>,
     /// The last run's trace of this place, or else the outermost group that is new.
     before: Result<Trace, Vec<Arc<str>>>,
+    /// Why its group is being run.
+    causes: Arc<[Cause]>,
     books: Mutex<Books>,
 }
 
@@ -70,13 +72,19 @@ impl Scope {
     }
 
     pub(super) fn root(shared: Arc<Shared>, before: Option<Digest>) -> store::Result<Self> {
-        Self::new(shared, Vec::new(), before, Vec::new())
+        Self::new(shared, Vec::new(), before, Vec::new(), Arc::default())
     }
 
-    pub(super) fn child(&self, name: &Arc<str>) -> store::Result<Self> {
+    pub(super) fn child(&self, name: &Arc<str>, causes: Arc<[Cause]>) -> store::Result<Self> {
         let path = self.path_to(name);
         let before = self.before().and_then(|trace| trace.groups.get(name)).map(|group| group.trace);
-        Self::new(self.0.shared.clone(), path.clone(), before, self.0.before.as_ref().err().cloned().unwrap_or(path))
+        Self::new(
+            self.0.shared.clone(),
+            path.clone(),
+            before,
+            self.0.before.as_ref().err().cloned().unwrap_or(path),
+            causes,
+        )
     }
 
     fn new(
@@ -84,9 +92,10 @@ impl Scope {
         path: Vec<Arc<str>>,
         before: Option<Digest>,
         new: Vec<Arc<str>>,
+        causes: Arc<[Cause]>,
     ) -> store::Result<Self> {
         let before = before.map_or(Ok(None), |digest| Trace::load(&shared.store, digest))?.ok_or(new);
-        Ok(Self(Arc::new(Inner { shared, path, before, books: Mutex::default() })))
+        Ok(Self(Arc::new(Inner { shared, path, before, causes, books: Mutex::default() })))
     }
 
     /// Stores this scope's trace.
@@ -137,7 +146,12 @@ impl Scope {
         let mut causes = match (&self.0.before, before) {
             (Err(group), _) => vec![Cause::New { group: group.clone() }],
             (Ok(_), Some(before)) => before.changes(handles),
-            (Ok(_), None) => inherited(handles),
+            // A node that is new here may have been brought in by a root that it shares with its group.
+            (Ok(_), None) => {
+                let is_own = |cause: &&Cause| matches!(cause, Cause::Changed { input, .. } if handles.iter().any(|handle| handle.name == *input));
+                let own: Vec<_> = self.0.causes.iter().filter(is_own).cloned().collect();
+                if own.is_empty() { inherited(handles) } else { own }
+            }
         };
         causes.sort();
         causes.dedup();

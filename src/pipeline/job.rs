@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Campaign, Error, Result,
-    campaign::{Found, Session, natural_key, passed_over},
+    campaign::{Corrections, Found, Session, natural_key, passed_over},
     engine::{Graph, Input},
     model::{Address, Profile},
 };
@@ -34,7 +34,10 @@ pub struct Selection {
 }
 
 pub struct Job {
+    /// The campaign's.
+    pub name: Option<String>,
     pub graph: Graph,
+    pub corrections: Corrections,
     /// Every session of the campaign, selected or not.
     pub sessions: Vec<SessionJob>,
     /// Those of a session that has no model of its own.
@@ -68,7 +71,12 @@ pub struct Menu {
 
 impl Job {
     pub fn new(campaign: &Campaign, selection: &Selection) -> Result<Self> {
-        let mut job = Self::over(campaign, selection, campaign.find_sessions()?)?;
+        Self::correcting(campaign, selection, campaign.corrections()?)
+    }
+
+    /// With `corrections` in place of the campaign's own.
+    pub fn correcting(campaign: &Campaign, selection: &Selection, corrections: Corrections) -> Result<Self> {
+        let mut job = Self { corrections, ..Self::over(campaign, selection, campaign.find_sessions()?)? };
         if let Some(unknown) =
             selection.sessions.iter().find(|id| job.sessions.iter().all(|job| job.session.id != **id))
         {
@@ -158,7 +166,9 @@ impl Job {
         }
         let profiles: Vec<_> = in_use.iter().flat_map(|model| menus[model].1.clone()).collect();
         Ok(Self {
+            name: settings.name.clone(),
             graph,
+            corrections: Corrections::default(),
             policies: menus[&selection.model.as_deref()].0.policies.clone(),
             remote: settings.cache.remote.clone().filter(|_| !profiles.is_empty() && !selection.no_remote),
             profiles,

@@ -1,6 +1,7 @@
 //! One lane in one session: extract, map and validate each chunk, then normalize and validate the whole.
 
 use super::{
+    correct::Draft,
     extraction::{Extractor, Material, or_no_names},
     policy::Tuned,
     steps::{LaneSteps, Wiring},
@@ -17,6 +18,7 @@ use futures::{
 };
 use stages::{
     dnd::{
+        corrections::Corrected,
         lane::{
             self, Known, Lane, NormalizeSettings, Record, Records,
             validate::{self, ValidateSettings},
@@ -26,6 +28,7 @@ use stages::{
     },
     names::Names,
 };
+use std::collections::BTreeMap;
 
 /// A lane whose record type its session need not know.
 pub trait AnyLane: Inputs + Send + Sync {
@@ -38,6 +41,7 @@ pub trait AnyLane: Inputs + Send + Sync {
         material: Material,
         registry: Option<Input<Registry>>,
     ) -> BoxFuture<'a, Result<LaneOutputs, Blocked>>;
+    fn correct(&self, scope: &Scope, step: Step, draft: &Draft) -> Result<Input<Corrected>, Blocked>;
 }
 
 pub type MakeRegistry<F> = fn(&[Record<F>]) -> Registry;
@@ -106,6 +110,12 @@ impl<L: Lane> AnyLane for TypedLane<L> {
             .group(&self.wiring.lane, (self, material, registry), |scope, inputs| whole_lane(scope, inputs).boxed())
             .boxed()
     }
+
+    fn correct(&self, scope: &Scope, step: Step, draft: &Draft) -> Result<Input<Corrected>, Blocked> {
+        scope.node(step, &self.wiring.lane, (&self.lane, &self.validate, draft), |(lane, policy, draft)| {
+            draft.corrected(lane.get()?, &policy.get()?.settings)
+        })
+    }
 }
 
 async fn whole_lane<L: Lane>(
@@ -171,6 +181,7 @@ async fn whole_lane<L: Lane>(
         extractor: this.extractor.model.get()?.0.clone(),
         records: records.get()?.records.len(),
         rejected: records.get()?.rejected.len(),
+        corrections: BTreeMap::new(),
     };
     Ok((file, scope.keep(found, &records)?, registry.transpose()?))
 }

@@ -3,9 +3,11 @@
 //! A [`Job`] is a campaign's settings resolved into steps and root inputs, before anything is touched.
 //! [`walk`] runs it: one group per session, one per lane within that, and one for a lane's chunks.
 
+mod correct;
 mod extraction;
 mod job;
 mod lane;
+mod link;
 mod oracle;
 mod pieces;
 mod policy;
@@ -21,7 +23,7 @@ pub use session::Transcript;
 
 use crate::{
     engine::{self, Scope},
-    publish::{Publisher, SessionEntry},
+    publish::{Manifest, Publisher},
 };
 use futures::{StreamExt, stream};
 use std::{
@@ -58,8 +60,8 @@ impl Services {
     }
 }
 
-/// Runs and publishes every session of `job`, and returns what the manifest is to say of each.
-pub async fn walk(scope: Scope, job: Arc<Job>, services: Arc<Services>) -> Vec<SessionEntry> {
+/// Runs and publishes every session of `job`, then links them, and returns the manifest of it all.
+pub async fn walk(scope: Scope, job: Arc<Job>, services: Arc<Services>) -> Manifest {
     if job.is_partial {
         scope.leave_partial();
     }
@@ -78,5 +80,8 @@ pub async fn walk(scope: Scope, job: Arc<Job>, services: Arc<Services>) -> Vec<S
     });
     let mut sessions: Vec<_> = stream::iter(sessions).buffer_unordered(job.sessions_at_once()).collect().await;
     sessions.sort_by_key(|(at, _)| *at);
-    sessions.into_iter().map(|(_, session)| session.entry).collect()
+    let mut sessions: Vec<_> = sessions.into_iter().map(|(_, session)| session).collect();
+    let campaign = link::run(&scope, &job, &mut sessions, &services.publisher);
+    let sessions = sessions.into_iter().map(|session| session.entry).collect();
+    Manifest::new(job.name.as_deref(), &job.policies, sessions, campaign)
 }

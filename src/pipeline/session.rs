@@ -2,6 +2,7 @@
 
 use super::{
     Job, Services,
+    correct::{Corrector, LaneFile},
     extraction::Material,
     job::SessionJob,
     lane::LaneOutputs,
@@ -15,7 +16,7 @@ use crate::{
     campaign::{Chunker, SessionFiles},
     engine::{Ambient, Blocked, Bytes, Input, Refusal, Scope},
     inputs,
-    publish::{Found, LaneEntry, SessionEntry, session_path},
+    publish::{LaneEntry, SessionEntry, session_path},
 };
 use futures::{
     FutureExt,
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 use stages::{
     chunk::{Cuts, Sizes},
     dnd::{
+        corrections::Correction,
         reference::{Speakers, Table},
         scene_chunker,
     },
@@ -59,6 +61,7 @@ inputs! {
         files: Input<SessionFiles>,
         speakers: Input<Speakers>,
         table: Input<Table>,
+        corrections: Option<Input<Vec<Correction>>>,
         recipe: Arc<Recipe>,
         services: Ambient<(Arc<Services>, usize)>,
         is_partial: Ambient<bool>,
@@ -67,11 +70,13 @@ inputs! {
 }
 
 /// For each lane of the recipe, its file and what is in it, unless the lane failed.
-type SessionOutputs = Vec<Option<(Input<Bytes>, Input<Found>)>>;
+type SessionOutputs = Vec<Option<LaneFile>>;
 
 pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Arc<Services>) -> Published {
     let SessionJob { session, is_selected, speakers, table, menu } = &job.sessions[at];
     let fail = |error: Error| scope.fail(&session.id, Refusal::from(error).into());
+    let corrections = Some(job.corrections.of_session(&session.id)).filter(|corrections| !corrections.is_empty());
+    let corrections = corrections.map(|corrections| Input::root(&format!("corrections:{}", session.id), corrections));
     let (mut sources, mut made) = (None, Vec::new());
     if *is_selected && let Ok(files) = session.load().map_err(fail) {
         let digests: BTreeMap<_, _> =
@@ -83,6 +88,7 @@ pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Arc<Services>) 
             files: Input::root_with_digest(&format!("transcript:{}", session.id), digest.finish(), files),
             speakers: Input::root(&format!("speakers:{}", session.id), speakers.clone()),
             table: Input::root(&format!("party:{}", session.id), table.clone()),
+            corrections: corrections.clone(),
             recipe: menu.recipe.clone(),
             services: Ambient((services.clone(), at)),
             is_partial: Ambient(menu.recipe.lanes.len() < menu.lanes.len()),
@@ -99,6 +105,7 @@ pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Arc<Services>) 
 
     let publisher = &services.publisher;
     let mut entry = publisher.session_entry(&session.id, sources, &job.policies, &menu.policies);
+    entry.corrections = corrections.map(|corrections| corrections.digest());
     let mut files = BTreeMap::new();
     for lane in menu.lanes.iter() {
         let path = session_path(&session.id, lane);
@@ -174,7 +181,10 @@ async fn all_lanes(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<Sessi
         };
         running.push(work.boxed().inspect(count).boxed().shared());
     }
-    Ok(join_all(running).await.into_iter().map(|outputs| outputs.ok().map(|(file, found, _)| (file, found))).collect())
+    let made = join_all(running).await.into_iter();
+    let files = made.map(|outputs| outputs.ok().map(|(file, found, _)| (file, found))).collect();
+    let Some(corrections) = &inputs.corrections else { return Ok(files) };
+    Ok(Corrector { scope, recipe, corrections, transcript: &content.transcript, table: &inputs.table }.run(files))
 }
 
 fn read((files, speakers): (&Input<SessionFiles>, &Input<Speakers>)) -> anyhow::Result<Transcript> {

@@ -1,5 +1,6 @@
 //! The DAG: which steps there are, and which feed which.
 
+use super::link::LINKS;
 use crate::{
     campaign::Chunker,
     engine::{Graph, Step},
@@ -17,6 +18,10 @@ pub struct Steps {
     pub scene_map: Step,
     pub scene_cut: Step,
     pub publish: Step,
+    pub correct: Step,
+    pub publish_corrected: Step,
+    /// One for each of [`LINKS`].
+    pub link: [Step; 3],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -74,6 +79,13 @@ pub fn graph<'a>(lanes: impl Iterator<Item = &'a Wiring>) -> (Graph, Steps, Hash
             LaneSteps { catalog, extract, map, validate, normalize, validate_merged, registry },
         );
     }
+    let correct = graph.add(None, "correct", &ends);
     let publish = graph.add(None, "publish", &ends);
-    (graph, Steps { read, chunk, glossary, scene_extract, scene_map, scene_cut, publish }, by_lane)
+    let publish_corrected = graph.add(None, "publish/corrected", &[correct]);
+    let link = LINKS.map(|link| graph.add(None, &format!("link/{}", link.name), &[publish, publish_corrected]));
+    (
+        graph,
+        Steps { read, chunk, glossary, scene_extract, scene_map, scene_cut, publish, correct, publish_corrected, link },
+        by_lane,
+    )
 }

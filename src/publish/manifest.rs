@@ -2,13 +2,14 @@
 
 use crate::pipeline::Policy;
 use serde::{Deserialize, Serialize};
+use stages::dnd::corrections::Outcome;
 use std::collections::BTreeMap;
 use store::Digest;
 
 pub const MANIFEST: &str = "manifest.json";
 pub const FORMAT: u32 = 1;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub format: u32,
     pub name: Option<String>,
@@ -18,6 +19,9 @@ pub struct Manifest {
     pub fingerprints: BTreeMap<String, Digest>,
     /// In natural order.
     pub sessions: Vec<SessionEntry>,
+    /// The files of `out/campaign/`, by name.
+    #[serde(default)]
+    pub campaign: BTreeMap<String, LinkedEntry>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,7 +32,18 @@ pub struct SessionEntry {
     /// Those that differ from the campaign's, because the session has a model of its own.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub fingerprints: BTreeMap<String, Digest>,
+    /// The digest of the corrections that are tried on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub corrections: Option<Digest>,
     pub lanes: BTreeMap<String, LaneEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LinkedEntry {
+    pub digest: Digest,
+    /// A file that it is made from is stale or missing, or it could not be made again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stale: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,6 +62,9 @@ pub struct Found {
     pub extractor: String,
     pub records: usize,
     pub rejected: usize,
+    /// What became of the corrections that were applied to it, by their keys.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub corrections: BTreeMap<String, Outcome>,
 }
 
 /// Relative to `out/`, with `/` on every system.
@@ -54,16 +72,30 @@ pub fn session_path(session: &str, lane: &str) -> String {
     format!("sessions/{session}/{lane}.json")
 }
 
+pub fn linked_path(name: &str) -> String {
+    format!("campaign/{name}.json")
+}
+
 impl Manifest {
-    pub fn new(name: Option<&str>, policies: &[Policy], sessions: Vec<SessionEntry>) -> Self {
-        let models = policies.iter().filter(|policy| policy.name.ends_with(".model"));
+    pub fn new(
+        name: Option<&str>,
+        policies: &[Policy],
+        sessions: Vec<SessionEntry>,
+        campaign: BTreeMap<String, LinkedEntry>,
+    ) -> Self {
         Self {
             format: FORMAT,
             name: name.map(str::to_owned),
-            models: models.map(|policy| (policy.lane().to_owned(), policy.value.clone())).collect(),
+            models: Self::models(policies),
             fingerprints: fingerprints(policies),
             sessions,
+            campaign,
         }
+    }
+
+    pub fn models(policies: &[Policy]) -> BTreeMap<String, String> {
+        let models = policies.iter().filter(|policy| policy.name.ends_with(".model"));
+        models.map(|policy| (policy.lane().to_owned(), policy.value.clone())).collect()
     }
 
     pub fn session(&self, id: &str) -> Option<&SessionEntry> {
@@ -75,6 +107,7 @@ impl Manifest {
         self.sessions
             .iter()
             .flat_map(|session| session.lanes.iter().map(|(lane, file)| (session_path(&session.id, lane), file.digest)))
+            .chain(self.campaign.iter().map(|(name, file)| (linked_path(name), file.digest)))
     }
 }
 

@@ -1,10 +1,12 @@
 //! `out/`: writing its files, keeping what a run did not reach, and removing what is no longer wanted.
 
 mod ledger;
+mod linked_file;
 mod manifest;
 mod session_file;
 
-pub use manifest::{Found, LaneEntry, MANIFEST, Manifest, SessionEntry, session_path};
+pub use linked_file::LinkedFile;
+pub use manifest::{Found, LaneEntry, LinkedEntry, MANIFEST, Manifest, SessionEntry, linked_path, session_path};
 pub use session_file::SessionFile;
 
 use crate::{
@@ -66,12 +68,13 @@ impl Publisher {
             id: id.to_owned(),
             sources,
             fingerprints: manifest::fingerprints(differing),
+            corrections: None,
             lanes: BTreeMap::new(),
         }
     }
 
     /// The last good file of a lane that this run did not make. It is stale if the lane `failed`,
-    /// or was left out while its transcript or its policies changed.
+    /// or was left out while its transcript, corrections or policies changed.
     pub fn keep_lane(
         &self,
         now: &SessionEntry,
@@ -86,10 +89,17 @@ impl Publisher {
             before.fingerprints.get(&policy.scoped_name).or(last.fingerprints.get(&policy.scoped_name))
                 == Some(&policy.fingerprint)
         };
-        let outdated =
-            before.sources != now.sources || !policies.iter().filter(|policy| policy.lane() == lane).all(is_as_before);
+        let outdated = before.sources != now.sources
+            || before.corrections != now.corrections
+            || !policies.iter().filter(|policy| policy.lane() == lane).all(is_as_before);
         let file = self.keep(&session_path(&now.id, lane), &now.id, entry.digest)?;
         Some((LaneEntry { stale: entry.stale || failed || outdated, ..entry.clone() }, file))
+    }
+
+    /// The last good linked file, which is stale.
+    pub fn keep_linked(&self, name: &str) -> Option<(LinkedEntry, Input<Bytes>)> {
+        let digest = self.ledger.last()?.campaign.get(name)?.digest;
+        Some((LinkedEntry { digest, stale: true }, self.keep(&linked_path(name), name, digest)?))
     }
 
     /// Writes the manifest, and removes the files that earlier runs wrote and it does not list.

@@ -1,11 +1,13 @@
 //! Running a campaign, and the history of its runs.
 
+mod fix;
 mod notices;
 mod rehearsal;
 mod report;
 mod run;
 mod snapshot;
 
+pub use fix::Fixed;
 pub use rehearsal::{Open, rehearse};
 pub use report::{FailedWork, LaneTotal, Rerun, RunReport, SessionRow, StageRow, Status};
 pub use run::{Event, Progress, RunOptions};

@@ -3,10 +3,10 @@
 use super::run::{engine, recovering};
 use crate::{
     Campaign, Error, Result,
-    engine::{Bill, Bytes, Call, Fetched, Tally},
+    engine::{Bill, Bytes, Call, Fetched, Tally, Walked},
     model::{Estimator, Models, Question, Recalled},
     pipeline::{self, Ask, Job, Oracle, Services, fetched},
-    publish::Publisher,
+    publish::{Manifest, Publisher},
 };
 use futures::{FutureExt, future::BoxFuture};
 use std::{
@@ -34,13 +34,24 @@ pub fn rehearse(
     models: &Models,
     listener: Listener,
 ) -> Result<Tally> {
+    Ok(walk_dry(campaign, store, job, models, listener)?.tally)
+}
+
+/// As [`rehearse`], with the manifest that the run would publish.
+pub(super) fn walk_dry(
+    campaign: &Campaign,
+    store: &Arc<Store>,
+    job: &Arc<Job>,
+    models: &Models,
+    listener: Listener,
+) -> Result<Walked<Manifest>> {
     let walked = recovering(store, || {
         let oracle = StandIn { models: models.clone(), listener: listener.clone(), met: Arc::default() };
         let services = Arc::new(Services::new(Box::new(oracle), Publisher::new(campaign, store.clone(), None)));
         engine(store, job, models, true, &Arc::default())?.walk(|scope| pipeline::walk(scope, job.clone(), services))
     });
     // Only an unusable shared cache stops a rehearsal. What it holds would pass for unanswered.
-    models.stopped().map_or(Ok(walked?.tally), |failure| Err(Error::failed(failure.message).with_hint(failure.hint)))
+    models.stopped().map_or(Ok(walked?), |failure| Err(Error::failed(failure.message).with_hint(failure.hint)))
 }
 
 /// Guesses each missing answer, so that the walk can go on to the questions that depend on it.

@@ -1,6 +1,7 @@
 //! What a run did. It is printed at the end, and kept in the history.
 
 use crate::{
+    Standing,
     engine::{Bill, Cause, Cells, Counts, Graph, Step, Tally},
     pipeline::Policy,
     publish::Manifest,
@@ -33,6 +34,8 @@ pub struct RunReport {
     pub records: Vec<LaneTotal>,
     /// What failed, and why.
     pub failures: Vec<FailedWork>,
+    /// The corrections that `out/` does not show, each with the reason.
+    pub unapplied_corrections: Vec<Standing>,
     /// What else the user should know.
     pub notices: Vec<String>,
     /// One row for each session that was worked on.

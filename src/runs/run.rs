@@ -2,11 +2,11 @@
 
 use super::{RunReport, Status, notices};
 use crate::{
-    Campaign, Error, Result,
+    Campaign, Error, Result, Standing,
     engine::{self, Bill, Engine},
     model::{Environment, Limits, Models},
     pipeline::{self, Job, Live, Selection, Services},
-    publish::{Manifest, Publisher},
+    publish::Publisher,
 };
 use std::{
     sync::{
@@ -142,7 +142,8 @@ impl Run<'_> {
         })?;
 
         let mut report = self.counted(&walked.tally);
-        let manifest = Manifest::new(campaign.name(), &job.policies, walked.output);
+        let manifest = walked.output;
+        report.unapplied_corrections = job.corrections.unapplied(&manifest);
         report.count_records(&job.graph, &manifest);
         report.trace = Some(walked.trace);
         let stopped = models.stopped().is_some() || self.options.cancelled.load(Ordering::Relaxed);
@@ -158,6 +159,7 @@ impl Run<'_> {
             report.notices.sort();
             report.notices.extend(notices::strangers(&services.strangers.lock().expect("the walk is over")));
             report.notices.extend(services.publisher.notice());
+            report.notices.extend(report.unapplied_corrections.iter().filter_map(Standing::notice));
             report
         }))
     }

@@ -1,10 +1,12 @@
 //! Notarius as a whole, through its library and its binary.
 
 mod batch;
+mod corrections;
 mod declared;
 mod engine;
 mod incremental;
 mod init;
+mod link;
 mod model;
 mod prompts;
 mod publishing;

@@ -2,6 +2,7 @@
 //! folder for each lane.
 
 pub mod combat_turns;
+pub mod corrections;
 pub mod declared;
 pub mod item_occurrences;
 pub mod items;

@@ -3,6 +3,7 @@
 mod chunks;
 mod evidence;
 mod lanes;
+mod link;
 mod read;
 mod session;
 mod slices;

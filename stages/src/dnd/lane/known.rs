@@ -64,7 +64,7 @@ pub struct Renamer<'a> {
 }
 
 impl<'a> Renamer<'a> {
-    pub(super) fn new(known: Known<'a>, near_misses: bool) -> Self {
+    pub(in crate::dnd) fn new(known: Known<'a>, near_misses: bool) -> Self {
         Self { known, near_misses, renamed: Vec::new() }
     }
 

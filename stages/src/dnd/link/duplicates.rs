@@ -1,7 +1,7 @@
 //! Names that may be one NPC or item. Only the user can tell, so they are suggested and never merged.
 
-use super::{Subject, entities::Kind};
-use crate::names::{Folded, Names, is_proper, is_title, near_miss, sound};
+use super::{Subject, entities::Kind, is_named};
+use crate::names::{Folded, Names, is_title, near_miss, sound};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 
@@ -21,7 +21,7 @@ const MOST_CANDIDATES: usize = 4;
 
 pub(super) fn among<E>(kind: Kind, subjects: &[Subject<E>], glossary: &Names) -> Vec<LikelyDuplicate> {
     let name = |at: usize| subjects[at].name.as_str();
-    let named = (0..subjects.len()).filter(|&at| kind == Kind::Things || is_proper(name(at)));
+    let named = (0..subjects.len()).filter(|&at| kind == Kind::Things || is_named(name(at)));
     let folded: Vec<_> = named.map(|at| (at, Folded::new(name(at)))).collect();
     let (mut by_consonants, mut by_word) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
     for (at, words) in &folded {

@@ -1,9 +1,9 @@
 //! Which sessions' NPCs or items are the same. Where in doubt they stay apart.
 
-use super::{Event, Linked, Merge, Session, Subject, duplicates};
+use super::{Event, Linked, Merge, Session, Subject, duplicates, is_named};
 use crate::{
     dnd::lane::Namesakes,
-    names::{Names, bare_key, is_proper, singular},
+    names::{Names, bare_key, singular},
 };
 use std::collections::{HashMap, HashSet};
 
@@ -26,7 +26,9 @@ pub(super) fn link<E: Event>(kind: Kind, sessions: &[Session<E>], glossary: &Nam
     for session in sessions {
         for entity in &session.entities {
             let subject = roll.subject(&mut subjects, &session.id, &entity.name);
-            subject.appearance(&session.id).records.push(entity.id.clone());
+            let appearance = subject.appearance(&session.id);
+            appearance.hidden = entity.hidden && (appearance.hidden || appearance.records.is_empty());
+            appearance.records.push(entity.id.clone());
             subject.aliases.extend(entity.aliases.iter().chain([&entity.name]).cloned());
         }
         for event in &session.events {
@@ -69,9 +71,9 @@ impl<'a> Roll<'a> {
             return;
         }
         let chosen = self.chosen.name_for(name);
-        let place = (chosen.is_some() || self.kind == Kind::Things || is_proper(name)).then(|| {
+        let place = (chosen.is_some() || self.kind == Kind::Things || is_named(name)).then(|| {
             // Next week, "the captain" is someone else.
-            let telling: Vec<_> = aliases.iter().filter(|alias| is_proper(alias)).cloned().collect();
+            let telling: Vec<_> = aliases.iter().filter(|alias| is_named(alias)).cloned().collect();
             self.namesakes.add(chosen.unwrap_or(name), &telling, chosen.is_some())
         });
         self.seen.insert(name, place);
@@ -118,14 +120,8 @@ struct Chosen<'a> {
 
 impl<'a> Chosen<'a> {
     fn new(glossary: &'a Names, merges: &'a [Merge]) -> Self {
-        let mut merged: HashMap<String, &str> = HashMap::new();
-        for Merge { name, into } in merges {
-            let name = bare_key(name);
-            merged.values_mut().filter(|kept| bare_key(kept) == name).for_each(|kept| *kept = into);
-            let into = merged.get(&bare_key(into)).copied().unwrap_or(into);
-            merged.extend([(name, into), (bare_key(into), into)]);
-        }
-        Self { glossary, merged }
+        let names = merges.iter().flat_map(|Merge { name, into }| [name, into].map(|it| (bare_key(it), into.as_str())));
+        Self { glossary, merged: names.collect() }
     }
 
     fn name_for(&self, name: &str) -> Option<&'a str> {

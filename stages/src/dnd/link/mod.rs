@@ -10,7 +10,8 @@ mod sessions;
 pub use duplicates::LikelyDuplicate;
 pub use sessions::{Cast, Event, Handling, Meeting, Named, Session};
 
-use crate::names::{Names, key};
+use super::talk::vocabulary::is_kind_of_being;
+use crate::names::{Names, bare_key, is_proper, key};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -43,11 +44,14 @@ pub struct Appearance<E> {
     pub session: String,
     /// The ids of its records in the session's `npcs` or `items`. Spells have none, and coins need none.
     pub records: Vec<String>,
+    /// Whether those records are kept from the players.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
     /// Its interactions, occurrences or casts, in order.
     pub events: Vec<E>,
 }
 
-/// The user's word that two names are one NPC or item.
+/// The user's word that two names are one NPC or item. Merges do not chain: `into` is the name that stays.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Merge {
     /// The name that becomes an alias.
@@ -79,7 +83,23 @@ pub fn spells(sessions: &[Session<Cast>]) -> Linked<Cast> {
     Linked { records: spells.into_values().collect(), likely_duplicates: Vec::new() }
 }
 
+/// Whether `name` is someone's own, rather than a trade, a title or a kind of creature.
+pub fn is_named(name: &str) -> bool {
+    name.split_whitespace().any(|word| is_proper(word) && !is_kind_of_being(&key(word)))
+}
+
 impl<E> Subject<E> {
+    /// Whether `name` is its name or an alias.
+    pub fn is_called(&self, name: &str) -> bool {
+        let key = bare_key(name);
+        self.aliases.iter().chain([&self.name]).any(|own| bare_key(own) == key)
+    }
+
+    /// Whether it joins the NPC or item record with this id.
+    pub fn holds(&self, record: &str) -> bool {
+        self.appearances.iter().flat_map(|appearance| &appearance.records).any(|id| id == record)
+    }
+
     fn new(identity: &[&str], name: &str) -> Self {
         let id = super::lane::short_id(&identity.join("\n"));
         Self { id, name: name.to_owned(), aliases: Vec::new(), appearances: Vec::new() }
@@ -88,7 +108,12 @@ impl<E> Subject<E> {
     /// Sessions are linked in order, so `session` is the last one or a new one.
     fn appearance(&mut self, session: &str) -> &mut Appearance<E> {
         if self.appearances.last().is_none_or(|last| last.session != session) {
-            self.appearances.push(Appearance { session: session.to_owned(), records: Vec::new(), events: Vec::new() });
+            self.appearances.push(Appearance {
+                session: session.to_owned(),
+                records: Vec::new(),
+                hidden: false,
+                events: Vec::new(),
+            });
         }
         let last = self.appearances.len() - 1;
         &mut self.appearances[last]

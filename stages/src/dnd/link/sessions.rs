@@ -27,6 +27,8 @@ pub struct Named {
     pub(super) id: String,
     pub(super) name: String,
     pub(super) aliases: Vec<String>,
+    #[serde(default)]
+    pub(super) hidden: bool,
 }
 
 /// A record that names an NPC, an item or a spell.
@@ -91,14 +93,14 @@ impl<E> Session<E> {
 }
 
 impl From<&Record<Npc>> for Named {
-    fn from(Record { id, fields, .. }: &Record<Npc>) -> Self {
-        Self { id: id.clone(), name: fields.name.clone(), aliases: fields.aliases.clone() }
+    fn from(Record { id, fields, hidden, .. }: &Record<Npc>) -> Self {
+        Self { id: id.clone(), name: fields.name.clone(), aliases: fields.aliases.clone(), hidden: *hidden }
     }
 }
 
 impl From<&Record<Item>> for Named {
-    fn from(Record { id, fields, .. }: &Record<Item>) -> Self {
-        Self { id: id.clone(), name: fields.name.clone(), aliases: fields.aliases.clone() }
+    fn from(Record { id, fields, hidden, .. }: &Record<Item>) -> Self {
+        Self { id: id.clone(), name: fields.name.clone(), aliases: fields.aliases.clone(), hidden: *hidden }
     }
 }
 

@@ -35,6 +35,11 @@ impl Cue {
         self.starts(std::slice::from_ref(word))
     }
 
+    /// Whether a phrase starts with `word`, which is in lower case.
+    pub fn has_spelling(&self, word: &str) -> bool {
+        self.compiled().by_first.binary_search_by_key(&WordId::of(word), |(first, _)| *first).is_ok()
+    }
+
     pub fn is_in(&self, words: &[Word]) -> bool {
         self.find(words).is_some()
     }

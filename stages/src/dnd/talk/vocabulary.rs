@@ -55,6 +55,11 @@ pub static PLACE: Cue = Cue::nouns(
      tower town tunnel valley vault village warehouse wood workshop",
 );
 
+/// Whether `word`, in lower case, is a trade, a people or a monster.
+pub fn is_kind_of_being(word: &str) -> bool {
+    ROLE.has_spelling(word) || MONSTER.has_spelling(word)
+}
+
 /// Whether `word` is an English word or a common one at the table, rather than a name.
 pub fn is_everyday(word: &str) -> bool {
     let lower = word.to_lowercase();

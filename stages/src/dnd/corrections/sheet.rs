@@ -1,0 +1,277 @@
+//! One lane's records in one session, while they are being corrected.
+
+use super::{
+    Act, Anchor, Cites, Correction, Edit, Fields, Judge, Outcome, Target,
+    anchor::shared,
+    naming::{self, Naming},
+    passage::{Lines, Span},
+};
+use crate::{
+    dnd::{
+        lane::{Lane, Record, Records, Rejected},
+        scenes::Scenes,
+    },
+    document::Document,
+    evidence::{Positions, SourceRef},
+    names::bare_key,
+};
+use std::cell::OnceCell;
+
+pub(super) const REJECTED: &str = "rejected_by_user";
+const MERGED: &str = "merged_by_user";
+
+pub(super) struct Sheet<'a> {
+    pub slots: Vec<Slot>,
+    judge: &'a dyn Judge,
+    document: &'a Document,
+    positions: Positions,
+    lines: OnceCell<Lines<'a>>,
+    lists_entities: bool,
+}
+
+pub(super) struct Slot {
+    pub record: Record<Fields>,
+    /// For an NPC or item, the name and then the aliases.
+    pub identity: Vec<String>,
+    /// The reason and the message, if it is not kept.
+    pub rejection: Option<(String, String)>,
+    /// The record that it became part of.
+    pub merged_into: Option<usize>,
+    pub was: Original,
+}
+
+/// A record before any correction. Anchors describe this, so that undoing one correction leaves the others whole.
+pub(super) struct Original {
+    pub identity: Vec<String>,
+    pub name: String,
+    pub spans: Vec<Span>,
+    pub kept: bool,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(judge: &'a dyn Judge, Records { records, rejected }: Records<Fields>, document: &'a Document) -> Self {
+        let mut sheet = Self {
+            slots: Vec::new(),
+            judge,
+            document,
+            positions: Positions::of_units(&document.source_id, &document.units),
+            lines: OnceCell::new(),
+            lists_entities: Naming::of(judge.lane()).lists_entities(),
+        };
+        records.into_iter().for_each(|record| sheet.push(record, None));
+        rejected.into_iter().for_each(|it| sheet.push(it.record, Some((it.reason, it.message))));
+        sheet
+    }
+
+    /// Carries out a correction of one record. Those that go by name are [`Naming`]'s.
+    pub fn apply(&mut self, correction: &Correction) -> Option<Outcome> {
+        let done = match &correction.act {
+            Act::Reject(target) => self.find(target).map(|found| self.reject(found[0])),
+            Act::Hide(target) => self.find(target).map(|found| {
+                found.iter().for_each(|&at| self.hide(at));
+                found[0]
+            }),
+            Act::Set(target, edit) => self.find(target).and_then(|found| self.set(found[0], edit)),
+            Act::Add(edit) => self.add(correction.added_id()?, edit),
+            Act::Merge(_) | Act::HideNamed(_) => return None,
+        };
+        let at = match done {
+            Ok(at) => at,
+            Err(problem) => return Some(Outcome { problem: Some(problem), ..Outcome::default() }),
+        };
+        let mut outcome = Outcome { record: Some(self.slots[at].record.id.clone()), ..Outcome::default() };
+        if correction.is_trial {
+            outcome.anchor = Some(Anchor::of(&self.slots, at, self.lines(), self.lists_entities));
+            if let Act::Set(_, Edit { cites: Some(cites), .. }) | Act::Add(Edit { cites: Some(cites), .. }) =
+                &correction.act
+            {
+                let references = self.references(cites).unwrap_or_default();
+                outcome.cites = Some(self.lines().passage(&self.positions.spans(&references).collect::<Vec<_>>()));
+            }
+        }
+        Some(outcome)
+    }
+
+    /// To be called when a record's fields have changed. If it is now the same as another, they become one.
+    pub fn changed(&mut self, at: usize) {
+        let slot = &mut self.slots[at];
+        slot.record.corrected = true;
+        if self.lists_entities {
+            naming::tidy_aliases(&mut slot.record.fields);
+        }
+        let identity = self.identity(&self.slots[at].record.fields);
+        let before = std::mem::replace(&mut self.slots[at].identity, identity);
+        let slot = &self.slots[at];
+        if slot.rejection.is_none()
+            && !self.is_same(&before, &slot.identity)
+            && let Some(twin) = self.twin(&slot.identity, &slot.record.source_refs, Some(at))
+        {
+            // An NPC's id goes with the name; an event keeps what the user wrote.
+            if self.lists_entities { self.merge(at, twin) } else { self.merge(twin, at) }
+        }
+    }
+
+    pub fn finish(mut self) -> Records<Fields> {
+        self.slots.sort_by_cached_key(|slot| self.positions.earliest(&slot.record.source_refs).unwrap_or(usize::MAX));
+        let mut all = Records::default();
+        for Slot { record, rejection, .. } in self.slots {
+            match rejection {
+                None => all.records.push(record),
+                Some((reason, message)) => {
+                    all.rejected.push(Rejected { id: record.id.clone(), reason, message, record })
+                }
+            }
+        }
+        all
+    }
+
+    /// The record that the one at `at` is now part of, or itself.
+    pub fn survivor(&self, mut at: usize) -> usize {
+        while let Some(into) = self.slots[at].merged_into {
+            at = into;
+        }
+        at
+    }
+
+    fn find(&self, Target { id, anchor }: &Target) -> Result<Vec<usize>, String> {
+        let found = match anchor {
+            None => self
+                .slots
+                .iter()
+                .position(|slot| slot.record.id == *id)
+                .map(|at| vec![at])
+                .ok_or("no record has that id"),
+            Some(anchor) if self.lists_entities => anchor.find_entity(&self.slots, id).map(|at| vec![at]),
+            Some(anchor) => anchor.find_event(&self.slots, id, self.lines()),
+        };
+        Ok(found?)
+    }
+
+    fn reject(&mut self, at: usize) -> usize {
+        let survivor = self.survivor(at);
+        self.slots[survivor].rejection = Some((REJECTED.into(), "a correction rejects it".into()));
+        at
+    }
+
+    fn hide(&mut self, at: usize) {
+        for at in [at, self.survivor(at)] {
+            self.slots[at].record.hidden = true;
+        }
+    }
+
+    fn set(&mut self, at: usize, Edit { fields, cites }: &Edit) -> Result<usize, String> {
+        let survivor = self.survivor(at);
+        let mut record = self.slots[survivor].record.clone();
+        if let Some(cites) = cites {
+            self.check_evidence_is_free()?;
+            record.source_refs = self.references(cites)?;
+        }
+        self.positions.canonicalize(&mut record.source_refs);
+        let revised = self.judge.revise(&record, fields)?;
+        let slot = &mut self.slots[survivor];
+        // What comes back may be the double of a record that was there all along.
+        if slot.rejection.take().is_some() {
+            slot.identity.clear();
+        }
+        slot.record = revised;
+        self.changed(survivor);
+        Ok(at)
+    }
+
+    fn add(&mut self, id: String, Edit { fields, cites }: &Edit) -> Result<usize, String> {
+        self.check_evidence_is_free()?;
+        let references = cites.as_ref().map(|cites| self.references(cites)).transpose()?.unwrap_or_default();
+        let mut record = self.judge.revise(&Record { id, ..Record::new(Fields::new(), references) }, fields)?;
+        if self.lists_entities {
+            naming::tidy_aliases(&mut record.fields);
+        }
+        // An extractor may since have found it too.
+        if let Some(twin) = self.twin(&self.identity(&record.fields), &record.source_refs, None) {
+            return self.set(twin, &Edit { fields: fields.clone(), cites: None });
+        }
+        if self.slots.iter().any(|slot| slot.record.id == record.id) {
+            return Err("an earlier correction adds the same record".into());
+        }
+        self.push(record, None);
+        Ok(self.slots.len() - 1)
+    }
+
+    fn check_evidence_is_free(&self) -> Result<(), String> {
+        match self.judge.lane() == Scenes.name() {
+            true => Err("scenes cover the session without overlap, so only their fields can be set".into()),
+            false => Ok(()),
+        }
+    }
+
+    fn merge(&mut self, at: usize, into: usize) {
+        let other = self.slots[at].record.clone();
+        let kept = &mut self.slots[into].record;
+        if self.lists_entities {
+            self.judge.absorb(&mut kept.fields, &other.fields);
+            naming::tidy_aliases(&mut kept.fields);
+        }
+        kept.source_refs.extend(other.source_refs);
+        self.positions.canonicalize(&mut kept.source_refs);
+        (kept.corrected, kept.hidden) = (true, kept.hidden || other.hidden);
+        let message = format!("a correction made it one with the record {}", kept.id);
+        (self.slots[at].rejection, self.slots[at].merged_into) = (Some((MERGED.into(), message)), Some(into));
+    }
+
+    /// Another kept record of the same event, NPC or item.
+    fn twin(&self, identity: &[String], references: &[SourceRef], except: Option<usize>) -> Option<usize> {
+        let spans = |references| self.positions.spans(references).collect::<Vec<_>>();
+        (0..self.slots.len()).filter(|&at| Some(at) != except).find(|&at| {
+            let Slot { rejection, identity: other, record, .. } = &self.slots[at];
+            rejection.is_none()
+                && self.is_same(other, identity)
+                && (self.lists_entities || shared(&spans(&record.source_refs), &spans(references)) > 0)
+        })
+    }
+
+    fn is_same(&self, a: &[String], b: &[String]) -> bool {
+        if self.lists_entities { a.first() == b.first() } else { a == b }
+    }
+
+    fn references(&self, cites: &Cites) -> Result<Vec<SourceRef>, String> {
+        let ranges = match cites {
+            Cites::Units(ranges) => ranges.clone(),
+            Cites::Passage(passage) => {
+                let id = |at: Option<usize>| Some(self.document.units[at?].id);
+                let ends = self.lines().ends(passage).into_iter().map(|[first, last]| Some([id(first)?, id(last)?]));
+                let ends: Option<_> = ends.collect();
+                ends.ok_or("the lines that it cites are not in the transcript, or cannot be told from others")?
+            }
+        };
+        let reference = |[start_unit_id, end_unit_id]: [_; 2]| SourceRef {
+            source_id: self.document.source_id.clone(),
+            start_unit_id,
+            end_unit_id,
+        };
+        let mut references = ranges.into_iter().map(reference).collect();
+        self.positions.canonicalize(&mut references);
+        Ok(references)
+    }
+
+    fn push(&mut self, record: Record<Fields>, rejection: Option<(String, String)>) {
+        let identity = self.identity(&record.fields);
+        let was = Original {
+            identity: identity.clone(),
+            name: naming::name(&record.fields).to_owned(),
+            spans: self.positions.spans(&record.source_refs).collect(),
+            kept: rejection.is_none(),
+        };
+        self.slots.push(Slot { record, identity, rejection, merged_into: None, was });
+    }
+
+    fn identity(&self, fields: &Fields) -> Vec<String> {
+        if self.lists_entities {
+            naming::spellings(fields).map(bare_key).collect()
+        } else {
+            self.judge.identity(fields)
+        }
+    }
+
+    fn lines(&self) -> &Lines<'a> {
+        self.lines.get_or_init(|| Lines::new(&self.document.units))
+    }
+}

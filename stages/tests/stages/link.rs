@@ -1,0 +1,84 @@
+//! Who is the same person across sessions, and who is not.
+
+use notarius_stages::{
+    dnd::link::{self, Linked, Meeting, Merge, Session},
+    names::{Entry, Names},
+};
+use serde_json::json;
+
+/// Each session is a list of `NAME=ALIAS=ALIAS`.
+fn sessions<E>(sessions: &[&[&str]]) -> Vec<Session<E>> {
+    let session = |(at, names): (usize, &&[&str])| {
+        let named = |spellings: &&str| {
+            let all: Vec<_> = spellings.split('=').collect();
+            serde_json::from_value(json!({"id": format!("{at}{spellings}"), "name": all[0], "aliases": all[1..]}))
+                .unwrap()
+        };
+        Session { id: (at + 1).to_string(), entities: names.iter().map(named).collect(), events: Vec::new() }
+    };
+    sessions.iter().enumerate().map(session).collect()
+}
+
+fn npcs(names: &[&[&str]]) -> Linked<Meeting> {
+    link::npcs(&sessions(names), &Names::default(), &[])
+}
+
+/// `NAME SESSIONS` for each.
+fn who<E>(linked: &Linked<E>) -> Vec<String> {
+    let line = |it: &link::Subject<E>| {
+        format!("{} {}", it.name, it.appearances.iter().map(|seen| seen.session.as_str()).collect::<String>())
+    };
+    linked.records.iter().map(line).collect()
+}
+
+#[test]
+fn a_name_or_an_alias_joins_sessions_under_the_fullest_name() {
+    let linked = npcs(&[&["Oda"], &["Oda Fenwright=Oda=the ferrywoman"], &["ODA FENWRIGHT"]]);
+    assert_eq!(who(&linked), ["Oda Fenwright 123"]);
+    assert_eq!(linked.records[0].aliases, ["Oda", "the ferrywoman"]);
+    assert_eq!(linked.records[0].id, npcs(&[&["Oda"]]).records[0].id, "later sessions keep the id");
+}
+
+#[test]
+fn someone_without_a_name_is_a_new_person_each_session() {
+    for name in ["guard", "The Guard", "Second Bugbear", "the tall stranger"] {
+        let linked = npcs(&[&[name], &[name]]);
+        assert_eq!(who(&linked), [format!("{name} 1"), format!("{name} 2")]);
+        assert_ne!(linked.records[0].id, linked.records[1].id);
+        assert_eq!(linked.likely_duplicates, []);
+    }
+}
+
+#[test]
+fn a_shared_title_or_family_name_joins_no_one() {
+    assert_eq!(
+        npcs(&[&["Captain Orsk=the captain"], &["Captain Vell=the captain"], &["the captain"]]).records.len(),
+        3
+    );
+    assert_eq!(npcs(&[&["Oda Fenwright=Fenwright"], &["Lord Fenwright=Fenwright"]]).records.len(), 2);
+    assert_eq!(npcs(&[&["Oda Fenwright=Fenwright"], &["Piers Fenwright"], &["Fenwright"]]).records.len(), 3);
+}
+
+#[test]
+fn likely_duplicates_are_suggested_and_stay_apart() {
+    let linked = npcs(&[&["Kathryn", "Oda Fenwright"], &["Cathrin", "Oda", "Oda's brother"]]);
+    assert_eq!(linked.records.len(), 5);
+    let suggested: Vec<_> = linked.likely_duplicates.iter().map(|pair| pair.names.join(" / ")).collect();
+    assert_eq!(suggested, ["Cathrin / Kathryn", "Oda / Oda Fenwright"]);
+}
+
+#[test]
+fn the_glossary_and_merges_join_what_nothing_else_would() {
+    let glossary = [Entry::new("Oda Fenwright", ["the ferrywoman"])].into_iter().collect();
+    let merges = [Merge { name: "Whisper".into(), into: "Oda Fenwright".into() }];
+    let linked = link::npcs(&sessions(&[&["the ferrywoman"], &["Whisper"], &["Oda Fenwright"]]), &glossary, &merges);
+    assert_eq!(who(&linked), ["Oda Fenwright 123"]);
+}
+
+#[test]
+fn items_join_in_the_singular_but_not_by_a_description() {
+    let names: &[&[&str]] =
+        &[&["Potion of Healing", "Dawnbreak=the sword"], &["potions of healing", "Rustfang=the sword"]];
+    let linked = link::items(&sessions(names), &Names::default(), &[]);
+    assert_eq!(who(&linked), ["Dawnbreak 1", "Potion of Healing 12", "Rustfang 2"]);
+}
