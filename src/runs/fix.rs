@@ -159,7 +159,9 @@ impl<'a> Desk<'a> {
         if let Some((lane, _)) = lanes.iter().find(|(_, all)| names.iter().all(|name| knows(all, name))) {
             entry.lane = Some((*lane).to_owned());
             if entry.hide.is_some() {
-                entry.everywhere = self.names_of(lane, |subject| subject.is_called(first))?;
+                let is_own = |subject: &Subject<_>| bare_key(&subject.name) == bare_key(first);
+                let by_alias = self.names_of(lane, |subject| subject.is_called(first))?;
+                entry.everywhere = self.names_of(lane, is_own)?.or(by_alias);
             }
             return Ok(());
         }
@@ -170,15 +172,12 @@ impl<'a> Desk<'a> {
         })
     }
 
-    /// The names that tell the one `meant` from all others; `None` for one who is merely described.
+    /// The names of the one `meant`, without mere descriptions; `None` for someone who has only those.
     fn names_of(&self, lane: &str, meant: impl Fn(&Subject<IgnoredAny>) -> bool) -> Result<Option<Vec<String>>> {
-        let (meant, others): (Vec<_>, Vec<_>) = self.subjects(lane)?.into_iter().partition(meant);
-        let has_name = |it: &&Subject<_>| lane == "items" || is_named(&it.name) || it.appearances.len() > 1;
-        let [subject] = &meant[..] else { return Ok(None) };
-        let is_own = |alias: &&String| is_named(alias) && !others.iter().any(|other| other.is_called(alias));
-        Ok(Some(subject)
-            .filter(has_name)
-            .map(|it| [&it.name].into_iter().chain(it.aliases.iter().filter(is_own)).cloned().collect()))
+        let mut meant: Vec<_> = self.subjects(lane)?.into_iter().filter(meant).collect();
+        let has_name = |it: &Subject<_>| lane == "items" || is_named(&it.name) || it.appearances.len() > 1;
+        let subject = meant.pop().filter(|it| meant.is_empty() && has_name(it));
+        Ok(subject.map(|it| [it.name].into_iter().chain(it.aliases.into_iter().filter(|it| is_named(it))).collect()))
     }
 
     fn subjects(&self, lane: &str) -> Result<Vec<Subject<IgnoredAny>>> {

@@ -288,7 +288,7 @@ fn entries_written_by_hand_or_by_an_earlier_version_apply() {
     let entries = "[[fix]]\nadd = 'item_occurrences'\nsession = 's1'\ncites.quote = 'step s1-0'\n\
         fields = { name = 'gold', kind = 'lost', quantity = 3, from = 'Wren' }\n\n\
         [[fix]]\nreject = '000000000000'\nsession = 's1'\nlane = 'spells'\nanchor.identity = ['wren', 'magehand']\n\
-        anchor.quote = 'I cast Mage Hand. That is s1-23.'\nanchor.marks = ['MARK']\n";
+        anchor.quote = 'I cast Mage Hand. That is s1-23.'\nanchor.marks = ['a2ba664c.add3703a1a7314689781d6b0.1']\n";
     table.write("corrections.toml", entries);
     assert_eq!(table.run().0.unapplied_corrections, []);
     assert_eq!(column(&table, "s1", "item_occurrences", "quantity")[0], 3);
@@ -307,4 +307,20 @@ fn a_fault_in_the_file_names_its_line_and_changes_nothing() {
         assert!(said.status == 2 && said.err.contains("corrections.toml, line 5"), "{said:?}");
     }
     assert_eq!(table.outputs(), before);
+}
+
+#[test]
+fn hiding_reaches_a_short_name_but_not_a_relative_who_shares_it() {
+    let table = Table::with_model();
+    table.edit("s2", |lines| lines[5] = "Odile: Quill says nothing.".into());
+    table.model.script(|call| {
+        let surnamed = |answer: String, name: &str| {
+            answer.replace(&format!(r#""{name}","aliases":[]"#), &format!(r#""{name} Quill","aliases":["Quill"]"#))
+        };
+        Some(Instead::Say(["Tolliver", "Marguerite"].into_iter().fold(call.answer(), surnamed)))
+    });
+    table.run();
+    fix(&table, &["hide", "Tolliver Quill"]);
+    assert_eq!(column(&table, "s2", "npcs", "name"), json!(["Quill", "Tolliver Quill", "Marguerite Quill"]));
+    assert_eq!(column(&table, "s2", "npcs", "hidden"), json!([true, true, null]));
 }

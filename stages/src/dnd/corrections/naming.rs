@@ -102,14 +102,19 @@ impl Naming {
         for correction in corrections {
             let applies = match &correction.act {
                 Act::Merge(merge) => self.merge(sheet, merge),
-                Act::HideNamed(names) => self.hide(sheet, &names.iter().map(|name| self.key(name)).collect()),
+                Act::HideNamed(names) => {
+                    // One word of a hidden name may be a relative's alias too.
+                    let telling = names.iter().take(1).chain(names.iter().filter(|name| name.contains(' ')));
+                    let keys = names.iter().map(|name| self.key(name)).collect();
+                    self.hide(sheet, &keys, &telling.map(|name| self.key(name)).collect())
+                }
                 _ => false,
             };
             if applies {
                 outcomes.entry(correction.key.clone()).or_default();
             }
         }
-        self.hide(sheet, &effects.hidden);
+        self.hide(sheet, &effects.hidden, &BTreeSet::new());
         if self.lists_entities() {
             let Effects { renamed, hidden, .. } = self.effects(sheet);
             // A relationship's target is renamed, unless someone still has that name.
@@ -173,10 +178,17 @@ impl Naming {
         kept().find(|at| self.key(name(fields(at))) == key).or_else(|| by_alias().filter(|_| is_proper(wanted)))
     }
 
-    fn hide(self, sheet: &mut Sheet, keys: &BTreeSet<String>) -> bool {
+    fn hide(self, sheet: &mut Sheet, keys: &BTreeSet<String>, as_alias: &BTreeSet<String>) -> bool {
         let mut applies = false;
         for slot in sheet.slots.iter_mut().filter(|_| !keys.is_empty()) {
-            let is_named = self.subjects(&slot.record.fields).any(|name| keys.contains(&self.key(name)));
+            let fields = &slot.record.fields;
+            let is_named = match self.lists_entities() {
+                true => {
+                    keys.contains(&self.key(name(fields)))
+                        || spellings(fields).any(|it| as_alias.contains(&self.key(it)))
+                }
+                false => self.subjects(fields).any(|name| keys.contains(&self.key(name))),
+            };
             slot.record.hidden |= is_named;
             applies |= is_named;
         }

@@ -92,14 +92,14 @@ impl<'a> Lines<'a> {
 
     fn find(&self, mark: &Mark, quote: Option<&String>) -> Option<usize> {
         let twins: Vec<_> = self.twins(mark.print).collect();
-        // Where one of several equal lines is gone, it may be the marked one.
-        let needed = match twins[..] {
-            _ if twins.len() < mark.twins => mark.around.len(),
-            [at] if self.units[at].text.split(' ').count() >= TELLING_WORDS => 0,
-            _ => 1,
+        let is_likely = |((found, Reverse(moved)), at): &((usize, Reverse<usize>), usize)| match twins.len() {
+            // Where one of several equal lines is gone, it may be the marked one.
+            now if now < mark.twins => *found == mark.around.len(),
+            1 => *found > 0 || self.units[*at].text.split(' ').count() >= TELLING_WORDS,
+            // An equal line nearby shares the neighbours on one side, though not at their distances.
+            _ => (*found > NEIGHBOURS || (*found == NEIGHBOURS && *moved == 0)) && !self.is_past_a_neighbour(mark, *at),
         };
-        let mut fits: Vec<_> = twins.iter().map(|&at| (self.fit(mark, at), at)).collect();
-        fits.retain(|((found, _), _)| *found >= needed);
+        let fits: Vec<_> = twins.iter().map(|&at| (self.fit(mark, at), at)).filter(is_likely).collect();
         let best = fits.iter().map(|(fit, _)| *fit).max();
         match best {
             Some(best) => only(fits.iter().filter(|(fit, _)| *fit == best).map(|(_, at)| *at)),
@@ -113,11 +113,20 @@ impl<'a> Lines<'a> {
         }
     }
 
+    fn distances(&self, at: usize, after: bool, print: u16) -> impl Iterator<Item = usize> {
+        (1..=REACH).filter(move |&far| self.neighbour(at, after, far) == print)
+    }
+
+    fn is_past_a_neighbour(&self, mark: &Mark, at: usize) -> bool {
+        let lies = |after, print| self.distances(at, after, print).next().is_some();
+        mark.neighbours().any(|(print, after, _)| !lies(after, print) && lies(!after, print))
+    }
+
     /// How many of the mark's neighbours are on their side of `at`, and how far they have moved in all.
     fn fit(&self, mark: &Mark, at: usize) -> (usize, Reverse<usize>) {
-        let moves = mark.neighbours().filter_map(|(print, after, was)| {
-            (1..=REACH).filter(|&far| self.neighbour(at, after, far) == print).map(|far| far.abs_diff(was)).min()
-        });
+        let moves = mark
+            .neighbours()
+            .filter_map(|(print, after, was)| self.distances(at, after, print).map(|far| far.abs_diff(was)).min());
         moves.fold((0, Reverse(0)), |(found, Reverse(sum)), moved| (found + 1, Reverse(sum + moved)))
     }
 }
