@@ -80,7 +80,7 @@ fn every_kind_survives_insertions_a_bump_and_a_model_that_cites_other_lines() {
     fix(&table, &["set", &changed, "spell=light"]);
     assert_eq!(id(&table, "s1", "spells", 0), changed);
     fix(&table, &["hide", &id(&table, "s1", "spells", 1)]);
-    let added = fix(&table, &["add", "s1", "spells", "caster=Wren", "spell=Shield", "--units", "70-71"]);
+    let added = fix(&table, &["add", "s1", "spells", "spell=Shield", "caster=Wren", "--units", "70-71"]);
     assert_eq!(added["record"], id(&table, "s1", "spells", 3));
 
     table.edit("s1", |lines| {

@@ -107,6 +107,10 @@ impl Entry {
         }
     }
 
+    pub fn lane_meant(&self) -> Option<&String> {
+        self.add.as_ref().or(self.lane.as_ref())
+    }
+
     /// The id of the record that it is about.
     pub fn target(&self) -> Option<String> {
         let (verb, id) = self.head();
@@ -119,10 +123,12 @@ impl Entry {
         let (verb, object) = self.head();
         let target = self.target().map(|id| Target { id, anchor: self.anchor.clone() });
         let units = (!self.units.is_empty()).then(|| Cites::Units(self.units.clone()));
-        let edit = Edit {
+        let mut edit = Edit {
             fields: self.fields.clone().unwrap_or_default(),
             cites: self.cites.clone().map(Cites::Passage).or(units),
         };
+        // An added record's id must not depend on the order in which its fields were given.
+        edit.fields.sort_keys();
         let act = match (verb, target) {
             ("reject", Some(target)) => Act::Reject(target),
             ("set", Some(target)) => Act::Set(target, edit),
@@ -133,7 +139,7 @@ impl Entry {
             }
             (_, None) => Act::HideNamed(vec![object.to_owned()]),
         };
-        let lane = self.add.clone().or_else(|| self.lane.clone());
+        let lane = self.lane_meant().cloned();
         let own = Correction { key: self.key(), session: self.session.clone(), lane, act, is_trial };
         let wide = self.everywhere.clone().map(|names| Correction {
             session: None,
@@ -164,6 +170,8 @@ impl fmt::Display for Entry {
         if !identity.is_empty() {
             write!(f, " ({})", identity.join(", "))?;
         }
-        self.everywhere.iter().try_for_each(|_| write!(f, " and in every other session"))
+        self.everywhere.iter().try_for_each(|_| {
+            f.write_str(if self.session.is_some() { " and in every other session" } else { " in every session" })
+        })
     }
 }

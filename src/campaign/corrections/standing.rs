@@ -33,10 +33,7 @@ impl Corrections {
                 (Some(Some(problem)), _) => Some((*problem).to_owned()),
                 (_, Some(file)) => Some(format!("{file} is stale, so it waits for a complete run")),
                 (Some(None), None) => None,
-                (None, None) => Some(match &entry.session {
-                    Some(id) if manifest.session(id).is_none() => format!("there is no session `{id}`"),
-                    _ => "the last run found nothing that it fits".to_owned(),
-                }),
+                (None, None) => Some(why_untried(entry, manifest)),
             };
             Standing { number, action: entry.head().0.to_owned(), correction: entry.to_string(), problem }
         });
@@ -59,16 +56,24 @@ impl Standing {
     }
 }
 
+fn why_untried(entry: &Entry, manifest: &Manifest) -> String {
+    let is_published = |lane: &String| manifest.sessions.iter().any(|session| session.lanes.contains_key(lane));
+    match (&entry.session, entry.lane_meant()) {
+        (Some(id), _) if manifest.session(id).is_none() => format!("the last run had no session `{id}`"),
+        (_, Some(lane)) if !is_published(lane) => format!("the last run had no lane `{lane}`"),
+        _ => "the last run found nothing that it fits, or came before it".to_owned(),
+    }
+}
+
 /// A last good file that `entry` may bear on, and was never applied to.
 fn stale_file(entry: &Entry, key: &str, manifest: &Manifest) -> Option<String> {
     let (verb, _) = entry.head();
     let only = entry.session.as_ref().filter(|_| entry.everywhere.is_none());
-    let lane = entry.add.as_ref().or(entry.lane.as_ref());
     let sessions = manifest.sessions.iter().filter(|session| only.is_none_or(|id| *id == session.id));
     let mut files = sessions.flat_map(|session| session.lanes.iter().map(move |file| (&session.id, file)));
     // A hidden name may stand in any lane.
     let (session, (lane, _)) = files.find(|(_, (name, file))| {
-        file.stale && !file.found.corrections.contains_key(key) && (verb == "hide" || lane == Some(name))
+        file.stale && !file.found.corrections.contains_key(key) && (verb == "hide" || entry.lane_meant() == Some(name))
     })?;
     Some(format!("{session}/{lane}"))
 }

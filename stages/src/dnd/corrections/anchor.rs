@@ -13,6 +13,7 @@ use std::cmp::Reverse;
 #[serde(default, deny_unknown_fields)]
 pub struct Anchor {
     /// As the extractor gave it. For an NPC or item, the name and then the aliases.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub identity: Vec<String>,
     /// The identity once corrected, which a better extractor may give by itself.
     #[serde(skip_serializing_if = "Vec::is_empty")]
