@@ -174,8 +174,7 @@ fn is_own(path: &Path) -> bool {
 /// What a file is, if it carries requests or replies. Such a file may have any name, and an export may be empty.
 fn traffic(path: &Path) -> Option<&'static str> {
     let start = start_of(path).ok()?;
-    let is_empty_export =
-        start.is_empty() && path.extension().is_some_and(|ending| ending == "jsonl" || ending == "journal");
+    let is_empty_export = start.is_empty() && path.extension().is_none_or(|ending| ending == "jsonl");
     let kinds = [
         (is_empty_export, "empty"),
         (is_batch_file(&start), "a batch file"),

@@ -48,11 +48,10 @@ const MOST_FAULTS_SHOWN: usize = 5;
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
     let (campaign, screen) = (context.campaign()?, &context.screen);
     let (Action::Export { selection, .. } | Action::Import { selection, .. }) = &args.action;
-    let waiting = |holder: &str| screen.notice(&format!("waiting for {holder}, which holds this campaign's store"));
     let mut selection = Selection::from(selection);
     // Results are paid for, so storing them must not depend on a remote.
     selection.no_remote |= matches!(args.action, Action::Import { .. });
-    let batches = Batches::open(&campaign, &selection, waiting)?;
+    let batches = Batches::open(&campaign, &selection, |holder| screen.waiting_for(holder))?;
     let close = |batches: Batches| batches.close().map(|notices| notices.iter().for_each(|text| screen.notice(text)));
     match &args.action {
         Action::Export { file, retry_failed, .. } => {

@@ -9,7 +9,9 @@ mod run;
 mod score;
 mod screen;
 mod stats;
+mod store;
 mod table;
+mod trust;
 
 use crate::{Campaign, Result, Selection};
 use clap::{Args, Parser, Subcommand};
@@ -46,6 +48,8 @@ enum Command {
     Read(read::Args),
     Batch(batch::Args),
     Score(score::Args),
+    Store(store::Args),
+    Trust(trust::Args),
 }
 
 /// What every command gets.
@@ -75,6 +79,9 @@ struct SelectionArgs {
 pub fn main() -> ExitCode {
     let Cli { dir, json, command } = Cli::parse();
     let context = Context { dir, screen: Screen::new(json) };
+    // A write past the limit on a file's size then fails like one to a full disk, and does not end the process.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let outcome = match command {
         Command::Init(args) => init::main(&context, &args),
         Command::Run(args) => run::main(&context, &args),
@@ -84,6 +91,8 @@ pub fn main() -> ExitCode {
         Command::Score(args) => score::main(&context, &args),
         Command::Read(args) => read::main(&context, &args),
         Command::Batch(args) => batch::main(&context, &args),
+        Command::Store(args) => store::main(&context, &args),
+        Command::Trust(args) => trust::main(&context, &args),
     };
     outcome.unwrap_or_else(|error| {
         context.screen.error(&error.to_string(), error.hint());

@@ -38,9 +38,7 @@ pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
     let bar =
         ProgressBar::no_length().with_style(ProgressStyle::with_template(template).expect("the template is valid"));
     let report = context.campaign()?.run_watched(&options, &|event| match event {
-        Event::Waiting(holder) => {
-            context.screen.notice(&format!("waiting for {holder}, which holds this campaign's store"))
-        }
+        Event::Waiting(holder) => context.screen.waiting_for(holder),
         // Not before, so that Ctrl-C still ends a wait for the store. A second one ends the process.
         Event::Started => TERM_SIGNALS.iter().for_each(|&signal| {
             let second = flag::register_conditional_shutdown(signal, 1, options.cancelled.clone());

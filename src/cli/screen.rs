@@ -32,6 +32,10 @@ impl Screen {
         say(style("note:").yellow(), message);
     }
 
+    pub fn waiting_for(&self, holder: &str) {
+        self.notice(&format!("waiting for {holder}, which holds this campaign's store"));
+    }
+
     pub fn error(&self, message: &str, hint: Option<&str>) {
         say(style("error:").red(), message);
         hint.inspect(|hint| say(style("hint:").cyan(), hint));

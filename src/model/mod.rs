@@ -120,7 +120,7 @@ impl Models {
         let reason = Failure::new(reason).hint("run again to go on; every reply that arrived is kept");
         match self.0.remote.get() {
             Some(remote) => remote.halt(reason),
-            None => self.0.run.stop(reason),
+            None => _ = self.0.run.stop(reason),
         }
         self.0.tell_if_started(Event::Abandon);
     }
@@ -226,9 +226,9 @@ impl Run {
         Ok((replies, standing))
     }
 
-    /// The first reason stands.
-    fn stop(&self, reason: Failure) {
-        self.status().stopped.get_or_insert(reason.stopping());
+    /// Gives the first reason, which stands for all, so that the user reads one error.
+    fn stop(&self, reason: Failure) -> Failure {
+        self.status().stopped.get_or_insert(reason.stopping()).clone()
     }
 
     fn status(&self) -> MutexGuard<'_, Status> {

@@ -6,12 +6,14 @@ mod rehearsal;
 mod report;
 mod run;
 mod snapshot;
+mod upkeep;
 
 pub use fix::Fixed;
 pub use rehearsal::{Open, rehearse};
 pub use report::{FailedWork, LaneTotal, Rerun, RunReport, SessionRow, StageRow, Status};
 pub use run::{Event, Progress, RunOptions};
 pub use snapshot::Snapshot;
+pub use upkeep::{Collected, collect_garbage};
 
 use crate::{
     Campaign, Error, Result,

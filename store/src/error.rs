@@ -20,17 +20,15 @@ pub enum Error {
     UnknownFormat { path: PathBuf },
     #[error("`{}` is not a file of replies that this build reads", .path.display())]
     NotAJournal { path: PathBuf },
-    #[error("`{}` exists and is not an earlier export", .path.display())]
+    #[error("`{}` exists and is not an earlier export of these replies", .path.display())]
     Occupied { path: PathBuf },
 }
 
 impl Error {
     pub fn hint(&self) -> &'static str {
         match self {
+            _ if self.is_out_of_space() => "free some disk space and run again; the replies stored so far are kept",
             Self::Io { cause, .. } => match cause.kind() {
-                ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
-                    "free some disk space and run again; the replies stored so far are kept"
-                }
                 ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
                     "make it readable and writable, or copy the campaign to a folder that is"
                 }
@@ -42,6 +40,11 @@ impl Error {
             Self::NotAJournal { .. } => "give a file that `notarius store export` wrote",
             Self::Occupied { .. } => "choose another file name",
         }
+    }
+
+    pub fn is_out_of_space(&self) -> bool {
+        let kinds = [ErrorKind::StorageFull, ErrorKind::QuotaExceeded, ErrorKind::FileTooLarge];
+        matches!(self, Self::Io { cause, .. } if kinds.contains(&cause.kind()))
     }
 
     pub(crate) fn damaged(path: &Path, detail: impl Into<String>) -> Self {

@@ -40,6 +40,12 @@ impl History {
         files::replace_file(&path, document).at(&path)
     }
 
+    /// Gives the number of bytes that this freed.
+    pub fn remove(&self, number: u64) -> Result<u64> {
+        let path = self.path(number);
+        fs::metadata(&path).and_then(|metadata| fs::remove_file(&path).map(|()| metadata.len())).at(&path)
+    }
+
     fn path(&self, number: u64) -> PathBuf {
         self.dir.join(format!("{number}.json"))
     }

@@ -29,6 +29,7 @@ pub struct Call {
 pub enum Instead {
     Say(String),
     Refuse(u16),
+    Complain(u16, String),
 }
 
 type Script = Arc<dyn Fn(&Call) -> Option<Instead> + Send + Sync>;
@@ -156,6 +157,7 @@ impl Shared {
             let script = self.script.lock().unwrap().clone();
             let (status, body) = match script.and_then(|script| script(&call)) {
                 Some(Instead::Refuse(status)) => (status, json!({"error": {"message": "refused by the script"}})),
+                Some(Instead::Complain(status, message)) => (status, json!({"error": {"message": message}})),
                 Some(Instead::Say(text)) => (200, call.completion(&text)),
                 None => (200, call.completion(&call.answer())),
             };

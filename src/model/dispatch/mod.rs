@@ -287,8 +287,7 @@ impl Dispatcher {
     }
 
     fn stop(&mut self, job: Job, reason: Failure) {
-        self.run.stop(reason.clone());
-        self.finished.push((job, Err(reason.stopping())));
+        self.finished.push((job, Err(self.run.stop(reason))));
     }
 
     fn abandon(&mut self) {

@@ -7,6 +7,7 @@ use super::Event;
 use crate::model::{Failure, Run, outcome::excerpt};
 use std::{
     collections::HashMap,
+    fs::File,
     io, iter,
     sync::{
         Arc,
@@ -18,8 +19,8 @@ use std::{
 use store::{Asked, Journal, Key, Reply};
 use tokio::sync::mpsc::UnboundedSender;
 
-/// How many of the journal's keys are looked at for the name that a model gave in earlier runs.
-const SAMPLE: usize = 64;
+/// Bytes held back for the replies that are in flight when the disk fills. One takes about 10 KB with its request.
+const RESERVE: usize = 2 << 20;
 
 /// An fsync costs CPU too, so a fast server's replies are left to gather for this long after each.
 const BETWEEN_SYNCS: Duration = Duration::from_millis(2);
@@ -36,17 +37,25 @@ pub type Recorded = (Key, Result<(), Failure>);
 pub fn start(run: Arc<Run>, events: UnboundedSender<Event>) -> io::Result<Sender<Entry>> {
     let ((entries, to_append), (appended, to_sync)) = (mpsc::channel(), mpsc::channel());
     let journal = run.journal.clone();
-    thread::Builder::new().name("journal-append".into()).spawn(move || append(&run, to_append, &appended))?;
+    let reserve = journal.reserve(RESERVE);
+    if let Err(error) = &reserve
+        && error.is_out_of_space()
+    {
+        run.stop(Failure::from(error));
+    }
+    thread::Builder::new()
+        .name("journal-append".into())
+        .spawn(move || append(&run, reserve.ok(), to_append, &appended))?;
     thread::Builder::new().name("journal-sync".into()).spawn(move || sync(&journal, &to_sync, &events))?;
     Ok(entries)
 }
 
-fn append(run: &Run, entries: Receiver<Entry>, appended: &Sender<Recorded>) {
+fn append(run: &Run, mut reserve: Option<File>, entries: Receiver<Entry>, appended: &Sender<Recorded>) {
     let mut names: HashMap<Arc<str>, Vec<String>> = HashMap::new();
     for Entry { key, asked, reply } in entries {
-        let known = names
-            .entry(asked.settings.clone())
-            .or_insert_with(|| Vec::from_iter(earlier_name(&run.journal, &asked.settings)));
+        let known = names.entry(asked.settings.clone()).or_insert_with(|| {
+            Vec::from_iter(run.journal.latest(&asked.settings).ok().flatten().map(|last| last.model))
+        });
         if !known.contains(&reply.model) {
             if let Some(earlier) = known.last() {
                 run.status().notices.push(format!(
@@ -58,7 +67,12 @@ fn append(run: &Run, entries: Receiver<Entry>, appended: &Sender<Recorded>) {
             }
             known.push(reply.model.clone());
         }
-        let result = run.journal.append(key, &asked, &reply).map_err(|error| Failure::from(&error));
+        let write = || run.journal.append(key, &asked, &reply).map_err(|error| Failure::from(&error));
+        let result = write().or_else(|failure| {
+            run.stop(failure);
+            drop(reserve.take());
+            write()
+        });
         let _ = appended.send((key, result));
     }
 }
@@ -72,11 +86,4 @@ fn sync(journal: &Journal, appended: &Receiver<Recorded>, events: &UnboundedSend
         let _ = events.send(Event::Recorded(group));
         thread::sleep(BETWEEN_SYNCS);
     }
-}
-
-fn earlier_name(journal: &Journal, settings: &str) -> Option<String> {
-    journal.keys().ok()?.into_iter().take(SAMPLE).find_map(|key| {
-        let reply = journal.replies(key).ok()?.pop()?;
-        (*journal.asked(key, reply.attempt).ok()??.settings == *settings).then_some(reply.model)
-    })
 }

@@ -4,7 +4,7 @@ use super::frame::{self, Frame, Kind, Scanned};
 use crate::{Asked, Digest, Hashed, Key, Reply, compression, files::Span};
 use serde::{Deserialize, Serialize};
 use std::{
-    collections::HashMap,
+    collections::{BinaryHeap, HashMap},
     fs::File,
     io::{self, Seek, SeekFrom, Write},
     sync::Arc,
@@ -84,6 +84,21 @@ impl Log {
         entries.sort_by_key(|entry| entry.reply.attempt);
         entries.dedup_by_key(|entry| entry.reply.attempt);
         Ok(entries)
+    }
+
+    /// The last reply that was given under these settings.
+    pub fn latest(&mut self, settings: Digest) -> io::Result<Option<Reply>> {
+        if !self.index.texts.contains_key(&settings) {
+            return Ok(None);
+        }
+        let keys = self.index.replies.iter().filter_map(|(key, spans)| Some((spans.last()?.offset, *key)));
+        let mut keys: BinaryHeap<_> = keys.collect();
+        while let Some((_, key)) = keys.pop() {
+            if let Some(entry) = self.entries(key)?.pop().filter(|entry| entry.settings == settings) {
+                return Ok(Some(entry.reply));
+            }
+        }
+        Ok(None)
     }
 
     /// `None` if one of its texts was lost.

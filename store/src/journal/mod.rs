@@ -8,7 +8,7 @@ mod transfer;
 pub use transfer::Imported;
 
 use crate::{
-    Asked, Key, Reply,
+    Asked, Digest, Key, Reply,
     error::{At, Result},
     files,
 };
@@ -16,7 +16,8 @@ use frame::Kind;
 use log::{Batch, Log};
 use std::{
     fs::File,
-    io, mem,
+    io::{self, Write},
+    mem,
     path::{Path, PathBuf},
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
@@ -67,6 +68,19 @@ impl Journal {
             let asked = entry.map_or(Ok(None), |entry| log.asked(entry))?;
             Ok(asked.filter(|asked| *asked != Asked::default()))
         })
+    }
+
+    /// The last reply to a request with these [settings](Asked::settings).
+    pub fn latest(&self, settings: &str) -> Result<Option<Reply>> {
+        self.with(|log| log.latest(Digest::of(settings.as_bytes())))
+    }
+
+    /// Holds space on the journal's disk until the file is dropped, or the process ends.
+    pub fn reserve(&self, bytes: usize) -> Result<File> {
+        let mut file = tempfile::tempfile_in(files::parent(&self.path)).at(&self.path)?;
+        // Written out, since a length alone takes no space.
+        file.write_all(&vec![0; bytes]).at(&self.path)?;
+        Ok(file)
     }
 
     /// Every key that has replies, sorted.

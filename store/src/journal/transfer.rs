@@ -1,9 +1,14 @@
 //! Moving replies between stores. An export is itself a journal.
 
-use super::{Journal, frame, log::Log};
+use super::{
+    Journal,
+    frame::Kind,
+    log::{Batch, Log},
+};
 use crate::{
+    Digest, Key,
     error::{At, Error, Result},
-    files::{self, Span},
+    files,
 };
 use serde::Serialize;
 use std::{
@@ -24,7 +29,8 @@ pub struct Imported {
 }
 
 impl Journal {
-    /// Writes the replies that stand, with their requests, and counts them. Overwrites nothing but an earlier export.
+    /// Writes the replies that stand, with their requests, and counts them. Overwrites only a file of
+    /// replies whose keys are all here.
     pub fn export(&self, path: impl AsRef<Path>) -> Result<usize> {
         let path = path.as_ref();
         if self.would_destroy(path)? {
@@ -36,6 +42,10 @@ impl Journal {
         let mut count = 0;
         for key in self.keys()? {
             count += self.with(|log| Ok(copy.copy(log, key)))?.at(path)?;
+        }
+        if count == 0 {
+            // A frame without entries, so that the file can still be told by its start.
+            copy.write(Kind::Replies, Key(Digest::of(&[])), &Batch::default()).at(path)?;
         }
         file.sync_all().at(path)?;
         name.persist(path).map_err(|failed| failed.error).at(path)?;
@@ -71,8 +81,12 @@ impl Journal {
         if !metadata.is_file() || fs::canonicalize(path).at(path)? == fs::canonicalize(&self.path).at(&self.path)? {
             return Ok(true);
         }
-        let (span, mut start) = (Span { offset: 0, length: frame::MAGIC.len() }, Vec::new());
-        File::open(path).and_then(|file| files::read_at(&file, span, &mut start)).at(path)?;
-        Ok(!frame::MAGIC.starts_with(&start))
+        let mut theirs = File::open(path).and_then(|file| Log::scan(Arc::new(file))).at(path)?;
+        for key in theirs.keys() {
+            if !self.with(|log| Ok(log.has(key)))? && !theirs.entries(key).at(path)?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(!theirs.damaged.is_empty())
     }
 }

@@ -1,7 +1,7 @@
 //! Export and import.
 
 use crate::support::*;
-use notarius_store::{Error, Imported};
+use notarius_store::{Error, Imported, Journal};
 use std::fs;
 
 #[test]
@@ -45,10 +45,12 @@ fn another_kind_of_file_is_neither_imported_nor_overwritten() {
     let (journal, notes) = (journal_in(&dir), dir.path().join("notes.txt"));
     answer(&journal, 1, 0, "ours");
     fs::write(&notes, "GM: Roll for initiative.").unwrap();
+    let theirs = dir.path().join("theirs");
+    answer(&Journal::open(&theirs).unwrap(), 2, 0, "only there");
     let before = files(dir.path());
     assert!(matches!(journal.import(&notes), Err(Error::NotAJournal { .. })));
     assert!(journal.import(dir.path().join("absent")).unwrap_err().to_string().contains("absent"));
-    for occupied in [notes, journal_path(&dir), dir.path().to_owned()] {
+    for occupied in [notes, theirs, journal_path(&dir), dir.path().to_owned()] {
         assert!(matches!(journal.export(occupied), Err(Error::Occupied { .. })));
     }
     assert_eq!(files(dir.path()), before);
