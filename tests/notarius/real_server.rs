@@ -41,7 +41,7 @@ fn a_real_server_reuses_the_transcript_across_lanes_and_is_never_asked_twice() {
     let tokens: Vec<_> = tokens.inspect(|(lane, tokens)| println!("{lane}: {tokens}")).collect();
     println!("records: {}\nfailures: {}", first["records"], first["failures"]);
 
-    // The first call finds a prefix only if the server is warm, and a scene's prompt has a start of its own.
+    // The first call finds a prefix only if the server is warm, and a scene may be less than the whole chunk.
     let reusing = tokens.iter().filter(|(_, tokens)| tokens["cache_read"].as_u64() > Some(SESSION.len() as u64 / 4));
     assert!(reusing.count() >= tokens.len().saturating_sub(2).max(2), "{tokens:?}");
     crate::publishing::assert_outputs_conform(&table);
