@@ -158,6 +158,9 @@ fn check_holders(occurrence: &Occurrence, known: &Known) -> Result<(), Fault> {
     let [from, to] = [&occurrence.from, &occurrence.to].map(|holder| holder.as_deref().unwrap_or("null"));
     Err(Fault::new(
         "invalid_holders",
-        format!("`{}` takes {wanted}, but this is from {from} to {to}", occurrence.kind.as_str()),
+        format!(
+            "`{}` takes {wanted}, but this is from {from} to {to}; members are those under [[party]]",
+            occurrence.kind.as_str()
+        ),
     ))
 }

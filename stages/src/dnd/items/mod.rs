@@ -92,11 +92,11 @@ impl Lane for Items {
     fn merge(
         &self,
         reports: Vec<Reported<Item>>,
-        _: &Positions,
+        positions: &Positions,
         settings: &NormalizeSettings,
         known: &Known,
     ) -> Vec<Record<Item>> {
-        merge_entities(self, reports, settings, known)
+        merge_entities(self, reports, positions, settings, known)
     }
 }
 

@@ -1,10 +1,14 @@
 //! Merging reports of one NPC or item: by name or alias, wherever the evidence lies.
 
 use super::{Known, Lane, NormalizeSettings, Record, Reported, namesakes::Namesakes, normalize::join};
-use crate::names::{Names, bare_key, is_proper, key, singular, sound, without_article};
+use crate::{
+    evidence::Positions,
+    names::{Names, bare_key, is_proper, key, singular, sound, without_article},
+};
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, HashMap, HashSet},
+    ops::RangeInclusive,
 };
 
 /// The fields of something that has a name and aliases.
@@ -19,13 +23,17 @@ pub trait Entity {
 pub fn merge_entities<L: Lane<Fields: Entity>>(
     lane: &L,
     reports: Vec<Reported<L::Fields>>,
+    positions: &Positions,
     settings: &NormalizeSettings,
     known: &Known,
 ) -> Vec<Record<L::Fields>> {
     let mut namesakes = Namesakes::default();
-    let records = reports.into_iter().map(|Reported { mut record, .. }| {
+    let mut sightings = Vec::new();
+    let records = reports.into_iter().map(|Reported { reply, mut record }| {
         let (name, aliases) = record.fields.names();
-        (namesakes.add(name, aliases, is_listed(name, known.glossary)), record)
+        let name = namesakes.add(name, aliases, is_listed(name, known.glossary));
+        sightings.push(Sighting { reply, name, spans: positions.spans(&record.source_refs).collect() });
+        (name, record)
     });
     let records: Vec<_> = records.collect();
 
@@ -39,12 +47,43 @@ pub fn merge_entities<L: Lane<Fields: Entity>>(
         namesakes.join_alike(|name| Some(singular(name)));
     }
     namesakes.join_by_claimed_name();
+    join_across_edges(&mut namesakes, &sightings, L::Fields::IS_PERSON);
 
     let mut entities = BTreeMap::<_, Vec<_>>::new();
     for (name, record) in records {
         entities.entry(namesakes.entity_of(name)).or_default().push(record);
     }
     entities.into_values().filter_map(|records| one_record(lane, records, known.glossary)).collect()
+}
+
+/// One reply's report of a name.
+struct Sighting {
+    reply: usize,
+    name: usize,
+    spans: Vec<RangeInclusive<usize>>,
+}
+
+/// Two chunks that both show some lines may each describe what is there in words of their own. It is
+/// one thing if neither reply has both names, and each name has just one such counterpart.
+fn join_across_edges(namesakes: &mut Namesakes, sightings: &[Sighting], are_people: bool) {
+    let replies: Vec<_> = sightings.chunk_by(|a, b| a.reply == b.reply).collect();
+    for [earlier, later] in replies.array_windows() {
+        let [first, second] = [earlier, later]
+            .map(|reply| reply.iter().map(|seen| namesakes.entity_of(seen.name)).collect::<HashSet<_>>());
+        let [earlier, later] = [(earlier, &second), (later, &first)].map(|(reply, other)| {
+            reply.iter().filter(|seen| !other.contains(&namesakes.entity_of(seen.name))).collect::<Vec<_>>()
+        });
+        let overlap = |a: &Sighting, b: &Sighting| {
+            a.spans.iter().any(|a| b.spans.iter().any(|b| a.start() <= b.end() && b.start() <= a.end()))
+        };
+        let pairs = earlier.iter().flat_map(|a| later.iter().filter(|b| overlap(a, b)).map(|b| (a.name, b.name)));
+        let pairs: Vec<_> = pairs.filter(|&(a, b)| namesakes.may_describe_one(a, b, are_people)).collect();
+        for &(a, b) in &pairs {
+            if pairs.iter().all(|&(c, d)| (a == c) == (b == d)) {
+                namesakes.join(a, b);
+            }
+        }
+    }
 }
 
 /// The best of the reported names leads, and the others become aliases.

@@ -50,7 +50,10 @@ impl<'a> Known<'a> {
             entries.into_iter().flatten().flat_map(Entry::spellings).any(holds)
         };
         let spoke = || cited.speakers().any(|speaker| key(speaker) == key(name));
-        (!(holds(name) || aliases.iter().any(|alias| holds(alias)) || by_reference() || spoke()))
+        // No one says "the second gate guard" in those very words.
+        let described =
+            || name.rsplit_once(' ').is_some_and(|(_, noun)| noun.starts_with(char::is_lowercase) && holds(noun));
+        (!(holds(name) || described() || aliases.iter().any(|alias| holds(alias)) || by_reference() || spoke()))
             .then(|| format!("{name:?}"))
     }
 }

@@ -119,6 +119,20 @@ impl Namesakes {
         }
     }
 
+    /// Whether two names that were given for the same lines can mean the same: they share an alias,
+    /// or one is a description within the other. Two people who each have a name never do.
+    pub fn may_describe_one(&mut self, a: usize, b: usize, are_people: bool) -> bool {
+        let both_named = [a, b].map(|at| self.entity_of(at)).iter().all(|&entity| self.names[entity].proper);
+        let (one, other) = (&self.names[a], &self.names[b]);
+        let within = one.nests_with(other) && one.words.contains("'s") == other.words.contains("'s") && !both_named;
+        let shared = || {
+            self.aliases
+                .values()
+                .any(|alias| alias.name.words.len() > 1 && [a, b].iter().all(|at| alias.claimants.contains(at)))
+        };
+        !(are_people && both_named) && (within || shared())
+    }
+
     fn names_one_person(&self, alias: &Alias) -> bool {
         let mut names: Vec<_> = alias.claimants.iter().map(|&at| &self.names[at]).filter(|name| name.telling).collect();
         names.sort_by_key(|name| name.fullness());
@@ -141,7 +155,7 @@ impl Namesakes {
     }
 
     /// Two entries of the glossary are never one entity. A listed name is always its set's root.
-    fn join(&mut self, a: usize, b: usize) {
+    pub fn join(&mut self, a: usize, b: usize) {
         let mut roots = [self.entity_of(a), self.entity_of(b)];
         roots.sort_by_key(|&root| Reverse(self.names[root].fullness()));
         let [fuller, other] = roots;

@@ -119,11 +119,11 @@ impl Lane for Npcs {
     fn merge(
         &self,
         reports: Vec<Reported<Npc>>,
-        _: &Positions,
+        positions: &Positions,
         settings: &NormalizeSettings,
         known: &Known,
     ) -> Vec<Record<Npc>> {
-        merge_entities(self, reports, settings, known)
+        merge_entities(self, reports, positions, settings, known)
     }
 }
 

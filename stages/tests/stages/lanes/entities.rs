@@ -165,3 +165,25 @@ fn a_caster_resolves_to_a_character_an_npc_or_a_glossary_entry() {
         assert_eq!(found.records[0].fields.caster, wanted);
     }
 }
+
+#[test]
+fn neighbours_that_describe_the_same_lines_in_other_words_report_one_entity() {
+    fn count(lane: &impl Lane, base: &Value, replies: [&str; 2], lines: [i64; 2]) -> usize {
+        let report = |entry: Entry, line| with(&with(base, &json!({"name": entry.name, "aliases": entry.aliases})), &citing(&[(line, line)]));
+        let replies = [0, 1].map(|at| entries(replies[at]).map(|entry| report(entry, lines[at])).collect());
+        Session::default().run(lane, &replies).records.len()
+    }
+    let people = [
+        (["barker", "carnival barker"], [2, 2], 1),
+        (["barker", "carnival barker"], [2, 3], 2),
+        (["girl", "girl's mother"], [2, 2], 2),
+        (["guard", "tall guard; short guard"], [2, 2], 3),
+        (["guard; second guard", "second guard"], [2, 2], 2),
+        (["Hesper Quill = the old keeper", "Tamsin Roe = the old keeper"], [2, 2], 2),
+    ];
+    for (replies, lines, wanted) in people {
+        assert_eq!(count(&Npcs, &npc(), replies, lines), wanted, "{replies:?}");
+    }
+    let bowls = ["Dragon Bowl = marble bowl", "Ritual Bowl = marble bowl"];
+    assert_eq!([[2, 2], [2, 3]].map(|lines| count(&Items, &json!({}), bowls, lines)), [1, 2]);
+}
