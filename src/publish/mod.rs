@@ -50,6 +50,9 @@ impl Publisher {
         let found = self.digest_on_disk(path).map_err(refusal)?;
         if found != Some(file.digest()) {
             self.replace(path, found, file.digest(), &file.load()?.0).map_err(refusal)?;
+        } else if !self.store.has_blob(file.digest())? {
+            // The file has outlived a database, and a snapshot needs it by its digest.
+            self.store.put_blob(file.digest(), &file.load()?.0)?;
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! `store verify`, `gc`, `export` and `import`.
 
 use crate::table::{Table, computed, files};
+use notarius::engine::{Digest, Store};
 use std::fs;
 
 fn size(table: &Table) -> usize {
@@ -29,6 +30,19 @@ fn gc_keeps_the_last_two_runs_and_every_reply() {
         assert_eq!(report.notices, [""; 0]);
     }
     table.assert_equals_a_cold_run();
+}
+
+#[test]
+fn every_published_file_is_in_the_store_after_a_lost_database_and_gc() {
+    let table = Table::with_model();
+    table.run();
+    fs::remove_dir_all(table.path(".notarius/db")).unwrap();
+    table.run();
+    table.json(&["store", "gc"]);
+    let store = Store::open(&table.path(".notarius"), |_| ()).unwrap();
+    for (path, bytes) in files(&table.path("out")) {
+        assert!(store.has_blob(Digest::of(&bytes)).unwrap(), "{path}");
+    }
 }
 
 #[test]
