@@ -26,6 +26,7 @@ pub mod cli;
 pub mod engine;
 mod error;
 mod init;
+mod inspect;
 mod model;
 mod pipeline;
 mod publish;

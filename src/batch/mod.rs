@@ -74,7 +74,7 @@ impl<'a> Batches<'a> {
                 .insert(question.key(), (question.clone(), is_certain));
         });
         let mut report = RunReport::default();
-        report.count(&self.job.graph, &rehearse(self.campaign, &self.store, &self.job, models, listener)?, &[]);
+        report.count(self.campaign, &self.job, &rehearse(self.campaign, &self.store, &self.job, models, listener)?);
         let questions = mem::take(&mut *found.lock().expect("the walk is over"));
         let ready = questions.values().filter(|(_, is_certain)| *is_certain).count();
         let remaining = Remaining { ready, waiting: questions.len() - ready, failures: report.failures };

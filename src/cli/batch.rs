@@ -1,6 +1,6 @@
 //! `notarius batch`.
 
-use super::{Context, SelectionArgs, screen::safe, stats::cost_suffix};
+use super::{Context, SelectionArgs, prose::cost_suffix, screen::safe};
 use crate::{
     Result, Selection,
     batch::{Absorbed, Batches, Exported, Remaining},

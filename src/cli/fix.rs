@@ -86,8 +86,7 @@ struct Edit {
 
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
     let campaign = context.campaign()?;
-    let waiting =
-        |holder: &str| context.screen.notice(&format!("waiting for {holder}, which holds this campaign's store"));
+    let waiting = |holder: &str| context.screen.waiting_for(holder);
     let given = |text: &String| Some(text.clone());
     let entry = match &args.action {
         Action::List => return list(context, &campaign.fixes()?),

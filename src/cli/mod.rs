@@ -1,10 +1,19 @@
-//! The command line: one file for each command, and what they share in `screen` and `table`.
+//! The command line: one file for each command, and what they share in `screen`, `table`, `prose`,
+//! `counts` and `record`.
 
 mod batch;
+mod completions;
+mod counts;
+mod diff;
+mod explain;
 mod fix;
+mod graph;
 mod init;
+mod plan;
 mod policy;
+mod prose;
 mod read;
+mod record;
 mod run;
 mod score;
 mod screen;
@@ -36,13 +45,19 @@ const EXAMPLES: &str = "\
 Examples:
   notarius run                            Build out/ from sessions/
   notarius policy bump spells.normalize   Have the next run redo one stage
-  notarius stats --by lane                See what the last run reused";
+  notarius plan                           See what the next run would cost
+  notarius explain                        See why the last run did its work
+  notarius diff                           See which records it changed";
 
 #[derive(Subcommand)]
 enum Command {
     Init(init::Args),
     Run(run::Args),
+    Plan(plan::Args),
     Stats(stats::Args),
+    Explain(explain::Args),
+    Diff(diff::Args),
+    Graph(graph::Args),
     Fix(fix::Args),
     Policy(policy::Args),
     Read(read::Args),
@@ -50,6 +65,7 @@ enum Command {
     Score(score::Args),
     Store(store::Args),
     Trust(trust::Args),
+    Completions(completions::Args),
 }
 
 /// What every command gets.
@@ -85,7 +101,12 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         Command::Init(args) => init::main(&context, &args),
         Command::Run(args) => run::main(&context, &args),
+        Command::Plan(args) => plan::main(&context, &args),
         Command::Stats(args) => stats::main(&context, &args),
+        Command::Explain(args) => explain::main(&context, &args),
+        Command::Diff(args) => diff::main(&context, &args),
+        Command::Graph(args) => graph::main(&context, &args),
+        Command::Completions(args) => completions::main(&context, &args),
         Command::Fix(args) => fix::main(&context, &args),
         Command::Policy(args) => policy::main(&context, &args),
         Command::Score(args) => score::main(&context, &args),

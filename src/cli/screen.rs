@@ -5,27 +5,41 @@ use console::style;
 use serde::Serialize;
 use std::{
     borrow::Cow,
-    io::{self, ErrorKind, Write},
+    io::{self, ErrorKind, IsTerminal, Write},
     process::ExitCode,
+    sync::atomic::{AtomicBool, Ordering},
 };
 
 pub struct Screen {
     json: bool,
+    is_unread: AtomicBool,
 }
 
 impl Screen {
     pub fn new(json: bool) -> Self {
-        Self { json }
+        Self { json, is_unread: AtomicBool::new(false) }
+    }
+
+    /// Whether a person is looking, who is better served by an overview than by a long list.
+    pub fn is_terminal(&self) -> bool {
+        io::stdout().is_terminal()
+    }
+
+    /// Whether the pipe that stdout goes to was found closed.
+    pub fn is_unread(&self) -> bool {
+        self.is_unread.load(Ordering::Relaxed)
     }
 
     /// Prints `value` under `--json`, and otherwise what `text` makes.
     pub fn show(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<ExitCode> {
         let text = if self.json { safe_json(serde_json::to_string(value).map_err(Error::failed)?) } else { text() };
         match writeln!(io::stdout().lock(), "{}", text.trim_end()) {
+            Ok(()) => {}
             // Whoever closed the pipe has read all that they wanted.
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::failed(format!("cannot print: {error}"))),
-            _ => Ok(ExitCode::SUCCESS),
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => self.is_unread.store(true, Ordering::Relaxed),
+            Err(error) => return Err(Error::failed(format!("cannot print: {error}"))),
         }
+        Ok(ExitCode::SUCCESS)
     }
 
     pub fn notice(&self, message: &str) {

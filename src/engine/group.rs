@@ -41,7 +41,10 @@ impl Scope {
 
         let causes = template.causes.clone().unwrap_or_default();
         let (outputs, trace) = match self.recall(key, template).map_err(broken)? {
-            Some((outputs, trace)) => (Ok(outputs), trace),
+            Some((outputs, trace)) => {
+                self.count_recalled(&causes);
+                (Ok(outputs), trace)
+            }
             None => {
                 let scope = self.child(&name, causes.clone()).map_err(broken)?;
                 let mut outputs = body(scope.clone(), inputs).await.map_err(|error| scope.record_error(None, error));

@@ -81,6 +81,7 @@ impl Scope {
             Err(error) => Err(visit.failed(error.into())),
             Ok(Some(stored)) => {
                 let handle = Handle { stored: Some(stored.clone()), ..visit.output(stored.digest()) };
+                self.count_recalled(&visit.causes);
                 visit.done(key, handle.digest, Counts { hits: 1, ..Counts::default() }, Bill::default());
                 Ok(Input::stored(handle, store, None))
             }

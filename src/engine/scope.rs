@@ -27,8 +27,8 @@ struct Inner {
     path: Vec<Arc<str>>,
     /// The last run's trace of this place, or else the outermost group that is new.
     before: Result<Trace, Vec<Arc<str>>>,
-    /// Why its group is being run.
-    causes: Arc<[Cause]>,
+    /// Why the group could not be recalled.
+    entered: Arc<[Cause]>,
     books: Mutex<Books>,
 }
 
@@ -71,20 +71,24 @@ impl Scope {
         load_result(&self.shared().store, key).ok()?
     }
 
-    pub(super) fn root(shared: Arc<Shared>, before: Option<Digest>) -> store::Result<Self> {
-        Self::new(shared, Vec::new(), before, Vec::new(), Arc::default())
+    /// If `root` is among the reasons why this group runs, keeps what `describe` says of its change.
+    pub fn describe_change<T>(&self, root: &Input<T>, describe: impl FnOnce() -> Option<String>) {
+        let name = &root.handle.name;
+        let changed = self.0.entered.iter().any(|cause| matches!(cause, Cause::Changed { input, .. } if input == name));
+        if let Some(words) = changed.then(describe).flatten() {
+            lock(&self.shared().tally).details.insert(name.clone(), words);
+        }
     }
 
-    pub(super) fn child(&self, name: &Arc<str>, causes: Arc<[Cause]>) -> store::Result<Self> {
+    pub(super) fn root(shared: Arc<Shared>, before: Option<Digest>) -> store::Result<Self> {
+        Self::new(shared, Vec::new(), before, Vec::new(), [].into())
+    }
+
+    pub(super) fn child(&self, name: &Arc<str>, entered: Arc<[Cause]>) -> store::Result<Self> {
         let path = self.path_to(name);
         let before = self.before().and_then(|trace| trace.groups.get(name)).map(|group| group.trace);
-        Self::new(
-            self.0.shared.clone(),
-            path.clone(),
-            before,
-            self.0.before.as_ref().err().cloned().unwrap_or(path),
-            causes,
-        )
+        let new = self.0.before.as_ref().err().unwrap_or(&path).clone();
+        Self::new(self.0.shared.clone(), path, before, new, entered)
     }
 
     fn new(
@@ -92,10 +96,10 @@ impl Scope {
         path: Vec<Arc<str>>,
         before: Option<Digest>,
         new: Vec<Arc<str>>,
-        causes: Arc<[Cause]>,
+        entered: Arc<[Cause]>,
     ) -> store::Result<Self> {
         let before = before.map_or(Ok(None), |digest| Trace::load(&shared.store, digest))?.ok_or(new);
-        Ok(Self(Arc::new(Inner { shared, path, before, causes, books: Mutex::default() })))
+        Ok(Self(Arc::new(Inner { shared, path, before, entered, books: Mutex::default() })))
     }
 
     /// Stores this scope's trace.
@@ -143,16 +147,29 @@ impl Scope {
 
     /// Why `handles` are not those of the predecessor whose manifest is `before`. Empty if they are.
     pub(super) fn causes(&self, before: Option<&Manifest>, handles: &[&Handle]) -> Arc<[Cause]> {
-        let mut causes = match (&self.0.before, before) {
-            (Err(group), _) => vec![Cause::New { group: group.clone() }],
+        let changes = match (&self.0.before, before) {
+            (Err(group), _) => Some(vec![Cause::New { group: group.clone() }]),
             (Ok(_), Some(before)) => before.changes(handles),
             // A node that is new here may have been brought in by a root that it shares with its group.
             (Ok(_), None) => {
                 let is_own = |cause: &&Cause| matches!(cause, Cause::Changed { input, .. } if handles.iter().any(|handle| handle.name == *input));
-                let own: Vec<_> = self.0.causes.iter().filter(is_own).cloned().collect();
-                if own.is_empty() { inherited(handles) } else { own }
+                let own: Vec<_> = self.0.entered.iter().filter(is_own).cloned().collect();
+                Some(if own.is_empty() { inherited(handles) } else { own })
             }
         };
+        let Some(mut causes) = changes else { return [].into() };
+        // A function that takes the place of a call has code for the first time, which is no change of code.
+        let code = &self.shared().code.name;
+        causes.retain(|cause| !matches!(cause, Cause::Changed { input, was: None, .. } if input == code));
+        if causes.is_empty() {
+            // A root of the group can choose which values its nodes get, without being one of them.
+            let roots = self.0.entered.iter().filter(|cause| matches!(cause, Cause::Changed { was: Some(_), .. }));
+            causes.extend(roots.cloned());
+        }
+        if causes.is_empty() {
+            // The inputs changed in a run that did not get as far as this.
+            causes.push(Cause::Unfinished);
+        }
         causes.sort();
         causes.dedup();
         causes.into()
@@ -174,6 +191,13 @@ impl Scope {
             *tally.reruns.entry(causes.clone()).or_default().entry(place.clone()).or_default() += counts;
         }
         *tally.counts.entry(place).or_default() += counts;
+    }
+
+    /// Notes changes that led to a result which the store already had.
+    pub(super) fn count_recalled(&self, causes: &[Cause]) {
+        if !causes.is_empty() {
+            lock(&self.shared().tally).recalled.extend(causes.iter().cloned());
+        }
     }
 
     pub(super) fn record_error(&self, step: Option<Step>, error: anyhow::Error) -> Blocked {

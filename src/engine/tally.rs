@@ -2,7 +2,11 @@
 
 use super::{Cause, Step};
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeMap, ops::AddAssign, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::AddAssign,
+    sync::Arc,
+};
 use store::Usage;
 
 /// Counts by the outermost group that they fall in (`None` outside any) and by step.
@@ -15,6 +19,10 @@ pub struct Tally {
     pub counts: Cells,
     /// The nodes that ran, by their root causes.
     pub reruns: BTreeMap<Arc<[Cause]>, Cells>,
+    /// The causes of work that the store turned out to have, as when a change is undone.
+    pub recalled: BTreeSet<Cause>,
+    /// How a root changed, by its name, where the pipeline has said.
+    pub details: BTreeMap<Arc<str>, String>,
     /// The nodes that failed, but not those that they blocked.
     pub failures: Vec<Failure>,
 }

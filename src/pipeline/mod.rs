@@ -4,7 +4,9 @@
 //! [`walk`] runs it: one group per session, one per lane within that, and one for a lane's chunks.
 
 mod correct;
+pub mod edits;
 mod extraction;
+mod identity;
 mod job;
 mod lane;
 mod link;
@@ -16,6 +18,7 @@ mod session;
 mod slices;
 mod steps;
 
+pub use identity::{Fields, Identities};
 pub use job::{Job, Selection};
 pub use oracle::{Ask, Live, Oracle, bill, fetched};
 pub use policy::Policy;

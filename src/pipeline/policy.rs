@@ -55,7 +55,7 @@ impl Fingerprints<'_> {
         let shown = serde_json::to_value(&settings).unwrap_or_default();
         let input = Input::root(&format!("{}.{short}", self.lane), Tuned { values: values.clone(), bump, settings });
         for ((scoped, _), value) in parts.iter().zip(values) {
-            let fingerprint = Hasher::default().field(&value).field(input.digest()).finish();
+            let fingerprint = fingerprint(&value, input.digest());
             self.listed.push(Policy {
                 bump: Some(bump),
                 settings: shown.clone(),
@@ -87,4 +87,13 @@ impl Policy {
     pub fn lane(&self) -> &str {
         self.name.split('.').next().unwrap_or_default()
     }
+
+    /// Whether this lists the root input whose digest is `root`.
+    pub(crate) fn lists(&self, root: Digest) -> bool {
+        self.fingerprint == if self.bump.is_some() { fingerprint(&self.value, root) } else { root }
+    }
+}
+
+fn fingerprint(value: &str, root: Digest) -> Digest {
+    Hasher::default().field(value).field(root).finish()
 }

@@ -3,6 +3,7 @@
 use super::{
     Policy,
     extraction::{Extractor, Rules},
+    identity::Identify,
     lane::{AnyLane, MakeRegistry, TypedLane},
     policy::{Fingerprints, Tuned},
     steps::{LaneSteps, Steps, Wiring},
@@ -64,6 +65,7 @@ pub struct SceneMerging {
 pub struct Blueprint {
     pub wiring: Wiring,
     pub rules: Option<Rules>,
+    pub identify: Identify,
     build: Box<Build>,
 }
 
@@ -139,6 +141,7 @@ impl Blueprint {
         Self {
             wiring,
             rules,
+            identify: Identify::new(lane.clone()),
             build: Box::new(move |chef, blueprint, steps| chef.lane(lane.clone(), blueprint, steps, registry)),
         }
     }

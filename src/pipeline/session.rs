@@ -131,6 +131,10 @@ async fn all_lanes(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<Sessi
         scope.leave_partial();
     }
     let transcript = scope.node(steps.read, "", (&inputs.files, &inputs.speakers), read)?;
+    scope.describe_change(&inputs.files, || {
+        let before: Transcript = scope.output_before(steps.read, "")?;
+        Some(super::edits::describe(&before.document.units, &transcript.get().ok()?.document.units))
+    });
     if transcript.is_loaded() {
         remark_on(transcript.get()?, inputs.table.get()?, &inputs.services.0.0);
     }

@@ -2,6 +2,7 @@
 
 mod fix;
 mod notices;
+mod reasons;
 mod rehearsal;
 mod report;
 mod run;
@@ -9,6 +10,7 @@ mod snapshot;
 mod upkeep;
 
 pub use fix::Fixed;
+pub use reasons::policy_changes;
 pub use rehearsal::{Open, rehearse};
 pub use report::{FailedWork, LaneTotal, Rerun, RunReport, SessionRow, StageRow, Status};
 pub use run::{Event, Progress, RunOptions};
@@ -58,6 +60,16 @@ impl Campaign {
     /// The numbers of the runs so far, oldest first.
     pub(crate) fn run_numbers(&self) -> Result<Vec<u64>> {
         Ok(History::at(self.store_dir()).numbers()?)
+    }
+
+    pub(crate) fn next_run_number(&self) -> Result<u64> {
+        Ok(self.run_numbers()?.last().map_or(1, |last| last + 1))
+    }
+
+    /// The readable reports of the runs before `run`, the latest first. Each is read when it is reached.
+    pub(crate) fn reports_before(&self, run: u64) -> impl Iterator<Item = RunReport> {
+        let numbers = self.run_numbers().unwrap_or_default().into_iter().rev();
+        numbers.filter(move |&number| number < run).filter_map(|number| self.report(Some(number)).ok())
     }
 
     /// The report of a past or present run; by default the last.

@@ -1,13 +1,18 @@
 //! What a run did. It is printed at the end, and kept in the history.
 
+use super::reasons::Reasons;
 use crate::{
-    Standing,
+    Campaign, Standing,
     engine::{Bill, Cause, Cells, Counts, Graph, Step, Tally},
-    pipeline::Policy,
+    pipeline::{Job, Policy},
     publish::Manifest,
 };
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 use store::Digest;
 
 /// The report of one run.
@@ -40,8 +45,12 @@ pub struct RunReport {
     pub notices: Vec<String>,
     /// One row for each session that was worked on.
     pub sessions: Vec<SessionRow>,
-    /// The nodes that ran, by their root causes.
+    /// The nodes that ran, by their root causes, the costliest first.
     pub reruns: Vec<Rerun>,
+    /// The changes that led back to results which the store had, in words.
+    pub undone: Vec<String>,
+    /// The nodes and the hits, by step of the graph.
+    pub steps: BTreeMap<String, [u64; 2]>,
     /// The fingerprints in force.
     pub policies: Vec<Policy>,
     /// The digest of the manifest that it published.
@@ -94,7 +103,10 @@ pub struct SessionRow {
 /// The nodes that ran for one set of root causes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rerun {
-    /// Usually one.
+    /// The causes, in words.
+    #[serde(default)]
+    pub why: Vec<String>,
+    /// The same as data. Like causes in several sessions or lanes are all listed.
     pub causes: Vec<Cause>,
     /// The sessions that they belong to.
     pub sessions: Vec<String>,
@@ -127,20 +139,33 @@ pub struct FailedWork {
 }
 
 impl RunReport {
-    /// Fills in all that the engine counts. `sessions` gives their order.
-    pub(crate) fn count(&mut self, graph: &Graph, tally: &Tally, sessions: &[&str]) {
-        let total: Counts = tally.counts.values().copied().sum();
+    /// Fills in all that the engine counted in a walk of `job`. `self.run` says which runs are earlier.
+    pub(crate) fn count(&mut self, campaign: &Campaign, job: &Job, tally: &Tally) {
+        let (graph, total): (_, Counts) = (&job.graph, tally.counts.values().copied().sum());
         (self.model_calls, self.spent, self.saved) = (total.spent.calls, total.spent, total.saved);
         self.stages = stage_rows(graph, &tally.counts);
-        self.sessions = sessions.iter().filter_map(|id| session_row(graph, &tally.counts, id)).collect();
-        let reruns = tally.reruns.iter().map(|(causes, cells)| {
-            let mut touched: Vec<_> =
-                cells.keys().filter_map(|(session, _)| session.as_deref().map(str::to_owned)).collect();
-            touched.dedup();
-            touched.sort_by_cached_key(|id| crate::campaign::natural_key(id));
-            Rerun { causes: causes.to_vec(), sessions: touched, stages: stage_rows(graph, cells) }
+        self.sessions =
+            job.sessions.iter().filter_map(|job| session_row(graph, &tally.counts, &job.session.id)).collect();
+        let steps = by_step(&tally.counts).into_iter();
+        self.steps =
+            steps.map(|(step, counts)| (graph.info(step).name.to_string(), [counts.nodes, counts.hits])).collect();
+
+        let reasons = Reasons::new(campaign, self.run, &job.policies, tally);
+        let mut alike = BTreeMap::<_, (BTreeSet<_>, Cells)>::new();
+        for (causes, cells) in &tally.reruns {
+            let (all_causes, all_cells) = alike.entry(reasons.why(causes)).or_default();
+            all_causes.extend(causes.iter().cloned());
+            cells.iter().for_each(|(place, counts)| *all_cells.entry(place.clone()).or_default() += *counts);
+        }
+        let reruns = alike.into_iter().map(|(why, (causes, cells))| {
+            let touched: BTreeSet<_> = cells.keys().filter_map(|(session, _)| session.as_deref()).collect();
+            let sessions = job.sessions.iter().map(|job| &job.session.id).filter(|id| touched.contains(id.as_str()));
+            let (causes, sessions) = (causes.into_iter().collect(), sessions.cloned().collect());
+            Rerun { why, causes, sessions, stages: stage_rows(graph, &cells) }
         });
         self.reruns = reruns.collect();
+        self.reruns.sort_by_cached_key(|rerun| Reverse((rerun.total().spent.calls, rerun.total().nodes)));
+        self.undone = reasons.undone();
 
         let mut failures = BTreeMap::<_, Vec<_>>::new();
         for failure in &tally.failures {
@@ -169,12 +194,23 @@ impl RunReport {
     }
 }
 
+impl Rerun {
+    /// The sum over its stages.
+    pub fn total(&self) -> Counts {
+        self.stages.iter().map(|row| row.counts).sum()
+    }
+}
+
+fn by_step(cells: &Cells) -> BTreeMap<Step, Counts> {
+    let mut sums = BTreeMap::<Step, Counts>::new();
+    cells.iter().for_each(|((_, step), counts)| *sums.entry(*step).or_default() += *counts);
+    sums
+}
+
 /// In the order of the graph.
 fn stage_rows(graph: &Graph, cells: &Cells) -> Vec<StageRow> {
-    let mut by_step = BTreeMap::<Step, Counts>::new();
-    cells.iter().for_each(|((_, step), counts)| *by_step.entry(*step).or_default() += *counts);
     let mut rows: Vec<StageRow> = Vec::new();
-    for (info, counts) in by_step.into_iter().map(|(step, counts)| (graph.info(step), counts)) {
+    for (info, counts) in by_step(cells).into_iter().map(|(step, counts)| (graph.info(step), counts)) {
         match rows.iter_mut().find(|row| row.stage == info.stage && row.lane == info.lane) {
             Some(row) => row.counts += counts,
             None => rows.push(StageRow { stage: info.stage.clone(), lane: info.lane.clone(), counts }),

@@ -83,7 +83,7 @@ impl Campaign {
         let limits =
             Limits { max_calls: options.max_calls, max_cost: options.max_cost, retry_failed: options.retry_failed };
         let models = Models::new(store.journal().clone(), limits, environment);
-        let number = self.run_numbers()?.last().map_or(1, |last| last + 1);
+        let number = self.next_run_number()?;
         let blank = RunReport { run: number, started, policies: job.policies.to_vec(), ..RunReport::default() };
         let run = Run { campaign: self, options, watcher, job: &job, store: &store, models: &models, blank, began };
         let mut report = recovering(&store, || run.attempt())??;
@@ -188,11 +188,7 @@ impl Run<'_> {
 
     fn counted(&self, tally: &engine::Tally) -> RunReport {
         let mut report = self.blank.clone();
-        report.count(
-            &self.job.graph,
-            tally,
-            &self.job.sessions.iter().map(|job| job.session.id.as_str()).collect::<Vec<_>>(),
-        );
+        report.count(self.campaign, self.job, tally);
         // The models also count what an attempt on a damaged database bought.
         report.spent = self.spent();
         report.model_calls = report.spent.calls;

@@ -1,12 +1,14 @@
 //! Notarius as a whole, through its library and its binary.
 
 mod batch;
+mod causes;
 mod corrections;
 mod declared;
 mod engine;
 mod faults;
 mod incremental;
 mod init;
+mod inspecting;
 mod link;
 mod model;
 mod prompts;

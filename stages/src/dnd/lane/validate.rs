@@ -13,6 +13,19 @@ pub const CHAIN: [&str; 5] = ["shape", "membership", "source_refs", "relatedness
 
 pub const UNRELATED: &str = "unrelated_evidence";
 
+/// The validator of [`CHAIN`] that gives this reason for rejecting, or this code in a warning.
+pub fn validator_of(code: &str) -> Option<&'static str> {
+    let [shape, membership, source_refs, relatedness, _] = CHAIN;
+    match code {
+        "blank_field" | "invalid_holders" | "invalid_number" | "no_source_refs" | "not_an_npc" | "unknown_kind"
+        | "wrong_type" => Some(shape),
+        "unknown_item" | "unknown_npc" | "unknown_spell" => Some(membership),
+        "invalid_source_refs" => Some(source_refs),
+        UNRELATED => Some(relatedness),
+        _ => None,
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ValidateSettings {

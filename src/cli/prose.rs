@@ -1,0 +1,92 @@
+//! Numbers and sentences, made fit for a screen of 80 columns.
+
+use super::screen::safe;
+use crate::engine::Bill;
+use console::{measure_text_width, truncate_str};
+use serde_json::Value;
+
+pub const WIDTH: usize = 80;
+/// What a terminal of 24 lines has left beside the command and the next prompt.
+pub const SCREEN_LINES: usize = 22;
+
+/// `text` after `lead`, broken at spaces, with later lines indented as far. A no-break space keeps
+/// two words together, and is printed as a plain one.
+pub fn wrapped(lead: &str, text: &str) -> String {
+    let indent = measure_text_width(lead);
+    let (mut lines, mut column) = (lead.to_owned(), indent);
+    for (at, word) in safe(text).split(' ').enumerate() {
+        let width = measure_text_width(word);
+        if at > 0 && column + 1 + width > WIDTH {
+            lines += &format!("\n{:indent$}", "");
+            column = indent;
+        } else if at > 0 {
+            lines.push(' ');
+            column += 1;
+        }
+        lines += &word.replace('\u{a0}', " ");
+        column += width;
+    }
+    lines + "\n"
+}
+
+/// `text` after `lead`, cut short to one line.
+pub fn clipped(lead: &str, text: &str) -> String {
+    format!("{lead}{}\n", truncate_str(&safe(text), WIDTH.saturating_sub(measure_text_width(lead)).max(1), "…"))
+}
+
+/// With commas between the thousands.
+pub fn number(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", self::number(number / 1000), number % 1000),
+    }
+}
+
+/// Such as `1 call` or `1,200 calls`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+}
+
+/// To about three digits, as in `12.4k`.
+pub fn rounded(count: u64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        1000..999_950 => format!("{:.1}k", count as f64 / 1e3),
+        _ => format!("{:.1}M", count as f64 / 1e6),
+    }
+}
+
+pub fn duration(seconds: f64) -> String {
+    match seconds.round() as u64 {
+        _ if seconds < 0.9995 => format!("{:.0} ms", seconds * 1e3),
+        ..10 if seconds.fract() > 0.0 => format!("{seconds:.1} s"),
+        whole @ ..120 => format!("{whole} s"),
+        whole @ ..7200 => format!("{} min", (whole + 30) / 60),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
+/// Small sums keep the digits that show that they are not nothing.
+pub fn dollars(amount: f64) -> String {
+    format!("${amount:.*}", if amount > 0.0 && amount < 0.01 { 4 } else { 2 })
+}
+
+pub fn cost_suffix(bill: &Bill) -> String {
+    bill.cost.map(|cost| format!(", {}", dollars(cost))).unwrap_or_default()
+}
+
+pub fn is_stated(value: &Value) -> bool {
+    !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty())
+}
+
+/// A JSON value without its punctuation.
+pub fn plain(value: &Value) -> String {
+    match value {
+        Value::Null => "none".to_owned(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) if items.is_empty() => "none".to_owned(),
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
+        Value::Object(fields) => fields.values().map(plain).collect::<Vec<_>>().join(": "),
+        other => other.to_string(),
+    }
+}

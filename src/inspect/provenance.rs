@@ -1,0 +1,220 @@
+//! Where one record came from: its lines, its validators, its policies and its model calls.
+
+use super::{Finding, edition::Edition};
+use crate::{
+    Campaign, Error, Policy, Result,
+    engine::{Bytes, TracedNode},
+    pipeline::{Fields, Identities},
+};
+use rayon::prelude::*;
+use serde::Serialize;
+use stages::{
+    dnd::lane::{
+        Record, Records,
+        validate::{CHAIN, validator_of},
+    },
+    document::Unit,
+};
+use std::collections::HashSet;
+use store::{Digest, Reply, Store};
+
+#[derive(Debug, Serialize)]
+pub struct Provenance {
+    /// The run that made it. That is not the last if the record is gone, or its file is stale.
+    pub run: u64,
+    pub session: String,
+    pub lane: String,
+    /// `builtin`, or the model's name.
+    pub extractor: String,
+    #[serde(flatten)]
+    pub finding: Finding,
+    pub evidence: Vec<Unit>,
+    pub validators: Vec<Verdict>,
+    pub policies: Vec<Policy>,
+    /// One for each chunk that reported it, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exchanges: Option<Vec<Exchange>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Verdict {
+    pub validator: &'static str,
+    /// `passed`, `warned`, `rejected` or `not reached`.
+    pub verdict: &'static str,
+    pub message: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Exchange {
+    /// Every attempt in order, so that a repair follows what it repaired.
+    Attempts(Vec<Attempt>),
+    /// The response of the built-in rules, which have no prompt.
+    Builtin(String),
+}
+
+#[derive(Debug, Serialize)]
+pub struct Attempt {
+    /// Empty if damage to the journal lost it.
+    pub prompt: Vec<Message>,
+    pub reply: Reply,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Message {
+    pub role: String,
+    pub text: String,
+}
+
+/// How many earlier runs are searched for a record that the last one no longer has.
+const RUNS_SEARCHED: usize = 10;
+const MOST_CANDIDATES_NAMED: usize = 4;
+
+impl Provenance {
+    /// For the record whose id begins with `prefix`, in `run` or else in the latest run that has one.
+    pub fn of(
+        campaign: &Campaign,
+        prefix: &str,
+        run: Option<u64>,
+        with_exchanges: bool,
+        waiting: impl FnOnce(&str),
+    ) -> Result<Self> {
+        let report = campaign.published_report(run)?;
+        let store = Store::open(&campaign.store_dir(), waiting)?;
+        let (edition, session, lane, finding) = locate(&store, Edition::of(campaign, &store, report)?, prefix, run)?;
+        let edition = edition.maker(&session, &lane).unwrap_or(edition);
+
+        let own = edition.snapshot.manifest.session(&session).map(|entry| &entry.fingerprints);
+        // The run's list does not describe what a session with a model of its own has in its place.
+        let applies =
+            |policy: &&Policy| policy.lane() == lane && own.is_none_or(|own| !own.contains_key(&policy.scoped_name));
+        let exchanges = || exchanges(&store, &edition, (&session, &lane), &finding.record, &Identities::of(campaign)?);
+        Ok(Self {
+            run: edition.report.run,
+            extractor: edition.entry(&session, &lane).map(|entry| entry.found.extractor.clone()).unwrap_or_default(),
+            evidence: edition.text(&session)?.cited(&finding.record).cloned().collect(),
+            validators: verdicts(&finding),
+            policies: edition.report.policies.iter().filter(applies).cloned().collect(),
+            exchanges: with_exchanges.then(exchanges).transpose()?,
+            session,
+            lane,
+            finding,
+        })
+    }
+}
+
+/// With the record's session and lane.
+fn locate<'a>(
+    store: &Store,
+    latest: Edition<'a>,
+    prefix: &str,
+    run: Option<u64>,
+) -> Result<(Edition<'a>, String, String, Finding)> {
+    let (prefix, mut searched) = (prefix.trim().to_lowercase(), HashSet::new());
+    let mut found = search(store, &latest, &prefix, &mut searched)?;
+    let mut holder = None;
+    for earlier in latest.earlier().take(if found.is_empty() && run.is_none() { RUNS_SEARCHED } else { 0 }) {
+        found = search(store, &earlier, &prefix, &mut searched)?;
+        if !found.is_empty() {
+            holder = Some(earlier);
+            break;
+        }
+    }
+    if found.len() > 1 {
+        let named = found.iter().take(MOST_CANDIDATES_NAMED).map(|(.., finding)| finding.record.id.as_str());
+        return Err(Error::usage(format!("{} records have an id that begins with `{prefix}`", found.len()))
+            .hinting(format!("give more of it, as in {}", named.collect::<Vec<_>>().join(", "))));
+    }
+    let (session, lane, finding) = found.pop().ok_or_else(|| {
+        Error::usage(format!("run {} has no record `{prefix}`", latest.report.run))
+            .hinting("ids are in out/sessions/ and in `notarius diff`; a run's number goes after `--run`")
+    })?;
+    Ok((holder.unwrap_or(latest), session, lane, finding))
+}
+
+/// Parses only the files that hold the id's letters, and skips those already `searched`.
+fn search(
+    store: &Store,
+    edition: &Edition,
+    prefix: &str,
+    searched: &mut HashSet<Digest>,
+) -> Result<Vec<(String, String, Finding)>> {
+    let sessions = edition.snapshot.manifest.sessions.iter();
+    let files = sessions.flat_map(|session| session.lanes.iter().map(|(lane, file)| (&session.id, lane, file.digest)));
+    let files: Vec<_> = files.filter(|(.., digest)| searched.insert(*digest)).collect();
+    let needle = format!("\"id\": \"{prefix}");
+    let found = files.into_par_iter().map(|(session, lane, digest)| {
+        let holds =
+            store.has_blob(digest)? && str::from_utf8(&store.blob(digest)?).is_ok_and(|file| file.contains(&needle));
+        let findings = if holds { edition.findings(session, lane)? } else { Vec::new() };
+        let wanted = findings.into_iter().filter(|finding| finding.record.id.starts_with(prefix));
+        Ok(wanted.map(|finding| (session.clone(), lane.clone(), finding)).collect())
+    });
+    Ok(found.collect::<Result<Vec<Vec<_>>>>()?.concat())
+}
+
+/// A validator is silent on a record that an earlier one rejected.
+fn verdicts(Finding { record, rejection }: &Finding) -> Vec<Verdict> {
+    let mut is_reached = true;
+    let verdict = |validator| {
+        let rejected = rejection.iter().find(|rejection| validator_of(&rejection.reason) == Some(validator));
+        let warned = record.warnings.iter().find(|warning| validator_of(&warning.code) == Some(validator));
+        let (verdict, message) = match (rejected, warned) {
+            _ if !is_reached => ("not reached", None),
+            (Some(rejection), _) => ("rejected", Some(rejection.message.clone())),
+            (None, Some(warning)) => ("warned", Some(warning.message.clone())),
+            (None, None) => ("passed", None),
+        };
+        is_reached &= rejected.is_none();
+        Verdict { validator, verdict, message }
+    };
+    CHAIN.map(verdict).into()
+}
+
+/// Merging keeps every reference, so a chunk reported the record if it has one of them.
+fn exchanges(
+    store: &Store,
+    edition: &Edition,
+    (session, lane): (&str, &str),
+    record: &Record<Fields>,
+    identities: &Identities,
+) -> Result<Vec<Exchange>> {
+    let mut chunks = edition.snapshot.trace.group(session)?;
+    for name in [lane, "chunks"] {
+        chunks = chunks.map_or(Ok(None), |group| group.group(name))?;
+    }
+    let Some(chunks) = chunks else { return Ok(Vec::new()) };
+
+    let (identity, mut reporters) = (identities.identity(lane, &record.fields), Vec::new());
+    for node in chunks.nodes(&format!("{lane}.validate")) {
+        let Records { records, rejected } = node.load::<Records<Fields>>()?.unwrap_or_default();
+        for report in records.iter().chain(rejected.iter().map(|rejected| &rejected.record)) {
+            let shared = record.source_refs.iter().position(|own| report.source_refs.contains(own));
+            let shared = shared.or((report.source_refs == record.source_refs).then_some(0));
+            let is_alike = identities.identity(lane, &report.fields) == identity;
+            reporters.extend(shared.map(|reference| (reference, is_alike, node.label)));
+        }
+    }
+    // Other records may cite the same lines. But where no report is alike, a name was changed later.
+    let confirmed: HashSet<_> = reporters.iter().filter(|(_, is_alike, _)| *is_alike).map(|(at, ..)| *at).collect();
+    reporters.retain(|(reference, is_alike, _)| *is_alike || !confirmed.contains(reference));
+    reporters.sort();
+
+    let (step, mut seen) = (format!("{lane}.extract"), HashSet::new());
+    let labels = reporters.into_iter().map(|(.., label)| label).filter(|label| seen.insert(*label));
+    labels
+        .filter_map(|label| chunks.nodes(&step).find(|node| node.label == label))
+        .map(|node| exchange(store, node))
+        .collect()
+}
+
+fn exchange(store: &Store, extract: TracedNode) -> Result<Exchange> {
+    if let Some(Bytes(response)) = extract.load()? {
+        return Ok(Exchange::Builtin(String::from_utf8_lossy(&response).into_owned()));
+    }
+    let attempts = store.journal().replies(extract.key)?.into_iter().map(|reply| {
+        let messages = store.journal().asked(extract.key, reply.attempt)?.into_iter().flat_map(|asked| asked.messages);
+        Ok(Attempt { prompt: messages.map(|(role, text)| Message { role, text: text.to_string() }).collect(), reply })
+    });
+    Ok(Exchange::Attempts(attempts.collect::<Result<_>>()?))
+}

@@ -1,0 +1,267 @@
+//! Root causes in a user's words. `run`, `plan`, `explain` and `diff` all say them this way.
+
+use crate::{
+    Campaign,
+    campaign::natural_key,
+    engine::{Cause, Tally},
+    pipeline::Policy,
+};
+use serde_json::Value;
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, BTreeSet},
+};
+use store::Digest;
+
+/// The sentence for each cause of one walk. Like causes in several sessions or lanes share one.
+pub struct Reasons<'a> {
+    reruns: BTreeMap<&'a Cause, String>,
+    undone: BTreeMap<&'a Cause, String>,
+}
+
+/// A sentence around its subject, so that sentences which differ only in that can be merged.
+struct Phrase {
+    frame: Frame,
+    subject: String,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Frame {
+    /// `SESSION: these words`
+    Session(String),
+    /// `these words in SESSION`
+    InSession(String),
+    /// `LANE.policy`, then `rest`
+    Policy {
+        policy: String,
+        rest: String,
+    },
+    Whole(String),
+}
+
+struct Wording<'a> {
+    campaign: &'a Campaign,
+    run: u64,
+    policies: &'a [Policy],
+    details: BTreeMap<&'a str, &'a str>,
+    /// The sessions whose party changed.
+    parties: BTreeSet<&'a str>,
+    /// Read only if a policy changed.
+    last_policies: OnceCell<Vec<Policy>>,
+}
+
+const MOST_SUBJECTS_NAMED: usize = 3;
+/// With more different edits than this, the sessions are counted and the lines are not named.
+const MOST_EDITS_NAMED: usize = 6;
+/// How far back to look for the last run that had a policy, past runs of other sessions or lanes.
+const RUNS_SEARCHED: usize = 30;
+
+impl<'a> Reasons<'a> {
+    /// For a walk under `policies` that is, or would be, run number `run`.
+    pub fn new(campaign: &Campaign, run: u64, policies: &[Policy], tally: &'a Tally) -> Self {
+        let reruns: BTreeSet<_> = tally.reruns.keys().flat_map(|causes| causes.iter()).collect();
+        let inputs: BTreeSet<_> = reruns.iter().filter_map(|cause| changed_input(cause)).collect();
+        let undone = tally.recalled.iter().filter(|cause| match cause {
+            // A root may also be missing because a run was told to leave its lane out.
+            Cause::Removed { input } => input.starts_with("corrections:") && !reruns.contains(cause),
+            _ => changed_input(cause).is_some_and(|name| !inputs.contains(name)),
+        });
+        let is_brief = tally.details.values().collect::<BTreeSet<_>>().len() <= MOST_EDITS_NAMED;
+        let details = tally.details.iter().filter(|_| is_brief).map(|(name, words)| (&**name, words.as_str()));
+        let changed = reruns.iter().copied().chain(&tally.recalled).filter_map(changed_input);
+        let wording = Wording {
+            campaign,
+            run,
+            policies,
+            details: details.collect(),
+            parties: changed.filter_map(|name| name.strip_prefix("party:")).collect(),
+            last_policies: OnceCell::new(),
+        };
+        let worded = |causes: Vec<&'a Cause>| {
+            let phrases: Vec<_> = causes.iter().map(|cause| wording.phrase(cause)).collect();
+            causes.into_iter().zip(sentences(&phrases)).collect()
+        };
+        Self { undone: worded(undone.collect()), reruns: worded(reruns.into_iter().collect()) }
+    }
+
+    /// Why the nodes with these causes ran.
+    pub fn why(&self, causes: &[Cause]) -> Vec<String> {
+        let is_new_model = causes.iter().any(|cause| changed_input(cause) == Some("model"));
+        // A model has a prompt and the built-in rules have none, which is no second change.
+        let comes_with_model = |cause: &Cause| {
+            matches!(cause, Cause::Changed { input, was: None, .. }
+                if is_new_model && (input.ends_with(".prompt") || input.ends_with(".response_schema")))
+        };
+        distinct(causes.iter().filter(|cause| !comes_with_model(cause)).map(|cause| &self.reruns[cause]))
+    }
+
+    /// The changes for which nothing had to run.
+    pub fn undone(&self) -> Vec<String> {
+        distinct(self.undone.values())
+    }
+}
+
+/// How the policies of two runs differ.
+pub fn policy_changes(was: &[Policy], now: &[Policy]) -> Vec<String> {
+    let by_name = |policies| <[Policy]>::iter(policies).rev().map(|policy| (&policy.name, policy)).collect();
+    let (was, now): (BTreeMap<_, _>, BTreeMap<_, _>) = (by_name(was), by_name(now));
+    let lanes = |policies: &BTreeMap<_, &Policy>| policies.values().map(|policy| policy.lane().to_owned()).collect();
+    let (lanes_before, lanes_now): (BTreeSet<_>, BTreeSet<_>) = (lanes(&was), lanes(&now));
+    let changed = now.iter().filter_map(|(name, now)| {
+        let was = was.get(name).filter(|was| was.fingerprint != now.fingerprint)?;
+        Some(policy_phrase(name, Some([was, now])))
+    });
+    let added = lanes_now.difference(&lanes_before).map(|lane| new_lane(lane));
+    let removed = lanes_before.difference(&lanes_now).map(|lane| lost_lane(lane));
+    distinct(&sentences(&changed.chain(added).chain(removed).collect::<Vec<_>>()))
+}
+
+impl Wording<'_> {
+    fn phrase(&self, cause: &Cause) -> Phrase {
+        match cause {
+            Cause::New { group } => match &group[..] {
+                [] if self.campaign.reports_before(self.run).any(|report| report.trace.is_some()) => {
+                    whole("the database was rebuilt")
+                }
+                [] if self.run > 1 => whole("no earlier run came to its end"),
+                [] => whole("the first run"),
+                [session] => {
+                    Phrase { frame: Frame::Session("new, not run before".into()), subject: session.to_string() }
+                }
+                [_, lane, ..] => new_lane(lane),
+            },
+            Cause::Changed { input, was, now } => self.change(input, *was, *now),
+            Cause::Removed { input } => removal(input),
+            Cause::Unfinished => whole("an earlier run failed here, was stopped, or left this out"),
+            Cause::Evicted => whole("the store no longer had the result"),
+        }
+    }
+
+    fn change(&self, input: &str, was: Option<Digest>, now: Digest) -> Phrase {
+        if let Some((what, session)) = input.split_once(':') {
+            let frame = match (what, self.details.get(input)) {
+                (_, Some(&words)) => Frame::Session(words.into()),
+                ("transcript", None) => Frame::Session("the transcript changed".into()),
+                // The party's players are speaker labels too.
+                ("speakers", None) if self.parties.contains(session) => Frame::InSession("the party changed".into()),
+                ("speakers", None) => Frame::InSession("the speaker settings changed".into()),
+                _ => Frame::InSession(format!("the {what} changed")),
+            };
+            return Phrase { frame, subject: session.into() };
+        }
+        match input {
+            "code" => whole("a new build of Notarius"),
+            "answers" | "reply" => whole("stored replies were replaced, or the shared cache changed"),
+            "chunks" => whole("the [chunks] settings changed"),
+            _ if let (Some(lane), None) = (lane_of(input), was) => new_lane(lane),
+            _ if input == "model" || lane_of(input).is_some() => {
+                // Every lane's model is a root of the same name.
+                let is_named = |name: &str| name == input || name.split_once('.').is_some_and(|(_, end)| end == input);
+                policy_phrase(input, self.policy_pair(is_named, was, now).as_ref().map(<[_; 2]>::each_ref))
+            }
+            _ => whole(format!("the {input} changed")),
+        }
+    }
+
+    /// The policy as it was and as it is.
+    fn policy_pair(&self, is_named: impl Fn(&str) -> bool, was: Option<Digest>, now: Digest) -> Option<[Policy; 2]> {
+        let find = |policies: &[Policy], root| {
+            policies.iter().find(|policy| is_named(&policy.name) && policy.lists(root)).cloned()
+        };
+        let (was, now) = (was?, find(self.policies, now)?);
+        let earlier = || self.campaign.reports_before(self.run).map(|report| report.policies);
+        let last = self.last_policies.get_or_init(|| earlier().next().unwrap_or_default());
+        let was = find(last, was).or_else(|| earlier().take(RUNS_SEARCHED).find_map(|policies| find(&policies, was)));
+        Some([was?, now])
+    }
+}
+
+/// What is gone is a session's file, which bears the session's name, unless it is a root.
+fn removal(input: &str) -> Phrase {
+    match (input.strip_prefix("corrections:"), lane_of(input)) {
+        (Some(session), _) => {
+            Phrase { frame: Frame::InSession("the corrections changed".into()), subject: session.into() }
+        }
+        (_, Some(lane)) => lost_lane(lane),
+        _ => Phrase { frame: Frame::Session("removed".into()), subject: input.into() },
+    }
+}
+
+fn new_lane(lane: &str) -> Phrase {
+    whole(format!("the lane {lane} is new, or was not run before"))
+}
+
+fn lost_lane(lane: &str) -> Phrase {
+    whole(format!("the lane {lane} was switched off or removed"))
+}
+
+/// The lane whose root `input` is, if any.
+fn lane_of(input: &str) -> Option<&str> {
+    const ROOTS: [&str; 9] =
+        ["catalog", "chunker", "extract", "fields", "mapping", "normalize", "prompt", "response_schema", "validate"];
+    input.split_once('.').filter(|(_, root)| ROOTS.contains(root)).map(|(lane, _)| lane)
+}
+
+/// `pair` is the policy as it was and as it is, if both are known.
+fn policy_phrase(name: &str, pair: Option<[&Policy; 2]>) -> Phrase {
+    let (lane, policy) = name.split_once('.').unwrap_or(("", name));
+    let rest = match (policy, pair) {
+        ("model", Some([was, now])) if was.value != now.value => {
+            return whole(format!("the model went from {} to {}", was.value, now.value));
+        }
+        ("model", Some([_, now])) => return whole(format!("the settings of the model {} changed", now.value)),
+        ("model", None) => return whole("the model changed"),
+        ("catalog", _) => return whole("the spell catalog changed"),
+        (_, Some([was, now])) if was.settings != now.settings => {
+            let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            let settings =
+                now.settings.as_object().into_iter().flatten().filter(|(key, now)| was.settings[key] != **now);
+            let moves =
+                settings.map(|(key, now)| format!("{key} went from {} to {}", plain(&was.settings[key]), plain(now)));
+            format!(": {}", moves.collect::<Vec<_>>().join(", "))
+        }
+        (_, Some([was, now])) if was.bump < now.bump => " was bumped".to_owned(),
+        (_, Some([was, now])) if was.bump > now.bump => ": a bump was taken back".to_owned(),
+        (_, Some([was, now])) if was.value != now.value => format!(" went from {} to {}", was.value, now.value),
+        _ => " changed".to_owned(),
+    };
+    Phrase { frame: Frame::Policy { policy: policy.into(), rest }, subject: lane.into() }
+}
+
+/// One for each phrase.
+fn sentences(phrases: &[Phrase]) -> Vec<String> {
+    let mut alike = BTreeMap::<_, Vec<&str>>::new();
+    phrases.iter().for_each(|phrase| alike.entry(&phrase.frame).or_default().push(&phrase.subject));
+    for subjects in alike.values_mut() {
+        subjects.sort_by_cached_key(|&subject| (natural_key(subject), subject));
+        subjects.dedup();
+    }
+    let sentence = |Phrase { frame, subject }: &Phrase| {
+        let (subjects, many) = (&alike[frame], alike[frame].len() > MOST_SUBJECTS_NAMED);
+        let sessions = || if many { format!("{} sessions", subjects.len()) } else { subjects.join(", ") };
+        match frame {
+            Frame::Session(words) => format!("{}: {words}", sessions()),
+            Frame::InSession(words) => format!("{words} in {}", sessions()),
+            Frame::Policy { policy, rest } if many => format!("`{policy}` of {} lanes{rest}", subjects.len()),
+            Frame::Policy { policy, rest } => format!("{subject}.{policy}{rest}"),
+            Frame::Whole(words) => words.clone(),
+        }
+    };
+    phrases.iter().map(sentence).collect()
+}
+
+fn whole(words: impl Into<String>) -> Phrase {
+    Phrase { frame: Frame::Whole(words.into()), subject: String::new() }
+}
+
+/// The name of a root that had one value and now has another.
+fn changed_input(cause: &Cause) -> Option<&str> {
+    match cause {
+        Cause::Changed { input, was: Some(_), .. } => Some(input),
+        _ => None,
+    }
+}
+
+fn distinct<'a>(sentences: impl IntoIterator<Item = &'a String>) -> Vec<String> {
+    sentences.into_iter().collect::<BTreeSet<_>>().into_iter().cloned().collect()
+}
