@@ -1,7 +1,7 @@
 //! Times the store alone, under a made-up load that is shaped like a campaign of 46 sessions, and at ten times that.
 
 use notarius_store::{Asked, Digest, Ending, Key, Reply, Result, Store, Usage};
-use std::{ops::Range, path::Path, sync::Arc, time::Instant};
+use std::{ops::Range, path::Path, time::Instant};
 
 fn main() -> Result<()> {
     let words: Vec<String> = (0..600_000).map(|at| format!("{:.5} ", key(usize::from(key(at).0.0[0])).0)).collect();
@@ -59,7 +59,7 @@ fn compute(store: &Store, prose: &str, numbers: Range<usize>) -> Result<()> {
 
 /// Seven requests share a transcript, and all share nine more messages.
 fn journal(store: &Store, prose: &str, calls: usize) -> Result<()> {
-    let message = |seed, length| ("user".to_owned(), Arc::from(excerpt(prose, seed, length)));
+    let message = |seed, length| ("user".to_owned(), excerpt(prose, seed, length).into());
     (0..calls).try_for_each(|call| {
         let messages = (0..9).map(|seed| message(seed, 800)).chain([message(call / 7, 13_000)]).collect();
         let (text, model) = (excerpt(prose, call, 400).to_owned(), "made-up".to_owned());
