@@ -132,7 +132,7 @@ fn any_command_that_meets_a_damaged_database_rebuilds_it_without_a_call() {
     let (outputs, database) = (table.outputs(), files(&table.path(".notarius/db")));
     let halve: fn(&[u8]) -> Vec<u8> = |bytes| bytes[..bytes.len() / 2].to_vec();
     let garble = |bytes: &[u8]| bytes.iter().zip(0..).map(|(byte, at)| byte ^ u8::from(at % 50 == 49)).collect();
-    let commands = ["run", "batch export wave.jsonl", "store gc", "store verify"];
+    let commands = ["run", "plan", "batch export wave.jsonl", "store gc", "store verify"];
     for (damage, victim) in [(halve, ""), (garble, ""), (garble, "values")] {
         for command in commands {
             fs::remove_dir_all(table.path(".notarius/db")).unwrap();
