@@ -15,7 +15,7 @@ use console::style;
 use serde_json::Value;
 use std::{collections::BTreeMap, process::ExitCode};
 
-/// Show the records that were added, removed and changed between two runs
+/// Show the records added, removed and changed between two runs
 #[derive(clap::Args)]
 #[command(after_help = "\
 Lines that only shifted, or got new ids or times, are no change.
@@ -106,11 +106,14 @@ fn entry(change: &Change, all: bool) -> String {
     let mut text = fit(&format!("{} {} ", sign.bold(), style(safe(&record.id)).dim()), &about);
 
     for Difference { field, was, now } in &change.differences {
-        let [was, now] = match (was, now) {
-            (Value::Array(was), Value::Array(now)) if field == Difference::EVIDENCE => [(was, now), (now, was)]
-                .map(|(own, other)| plain(&own.iter().filter(|line| !other.contains(line)).cloned().collect())),
-            _ => [was, now].map(plain),
-        };
+        if let (Difference::EVIDENCE, Value::Array(was), Value::Array(now)) = (field.as_str(), was, now) {
+            for (lead, own, other) in [("    no longer cites: ", was, now), ("    now cites: ", now, was)] {
+                let lines = own.iter().filter(|line| !other.contains(line)).take(if all { usize::MAX } else { 1 });
+                text.extend(lines.map(|line| fit(lead, &plain(line))));
+            }
+            continue;
+        }
+        let [was, now] = [was, now].map(plain);
         let alike = was.chars().zip(now.chars()).take_while(|(was, now)| was == now).count();
         let skipped = if all || alike < 2 * LEAD_IN { 0 } else { alike - LEAD_IN };
         for (tense, value) in [("was", was), ("now", now)] {

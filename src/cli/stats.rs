@@ -15,7 +15,7 @@ use serde::Serialize;
 use serde_json::json;
 use std::process::ExitCode;
 
-/// Show the hits, recomputations and cost of a run, even while it runs
+/// Show the hits, recomputations and cost of a past or present run
 #[derive(clap::Args)]
 #[command(after_help = "\
 `unchanged` counts the recomputed nodes whose output came out as before.

@@ -129,8 +129,10 @@ fn compare(runs: [&Edition; 2], session: &str, lanes: &[&str], identities: &Iden
             continue;
         }
         let texts = || {
-            let [was, now] = runs.map(|run| run.maker(session, lane).as_ref().unwrap_or(run).text(session));
-            Ok::<_, Error>(Texts::new(was?, now?))
+            let makers = runs.map(|run| run.maker(session, lane));
+            let [was, now] = [0, 1].map(|at| makers[at].as_ref().unwrap_or(runs[at]));
+            let (later, is_same) = (now.text(session)?, was.text_digest(session)? == now.text_digest(session)?);
+            Ok::<_, Error>(Texts::new(if is_same { later.clone() } else { was.text(session)? }, later))
         };
         let texts = match (is_stale, &mut current) {
             (true, _) => &texts()?,

@@ -13,7 +13,7 @@ use stages::{
     evidence::Positions,
 };
 use std::{collections::BTreeSet, sync::Arc};
-use store::Store;
+use store::{Digest, Store};
 
 pub struct Edition<'a> {
     campaign: &'a Campaign,
@@ -36,6 +36,7 @@ pub struct Rejection {
 }
 
 /// A session as a run read it.
+#[derive(Clone)]
 pub struct Text {
     pub document: Arc<Document>,
     pub positions: Positions,
@@ -86,6 +87,11 @@ impl<'a> Edition<'a> {
             rejection: Some(Rejection { reason, message }),
         });
         Ok(kept.chain(rejected).collect())
+    }
+
+    /// Equal in two runs that read the same lines.
+    pub fn text_digest(&self, session: &str) -> Result<Option<Digest>> {
+        Ok(self.snapshot.trace.group(session)?.and_then(|group| group.nodes("read").next().map(|node| node.output)))
     }
 
     /// Empty if the run did not have the session.

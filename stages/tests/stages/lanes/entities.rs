@@ -169,7 +169,9 @@ fn a_caster_resolves_to_a_character_an_npc_or_a_glossary_entry() {
 #[test]
 fn neighbours_that_describe_the_same_lines_in_other_words_report_one_entity() {
     fn count(lane: &impl Lane, base: &Value, replies: [&str; 2], lines: [i64; 2]) -> usize {
-        let report = |entry: Entry, line| with(&with(base, &json!({"name": entry.name, "aliases": entry.aliases})), &citing(&[(line, line)]));
+        let report = |entry: Entry, line| {
+            with(&with(base, &json!({"name": entry.name, "aliases": entry.aliases})), &citing(&[(line, line)]))
+        };
         let replies = [0, 1].map(|at| entries(replies[at]).map(|entry| report(entry, lines[at])).collect());
         Session::default().run(lane, &replies).records.len()
     }
