@@ -107,6 +107,10 @@ const ABBREVIATIONS: [&str; 5] = ["Mr", "Mrs", "Ms", "Dr", "St"];
 
 /// An apostrophe between letters is part of a word, as is the comma of "1,500". "20gp" is two words.
 fn word_length(text: &str) -> usize {
+    let letters = text.bytes().take_while(u8::is_ascii_alphabetic).count();
+    if letters > 0 && text.as_bytes().get(letters).is_none_or(|next| b" .,?!".contains(next)) {
+        return letters;
+    }
     let mut chars = text.char_indices().peekable();
     let numeric = text.starts_with(|c: char| c.is_ascii_digit());
     while let Some((at, c)) = chars.next() {

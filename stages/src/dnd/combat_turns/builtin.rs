@@ -9,9 +9,10 @@ use crate::dnd::{
 use std::ops::Range;
 
 static STRIKES: Cue = Cue::new(
-    "attack/attacking/swing/swinging/strike/stab/slash/shoot/shooting/fire/firing/hit/punch/kick/throw/smash/smack/bash/slice/\
-     cast/casting/blast/grapple/shove/smite/rage/heal, take a/another shot/swing/swipe/stab, \
-     use/using my/a? action/reaction/bonus, use/take/make an/my/the attack/opportunity, fire/send/let off/out/loose, go/going for, release/loose a/an/my/another bolt/arrow",
+    "attack/attacking/swing/swinging/strike/stab/slash/shoot/shooting/fire/firing/hit/punch/kick/throw/smash/smack/\
+     bash/slice/cast/casting/blast/grapple/shove/smite/rage/heal, take a/another shot/swing/swipe/stab, \
+     use/using my/a? action/reaction/bonus, use/take/make an/my/the attack/opportunity, fire/send/let off/out/loose, \
+     go/going for, release/loose a/an/my/another bolt/arrow",
 );
 static MOVES: Cue =
     Cue::new("use/move/run/charge/dash/dodge/disengage/hide/drink/climb/jump/grab, hold/ready my/an action/attack");
@@ -25,12 +26,13 @@ static AT_FOE: Cue = Cue::new("at/on/against/into/toward/towards the/that/this/h
 static TO_HIT: Cue = Cue::new("to hit $");
 static ROLL: Cue = Cue::new("to hit, plus/natural/damage/dc/advantage/disadvantage/rolled/it's/that's/is/was");
 static VERDICT: Cue = Cue::new(
-    "that/it/which hits/misses, ^ hits/misses/miss, hits/misses $, does/doesn't/not not? hit, that's a hit/miss/failure/success, \
-     fails/succeeds/saves/failure, makes/made the/its/his/her save, goes wide, no effect, bounces/glances off",
+    "that/it/which hits/misses, ^ hits/misses/miss, hits/misses $, does/doesn't/not not? hit, \
+     that's a hit/miss/failure/success, fails/succeeds/saves/failure, makes/made the/its/his/her save, goes wide, \
+     no effect, bounces/glances off",
 );
 static EFFECT: Cue = Cue::new(
-    "points/point of .. damage, take/takes/suffer/suffers # .. damage, piercing/slashing/bludgeoning damage, is/falls/drops dead/unconscious/prone, \
-     dies/collapses/crumples, falls to the ground/floor, goes down",
+    "points/point of .. damage, take/takes/suffer/suffers # .. damage, piercing/slashing/bludgeoning damage, \
+     is/falls/drops dead/unconscious/prone, dies/collapses/crumples, falls to the ground/floor, goes down",
 );
 static SUFFERS: Cue = Cue::new("you .. take/suffer #");
 static TURN_ENDS: Cue = Cue::new("ends/finishes/end .. turn/go, top of the? round/order");

@@ -4,17 +4,17 @@ use super::{Interaction, InteractionKind};
 use crate::dnd::{
     lane::Claim,
     reference::Briefing,
-    talk::{Cue, Finder, Mood, SPEAKS, Said, Talk, claim, is_familiar, vocabulary::is_everyday},
+    talk::{Cue, Finder, I_AM, Mood, SPEAKS, Said, Talk, claim, is_familiar, vocabulary::is_everyday},
 };
 use std::{collections::BTreeMap, ops::Range};
 
-static SELF_NAMING: Cue = Cue::new("i'm, i am, my name is, name's, call me");
 static SAYS_TO_YOU: Cue = Cue::new("goes/says you/i/oh/well/yes/no/all");
 static SEEN: Cue = Cue::new("you .. see/watch/find/meet/notice/hear as?, there's, there is");
 static IS_THERE: Cue = Cue::new("is/are .. standing/sitting/there/here/waiting/behind/asleep/looking/going");
 static NO_ACTION: Cue = Cue::new("is/was/has/does/as/his/this/lives/owns/knows/works/runs/wants/needs/seems/means");
 static ABSENT: Cue = Cue::new(
-    "had/was/were/did/said/told/gave/mentioned/about/heard/remember/recall/named/where/where's/who/who's/know/find/if/should/could/would",
+    "had/was/were/did/said/told/gave/mentioned/about/heard/remember/recall/named/where/where's/who/who's/know/find/\
+     if/should/could/would",
 );
 static PAST: Cue = Cue::new("had/was/said/told/gave/mentioned/sent");
 static ATTACKS: Cue = Cue::new("attack+/swing+/strike+/shoot+/fire+/stab+/slash/slashes/bite+/lunge+/hit+/damage");
@@ -107,7 +107,7 @@ fn at_peace(talk: &Talk, line: usize, name: &Range<usize>) -> Sign {
     let (first, last) = (&said.words[name.start], &said.words[name.end - 1]);
     let is_voiced = |said: &Said| said.narrates() && said.words.first().is_some_and(|word| word.quoted);
     let is_addressed = first.after_pause && after.first().is_none_or(|word| word.after_pause) && !last.possessive;
-    if said.narrates() && SELF_NAMING.ends(before) {
+    if said.narrates() && I_AM.ends(before) {
         return Sign::Talks;
     }
     if !said.narrates() || first.quoted {

@@ -82,7 +82,7 @@ fn description(talk: &Talk, person: &Person) -> (String, usize) {
 fn relationships(talk: &Talk, person: &Person) -> Vec<Relationship> {
     let tie = |said: &Said, owner: usize| {
         let [whose, kin] = said.words.get(owner..owner + 2)? else { return None };
-        let target = said.word(owner).strip_suffix('s')?.trim_end_matches(['\'', '’']);
+        let target = said.stem(owner);
         (whose.possessive && KIN.has(kin) && !kin.opens && !is_everyday(target))
             .then(|| Relationship { target: target.to_owned(), relationship: said.word(owner + 1).to_lowercase() })
     };

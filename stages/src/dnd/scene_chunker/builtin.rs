@@ -7,8 +7,8 @@ use crate::dnd::{
 
 static LATER: Cue = Cue::new(
     "next/following morning/day/evening, hour+/days/weeks/minutes later, morning comes/arrives, you .. wake/awaken, \
-     come to consciousness, night passes/falls, sun rises/sets, it's morning/dawn/dusk/noon/midnight, meanwhile, later that, \
-     after .. hour+/days, hours/days pass/go",
+     come to consciousness, night passes/falls, sun rises/sets, it's morning/dawn/dusk/noon/midnight, meanwhile, \
+     later that, after .. hour+/days, hours/days pass/go",
 );
 
 /// A change of time or place starts a scene only this many words away from any other start.

@@ -21,11 +21,13 @@ use std::{
 static GREETING: Cue = Cue::new("hello/hi/welcome/recording, good evening");
 static THE: Cue = Cue::new("the");
 static EMPTY_NOUN: Cue = Cue::nouns(
-    "one other thing way time moment side end top bottom back front middle center edge rest same first last best most right left point ground floor air day inside outside direction distance process fuck hell",
+    "one other thing way time moment side end top bottom back front middle center edge rest same first last best \
+     most right left point ground floor air day inside outside direction distance process fuck hell",
 );
 static GOODBYE: Cue = Cue::new("goodnight/bye/goodbye, good night, next week");
 static RULES_TALK: Cue = Cue::new(
-    "roll/rolled/check/save/saving/advantage/disadvantage/modifier/dc/initiative/turn/bonus/okay/yeah/sorry/i/i'm/i'll/we'll, go ahead, all right",
+    "roll/rolled/check/save/saving/advantage/disadvantage/modifier/dc/initiative/turn/bonus/okay/yeah/sorry/i/i'm/\
+     i'll/we'll, go ahead, all right",
 );
 
 const SUMMARY_SENTENCES: usize = 3;

@@ -16,16 +16,18 @@ use std::ops::Range;
 
 static CAST: Cue = Cue::new("cast/casts/casting/recast/upcast/upcasting");
 static USE: Cue = Cue::new(
-    "use/uses/using/do/doing/try/fire/firing/shoot/throw/throwing/send/sending/pop/put/launch/unleash/release/activate/\
-     summon/conjure/create/make/whisper/burn/invoke/channel/hurl, fire/send/throw/put/let/set off/out/up/down/loose, \
-     hit/attack/blast/target/heal/touch/react/respond/try/go .. with, give/giving him/her/them/you/myself/everyone, ritual for",
+    "use/uses/using/do/doing/try/fire/firing/shoot/throw/throwing/send/sending/pop/put/launch/unleash/release/\
+     activate/summon/conjure/create/make/whisper/burn/invoke/channel/hurl, \
+     fire/send/throw/put/let/set off/out/up/down/loose, hit/attack/blast/target/heal/touch/react/respond/try/go .. \
+     with, give/giving him/her/them/you/myself/everyone, ritual for",
 );
 /// What comes before a spell's name when that is the verb: "I'm going to Fire Bolt him".
 static SUBJECT: Cue = Cue::new("i/i'll/i'm/will/gonna/let's, going/like/want/action/reaction/ritual/slot to, and/then");
 /// What can stand between the verb and the name.
 static FILLER: Cue = Cue::new(
-    "a/an/the/my/another/of/spell/cantrip/ritual/again/just/also/now/quickly/quick/quietly/very/little/good/old/uh/um/like/twinned/quickened, \
-     first/second/third/fourth/fifth/sixth/seventh/eighth/ninth/1st/2nd/3rd/4th/5th/6th/7th/8th/9th level, level #, at/as/action, bonus action",
+    "a/an/the/my/another/of/spell/cantrip/ritual/again/just/also/now/quickly/quick/quietly/very/little/good/old/uh/\
+     um/like/twinned/quickened, first/second/third/fourth/fifth/sixth/seventh/eighth/ninth/1st/2nd/3rd/4th/5th/6th/\
+     7th/8th/9th level, level #, at/as/action, bonus action",
 );
 static AS_SPELL: Cue = Cue::new("spell/cantrip, as a ritual/reaction/bonus, at .. level");
 static AIMED: Cue = Cue::new("on/at/into/to/again/towards/against/him/her/it/them/myself/the/that/off/out/and");

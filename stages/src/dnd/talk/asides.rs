@@ -4,34 +4,40 @@ use super::{Cue, Said, Talk};
 use std::ops::Range;
 
 pub static BREAK: Cue = Cue::new(
-    "take/have/taking a/our quick/short/little? break, go/going to break, take # minute break, take five $, bio/bathroom break, \
-     after the/our break, time for a/our break, put the kettle on",
+    "take/have/taking a/our quick/short/little? break, go/going to break, take # minute break, take five $, \
+     bio/bathroom break, after the/our break, time for a/our break, put the kettle on",
 );
 pub static RESUMING: Cue = Cue::new(
-    "welcome back, we're/we are? back $, back from the/our? break, is everyone/everybody back, where were we, back into/to the game/story",
+    "welcome back, we're/we are? back $, back from the/our? break, is everyone/everybody back, where were we, \
+     back into/to the game/story",
 );
 pub static CLOSING: Cue = Cue::new(
-    "where we'll/we're/we will/going/gonna? to? stop/end/leave/finish/wrap/pick/call, pick .. up .. next week/time/session, \
-     call it there/here, end/stop/wrap .. session/episode, stop/end there/here for, see you .. next week/time/session, same time next week",
+    "where we'll/we're/we will/going/gonna? to? stop/end/leave/finish/wrap/pick/call, \
+     pick .. up .. next week/time/session, call it there/here, end/stop/wrap .. session/episode, \
+     stop/end there/here for, see you .. next week/time/session, same time next week",
 );
 static RECAP: Cue = Cue::new(
     "last/where/when we last? left off/our, previously on, ^ previously $, last time/week/session/episode/game $, \
-     last time/week/session/episode on/we/you/the, do/give the/a/us a? recap, quick/little recap, to recap, when last we",
+     last time/week/session/episode on/we/you/the, do/give the/a/us a? recap, quick/little recap, to recap, \
+     when last we",
 );
 static CAUGHT_UP: Cue = Cue::new(
-    "that's/is where we left/ended/stopped/pick/begin/are, we pick up/back, brings us to now/tonight, what do/would you .. do",
+    "that's/is where we left/ended/stopped/pick/begin/are, we pick up/back, brings us to now/tonight, \
+     what do/would you .. do",
 );
 static PAST: Cue =
     Cue::new("was/were/had/went/found/met/came/took/got/made/fought/left/told/gave/began/saw/sent/did/led");
 static PRESENT: Cue = Cue::new("is/are/it's/there's/you're/has/can");
 static REAL_WORLD: Cue = Cue::new(
-    "sponsor+/sponsored/episode+/podcast+/kickstarter/studio/twitch/youtube/patreon/twitter/discord/website/merch/giveaway/subscribe/subscribers/\
-     announcements/convention/app/online/internet/email/recording/mic/microphone/camera/pizza/phone/laptop/wifi/viewers/listeners, \
-     next week, for watching/listening/joining, tuning in, hello everyone/everybody, welcome to tonight's/today's/session, session #, the chat/stream/show",
+    "sponsor+/sponsored/episode+/podcast+/kickstarter/studio/twitch/youtube/patreon/twitter/discord/website/merch/\
+     giveaway/subscribe/subscribers/announcements/convention/app/online/internet/email/recording/mic/microphone/\
+     camera/pizza/phone/laptop/wifi/viewers/listeners, next week, for watching/listening/joining, tuning in, \
+     hello everyone/everybody, welcome to tonight's/today's/session, session #, the chat/stream/show",
 );
 static PLAY: Cue = Cue::new(
-    "you see/hear/notice/find/watch/feel/arrive/enter/walk/head, you can see/hear, make/roll a/an .. check/save, saving throw, \
-     perception/investigation/insight/stealth/persuasion/deception/athletics, i cast/walk/look/take/ask/say, he/she says/goes/looks/turns",
+    "you see/hear/notice/find/watch/feel/arrive/enter/walk/head, you can see/hear, make/roll a/an .. check/save, \
+     saving throw, perception/investigation/insight/stealth/persuasion/deception/athletics, \
+     i cast/walk/look/take/ask/say, he/she says/goes/looks/turns",
 );
 
 const LONGEST_IDLING: usize = 8;

@@ -8,7 +8,11 @@ use std::ops::Range;
 
 /// How the game master tells an attack.
 pub static FOE_STRIKES: Cue = Cue::new(
-    "attacks/swings/stabs/slashes/shoots/fires/bites/lunges/casts/throws/hurls/breathes/claws, goes for, lashes out, makes/takes a/an/two/three/its/his/her .. attack+/swing+/shot+/strike+/swipe+/bite+, going/attempt+/try/tries to .. attack+/swing/strike+/stab/slash/shoot/bite/cast/throw/slam/grapple/shot/swipe/multiattack, going to fire, gonna/will attack/swing/strike/stab/shoot/fire/bite/cast/throw, uses a/its/his/her legendary/lair/reaction",
+    "attacks/swings/stabs/slashes/shoots/fires/bites/lunges/casts/throws/hurls/breathes/claws, goes for, lashes out, \
+     makes/takes a/an/two/three/its/his/her .. attack+/swing+/shot+/strike+/swipe+/bite+, going/attempt+/try/tries \
+     to .. attack+/swing/strike+/stab/slash/shoot/bite/cast/throw/slam/grapple/shot/swipe/multiattack, \
+     going to fire, gonna/will attack/swing/strike/stab/shoot/fire/bite/cast/throw, \
+     uses a/its/his/her legendary/lair/reaction",
 );
 static THE: Cue = Cue::new("the/this/that/these/those/another/both");
 static WHICH: Cue = Cue::new("first/second/third/fourth");
@@ -82,7 +86,7 @@ impl Talk<'_> {
         let first = nouns.next()?;
         let last = nouns.take_while(|&at| is_kind(at) && !said.words[at - 1].possessive).last().unwrap_or(first);
         let start = if WHICH.has(&said.words[the + 1]) { the + 1 } else { first };
-        let name = said.text(start..last + 1).to_lowercase();
-        Some((the..last + 1, name.trim_end_matches("'s").trim_end_matches("’s").to_owned()))
+        let name: Vec<_> = (start..=last).map(|at| said.stem(at).to_lowercase()).collect();
+        Some((the..last + 1, name.join(" ")))
     }
 }

@@ -23,7 +23,7 @@ pub enum Change<'a> {
     Passed(&'a str, &'a str),
 }
 
-static TO: Cue = Cue::new("to, over/back to");
+pub(super) static TO: Cue = Cue::new("to, over/back to");
 static YOU: Cue = Cue::new("you, to/for you");
 static AND: Cue = Cue::new("and/plus, as well as");
 

@@ -4,30 +4,33 @@ use super::{Cue, Said, Talk};
 use std::ops::Range;
 
 static INITIATIVE: Cue = Cue::new(
-    "roll/rolling for/some/your? initiative, roll me/us initiative, give me initiative, initiative order/rolls/please, \
-     into/in initiative, get initiative, ^ initiative $",
+    "roll/rolling for/some/your? initiative, roll me/us initiative, give me initiative, \
+     initiative order/rolls/please, into/in initiative, get initiative, ^ initiative $",
 );
 /// Said only while turns are taken, or blows land.
 static ORDER: Cue = Cue::new(
-    "you're/you are? up $, you're up first/next/now/again, you're on deck, your/their/its turn, ends/finishes .. turn/go, \
-     end of .. turn, top/end/bottom of the? round/order/initiative, next round, round #, that's my turn, end my turn, \
-     attack of opportunity, opportunity attack, legendary/lair action+, death save/saves/saving, roll for/your/some/the? damage",
+    "you're/you are? up $, you're up first/next/now/again, you're on deck, your/their/its turn, \
+     ends/finishes .. turn/go, end of .. turn, top/end/bottom of the? round/order/initiative, next round, round #, \
+     that's my turn, end my turn, attack of opportunity, opportunity attack, legendary/lair action+, \
+     death save/saves/saving, roll for/your/some/the? damage",
 );
 /// Said mostly in a fight.
 static BLOW: Cue = Cue::new(
     "to hit $, to hit you/for, that/it hits/misses $, that hits/misses, ^ hits/misses/miss $, does/doesn't not? hit, \
-     hits $, points/point of .. damage, \
-     piercing/slashing/bludgeoning/necrotic/radiant/psychic/force/fire/cold/poison/thunder damage, \
-     bonus action, my/your action/movement/reaction, attack roll, roll to/an/for/your attack/hit, sneak/second/extra attack, \
-     make an/your attack, armor/armour class, your ac, in/into melee, going to attack, i attack",
+     hits $, points/point of .. damage, piercing/slashing/bludgeoning/necrotic/radiant/psychic/force/fire/cold/\
+     poison/thunder damage, bonus action, my/your action/movement/reaction, attack roll, \
+     roll to/an/for/your attack/hit, sneak/second/extra attack, make an/your attack, armor/armour class, your ac, \
+     in/into melee, going to attack, i attack",
 );
 /// Said anywhere, but enough to show that a fight goes on.
 static ECHO: Cue = Cue::new(
-    "damage/attack/attacks/melee/action/turn/disadvantage/concentration/prone/initiative/range/d4/d6/d8/d10/d12, saving throw, hit points",
+    "damage/attack/attacks/melee/action/turn/disadvantage/concentration/prone/initiative/range/d4/d6/d8/d10/d12, \
+     saving throw, hit points",
 );
 static OVER: Cue = Cue::new(
-    "out of initiative/combat, end of the? combat/fight/encounter/initiative, combat/fight/battle/encounter is/has over/ended/done, \
-     combat/fight's/combat's ends/over, ends the? combat/fight/encounter, combat/fight/battle .. to an end, drop/dropping initiative",
+    "out of initiative/combat, end of the? combat/fight/encounter/initiative, \
+     combat/fight/battle/encounter is/has over/ended/done, combat/fight's/combat's ends/over, \
+     ends the? combat/fight/encounter, combat/fight/battle .. to an end, drop/dropping initiative",
 );
 static CALL: Cue = Cue::new("you're/you are? up/next, your turn/go, what do/would/are you, back to you, go ahead");
 static HAND_OVER: Cue = Cue::new("brings/goes/over/back/on us/it? to, it's/is/now/then/next");

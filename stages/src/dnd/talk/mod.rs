@@ -9,12 +9,15 @@ mod dealings;
 mod fights;
 mod finder;
 mod goods;
+mod mentions;
 mod money;
 mod numbers;
 mod people;
+mod personhood;
 mod places;
 mod said;
 mod sieve;
+mod things;
 pub mod vocabulary;
 
 pub use asides::{BREAK, CLOSING, RESUMING};
@@ -23,14 +26,15 @@ pub use cue::Cue;
 pub use dealings::{Change, Dealing};
 pub use finder::Finder;
 pub use numbers::number;
-pub use people::{Person, SPEAKS, is_familiar};
+pub use people::Person;
+pub use personhood::{I_AM, SPEAKS, is_familiar};
 pub use places::ARRIVAL;
 pub use said::{Mood, Said, Voice, capitalized};
 
 use super::{
     item_occurrences::PARTY,
     lane::{Claim, LineRange},
-    reference::{Briefing, Table},
+    reference::Briefing,
 };
 use std::{collections::BTreeMap, ops::Range};
 
@@ -53,7 +57,8 @@ static REFUSES: Cue = Cue::new(
 );
 static RETRACTS: Cue = Cue::new(
     "no wait/actually, wait no, actually no, never mind, nevermind, scratch/forget/cancel that, just kidding, \
-     take that/it back, changed/change my mind, i'm not doing/going/gonna that/to? do? that, i don't do that, i won't $, i can't $",
+     take that/it back, changed/change my mind, i'm not doing/going/gonna that/to? do? that, i don't do that, \
+     i won't $, i can't $",
 );
 
 /// One label on this many lines in a row is a transcript that does not tell speakers apart.
@@ -75,10 +80,6 @@ impl<'a> Talk<'a> {
         let cased = lines.iter().any(|said| said.words.iter().any(|word| word.capital && !word.opens && !ME.has(word)))
             && words.iter().flatten().any(|word| !word.capital && word.digits.is_none());
         Self { lines, cased, members: Finder::new(table.characters()), briefing: *briefing }
-    }
-
-    pub fn table(&self) -> &'a Table {
-        self.briefing.table
     }
 
     /// Up to `count` lines after line `at`, with their places.

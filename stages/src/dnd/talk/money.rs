@@ -3,7 +3,7 @@
 use super::{
     Change, Cue, Dealing, Said, Talk,
     dealings::continues_list,
-    goods, number,
+    number, things,
     vocabulary::{DETERMINER, GRAMMAR},
 };
 use crate::dnd::{item_occurrences::PARTY, items::coin};
@@ -14,8 +14,8 @@ static ONE: Cue = Cue::new("a/another single?");
 static NOT_COIN: Cue =
     Cue::nouns("worth chain thread wire bar plate trim leaf tooth statue cup bowl dragon band inlay color");
 static PAYS: Cue = Cue::new(
-    "pay/paying/give/giving/hand/handing/pass/toss/tossing/throw/slip/slide/flip/drop/put/place/leave/tip/spend/push/donate/slap/lay/set, \
-     count/fork/shell out/over, take out the, mark/cross off",
+    "pay/paying/give/giving/hand/handing/pass/toss/tossing/throw/slip/slide/flip/drop/put/place/leave/tip/spend/push/\
+     donate/slap/lay/set, count/fork/shell out/over, take out the, mark/cross off",
 );
 static OFFERS: Cue = Cue::new("i'll/will give/pay you");
 static HERE_IS: Cue = Cue::new("here's, here is/are, here you go");
@@ -25,16 +25,21 @@ static TAKES: Cue = Cue::new("take/taking/pocket/keep/grab/collect/add/scoop");
 static CHARGES: Cue =
     Cue::new("mark/cross/take/knock off, mark, deduct/subtract, you pay/spend/hand/give/lose, takes/collects the/your");
 static GRANTS: Cue = Cue::new(
-    "you .. find/get/receive/gather/collect/earn/gain/count/recover, hands/gives/pays/tosses/passes/slides you/over, counts/pulls out, \
-     contains/containing, add, total of, to find/gather, total .. was/is, total between, counts/pulls",
+    "you .. find/get/receive/gather/collect/earn/gain/count/recover, hands/gives/pays/tosses/passes/slides you/over, \
+     counts/pulls out, contains/containing, add, total of, to find/gather, total .. was/is, total between, \
+     counts/pulls",
 );
 static HOLDS: Cue = Cue::new("there's, there is/are, inside, they/he/she have/has, purse/pouch/bag/chest/sack with/of");
 static COSTS: Cue = Cue::new(
-    "run/runs/cost/costs/put/puts/set/sets you, that'll/that/it'll/it will/would? be, comes/come to, cost+, that's/it's, that/it is, sold for, run/runs about, put it/that at, make it, that/it is/was also/about, for around/about, total cost, cost at, be about",
+    "run/runs/cost/costs/put/puts/set/sets you, that'll/that/it'll/it will/would? be, comes/come to, cost+, \
+     that's/it's, that/it is, sold for, run/runs about, put it/that at, make it, that/it is/was also/about, \
+     for around/about, total cost, cost at, be about",
 );
 static BILLS: Cue = Cue::new("that'll/it'll/will/to run/cost/put/set/be, comes to");
 static ACCEPTS: Cue = Cue::new(
-    "i'll/we'll/i/we will? take/buy it/them/that/one/two/both/those/the, ^ deal/sold/done $, a good? deal, here you go/are, there you go, i/i'll/we pay, hand/hands it/them over, mark/marked it/that off/down, i/i'll give it/him/her/them, i/we have/got that/it, that's fine/fair, takes the/your money/coin+/gold/silver",
+    "i'll/we'll/i/we will? take/buy it/them/that/one/two/both/those/the, ^ deal/sold/done $, a good? deal, \
+     here you go/are, there you go, i/i'll/we pay, hand/hands it/them over, mark/marked it/that off/down, \
+     i/i'll give it/him/her/them, i/we have/got that/it, that's fine/fair, takes the/your money/coin+/gold/silver",
 );
 static ASSENTS: Cue = Cue::new(
     "okay/alright/sure/fine/great/perfect/excellent/thanks/yeah/yes, all right, thank you, got it, reasonable",
@@ -42,10 +47,12 @@ static ASSENTS: Cue = Cue::new(
 static SHARES: Cue = Cue::new("everybody/everyone/each gets/get/takes, split/divvy/divide");
 static SELLS: Cue = Cue::new("i/i'll/we/we'll/to sell, buy .. off/from me/us, give me/us for");
 static ORDERS: Cue = Cue::new(
-    "i'll/we'll/will take/have/get/buy/purchase a/an/the/one/two/three/it/them/that/some/both, can/could i/we get/have/buy, i'd/would like a/an/the/one/two/some, like/want/going to buy/purchase, ring .. up",
+    "i'll/we'll/will take/have/get/buy/purchase a/an/the/one/two/three/it/them/that/some/both, \
+     can/could i/we get/have/buy, i'd/would like a/an/the/one/two/some, like/want/going to buy/purchase, ring .. up",
 );
 static BALKS: Cue = Cue::new(
-    "too much/expensive/rich/steep, can't afford, don't have, how about, would you take/do, no thanks/thank, never mind, ^ no/nope $, i'll/we'll pass, not paying/worth, think about it, come back, maybe later",
+    "too much/expensive/rich/steep, can't afford, don't have, how about, would you take/do, no thanks/thank, \
+     never mind, ^ no/nope $, i'll/we'll pass, not paying/worth, think about it, come back, maybe later",
 );
 static RATE: Cue = Cue::new("per, a/an head/night/day/week/person/hour, if");
 
@@ -163,7 +170,7 @@ fn sums(said: &Said) -> Vec<Sum> {
         else {
             continue;
         };
-        let is_money = quantity > 0 && !next.is_some_and(|word| NOT_COIN.has(word) || goods::THING.has(word));
+        let is_money = quantity > 0 && !next.is_some_and(|word| NOT_COIN.has(word) || things::NOUN.has(word));
         let Some(name) = coin(said.word(metal.start)).filter(|_| is_money) else { continue };
         match sums.last_mut().filter(|sum| {
             continues_list(said, sum.words.end, metal.start - length)

@@ -6,9 +6,10 @@ use super::{
 };
 
 pub static ARRIVAL: Cue = Cue::new(
-    "you .. arrive/enter/reach/approach, you .. arrive at/in, you .. make/find your way back/over/down/up? to/into/toward/towards, \
-     you .. walk/step/head/go/come/return/get/travel/ride/sail back/over/down/up/out? to/into/inside/toward/towards, \
-     you're/you are? now/back/all? in/at/inside, you find yourself/yourselves in/at, leads/brings/takes you to/into",
+    "you .. arrive/enter/reach/approach, you .. arrive at/in, you .. make/find your way back/over/down/up? to/into/\
+     toward/towards, you .. walk/step/head/go/come/return/get/travel/ride/sail back/over/down/up/out? to/into/inside/\
+     toward/towards, you're/you are? now/back/all? in/at/inside, you find yourself/yourselves in/at, \
+     leads/brings/takes you to/into",
 );
 static AT: Cue = Cue::new("in/at/into/inside/to/of/called/enter/through");
 

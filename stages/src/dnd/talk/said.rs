@@ -43,12 +43,14 @@ static HE_OR_SHE_ACTS: Cue =
 static JOINT: Cue = Cue::new("and/then/so/but");
 static REQUEST: Cue = Cue::new("can/could/may i");
 static CONDITION: Cue = Cue::new(
-    "if/when/whenever/whether/unless/until/before/after/once/time/because/since/should/shall/do/did/would/will/am/have/thought/wish/said/what/how/why/where/maybe/case",
+    "if/when/whenever/whether/unless/until/before/after/once/time/because/since/should/shall/do/did/would/will/am/\
+     have/thought/wish/said/what/how/why/where/maybe/case",
 );
 static HEDGE: Cue = Cue::new(
     "can/could/should/might/may/maybe/cannot/can't/couldn't/don't/didn't/won't/wouldn't/shouldn't/haven't/not/never/\
      was/were/had/did/has/i've/already/able/need/needed/wanted/tried/meant/forgot/know/if/whether/how/without/\
-     instead/rather/usually/always/almost/tomorrow/later/hoping/thinking/prepare/prepared/ready/learn/learned/wait/waiting, i/we/would have, have to",
+     instead/rather/usually/always/almost/tomorrow/later/hoping/thinking/prepare/prepared/ready/learn/learned/wait/\
+     waiting, i/we/would have, have to",
 );
 static SUPPOSING: Cue = Cue::new("if/would/could/might/should/don't/doesn't/didn't/not/can't/cannot/never/had/whether");
 static NOUN_LEAD: Cue =
@@ -65,8 +67,8 @@ static QUESTION: Cue = Cue::new(
 );
 /// Where a sentence is likely to start, in speech without punctuation.
 static OPENER: Cue = Cue::new(
-    "okay/alright/so/i'm/i'll/that's/it's/there's/you're/he's/she's, all right, and then/i/you/he/she/it/they, as you/it/he/she, \
-     you see/hear/find/notice/can/take, that hits/misses/ends, go ahead",
+    "okay/alright/so/i'm/i'll/that's/it's/there's/you're/he's/she's, all right, and then/i/you/he/she/it/they, \
+     as you/it/he/she, you see/hear/find/notice/can/take, that hits/misses/ends, go ahead",
 );
 
 const UNPUNCTUATED_WORDS: Range<usize> = 5..28;
@@ -85,6 +87,12 @@ impl<'a> Said<'a> {
 
     pub fn word(&self, at: usize) -> &'a str {
         &self.text[self.words[at].bytes()]
+    }
+
+    /// A word without its possessive ending.
+    pub fn stem(&self, at: usize) -> &'a str {
+        let word = self.word(at);
+        if self.words[at].possessive { word[..word.len() - 1].trim_end_matches(['\'', '’']) } else { word }
     }
 
     /// A run of words as it was written.

@@ -11,15 +11,16 @@ pub static GRAMMAR: Cue = Cue::new(
     "i/i'm/i'll/i've/you/you're/he/he's/she/she's/it/it's/we/they/they're/me/him/us/them/who/what/which/that's/there/\
      there's/here/is/are/was/were/be/been/am/has/have/had/do/does/did/will/would/can/could/not/and/or/but/so/as/if/\
      then/than/when/where/while/because/of/to/in/into/on/onto/at/by/for/from/with/up/down/out/off/over/under/back/\
-     through/around/about/toward/towards/behind/like/just/now/also/still/again/too/very/all/okay/yeah/yes/oh/going/gonna",
+     through/around/about/toward/towards/behind/like/just/now/also/still/again/too/very/all/okay/yeah/yes/oh/going/\
+     gonna",
 );
 
 /// What goes before a name.
 pub static RANK: Cue = Cue::new(
-    "lord/lady/sir/dame/madam/madame/miss/mr/mrs/ms/mister/master/mistress/king/queen/prince/princess/emperor/empress/\
-     duke/duchess/baron/baroness/count/countess/mayor/chief/governor/chancellor/magistrate/judge/sheriff/captain/\
-     general/commander/lieutenant/sergeant/corporal/admiral/warden/constable/officer/doctor/dr/professor/archmage/\
-     abbot/bishop/elder/father/mother/brother/sister/uncle/aunt/auntie/granny",
+    "lord/lady/sir/dame/madam/madame/miss/mr/mrs/ms/mister/master/mistress/king/queen/prince/princess/emperor/\
+     empress/duke/duchess/baron/baroness/count/countess/mayor/chief/governor/chancellor/magistrate/judge/sheriff/\
+     captain/general/commander/lieutenant/sergeant/corporal/admiral/warden/constable/officer/doctor/dr/professor/\
+     archmage/abbot/bishop/elder/father/mother/brother/sister/uncle/aunt/auntie/granny",
 );
 
 pub static KIN: Cue = Cue::nouns(
@@ -29,12 +30,13 @@ pub static KIN: Cue = Cue::nouns(
 
 /// What a person is, by trade or by birth.
 pub static ROLE: Cue = Cue::nouns(
-    "man woman boy girl child kid lad fellow gentleman lady figure stranger guard soldier knight scout archer captain \
-     leader chief mercenary thug bandit pirate smuggler thief assassin spy cultist prisoner servant maid butler jailer \
-     messenger driver sailor innkeeper landlord landlady barkeep barkeeper bartender barmaid waitress cook baker smith \
-     blacksmith merchant trader shopkeeper shopkeep clerk owner proprietor keeper farmer fisherman hunter miner noble \
-     healer alchemist librarian scholar mayor priest priestess acolyte monk wizard witch mage sorcerer warlock cleric \
-     druid paladin bard ranger necromancer human elf dwarf halfling gnome orc tiefling dragonborn goliath tabaxi firbolg",
+    "man woman boy girl child kid lad fellow gentleman lady figure stranger guard soldier knight scout archer \
+     captain leader chief mercenary thug bandit pirate smuggler thief assassin spy cultist prisoner servant maid \
+     butler jailer messenger driver sailor innkeeper landlord landlady barkeep barkeeper bartender barmaid waitress \
+     cook baker smith blacksmith merchant trader shopkeeper shopkeep clerk owner proprietor keeper farmer fisherman \
+     hunter miner noble healer alchemist librarian scholar mayor priest priestess acolyte monk wizard witch mage \
+     sorcerer warlock cleric druid paladin bard ranger necromancer human elf dwarf halfling gnome orc tiefling \
+     dragonborn goliath tabaxi firbolg",
 );
 
 pub static MONSTER: Cue = Cue::nouns(
@@ -42,17 +44,18 @@ pub static MONSTER: Cue = Cue::nouns(
      construct crab creature crocodile cube cyclops demon devil dog dragon drake drow dryad duergar eagle elemental \
      ettin fiend frog gargoyle ghast ghost ghoul giant gnoll goblin golem griffon hag harpies harpy hobgoblin hound \
      hydra hyena imp kobold kraken lich lion lizard lizardfolk manticore medusa mephit merrow mimic minotaur monster \
-     mummy naga octopus ogre ooze owlbear rat revenant sahuagin scorpion serpent shark skeleton snake specter spectre \
-     spider swarm tiger toad treant troll vampire werewolf wight wisp wolf wolves worg worm wraith wyvern yeti zombie",
+     mummy naga octopus ogre ooze owlbear rat revenant sahuagin scorpion serpent shark skeleton snake specter \
+     spectre spider swarm tiger toad treant troll vampire werewolf wight wisp wolf wolves worg worm wraith wyvern \
+     yeti zombie",
 );
 
 pub static PLACE: Cue = Cue::nouns(
     "alley barn barracks bar basement bay beach bridge building camp campsite castle cathedral cave cavern cellar \
-     cemetery chamber chapel city clearing coast corridor cottage courtyard crypt deck district dock dungeon estate farm \
-     field forest fort fortress garden gate graveyard grove hall hallway harbor harbour hill house hut inn island jail \
-     jungle kitchen lair lake library lighthouse manor mansion market marsh mill mine mountain office palace port prison \
-     river road room ruin sewer ship shop shore shrine square stable store street study swamp tavern temple tent tomb \
-     tower town tunnel valley vault village warehouse wood workshop",
+     cemetery chamber chapel city clearing coast corridor cottage courtyard crypt deck district dock dungeon estate \
+     farm field forest fort fortress garden gate graveyard grove hall hallway harbor harbour hill house hut inn \
+     island jail jungle kitchen lair lake library lighthouse manor mansion market marsh mill mine mountain office \
+     palace port prison river road room ruin sewer ship shop shore shrine square stable store street study swamp \
+     tavern temple tent tomb tower town tunnel valley vault village warehouse wood workshop",
 );
 
 /// Whether `word`, in lower case, is a trade, a people or a monster.

@@ -1,0 +1,93 @@
+//! Finding names that no list gives: by their capitals, or else as words that English lacks.
+
+use super::{
+    Finder, Said, Talk, capitalized,
+    personhood::{self, Form},
+    vocabulary::{DETERMINER, GRAMMAR, KIN, MONSTER, RANK, ROLE, is_everyday},
+};
+use crate::chunk::Word;
+use std::ops::Range;
+
+/// A name, which may be anyone's or anything's.
+pub struct Mention {
+    pub line: usize,
+    /// With its titles.
+    pub words: Range<usize>,
+    /// Without them.
+    pub name: String,
+    /// Whether the words around it say who this is.
+    pub introduces: bool,
+    /// How strongly they speak for a person, or against.
+    pub weight: i32,
+}
+
+const LONGEST_NAME: usize = 4;
+const MOST_TITLES: usize = 2;
+/// Without capitals, a long unknown word that ends so is taken for a rare word rather than a name.
+const SUFFIXES: [&str; 6] = ["ed", "ing", "ly", "ish", "ous", "tion"];
+const LONG_WORD: usize = 6;
+
+impl Talk<'_> {
+    pub(super) fn mentions(&self, line: usize, glossary: &Finder) -> Vec<Mention> {
+        let (said, mut mentions, mut at) = (&self.lines[line], Vec::new(), 0);
+        while at < said.words.len() {
+            let in_glossary = glossary.at(said, at).map(|(words, entry)| (words, entry.name.clone()));
+            let listed = in_glossary.is_some();
+            let Some((bare, name)) = in_glossary.or_else(|| self.name_at(said, at)) else {
+                at += 1;
+                continue;
+            };
+            let titles = (0..bare.start).rev().take(MOST_TITLES);
+            let first = titles.take_while(|&title| is_rank(said, title) && !said.words[title + 1].after_pause).last();
+            let form = Form { titled: first.is_some(), listed, plain: !listed && name.split(' ').all(is_everyday) };
+            let words = first.unwrap_or(bare.start)..bare.end;
+            let (weight, introduces) = self.personhood(line, words.clone(), form);
+            mentions.push(Mention { line, words, name, introduces, weight });
+            at = bare.end;
+        }
+        mentions
+    }
+
+    fn name_at(&self, said: &Said, start: usize) -> Option<(Range<usize>, String)> {
+        let words = said.words;
+        if !self.is_name_word(said, start) || is_role(&words[start]) || is_rank(said, start) {
+            return None;
+        }
+        let goes_on = |&at: &usize| {
+            let breaks = words[at].after_pause || words[at - 1].possessive || words[at].id == words[start].id;
+            !breaks && self.is_name_word(said, at)
+        };
+        let last = (start + 1..words.len().min(start + LONGEST_NAME)).take_while(goes_on).last().unwrap_or(start);
+        // "Hey Oswin" is no full name, though "I'm Hope Oswin" gives one.
+        let is_prefixed = last > start && is_everyday(said.word(start)) && !is_everyday(said.word(start + 1));
+        if is_prefixed && !personhood::leads_a_name(said.before(start, 4)) {
+            return None;
+        }
+        let parts: Vec<_> = (start..=last).map(|at| capitalized(said.stem(at))).collect();
+        let text = said.text(start..last + 1);
+        Some((start..last + 1, parts.join(if text.contains(' ') { " " } else { "-" })))
+    }
+
+    fn is_name_word(&self, said: &Said, at: usize) -> bool {
+        let word = &said.words[at];
+        if (self.cased && !word.capital) || GRAMMAR.has(word) || DETERMINER.has(word) {
+            return false;
+        }
+        let text = said.word(at);
+        // A sentence or a quotation starts with a capital anyway.
+        let opens = word.opens || (at > 0 && word.quoted != said.words[at - 1].quoted);
+        match self.cased {
+            true if !opens => text.contains(char::is_lowercase),
+            true => !is_everyday(text),
+            false => !is_everyday(text) && (text.len() < LONG_WORD || !SUFFIXES.iter().any(|end| text.ends_with(end))),
+        }
+    }
+}
+
+pub(super) fn is_role(word: &Word) -> bool {
+    ROLE.has(word) || KIN.has(word) || MONSTER.has(word)
+}
+
+fn is_rank(said: &Said, at: usize) -> bool {
+    RANK.has(&said.words[at]) || ["master", "mistress"].iter().any(|ending| said.word(at).ends_with(ending))
+}

@@ -1,0 +1,230 @@
+//! The signs that a name is an NPC's, and not a place's, a player character's or a familiar's.
+
+use super::{
+    Cue, Said, Talk, Voice,
+    mentions::is_role,
+    vocabulary::{DETERMINER, GRAMMAR, PLACE, RANK, ROLE},
+};
+use crate::chunk::Word;
+use std::ops::Range;
+
+/// What a name is like in itself.
+#[derive(Clone, Copy)]
+pub(super) struct Form {
+    pub titled: bool,
+    /// In the glossary.
+    pub listed: bool,
+    /// Made of everyday words, as "Hope" and "Iron Company" are.
+    pub plain: bool,
+}
+
+// Sure signs.
+pub static SPEAKS: Cue = Cue::new(
+    "says/asks/replies/answers/whispers/shouts/yells/mutters/continues/adds/responds/explains/speaks/interrupts, \
+     pipes/chimes up/in, tells you",
+);
+static GESTURES: Cue =
+    Cue::new("nods/smiles/grins/sighs/shrugs/laughs/chuckles/frowns/glances/leans/gestures/winks/thinks/stares");
+static NAMING: Cue = Cue::new(
+    "my/his/her/whose name is/was, name's, named, name of, call/calls me/him/her, \
+     introduce+/introduced himself/herself/themselves/myself as",
+);
+pub static I_AM: Cue = Cue::new("i'm, i am, my name is, name's, call me");
+static ASKS_NAME: Cue =
+    Cue::new("what's/is/was your/his/her name, your/his/her name $, your name again/is, who are you, call you $");
+
+// Hints.
+static ACTS: Cue = Cue::new(
+    "looks/turns/goes/walks/steps/takes/gives/pulls/puts/points/reaches/sits/stands/comes/enters/hands/holds/waves/\
+     shakes/approaches/leads/grabs/runs/casts/attacks/said/told/asked/gave/wants/knows/owns/thought/sent/who/himself/\
+     herself, is going/standing/sitting/looking/currently/there/here, is a/an .. man/woman/guy",
+);
+static MEETING: Cue = Cue::new(
+    "this is, talk/talked/talking/speak/spoke/speaking to/with, ask/asked/tell/told/meet/met/who's, who is, \
+     thank you, hello/hi/thanks, turn+/look+ to/at, watch/see as, work+/working for, to you",
+);
+static WATCHED: Cue = Cue::new("see/hear/watch/notice");
+static CONJUNCTION: Cue = Cue::new("and/as/but/so/then/when/while");
+static BODY: Cue = Cue::nouns("face eye hand head voice arm shoulder body turn");
+static HE_OR_SHE: Cue = Cue::new("he/she/he's/she's/his/her/him");
+
+// Signs against.
+static WHERE: Cue = Cue::new(
+    "in/into/inside/near/outside/across/throughout/reach/enter/leave, city/town/village/kingdom/streets/north/south/\
+     east/west/out of, back/get/go/going/head/heading/way/road/travel to",
+);
+static ARTICLE: Cue = Cue::new("a/an/the/some/two/three/these/those/your/my");
+static USES: Cue = Cue::new("cast/casts/casting/use/uses/using/have/has");
+static DIVINE: Cue =
+    Cue::new("goddess/deity/worship+/pray/prayer/praying, the/a/your god, symbol/temple/shrine/statue/followers of/to");
+static TO_A_PLAYER: Cue = Cue::new(
+    "you're/you are? up, your turn, make/roll a/an, roll, give me a, go ahead and, \
+     what do/are/would you do/doing/like",
+);
+static TO_YOU: Cue = Cue::new("you/you're/your, as you");
+
+// Signs of a familiar.
+static KEPT: Cue =
+    Cue::new("familiar $, my/your familiar/pet/steed/cat/owl/dog/horse/bird/raven/rat/wolf, unseen servant");
+static BIDS: Cue = Cue::new("send/sending/summon/resummon/dismiss/snap/command");
+static ROLLS_FOR: Cue = Cue::new("check/roll/save for");
+static THROUGH: Cue = Cue::new("through/into/from");
+static SENSES: Cue = Cue::nouns("eye sense vision view ear");
+static BEASTLY: Cue = Cue::new(
+    "flies/flaps/flutters/perches/scurries/skitters/scampers/darts/purrs/meows/hoots/barks/curls/swims/vanishes/\
+     reappears",
+);
+
+const SURE: i32 = 2;
+const HINT: i32 = 1;
+const DOUBT: i32 = -1;
+const DENIAL: i32 = -3;
+/// A "he" or "she" within this many words may stand for the name.
+const PRONOUN_WORDS: usize = 12;
+
+impl Talk<'_> {
+    /// How strongly the words around a name speak for an NPC, and whether they introduce one.
+    pub(super) fn personhood(&self, line: usize, name: Range<usize>, form: Form) -> (i32, bool) {
+        let around = Around::new(&self.lines[line], name, form, self.cased);
+        if around.is_a_player() || around.is_a_god_or_a_spell() || is_familiar(around.said, &around.name) {
+            return (DENIAL, false);
+        } else if around.is_a_place() || around.is_a_kind() {
+            return (DOUBT, false);
+        }
+        let was_asked = || self.preceding(line, 3).any(|(_, asker)| asker.plays() && ASKS_NAME.is_in(asker.words));
+        let named = around.is_named() || (around.is_an_answer() && was_asked());
+        let weight = if named || around.is_sure() {
+            SURE
+        } else if form.plain || (self.briefing.table.party().is_empty() && !around.is_apposed()) {
+            // Player characters give the same hints, so hints need a party list to tell them by.
+            0
+        } else {
+            HINT * (i32::from(around.is_hinted()) + i32::from(around.is_vouched_for()))
+        };
+        (weight, named || around.is_apposed())
+    }
+}
+
+/// Whether the words around a name make it a familiar's or a pet's.
+pub fn is_familiar(said: &Said, name: &Range<usize>) -> bool {
+    let (before, after) = (said.before(name.start, 6), said.after(name.end, 4));
+    let lends_senses = said.words[name.end - 1].possessive && SENSES.starts(after) && THROUGH.ends(before);
+    let is_bidden = (said.plays() && BIDS.ends(before)) || ROLLS_FOR.ends(before);
+    KEPT.is_in(before) || is_bidden || lends_senses || BEASTLY.is_in(after)
+}
+
+/// Whether a whole name comes next.
+pub(super) fn leads_a_name(before: &[Word]) -> bool {
+    [&NAMING, &I_AM, &RANK, &ARTICLE].iter().any(|cue| cue.ends(before))
+}
+
+/// A name and the words around it.
+struct Around<'a> {
+    said: &'a Said<'a>,
+    name: Range<usize>,
+    form: Form,
+    cased: bool,
+    first: &'a Word,
+    possessive: bool,
+    before: &'a [Word],
+    after: &'a [Word],
+    /// As `before` and `after`, but empty where a pause comes between.
+    lead: &'a [Word],
+    next: &'a [Word],
+}
+
+impl<'a> Around<'a> {
+    fn new(said: &'a Said<'a>, name: Range<usize>, form: Form, cased: bool) -> Self {
+        let (before, after) = (said.before(name.start, 6), said.after(name.end, 8));
+        let (first, possessive) = (&said.words[name.start], said.words[name.end - 1].possessive);
+        let lead = if first.after_pause { &[] } else { before };
+        let next = if possessive || after.first().is_some_and(|word| word.after_pause) { &[] } else { after };
+        Self { said, name, form, cased, first, possessive, before, after, lead, next }
+    }
+
+    fn is_narrated(&self) -> bool {
+        self.said.narrates() && !self.first.quoted
+    }
+
+    fn stands_alone(&self) -> bool {
+        self.first.after_pause && self.next.is_empty() && !self.possessive
+    }
+
+    /// "Oda, you're up."
+    fn is_a_player(&self) -> bool {
+        let is_addressed = self.said.voice == Voice::Gm && self.stands_alone() && TO_YOU.starts(self.after);
+        self.is_narrated() && !self.possessive && (TO_A_PLAYER.starts(self.after) || is_addressed)
+    }
+
+    fn is_a_god_or_a_spell(&self) -> bool {
+        DIVINE.is_in(self.before) || DIVINE.is_in(self.said.after(self.name.end, 3)) || USES.ends(self.lead)
+    }
+
+    /// "Back to Varnholt", "a town named Varnholt", "Varnholt Bridge".
+    fn is_a_place(&self) -> bool {
+        let is_named_so = NAMING.ends(self.lead) && PLACE.is_in(self.said.before(self.name.start, 2));
+        (WHERE.ends(self.lead) && !self.possessive) || is_named_so || PLACE.has(&self.said.words[self.name.end - 1])
+    }
+
+    /// "A Varnish soldier".
+    fn is_a_kind(&self) -> bool {
+        (ARTICLE.ends(self.lead) || ROLE.starts(self.next)) && !self.form.titled && !self.form.listed
+    }
+
+    /// "A smith named Oswin", or the game master's "I'm Oswin".
+    fn is_named(&self) -> bool {
+        let is_own = self.said.voice == Voice::Gm && I_AM.ends(self.lead) && !self.possessive;
+        is_own || (self.said.narrates() && NAMING.ends(self.before))
+    }
+
+    fn is_an_answer(&self) -> bool {
+        self.said.narrates() && self.name.start <= 2 && (self.next.is_empty() || !self.cased)
+    }
+
+    /// "Oswin nods", or the game master's "Captain Oswin".
+    fn is_sure(&self) -> bool {
+        let speaks = SPEAKS.starts(self.next) || GESTURES.starts(self.next);
+        let is_titled = self.form.titled && (!self.form.plain || RANK.has(self.first));
+        let is_language = WHERE.is_in(self.said.before(self.name.start, 2));
+        (self.is_narrated() && speaks && !is_language) || (self.said.narrates() && is_titled)
+    }
+
+    /// "The jailer, Oswin", "Oswin, the old jailer" or "Oswin, jailer".
+    fn is_apposed(&self) -> bool {
+        let role_before =
+            self.before.last().is_some_and(|word| is_role(word) && !word.capital) && DETERMINER.is_in(self.before);
+        let mut phrase = self.after.iter().skip(1).take(4).take_while(|word| !GRAMMAR.has(word));
+        let role_after =
+            (DETERMINER.starts(self.after) && phrase.any(is_role)) || (self.next.is_empty() && ROLE.starts(self.after));
+        self.said.narrates() && !self.form.plain && !self.possessive && (role_before || role_after)
+    }
+
+    /// "Oswin walks", "you see Oswin waving", "Oswin's face", "talk to Oswin".
+    fn behaves(&self) -> bool {
+        let next_ends = |ending| !self.next.is_empty() && self.said.word(self.name.end).ends_with(ending);
+        let is_subject = (self.first.after_pause || CONJUNCTION.ends(self.lead)) && next_ends("s");
+        let is_watched = WATCHED.ends(self.lead) && (next_ends("s") || next_ends("ing"));
+        let acts =
+            ACTS.starts(self.next) || SPEAKS.starts(self.next) || is_watched || (is_subject && self.has_pronoun());
+        acts || (self.possessive && BODY.starts(self.after)) || MEETING.ends(self.before)
+    }
+
+    fn has_pronoun(&self) -> bool {
+        self.said.words[self.name.end..].iter().take(PRONOUN_WORDS).any(|word| HE_OR_SHE.has(word))
+    }
+
+    fn is_hinted(&self) -> bool {
+        let in_sentence = self.before.len() + self.after.len() > 1;
+        let is_addressed = self.stands_alone() && self.first.quoted;
+        let is_referred_to =
+            self.said.narrates() && if self.cased { self.has_pronoun() } else { HE_OR_SHE.starts(self.after) };
+        let is_marked = self.form.titled || NAMING.ends(self.before) || self.is_apposed();
+        is_marked || self.behaves() || (in_sentence && (is_addressed || is_referred_to))
+    }
+
+    /// The game master's hint counts double, unless the word may be the noun of "the pale such-and-such".
+    fn is_vouched_for(&self) -> bool {
+        let may_be_noun = !self.cased && !self.form.listed && ARTICLE.is_in(self.said.before(self.name.start, 2));
+        self.said.narrates() && !may_be_noun && (self.behaves() || self.is_apposed())
+    }
+}
