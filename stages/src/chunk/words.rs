@@ -31,6 +31,8 @@ impl Word {
     pub fn split(text: &str) -> Vec<Self> {
         let mut words: Vec<Self> = Vec::with_capacity(text.len() / 4);
         let (mut opens, mut after_pause, mut quoted, mut at) = (true, true, false, 0);
+        // A speaker who breaks off, or starts to quote, starts afresh.
+        let mut restart = 0;
         let mut last_close = text.rfind([')', ']']);
         while let Some(c) = text[at..].chars().next() {
             if c.is_alphanumeric() {
@@ -49,12 +51,16 @@ impl Word {
                 '.' | '!' | '…' => opens = true,
                 '?' if !opens => {
                     let sentence = words.iter().rposition(|word| word.opens).unwrap_or(0);
-                    words[sentence..].iter_mut().for_each(|word| word.asked = true);
+                    words[sentence.max(restart)..].iter_mut().for_each(|word| word.asked = true);
                     opens = true;
                 }
-                '"' | '“' | '”' => (quoted, after_pause) = (c == '“' || (c == '"' && !quoted), true),
-                ',' | ';' | ':' | '—' | '–' => after_pause = true,
-                '-' if text[at..].starts_with(['-', ' ']) => after_pause = true,
+                '"' | '“' | '”' => {
+                    quoted = c == '“' || (c == '"' && !quoted);
+                    (after_pause, restart) = (true, if quoted { words.len() } else { restart });
+                }
+                ',' | ';' | ':' | '–' => after_pause = true,
+                '—' => (after_pause, restart) = (true, words.len()),
+                '-' if text[at..].starts_with(['-', ' ']) => (after_pause, restart) = (true, words.len()),
                 _ => {}
             }
         }

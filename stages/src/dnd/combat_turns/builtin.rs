@@ -18,7 +18,7 @@ static MOVES: Cue =
     Cue::new("use/move/run/charge/dash/dodge/disengage/hide/drink/climb/jump/grab, hold/ready my/an action/attack");
 static USE: Cue = Cue::new("use");
 static CAST: Cue = Cue::new("cast");
-static GOING: Cue = Cue::new("going to, gonna");
+
 static ASKS_ROLL: Cue = Cue::new(
     "roll .. attack/damage/hit, make .. attack+, go for it, saving throw, save, that hits/misses, ^ hits/misses",
 );
@@ -143,9 +143,7 @@ fn by_player(talk: &Talk, line: usize, sentence: &Range<usize>, called: Option<&
         let mut verbs = cue.find_all(&said.words[sentence.clone()]).map(|verb| sentence.start + verb.start);
         verbs.find(|&verb| {
             let mood = said.mood(verb);
-            let is_own = mood != Mood::Bare
-                || said.word(verb).ends_with("ing") && said.words[verb].opens
-                || GOING.starts(&said.words[sentence.start..]);
+            let is_own = mood != Mood::Bare || (said.word(verb).ends_with("ing") && said.words[verb].opens);
             let breaks_off = verb + 1 == sentence.end && CAST.has(&said.words[verb]);
             is_own && !breaks_off && said.is_verb(verb) && talk.is_done(line, verb, mood)
         })

@@ -19,7 +19,7 @@ static USE: Cue = Cue::new(
     "use/uses/using/do/doing/try/fire/firing/shoot/throw/throwing/send/sending/pop/put/launch/unleash/release/\
      activate/summon/conjure/create/make/whisper/burn/invoke/channel/hurl, \
      fire/send/throw/put/let/set off/out/up/down/loose, hit/attack/blast/target/heal/touch/react/respond/try/go .. \
-     with, give/giving him/her/them/you/myself/everyone, ritual for",
+     with, give/giving him/her/them/you/myself/everyone, ritual for, start/starting/begin, let's go",
 );
 /// What comes before a spell's name when that is the verb: "I'm going to Fire Bolt him".
 static SUBJECT: Cue = Cue::new("i/i'll/i'm/will/gonna/let's, going/like/want/action/reaction/ritual/slot to, and/then");
@@ -27,15 +27,16 @@ static SUBJECT: Cue = Cue::new("i/i'll/i'm/will/gonna/let's, going/like/want/act
 static FILLER: Cue = Cue::new(
     "a/an/the/my/another/of/spell/cantrip/ritual/again/just/also/now/quickly/quick/quietly/very/little/good/old/uh/\
      um/like/twinned/quickened, first/second/third/fourth/fifth/sixth/seventh/eighth/ninth/1st/2nd/3rd/4th/5th/6th/\
-     7th/8th/9th level, level #, at/as/action, bonus action",
+     7th/8th/9th level, level #, at/as/action, bonus action, some/two/three/her/his, \
+     blast+/shot+/bolt+/beam+/ray+/round of",
 );
-static AS_SPELL: Cue = Cue::new("spell/cantrip, as a ritual/reaction/bonus, at .. level");
+static AS_SPELL: Cue = Cue::new("spell/cantrip, as a ritual/reaction/bonus, at .. level, level #");
 static AIMED: Cue = Cue::new("on/at/into/to/again/towards/against/him/her/it/them/myself/the/that/off/out/and");
 static MEANS: Cue = Cue::new("action/reaction/okay/so/then/and/yeah/yes, all right");
 static CONFIRMS: Cue =
     Cue::new("save/saves/saving/dc/damage/hit/hits/misses/fails/succeeds/attack/heal/heals/roll/slot, go for/ahead");
 static TAKEN_UP: Cue = Cue::new("okay/alright/sure/perfect, all right, as you");
-static INSTEAD: Cue = Cue::new("instead/actually");
+static INSTEAD: Cue = Cue::new("instead/actually, i guess/mean, ^ no $");
 static AGAIN: Cue = Cue::new("again/another");
 static POSSESSED: Cue = Cue::new("my/the");
 static NOW: Cue = Cue::new("as/so/okay/right");
@@ -65,6 +66,7 @@ const ECHO_LINES: usize = 20;
 const LIST_WORDS: usize = 4;
 /// "You cast" later than this in a speech recalls a cast, and does not answer one.
 const LONGEST_PREAMBLE: usize = 10;
+const TURN_LINES: usize = 12;
 const RESULT_LINES: usize = 5;
 
 struct Cast<'a> {
@@ -109,8 +111,7 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<SpellCast>> {
                 old.spell == spell && (old.caster == caster || !declared || lead == Lead::Alone) && !anew && !next_turn
             });
             if !is_echo {
-                let replaces = INSTEAD.is_in(&said.words[said.sentence_at(name.start)]);
-                casts.pop_if(|old| replaces && old.caster == caster && old.line + RESULT_LINES >= line);
+                casts.pop_if(|old| old.caster == caster && is_replaced(&talk, old.line, line, name.start));
                 casts.push(Cast { caster, spell, line });
             }
         }
@@ -141,6 +142,11 @@ fn lead(said: &Said, name: &Range<usize>) -> Option<(Lead, usize)> {
             None => break,
         }
     }
+    // "I cast, let me see, Sanctuary."
+    let broken_off = CAST.find(said.before(name.start, 6)).filter(|_| said.words[name.start].after_pause);
+    if let Some(cast) = broken_off {
+        return Some((Lead::Use, name.start - said.before(name.start, 6).len() + cast.start));
+    }
     let unowned = !DETERMINER.ends(said.before(name.start, 1));
     (unowned && (said.words[first + before.len()].after_pause || MEANS.ends(before)))
         .then_some((Lead::Alone, name.start))
@@ -170,14 +176,26 @@ fn is_declared(talk: &Talk, line: usize, name: &Range<usize>, spell: &str, lead:
         }
         Lead::Verb => (named || (VERBS.contains(&spell) && AIMED.starts(after))) && (mood != Mood::Bare || confirmed()),
         Lead::Alone => {
-            let own_turn = || talk.preceding(line, 3).any(|(_, said)| talk.called(said) == Some(talk.actor(line)));
+            let own_turn =
+                || talk.preceding(line, TURN_LINES).find_map(|(_, said)| talk.called(said)) == Some(talk.actor(line));
             let is_all = ends_clause
                 && said.words[name.start].opens
                 && talk.lines.get(line + 1).is_some_and(|next| next.narrates() && TAKEN_UP.starts(next.words));
-            named && (ends_clause || AIMED.starts(after)) && (confirmed() || own_turn() || is_all)
+            named
+                && (ends_clause || AIMED.starts(after) || AS_SPELL.starts(after))
+                && (confirmed() || own_turn() || is_all)
         }
     };
     fits && talk.is_done(line, verb, mood)
+}
+
+/// Whether the spell at word `name` of `line` takes the place of one that came to nothing in line `earlier`.
+fn is_replaced(talk: &Talk, earlier: usize, line: usize, name: usize) -> bool {
+    let said = &talk.lines[line];
+    let is_resolved =
+        |said: &Said| said.narrates() && (CONFIRMS.is_in(said.words) || said.words.len() > LONGEST_PREAMBLE);
+    let is_open = line - earlier <= TURN_LINES && !talk.lines[earlier..line].iter().any(is_resolved);
+    is_open && INSTEAD.is_in(&said.words[said.sentence_at(name)])
 }
 
 /// A player casts for their own character, unless they name an absent player's: "Oda is going to cast".

@@ -55,7 +55,7 @@ impl Talk<'_> {
         }
         let goes_on = |&at: &usize| {
             let breaks = words[at].after_pause || words[at - 1].possessive || words[at].id == words[start].id;
-            !breaks && self.is_name_word(said, at)
+            !breaks && self.is_name_word(said, at) && self.members.at(said, at).is_none()
         };
         let last = (start + 1..words.len().min(start + LONGEST_NAME)).take_while(goes_on).last().unwrap_or(start);
         // "Hey Oswin" is no full name, though "I'm Hope Oswin" gives one.

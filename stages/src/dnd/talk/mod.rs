@@ -117,7 +117,7 @@ impl<'a> Talk<'a> {
     /// Whether what a player says at word `verb` of line `at` is done: declared or granted, and not taken back.
     pub fn is_done(&self, at: usize, verb: usize, mood: Mood) -> bool {
         let said = &self.lines[at];
-        let answer = self.answer(at).map_or(&[][..], |(_, answer)| answer.opening(10));
+        let answer = self.answer(at).map_or(&[][..], |(_, answer)| answer.opening(14));
         let own = self.following(at, 2).filter(|(_, next)| next.voice == said.voice);
         let mut afterthoughts = own.map(|(_, next)| next.opening(8)).chain([&said.words[verb..]]);
         let stated = match mood {

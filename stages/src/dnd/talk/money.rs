@@ -10,41 +10,54 @@ use crate::dnd::{item_occurrences::PARTY, items::coin};
 use std::ops::Range;
 
 static METAL: Cue = Cue::new("gold/silver/copper/platinum/electrum piece+/coin+?, gp/sp/cp/pp");
+static MORE: Cue = Cue::new("more/extra/whole");
+static WORTH: Cue = Cue::new("worth");
+static ASKS_FOR: Cue = Cue::new("i/i'll/we/we'll/let's/i'd/to .. take/get/buy/need/like/spend");
+static PAID: Cue = Cue::new("thank you, mark .. off");
 static ONE: Cue = Cue::new("a/another single?");
 static NOT_COIN: Cue =
-    Cue::nouns("worth chain thread wire bar plate trim leaf tooth statue cup bowl dragon band inlay color");
+    Cue::nouns("star chain thread wire bar plate trim leaf tooth statue cup bowl dragon band inlay color");
 static PAYS: Cue = Cue::new(
     "pay/paying/give/giving/hand/handing/pass/toss/tossing/throw/slip/slide/flip/drop/put/place/leave/tip/spend/push/\
-     donate/slap/lay/set, count/fork/shell out/over, take out the, mark/cross off",
+     donate/slap/lay/set, count/fork/shell out/over, take out the, mark/cross off, \
+     produce/cover/handle/include/contribute, chip/pitch in, will do, i'll do",
 );
 static OFFERS: Cue = Cue::new("i'll/will give/pay you");
 static HERE_IS: Cue = Cue::new("here's, here is/are, here you go");
 static FOR_YOU: Cue = Cue::new("here you go, for you $");
 static HOW_MUCH: Cue = Cue::new("how much, price/cost/charge");
 static TAKES: Cue = Cue::new("take/taking/pocket/keep/grab/collect/add/scoop");
-static CHARGES: Cue =
-    Cue::new("mark/cross/take/knock off, mark, deduct/subtract, you pay/spend/hand/give/lose, takes/collects the/your");
+static CHARGES: Cue = Cue::new(
+    "mark/cross/take/knock off, mark, deduct/subtract, you pay/spend/hand/give/lose, takes/collects the/your, \
+     you drop/put/place",
+);
 static GRANTS: Cue = Cue::new(
     "you .. find/get/receive/gather/collect/earn/gain/count/recover, hands/gives/pays/tosses/passes/slides you/over, \
      counts/pulls out, contains/containing, add, total of, to find/gather, total .. was/is, total between, \
-     counts/pulls",
+     counts/pulls, to pull/pilfer/gather/collect, have found, pushes/slides/hands it, you each/all? get",
 );
 static HOLDS: Cue = Cue::new("there's, there is/are, inside, they/he/she have/has, purse/pouch/bag/chest/sack with/of");
 static COSTS: Cue = Cue::new(
     "run/runs/cost/costs/put/puts/set/sets you, that'll/that/it'll/it will/would? be, comes/come to, cost+, \
      that's/it's, that/it is, sold for, run/runs about, put it/that at, make it, that/it is/was also/about, \
-     for around/about, total cost, cost at, be about",
+     for around/about, total cost, cost at, be about, will/would be, we'll/i'd/i'll say, run/runs, \
+     put/puts/set .. at/back/about, price",
 );
+static QUOTES: Cue = Cue::new("is/are/for about/around?");
+static SUPPOSES: Cue = Cue::new("if/unless/don't/not/could");
+static EACH: Cue = Cue::new("each/apiece, a piece");
 static BILLS: Cue = Cue::new("that'll/it'll/will/to run/cost/put/set/be, comes to");
 static ACCEPTS: Cue = Cue::new(
     "i'll/we'll/i/we will? take/buy it/them/that/one/two/both/those/the, ^ deal/sold/done $, a good? deal, \
      here you go/are, there you go, i/i'll/we pay, hand/hands it/them over, mark/marked it/that off/down, \
-     i/i'll give it/him/her/them, i/we have/got that/it, that's fine/fair, takes the/your money/coin+/gold/silver",
+     i/i'll give it/him/her/them, i/we have/got that/it, that's fine/fair, takes the/your money/coin+/gold/silver, \
+     no problem, i/we can do that, let's do it/that, i'll buy/pay/cover/handle/get, \
+     seems/sounds .. fair/good/reasonable, worth it",
 );
 static ASSENTS: Cue = Cue::new(
     "okay/alright/sure/fine/great/perfect/excellent/thanks/yeah/yes, all right, thank you, got it, reasonable",
 );
-static SHARES: Cue = Cue::new("everybody/everyone/each gets/get/takes, split/divvy/divide");
+static SHARES: Cue = Cue::new("everybody/everyone/each gets/get/takes/take, split/divvy/divide");
 static SELLS: Cue = Cue::new("i/i'll/we/we'll/to sell, buy .. off/from me/us, give me/us for");
 static ORDERS: Cue = Cue::new(
     "i'll/we'll/will take/have/get/buy/purchase a/an/the/one/two/three/it/them/that/some/both, \
@@ -87,6 +100,11 @@ impl<'a> Talk<'a> {
         let said = Some(&self.lines[at]).filter(|said| said.plays())?;
         let before = said.before(sum.start, REACH);
         let last = |cue: &Cue| cue.find_all(before).last().map(|verb| sum.start - before.len() + verb.start);
+        if WORTH.starts(said.after(sum.end, 1)) {
+            // Whoever orders ten gold worth of ink pays ten gold.
+            let is_ordered = ASKS_FOR.is_in(before) && !said.is_supposed(sum.start) && self.is_unopposed(at);
+            return is_ordered.then(|| Change::Lost(self.actor(at)));
+        }
         if let Some(verb) = last(&PAYS).filter(|&verb| self.does(at, verb)) {
             let refused = OFFERS.is_in(said.before(sum.start, REACH + 2)) && self.accepted(at).is_none();
             return self.given(at, verb, sum).filter(|_| !refused);
@@ -106,14 +124,21 @@ impl<'a> Talk<'a> {
     fn narrated(&self, at: usize, Sum { words: sum, amounts }: &Sum) -> Option<(Change<'a>, usize)> {
         let said = Some(&self.lines[at]).filter(|said| said.narrates() && !said.asks(sum.start))?;
         let (before, voiced) = (said.before(sum.start, REACH), said.words[sum.start].quoted);
+        let is_told = !voiced && !SUPPOSES.is_in(before);
         let nearest = |cue: &Cue| cue.find_all(before).last().map(|found| found.end);
-        if RATE.starts(said.after(sum.end, 2)) {
+        // Of a price for one and a total, the total is paid.
+        let is_unit_price = EACH.starts(said.after(sum.end, 2)) && METAL.is_in(&said.words[sum.end..]);
+        if is_unit_price
+            || RATE.starts(said.after(sum.end, 2))
+            || WORTH.starts(said.after(sum.end, 1))
+            || WORTH.is_in(before)
+        {
             None
-        } else if !voiced && CHARGES.is_in(before) {
+        } else if is_told && CHARGES.is_in(before) {
             Some((Change::Lost(self.addressee(at, sum.start).unwrap_or(PARTY)), at))
-        } else if !voiced && nearest(&GRANTS) > nearest(&COSTS) && !HOW_MUCH.is_in(before) {
+        } else if is_told && nearest(&GRANTS) > nearest(&COSTS) && !HOW_MUCH.is_in(before) {
             Some((Change::Gained(PARTY), at))
-        } else if !voiced && HOLDS.is_in(before) {
+        } else if is_told && HOLDS.is_in(before) {
             Some((Change::Seen, at))
         } else {
             let is_answer =
@@ -124,12 +149,11 @@ impl<'a> Talk<'a> {
                 BILLS.is_in(before) && amounts.iter().all(|(coin, _)| SMALL_CHANGE.contains(&coin.as_str()));
             let is_ordered = is_price
                 && self.preceding(at, 2 * HAGGLE_LINES).any(|(_, said)| said.plays() && ORDERS.is_in(said.words));
-            let unopposed =
-                || self.haggling(at).count() == self.following(at, HAGGLE_LINES).count() && at + 1 < self.lines.len();
+            let is_settled = is_trifle || is_ordered || (is_price && PAID.is_in(&said.words[sum.end..]));
             let settled = self
                 .accepted(at)
-                .filter(|_| is_price)
-                .or_else(|| ((is_trifle || is_ordered) && unopposed()).then_some(at))?;
+                .filter(|_| is_price || QUOTES.ends(before))
+                .or_else(|| (is_settled && self.is_unopposed(at)).then_some(at))?;
             let dealer = if self.lines[settled].plays() { self.actor(settled) } else { PARTY };
             let sells =
                 self.lines[at.saturating_sub(2)..=settled].iter().any(|said| said.plays() && SELLS.is_in(said.words));
@@ -147,6 +171,10 @@ impl<'a> Talk<'a> {
             .map(|(line, _)| line)
     }
 
+    fn is_unopposed(&self, at: usize) -> bool {
+        at + 1 < self.lines.len() && self.haggling(at).count() == self.following(at, HAGGLE_LINES).count()
+    }
+
     /// The replies to the price of line `at`, until someone balks or names another.
     fn haggling(&self, at: usize) -> impl Iterator<Item = (usize, &Said<'a>)> {
         let price = |said: &Said| sums(said).pop().map(|sum| sum.amounts);
@@ -160,7 +188,8 @@ impl<'a> Talk<'a> {
 fn sums(said: &Said) -> Vec<Sum> {
     let mut sums: Vec<Sum> = Vec::new();
     for metal in METAL.find_all(said.words) {
-        let before = said.before(metal.start, 6);
+        let more = usize::from(MORE.ends(said.before(metal.start, 1)));
+        let before = said.before(metal.start - more, 6);
         let counted = (0..before.len())
             .find_map(|from| number(&before[from..]).filter(|(_, length)| from + length == before.len()));
         let next = said.after(metal.end, 1).first().filter(|word| !word.after_pause);
@@ -170,6 +199,7 @@ fn sums(said: &Said) -> Vec<Sum> {
         else {
             continue;
         };
+        let length = length + more;
         let is_money = quantity > 0 && !next.is_some_and(|word| NOT_COIN.has(word) || things::NOUN.has(word));
         let Some(name) = coin(said.word(metal.start)).filter(|_| is_money) else { continue };
         match sums.last_mut().filter(|sum| {

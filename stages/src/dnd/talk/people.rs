@@ -1,7 +1,7 @@
 //! The people named in an excerpt: names that the words around them show to be a person's.
 
 use super::{
-    Finder, Talk, Voice,
+    Cue, Finder, Talk, Voice,
     mentions::{Mention, is_role},
 };
 use crate::{chunk::Word, names::key};
@@ -12,6 +12,8 @@ pub struct Person {
     pub name: String,
     pub mentions: Vec<Mention>,
 }
+
+static WHERE: Cue = Cue::new("to/from/of/at/towards/toward/port/as/called");
 
 /// One sure sign, or two hints.
 const LEAST_WEIGHT: i32 = 2;
@@ -45,9 +47,16 @@ impl Talk<'_> {
     fn is_npc(&self, Person { name, mentions }: &Person) -> bool {
         let listed = self.briefing.glossary.exact(name);
         let note = listed.and_then(|entry| entry.note.as_deref()).map(Word::split).unwrap_or_default();
-        let weight: i32 = mentions.iter().map(|mention| mention.weight).sum();
-        // Players make up names in jest, so the game master or the glossary must know it too.
-        let is_known = listed.is_some() || mentions.iter().any(|mention| self.lines[mention.line].narrates());
+        // The name of a place seldom comes up twice without a preposition.
+        let is_bare = |mention: &Mention| {
+            mention.weight >= 0 && !WHERE.ends(self.lines[mention.line].before(mention.words.start, 2))
+        };
+        let recurs = mentions.len() > 1 && mentions.iter().all(is_bare);
+        let weight = mentions.iter().map(|mention| mention.weight).sum::<i32>() + i32::from(recurs);
+        // Players make up names in jest, so one that only they say needs much more.
+        let is_known = listed.is_some()
+            || weight > 2 * LEAST_WEIGHT
+            || mentions.iter().any(|mention| self.lines[mention.line].narrates());
         let is_person = note.iter().take(NOTE_WORDS).any(is_role) || (weight >= LEAST_WEIGHT && is_known);
         is_person && !self.is_seated(name) && !name.split(' ').next().is_some_and(|first| self.is_seated(first))
     }

@@ -43,6 +43,7 @@ static MEETING: Cue = Cue::new(
     "this is, talk/talked/talking/speak/spoke/speaking to/with, ask/asked/tell/told/meet/met/who's, who is, \
      thank you, hello/hi/thanks, turn+/look+ to/at, watch/see as, work+/working for, to you",
 );
+static POINTING: Cue = Cue::new("that's/it's, that/it/there is, would be");
 static WATCHED: Cue = Cue::new("see/hear/watch/notice");
 static CONJUNCTION: Cue = Cue::new("and/as/but/so/then/when/while");
 static BODY: Cue = Cue::nouns("face eye hand head voice arm shoulder body turn");
@@ -218,7 +219,10 @@ impl<'a> Around<'a> {
         let is_addressed = self.stands_alone() && self.first.quoted;
         let is_referred_to =
             self.said.narrates() && if self.cased { self.has_pronoun() } else { HE_OR_SHE.starts(self.after) };
-        let is_marked = self.form.titled || NAMING.ends(self.before) || self.is_apposed();
+        let is_marked = self.form.titled
+            || NAMING.ends(self.before)
+            || self.is_apposed()
+            || (self.said.narrates() && POINTING.ends(self.lead) && self.next.is_empty());
         is_marked || self.behaves() || (in_sentence && (is_addressed || is_referred_to))
     }
 

@@ -44,19 +44,20 @@ static JOINT: Cue = Cue::new("and/then/so/but");
 static REQUEST: Cue = Cue::new("can/could/may i");
 static CONDITION: Cue = Cue::new(
     "if/when/whenever/whether/unless/until/before/after/once/time/because/since/should/shall/do/did/would/will/am/\
-     have/thought/wish/said/what/how/why/where/maybe/case",
+     have/thought/wish/said/how/why/where/maybe/case",
 );
 static HEDGE: Cue = Cue::new(
     "can/could/should/might/may/maybe/cannot/can't/couldn't/don't/didn't/won't/wouldn't/shouldn't/haven't/not/never/\
-     was/were/had/did/has/i've/already/able/need/needed/wanted/tried/meant/forgot/know/if/whether/how/without/\
-     instead/rather/usually/always/almost/tomorrow/later/hoping/thinking/prepare/prepared/ready/learn/learned/wait/\
-     waiting, i/we/would have, have to",
+     was/were/had/did/has/i've/already/able/need/needed/wanted/tried/meant/forgot/know/if/whether/how/without/rather/\
+     usually/always/almost/tomorrow/later/hoping/thinking/prepare/prepared/ready/learn/learned/wait/waiting, \
+     i/we/would have, have to, instead of",
 );
 static SUPPOSING: Cue = Cue::new("if/would/could/might/should/don't/doesn't/didn't/not/can't/cannot/never/had/whether");
 static NOUN_LEAD: Cue =
     Cue::new("a/an/the/my/your/his/its/their/of/on/first/second/two/three/both/sneak/spell/melee/ranged/saving");
 static TO_ANOTHER: Cue = Cue::new("you can/could/should/just/have");
 static EITHER: Cue = Cue::new("or can/could/do/is/should/would, right $");
+static GOING: Cue = Cue::new("going to, gonna, just/then/also going/gonna");
 static IF: Cue = Cue::new("if/unless");
 static RECALLS: Cue = Cue::new("was going/gonna, remember when");
 static WOULD: Cue = Cue::new("would/i'd");
@@ -192,7 +193,11 @@ impl<'a> Said<'a> {
             return if acts { Mood::Bare } else { Mood::Talk };
         }
         let Some(subject) = subject else {
-            return if self.asks(verb) || TO_ANOTHER.is_in(lead) { Mood::Talk } else { Mood::Bare };
+            return match self.asks(verb) || TO_ANOTHER.is_in(lead) {
+                true => Mood::Talk,
+                false if GOING.starts(lead) => Mood::Act,
+                false => Mood::Bare,
+            };
         };
         let head = &lead[subject..lead.len().min(subject + 3)];
         let supposes = IF.starts(lead) || RECALLS.is_in(&lead[..subject]);
