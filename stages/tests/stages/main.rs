@@ -1,5 +1,6 @@
 //! The pure stages, through their public interface.
 
+mod builtin;
 mod chunks;
 mod evidence;
 mod lanes;

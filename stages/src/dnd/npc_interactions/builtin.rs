@@ -1,15 +1,18 @@
 //! The built-in rules for interactions: each stretch of an NPC's mentions, by the strongest sign in it.
 
 use super::{Interaction, InteractionKind};
-use crate::dnd::{
-    lane::Claim,
-    reference::Briefing,
-    talk::{Cue, Finder, I_AM, Mood, SPEAKS, Said, Talk, claim, is_familiar, vocabulary::is_everyday},
+use crate::{
+    chunk::Word,
+    dnd::{
+        lane::Claim,
+        reference::Briefing,
+        talk::{Cue, Finder, I_AM, Mood, SPEAKS, Said, Talk, claim, is_familiar, vocabulary::is_everyday},
+    },
 };
 use std::{collections::BTreeMap, ops::Range};
 
 static SAYS_TO_YOU: Cue = Cue::new("goes/says you/i/oh/well/yes/no/all");
-static SEEN: Cue = Cue::new("you .. see/watch/find/meet/notice/hear as?, there's, there is");
+static SEEN: Cue = Cue::new("you .. see/watch/find/meet/notice/hear as?");
 static IS_THERE: Cue = Cue::new("is/are .. standing/sitting/there/here/waiting/behind/asleep/looking/going");
 static NO_ACTION: Cue = Cue::new("is/was/has/does/as/his/this/lives/owns/knows/works/runs/wants/needs/seems/means");
 static ABSENT: Cue = Cue::new(
@@ -26,6 +29,7 @@ static YOU: Cue = Cue::new("you");
 const LONGEST_SILENCE: usize = 40;
 /// Speech that starts within this many words of a name, with no other name between, is its bearer's.
 const QUOTE_WORDS: usize = 25;
+const REPLY_LINES: usize = 6;
 
 /// What one mention shows, the weakest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,6 +44,12 @@ enum Sign {
     Familiar,
 }
 
+struct Seen {
+    line: usize,
+    is_fight: bool,
+    sign: Sign,
+}
+
 pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Interaction>> {
     let (talk, npcs) = (Talk::new(briefing), Finder::new(briefing.registry));
     let (fights, recap) = (talk.fights(), talk.recap().unwrap_or_default());
@@ -49,23 +59,27 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Interaction>> {
             said.words[name.start].capital || name.len() > 1 || !is_everyday(said.word(name.start))
         };
         for (name, npc) in npcs.all(said).filter(|(name, _)| is_name(name)) {
-            let fighting =
-                fights.iter().any(|fight| fight.contains(&line)).then(|| in_fight(&talk, &npcs, line, &name));
+            let is_fight = fights.iter().any(|fight| fight.contains(&line));
             let sign = if is_familiar(said, &name) {
                 Sign::Familiar
             } else if recap.contains(&line) {
                 Sign::Absent
+            } else if is_fight {
+                in_fight(&talk, &npcs, line, &name).unwrap_or(Sign::Unclear)
+            } else if said.narrates() && I_AM.ends(said.before(name.start, 3)) {
+                Sign::Talks
+            } else if said.narrates() && !said.words[name.start].quoted {
+                in_narration(&talk, line, &name)
             } else {
-                fighting.map_or_else(|| at_peace(&talk, line, &name), |side| side.unwrap_or(Sign::Unclear))
+                in_speech(&talk, line, &name)
             };
-            signs.entry(&npc.name).or_default().push((line, sign));
+            signs.entry(&npc.name).or_default().push(Seen { line, is_fight, sign });
         }
     }
-    let stretches = signs.iter().flat_map(|(name, signs)| {
-        signs.chunk_by(|a, b| b.0 - a.0 <= LONGEST_SILENCE).map(move |stretch| (name, stretch))
-    });
+    let is_same = |a: &Seen, b: &Seen| b.line - a.line <= LONGEST_SILENCE && a.is_fight == b.is_fight;
+    let stretches = signs.iter().flat_map(|(name, signs)| signs.chunk_by(is_same).map(move |stretch| (name, stretch)));
     let interactions = stretches.filter_map(|(name, stretch)| {
-        let strongest = stretch.iter().map(|(_, sign)| *sign).max()?;
+        let strongest = stretch.iter().map(|seen| seen.sign).max()?;
         let kind = match strongest {
             Sign::Unclear | Sign::Familiar => return None,
             Sign::Absent => InteractionKind::Mentioned,
@@ -74,8 +88,8 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Interaction>> {
             Sign::Helps => InteractionKind::CombatAlly,
             Sign::Fights => InteractionKind::CombatOpponent,
         };
-        let first = stretch.iter().find(|(_, sign)| *sign >= strongest.min(Sign::Present))?.0;
-        Some(claim(Interaction { name: (*name).clone(), kind }, std::iter::once(first..stretch.last()?.0 + 1)))
+        let first = stretch.iter().find(|seen| seen.sign >= strongest.min(Sign::Present))?.line;
+        Some(claim(Interaction { name: (*name).clone(), kind }, std::iter::once(first..stretch.last()?.line + 1)))
     });
     interactions.collect()
 }
@@ -90,56 +104,57 @@ fn in_fight(talk: &Talk, npcs: &Finder, line: usize, name: &Range<usize>) -> Opt
     }
     let verb = ATTACKS.find(after).or_else(|| AIDS.find(after))?.start;
     let objects = name.end + verb..name.end + after.len();
-    let at_party = objects.clone().any(|at| YOU.has(&said.words[at]) || talk.members.at(said, at).is_some());
-    let at_foe = talk.creatures(npcs, said).iter().any(|(words, _)| objects.contains(&words.start));
+    let is_party = |&at: &usize| YOU.has(&said.words[at]) || talk.members.at(said, at).is_some();
+    let party = objects.clone().find(is_party);
+    let foe = talk.creatures(npcs, said).into_iter().map(|(words, _)| words.start).find(|at| objects.contains(at));
+    let first = party.into_iter().chain(foe).min()?;
     let acts = talk.subject(npcs, line, objects.start).is_some();
-    match (AIDS.has(&after[verb]), at_party, at_foe) {
-        _ if !acts => None,
-        (false, true, _) => Some(Sign::Fights),
-        (true, true, _) | (false, false, true) => Some(Sign::Helps),
+    match (AIDS.has(&after[verb]), party == Some(first)) {
+        (false, true) if acts => Some(Sign::Fights),
+        (true, true) | (false, false) if acts => Some(Sign::Helps),
         _ => None,
     }
 }
 
-fn at_peace(talk: &Talk, line: usize, name: &Range<usize>) -> Sign {
+/// A name in a player's or an NPC's mouth: they address its bearer, or speak of someone who is not there.
+fn in_speech(talk: &Talk, line: usize, name: &Range<usize>) -> Sign {
+    let said = &talk.lines[line];
+    let (before, after) = (said.before(name.start, 6), said.after(name.end, 2));
+    let is_apart = said.words[name.start].after_pause && after.first().is_none_or(|word| word.after_pause);
+    let is_answered =
+        said.plays() && said.words.len() > name.len() + 2 && talk.lines.get(line + 1).is_some_and(is_voiced);
+    match is_apart && !said.words[name.end - 1].possessive {
+        true if is_answered => Sign::Talks,
+        false if ABSENT.is_in(before) || PAST.starts(after) => Sign::Absent,
+        _ => Sign::Unclear,
+    }
+}
+
+fn in_narration(talk: &Talk, line: usize, name: &Range<usize>) -> Sign {
     let said = &talk.lines[line];
     let (before, after) = (said.before(name.start, 6), said.after(name.end, 12));
-    let (first, last) = (&said.words[name.start], &said.words[name.end - 1]);
-    let is_voiced = |said: &Said| said.narrates() && said.words.first().is_some_and(|word| word.quoted);
-    let is_addressed = first.after_pause && after.first().is_none_or(|word| word.after_pause) && !last.possessive;
-    if said.narrates() && I_AM.ends(before) {
-        return Sign::Talks;
-    }
-    if !said.narrates() || first.quoted {
-        let answered =
-            !said.narrates() && said.words.len() > name.len() + 2 && talk.lines.get(line + 1).is_some_and(is_voiced);
-        return match is_addressed {
-            true if answered => Sign::Talks,
-            false if ABSENT.is_in(before) || PAST.starts(after) => Sign::Absent,
-            _ => Sign::Unclear,
-        };
-    }
-    let acts = !last.possessive
-        && after
-            .first()
-            .is_some_and(|word| !word.possessive && !NO_ACTION.has(word) && said.word(name.end).ends_with('s'));
-    let is_there = (acts && !THAT.ends(before)) || IS_THERE.starts(after) || SEEN.ends(before);
-    let quote = said.words[name.end..].iter().take(QUOTE_WORDS).position(|word| word.quoted);
-    let quote_follows = quote
-        .is_some_and(|quote| !said.words[name.end..name.end + quote].iter().any(|word| word.capital && !word.opens));
-    let is_unsure = talk.following(line, 6).any(|(_, next)| is_voiced(next));
+    let is_verb = |next: &Word| !next.possessive && !NO_ACTION.has(next) && said.word(name.end).ends_with('s');
+    let acts = !said.words[name.end - 1].possessive && after.first().is_some_and(is_verb) && !THAT.ends(before);
+    let is_there = acts || IS_THERE.starts(after) || SEEN.ends(before);
     let says = SPEAKS.is_in(said.after(name.end, 6)) || SAYS_TO_YOU.is_in(after) || SPEAKS.ends(before);
-    if said.is_supposed(name.start) || (!is_there && !says) {
-        if ABSENT.ends(before) || (PAST.starts(after) && !said.words[name.end].after_pause) {
-            Sign::Absent
-        } else {
-            Sign::Unclear
-        }
+    let mut onward = said.words[name.end..].iter().take(QUOTE_WORDS);
+    let quote_follows =
+        onward.find(|word| word.quoted || (word.capital && !word.opens)).is_some_and(|word| word.quoted);
+
+    if said.is_supposed(name.start) || !(is_there || says) {
+        let is_past = ABSENT.ends(before) || (PAST.starts(after) && !after[0].after_pause);
+        if is_past { Sign::Absent } else { Sign::Unclear }
     } else if says || quote_follows {
         Sign::Talks
-    } else if is_unsure {
+    } else if talk.following(line, REPLY_LINES).any(|(_, next)| is_voiced(next)) {
+        // Someone speaks, and it may or may not be them.
         Sign::Unclear
     } else {
         Sign::Present
     }
+}
+
+/// Whether a line opens with an NPC's speech.
+fn is_voiced(said: &Said) -> bool {
+    said.narrates() && said.words.first().is_some_and(|word| word.quoted)
 }

@@ -29,10 +29,8 @@ pub(super) fn find(briefing: &Briefing) -> Vec<usize> {
         starts.extend(Some(fight.end).filter(|&end| end + QUIET <= count || talk.closes_fight(end - 1)));
     }
     // The end of a fight that the excerpt before this one could not be sure of.
-    if (0..count.min(CONTEXT)).any(|at| talk.is_warlike(at))
-        && fights.first().is_none_or(|fight| fight.start > CONTEXT + QUIET)
-        && count > CONTEXT + QUIET
-    {
+    let is_quiet = count > CONTEXT + QUIET && fights.first().is_none_or(|fight| fight.start > CONTEXT + QUIET);
+    if is_quiet && (0..CONTEXT).any(|at| talk.is_warlike(at)) {
         starts.push(CONTEXT);
     }
 
@@ -81,8 +79,5 @@ fn sets_stage(said: &Said) -> bool {
 }
 
 fn tells(said: &Said, cue: &Cue) -> bool {
-    said.narrates()
-        && cue
-            .find_all(said.words)
-            .any(|found| !said.words[found.start].quoted && !said.asks(found.start) && !said.is_supposed(found.start))
+    cue.find_all(said.words).any(|found| said.tells(found.start))
 }

@@ -1,15 +1,15 @@
 //! The built-in rules for scenes. Titles and summaries are made of the transcript's own words.
 
 use super::{Scene, SceneKind};
-use crate::dnd::{
-    reference::Briefing,
-    talk::{
-        BREAK, CLOSING, Cue, FOE_STRIKES, Finder, Person, Said, Talk, capitalized,
-        vocabulary::{DETERMINER, GRAMMAR},
-    },
-};
 use crate::{
     chunk::Word,
+    dnd::{
+        reference::Briefing,
+        talk::{
+            BREAK, CLOSING, Cue, FOE_STRIKES, Finder, Person, Said, Talk, capitalized,
+            vocabulary::{DETERMINER, GRAMMAR},
+        },
+    },
     names::{Entry, Names},
 };
 use std::{
@@ -22,7 +22,8 @@ static GREETING: Cue = Cue::new("hello/hi/welcome/recording, good evening");
 static THE: Cue = Cue::new("the");
 static EMPTY_NOUN: Cue = Cue::nouns(
     "one other thing way time moment side end top bottom back front middle center edge rest same first last best \
-     most right left point ground floor air day inside outside direction distance process fuck hell",
+     most right left point ground floor air day inside outside direction distance process fuck hell two three four \
+     place whole",
 );
 static GOODBYE: Cue = Cue::new("goodnight/bye/goodbye, good night, next week");
 static RULES_TALK: Cue = Cue::new(
@@ -84,7 +85,8 @@ fn fight_title(talk: &Talk) -> String {
                 "the {}",
                 noun.strip_suffix('s').filter(|_| !noun.ends_with("us") && !noun.ends_with("ss")).unwrap_or(noun)
             );
-            if one.len() < noun.len() + "the ".len() {
+            // "The bandits", or "the second bandit".
+            if !one.ends_with(noun) || name.starts_with("second") {
                 plurals.insert(one.clone());
             }
             foes.push(if people.exact(&name).is_some() {

@@ -17,9 +17,8 @@ pub static CLOSING: Cue = Cue::new(
      stop/end there/here for, see you .. next week/time/session, same time next week",
 );
 static RECAP: Cue = Cue::new(
-    "last/where/when we last? left off/our, previously on, ^ previously $, last time/week/session/episode/game $, \
-     last time/week/session/episode on/we/you/the, do/give the/a/us a? recap, quick/little recap, to recap, \
-     when last we",
+    "last/where/when we last? left off/our, previously on, ^ previously $, ^ last time/week/session/episode/game, \
+     so last time/week/session, do/give the/a/us a? recap, quick/little recap, to recap, when last we",
 );
 static CAUGHT_UP: Cue = Cue::new(
     "that's/is where we left/ended/stopped/pick/begin/are, we pick up/back, brings us to now/tonight, \

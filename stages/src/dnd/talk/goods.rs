@@ -24,19 +24,23 @@ static PARTS_WITH: Cue = Cue::new("sell/donate/destroy/burn, throw away");
 static DRINKS: Cue = Cue::new("drink/quaff/chug/down/swig/pop/use/take/pour, feed/administer ..");
 static READS: Cue = Cue::new("use/burn, cast .. from/off");
 static USES_UP: Cue = Cue::new("use up");
-static INTENT: Cue = Cue::new("try/trying/attempt, ^ to buy, want/like/looking/enough to buy/purchase");
+static INTENT: Cue = Cue::new("try/trying/attempt/let's, ^ to buy, want/like/looking/enough to buy/purchase/sell");
 /// What makes "I take the sword" a move in the scene, and no gain.
-static HANDLING: Cue =
-    Cue::new("out/off/back/from/away, and .. stab/swing/throw/hit/cut/slash/open/look/read/hold/tie/point/try/start");
+static HANDLING: Cue = Cue::new(
+    "out/off/back/from/away, and .. stab/swing/throw/hit/cut/slash/open/look/read/hold/tie/point/try/start/go",
+);
 
 // What the game master says.
 static HANDS_YOU: Cue =
-    Cue::new("hands/gives/passes/tosses you, hands over, you receive/acquire/get, you now/each have/get, add");
-static HANDS_IT: Cue = Cue::new("and hands/gives/passes/tosses it/them to/over you?");
+    Cue::new("hands/gives/passes/tosses you, hands over, you receive/acquire, you now/each have/get, you get, add");
+static HANDS_IT: Cue = Cue::new("and hands/gives/passes/tosses it/them over? to you");
 static FINDS: Cue = Cue::new(
-    "you .. find/discover/uncover/spot, to/do/also find, inside is/are/there's, inside there is/are, \
-     inside .. you can? see, contains/containing, you .. come across",
+    "you .. find/discover/uncover/spot, manage/managed to find/uncover, do/also find, inside is/are/there's, \
+     inside there is/are, inside .. you can? see, contains/containing, you .. come across",
 );
+static GET: Cue = Cue::new("get");
+static THE: Cue = Cue::new("the");
+static ENTERS: Cue = Cue::new("come/go/walk/step/head .. inside");
 static SEARCH: Cue =
     Cue::new("investigation, search/loot/rummage/rifle, go/look through, check .. body/bodies/pockets, open the/it");
 static THERE_IS: Cue =
@@ -122,11 +126,15 @@ impl<'a> Talk<'a> {
         let (before, after) = (said.before(start, VERB_WORDS), said.after(thing.words.end, VERB_WORDS));
         let is_searched = || self.preceding(at, FRESH_LINES).any(|(_, earlier)| SEARCH.is_in(earlier.words));
         let (is_theirs, holder) = (OWN.has(&said.words[start]), || self.addressee(at, start).unwrap_or(PARTY));
-        if !said.narrates() || said.words[start].quoted || said.asks(start) || said.is_supposed(start) {
+        if !said.tells(start) {
             None
-        } else if (HANDS_YOU.ends(before) && !is_theirs) || HANDS_IT.starts(after) {
+        } else if (HANDS_YOU.ends(before) && !is_theirs && !(GET.ends(before) && THE.has(&said.words[start])))
+            || HANDS_IT.starts(after)
+        {
             Some(Change::Gained(PARTY))
-        } else if FINDS.ends(before) || (THERE_IS.ends(before) && thing.quantity.is_some() && is_searched()) {
+        } else if (FINDS.ends(before) && !THE.has(&said.words[start]) && !ENTERS.is_in(before))
+            || (THERE_IS.ends(before) && thing.quantity.is_some() && is_searched())
+        {
             Some(Change::Seen)
         } else if STRIKES_OFF.ends(before) && DRUNK.has(&said.words[thing.noun]) {
             Some(Change::UsedUp(holder()))

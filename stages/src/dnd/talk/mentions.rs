@@ -54,7 +54,9 @@ impl Talk<'_> {
             return None;
         }
         let goes_on = |&at: &usize| {
-            let breaks = words[at].after_pause || words[at - 1].possessive || words[at].id == words[start].id;
+            let breaks = words[at].after_pause
+                || words[at - 1].possessive
+                || words[start..at].iter().any(|word| word.id == words[at].id);
             !breaks && self.is_name_word(said, at) && self.members.at(said, at).is_none()
         };
         let last = (start + 1..words.len().min(start + LONGEST_NAME)).take_while(goes_on).last().unwrap_or(start);

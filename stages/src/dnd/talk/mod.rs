@@ -15,8 +15,10 @@ mod numbers;
 mod people;
 mod personhood;
 mod places;
+mod prices;
 mod said;
 mod sieve;
+mod sums;
 mod things;
 pub mod vocabulary;
 
@@ -55,6 +57,8 @@ static REFUSES: Cue = Cue::new(
     "you can't/cannot, you don't have, out of range, too far, not in range, won't/wouldn't work, ^ no/nope $, \
      you've already used, you already used, not as a bonus",
 );
+static NO: Cue = Cue::new("no/nope");
+static ANOTHER_TIME: Cue = Cue::new("yesterday/tomorrow, earlier/later $, next/last turn/round/time/week");
 static RETRACTS: Cue = Cue::new(
     "no wait/actually, wait no, actually no, never mind, nevermind, scratch/forget/cancel that, just kidding, \
      take that/it back, changed/change my mind, i'm not doing/going/gonna that/to? do? that, i don't do that, \
@@ -125,7 +129,9 @@ impl<'a> Talk<'a> {
             Mood::Request => AGREES.starts(answer),
             Mood::Talk => false,
         };
-        stated && !REFUSES.is_in(answer) && !afterthoughts.any(|words| RETRACTS.is_in(words))
+        let ends_in_no = said.words.last().is_some_and(|word| word.after_pause && !word.opens && NO.has(word));
+        let is_now = !ANOTHER_TIME.is_in(said.after(verb + 1, 10));
+        stated && is_now && !ends_in_no && !REFUSES.is_in(answer) && !afterthoughts.any(|words| RETRACTS.is_in(words))
     }
 }
 

@@ -41,9 +41,8 @@ static ACTS: Cue = Cue::new(
 );
 static MEETING: Cue = Cue::new(
     "this is, talk/talked/talking/speak/spoke/speaking to/with, ask/asked/tell/told/meet/met/who's, who is, \
-     thank you, hello/hi/thanks, turn+/look+ to/at, watch/see as, work+/working for, to you",
+     hello/hi, turn+/look+ to/at, watch/see as, work+/working for, to you",
 );
-static POINTING: Cue = Cue::new("that's/it's, that/it/there is, would be");
 static WATCHED: Cue = Cue::new("see/hear/watch/notice");
 static CONJUNCTION: Cue = Cue::new("and/as/but/so/then/when/while");
 static BODY: Cue = Cue::nouns("face eye hand head voice arm shoulder body turn");
@@ -58,6 +57,9 @@ static ARTICLE: Cue = Cue::new("a/an/the/some/two/three/these/those/your/my");
 static USES: Cue = Cue::new("cast/casts/casting/use/uses/using/have/has");
 static DIVINE: Cue =
     Cue::new("goddess/deity/worship+/pray/prayer/praying, the/a/your god, symbol/temple/shrine/statue/followers of/to");
+static GOD: Cue = Cue::new("god/goddess/deity");
+static CREDITS: Cue = Cue::new("our friend/guest/sponsor/artist/own/fantastic/wonderful");
+static OF: Cue = Cue::new("of");
 static TO_A_PLAYER: Cue = Cue::new(
     "you're/you are? up, your turn, make/roll a/an, roll, give me a, go ahead and, \
      what do/are/would you do/doing/like",
@@ -65,15 +67,17 @@ static TO_A_PLAYER: Cue = Cue::new(
 static TO_YOU: Cue = Cue::new("you/you're/your, as you");
 
 // Signs of a familiar.
-static KEPT: Cue =
-    Cue::new("familiar $, my/your familiar/pet/steed/cat/owl/dog/horse/bird/raven/rat/wolf, unseen servant");
+static KEPT: Cue = Cue::new(
+    "familiar $, my/your familiar/pet/steed/cat/owl/dog/horse/bird/raven/rat/wolf, unseen servant, \
+     pet+/petting/scoop+ up?, pick+ up",
+);
 static BIDS: Cue = Cue::new("send/sending/summon/resummon/dismiss/snap/command");
 static ROLLS_FOR: Cue = Cue::new("check/roll/save for");
 static THROUGH: Cue = Cue::new("through/into/from");
 static SENSES: Cue = Cue::nouns("eye sense vision view ear");
 static BEASTLY: Cue = Cue::new(
-    "flies/flaps/flutters/perches/scurries/skitters/scampers/darts/purrs/meows/hoots/barks/curls/swims/vanishes/\
-     reappears",
+    "flies/flaps/flutters/perches/scurries/skitters/scampers/darts/purrs/meows/hoots/barks/curls/curled/perched/\
+     swims/vanishes/reappears",
 );
 
 const SURE: i32 = 2;
@@ -87,7 +91,11 @@ impl Talk<'_> {
     /// How strongly the words around a name speak for an NPC, and whether they introduce one.
     pub(super) fn personhood(&self, line: usize, name: Range<usize>, form: Form) -> (i32, bool) {
         let around = Around::new(&self.lines[line], name, form, self.cased);
-        if around.is_a_player() || around.is_a_god_or_a_spell() || is_familiar(around.said, &around.name) {
+        if around.is_a_player()
+            || around.is_real()
+            || around.is_a_god_or_a_spell()
+            || is_familiar(around.said, &around.name)
+        {
             return (DENIAL, false);
         } else if around.is_a_place() || around.is_a_kind() {
             return (DOUBT, false);
@@ -96,7 +104,10 @@ impl Talk<'_> {
         let named = around.is_named() || (around.is_an_answer() && was_asked());
         let weight = if named || around.is_sure() {
             SURE
-        } else if form.plain || (self.briefing.table.party().is_empty() && !around.is_apposed()) {
+        } else if form.plain
+            || (OF.ends(around.lead) && !ROLE.is_in(around.after))
+            || (self.briefing.table.party().is_empty() && !around.is_apposed())
+        {
             // Player characters give the same hints, so hints need a party list to tell them by.
             0
         } else {
@@ -111,7 +122,7 @@ pub fn is_familiar(said: &Said, name: &Range<usize>) -> bool {
     let (before, after) = (said.before(name.start, 6), said.after(name.end, 4));
     let lends_senses = said.words[name.end - 1].possessive && SENSES.starts(after) && THROUGH.ends(before);
     let is_bidden = (said.plays() && BIDS.ends(before)) || ROLLS_FOR.ends(before);
-    KEPT.is_in(before) || is_bidden || lends_senses || BEASTLY.is_in(after)
+    KEPT.is_in(said.before(name.start, 4)) || is_bidden || lends_senses || BEASTLY.is_in(after)
 }
 
 /// Whether a whole name comes next.
@@ -151,14 +162,20 @@ impl<'a> Around<'a> {
         self.first.after_pause && self.next.is_empty() && !self.possessive
     }
 
-    /// "Oda, you're up."
+    /// "Oda, you're up", or a player's "I'm Captain Vane".
     fn is_a_player(&self) -> bool {
         let is_addressed = self.said.voice == Voice::Gm && self.stands_alone() && TO_YOU.starts(self.after);
-        self.is_narrated() && !self.possessive && (TO_A_PLAYER.starts(self.after) || is_addressed)
+        let is_claimed = !self.said.narrates() && I_AM.ends(self.lead);
+        !self.possessive && (is_claimed || (self.is_narrated() && (TO_A_PLAYER.starts(self.after) || is_addressed)))
+    }
+
+    /// Someone whom the game master thanks or credits in their own voice.
+    fn is_real(&self) -> bool {
+        self.is_narrated() && self.cased && CREDITS.is_in(self.said.before(self.name.start, 3))
     }
 
     fn is_a_god_or_a_spell(&self) -> bool {
-        DIVINE.is_in(self.before) || DIVINE.is_in(self.said.after(self.name.end, 3)) || USES.ends(self.lead)
+        DIVINE.is_in(self.before) || GOD.is_in(self.said.after(self.name.end, 5)) || USES.ends(self.lead)
     }
 
     /// "Back to Varnholt", "a town named Varnholt", "Varnholt Bridge".
@@ -185,7 +202,9 @@ impl<'a> Around<'a> {
     /// "Oswin nods", or the game master's "Captain Oswin".
     fn is_sure(&self) -> bool {
         let speaks = SPEAKS.starts(self.next) || GESTURES.starts(self.next);
-        let is_titled = self.form.titled && (!self.form.plain || RANK.has(self.first));
+        // An NPC who says "Yes, Captain Vane" may well mean a player character.
+        let is_addressed = self.first.quoted && self.next.is_empty() && !self.possessive;
+        let is_titled = self.form.titled && !is_addressed && (!self.form.plain || RANK.has(self.first));
         let is_language = WHERE.is_in(self.said.before(self.name.start, 2));
         (self.is_narrated() && speaks && !is_language) || (self.said.narrates() && is_titled)
     }
@@ -219,10 +238,7 @@ impl<'a> Around<'a> {
         let is_addressed = self.stands_alone() && self.first.quoted;
         let is_referred_to =
             self.said.narrates() && if self.cased { self.has_pronoun() } else { HE_OR_SHE.starts(self.after) };
-        let is_marked = self.form.titled
-            || NAMING.ends(self.before)
-            || self.is_apposed()
-            || (self.said.narrates() && POINTING.ends(self.lead) && self.next.is_empty());
+        let is_marked = self.form.titled || NAMING.ends(self.before) || self.is_apposed();
         is_marked || self.behaves() || (in_sentence && (is_addressed || is_referred_to))
     }
 

@@ -36,7 +36,7 @@ pub enum Mood {
 
 static FIRST_PERSON: Cue = Cue::new("i/i'm/i'll/i'd/i've/we/we'll/we're/let's, let me");
 static OTHER_PERSON: Cue = Cue::new(
-    "you/you're/you'll/you've/they/they're/who/someone/somebody/anyone/anybody/he/she/he's/she's/he'll/she'll",
+    "you/you're/you'll/you've/they/they're/who/who's/someone/somebody/anyone/anybody/he/she/he's/she's/he'll/she'll",
 );
 static HE_OR_SHE_ACTS: Cue =
     Cue::new("he's/she's going/gonna, he/she will/casts/uses/attacks, he/she is going, he'll/she'll");
@@ -53,13 +53,14 @@ static HEDGE: Cue = Cue::new(
      i/we/would have, have to, instead of",
 );
 static SUPPOSING: Cue = Cue::new("if/would/could/might/should/don't/doesn't/didn't/not/can't/cannot/never/had/whether");
-static NOUN_LEAD: Cue =
-    Cue::new("a/an/the/my/your/his/its/their/of/on/first/second/two/three/both/sneak/spell/melee/ranged/saving");
+static NOUN_LEAD: Cue = Cue::new(
+    "a/an/the/my/your/his/its/their/of/on/first/second/two/three/both/sneak/surprise/spell/melee/ranged/saving",
+);
 static TO_ANOTHER: Cue = Cue::new("you can/could/should/just/have");
 static EITHER: Cue = Cue::new("or can/could/do/is/should/would, right $");
 static GOING: Cue = Cue::new("going to, gonna, just/then/also going/gonna");
-static IF: Cue = Cue::new("if/unless");
-static RECALLS: Cue = Cue::new("was going/gonna, remember when");
+/// What makes the rest of a sentence a supposition or a memory.
+static SETS_ASIDE: Cue = Cue::new("^ if/unless, was going/gonna, remember when, i said");
 static WOULD: Cue = Cue::new("would/i'd");
 static WOULD_LIKE: Cue = Cue::new("would/i'd .. like/love");
 static QUESTION: Cue = Cue::new(
@@ -168,6 +169,11 @@ impl<'a> Said<'a> {
         SUPPOSING.is_in(self.before(at, 7))
     }
 
+    /// Whether word `at` is part of the game master's narration: no NPC's speech, question or supposition.
+    pub fn tells(&self, at: usize) -> bool {
+        self.narrates() && !self.words[at].quoted && !self.asks(at) && !self.is_supposed(at)
+    }
+
     /// Whether word `at` can be a verb, as "attack" is not in "my second attack" or "nineteen to hit".
     pub fn is_verb(&self, at: usize) -> bool {
         let before = self.before(at, 2);
@@ -200,7 +206,7 @@ impl<'a> Said<'a> {
             };
         };
         let head = &lead[subject..lead.len().min(subject + 3)];
-        let supposes = IF.starts(lead) || RECALLS.is_in(&lead[..subject]);
+        let supposes = SETS_ASIDE.is_in(&lead[..subject]);
         if REQUEST.ends(&lead[..=subject]) && !EITHER.is_in(self.after(verb, REACH)) {
             Mood::Request
         } else if supposes

@@ -1,0 +1,148 @@
+//! The sentence in which someone sets out to do something in a fight.
+
+use super::{
+    super::TurnKind,
+    resolution::{TO_HIT, VERDICT},
+};
+use crate::dnd::talk::{Cue, FOE_STRIKES, Finder, Mood, Said, Talk};
+use std::ops::Range;
+
+pub(super) struct Declaration {
+    pub actor: String,
+    pub kind: TurnKind,
+    pub line: usize,
+    /// Whether it is an attack or a spell, rather than a move.
+    pub strikes: bool,
+    sentence: Range<usize>,
+    verb: usize,
+}
+
+static STRIKES: Cue = Cue::new(
+    "attack/attacking/swing/swinging/strike/stab/slash/shoot/shooting/fire/firing/hit/punch/kick/throw/smash/smack/\
+     bash/slice/cast/casting/blast/grapple/shove/smite/rage, heal him/her/them/you/myself, \
+     take a/another shot/swing/swipe/stab, use/using my/a? action/reaction/bonus, \
+     use/take/make an/my/the attack/opportunity, fire/send/let off/out/loose, go/going for, \
+     release/loose a/an/my/another bolt/arrow",
+);
+static MOVES: Cue =
+    Cue::new("use/move/run/charge/dash/dodge/disengage/hide/drink/climb/jump/grab, hold/ready my/an action/attack");
+static USE: Cue = Cue::new("use");
+static CAST: Cue = Cue::new("cast");
+static AT_FOE: Cue = Cue::new("at/on/against/into/toward/towards the/that/this/him/her/it/them/his/its");
+static DICE_TALK: Cue = Cue::new("to hit, plus/natural/damage/dc/advantage/disadvantage/rolled/it's/that's/is/was");
+static ASKS_ROLL: Cue = Cue::new(
+    "roll .. attack/damage/hit, make .. attack+, go for it, saving throw, save, that hits/misses, ^ hits/misses",
+);
+static AIM: Cue =
+    Cue::new("at/on/against/toward/towards/for/attack+/attacking/hit+/strike+/stab+/shoot+/punch/kick/bite+");
+static OUT_OF_TURN: [(Cue, TurnKind); 3] = [
+    (Cue::new("legendary action+"), TurnKind::LegendaryAction),
+    (Cue::new("lair action+"), TurnKind::LairAction),
+    (Cue::new("reaction, opportunity attack, attack of opportunity"), TurnKind::Reaction),
+];
+
+const ROLL_LINES: usize = 4;
+/// How many words on either side of its verb a declaration shows.
+const SHOWN_WORDS: usize = 25;
+/// As many words as a spell's name, or a cry such as "Reaction!", has.
+const FEW_WORDS: usize = 4;
+
+impl Declaration {
+    /// `called` is the member whose turn it is, if the game master has said.
+    pub fn find(talk: &Talk, npcs: &Finder, line: usize, words: Range<usize>, called: Option<&str>) -> Option<Self> {
+        let sentence = Sentence { talk, said: &talk.lines[line], line, words };
+        let by_player = || {
+            let (verb, strikes) = sentence.said.plays().then(|| sentence.deed(called))??;
+            Some((talk.actor(line).to_owned(), verb, strikes))
+        };
+        let (actor, verb, strikes) = by_player().or_else(|| sentence.foe(npcs).map(|(foe, verb)| (foe, verb, true)))?;
+        let with_lead_in = &sentence.said.words[sentence.words.start.saturating_sub(FEW_WORDS)..sentence.words.end];
+        let kind = OUT_OF_TURN.iter().find(|(cue, _)| cue.is_in(with_lead_in)).map(|(_, kind)| kind.clone());
+        Some(Self { actor, kind: kind.unwrap_or(TurnKind::Turn), line, strikes, sentence: sentence.words, verb })
+    }
+
+    /// Its line and first word.
+    pub fn place(&self) -> (usize, usize) {
+        (self.line, self.sentence.start)
+    }
+
+    pub fn text(&self, talk: &Talk) -> String {
+        talk.lines[self.line]
+            .clip(self.sentence.clone(), self.verb.saturating_sub(SHOWN_WORDS)..self.verb + SHOWN_WORDS)
+    }
+
+    pub fn target(&self, talk: &Talk, npcs: &Finder) -> Option<String> {
+        let (said, rest) = (&talk.lines[self.line], self.verb..self.sentence.end);
+        let members = talk.members.all(said).map(|(words, member)| (words, member.name.clone()));
+        let named = members.chain(talk.creatures(npcs, said)).filter(|(_, name)| *name != self.actor);
+        let aimed = named.filter(|(words, _)| rest.contains(&words.start) && AIM.ends(said.before(words.start, 1)));
+        aimed.min_by_key(|(words, _)| words.start).map(|(_, name)| name)
+    }
+}
+
+struct Sentence<'a> {
+    talk: &'a Talk<'a>,
+    said: &'a Said<'a>,
+    line: usize,
+    words: Range<usize>,
+}
+
+impl Sentence<'_> {
+    /// The verb of what a player does, and whether it strikes. A mere move counts only on their own turn.
+    fn deed(&self, called: Option<&str>) -> Option<(usize, bool)> {
+        if let Some(verb) = self.done(&STRIKES) {
+            return Some((verb, true));
+        }
+        let moved = self.done(&MOVES).map(|verb| (verb, USE.has(&self.said.words[verb]) && self.is_rolled()));
+        let moved = moved.filter(|(_, strikes)| *strikes || called == Some(self.talk.actor(self.line)));
+        moved.or_else(|| (self.is_terse_attack() || self.is_attack_roll()).then_some((self.words.start, true)))
+    }
+
+    fn done(&self, verbs: &Cue) -> Option<usize> {
+        let said = self.said;
+        verbs.find_all(&said.words[self.words.clone()]).map(|verb| self.words.start + verb.start).find(|&verb| {
+            let mood = said.mood(verb);
+            let is_own = match mood {
+                Mood::Bare => said.word(verb).ends_with("ing") && said.words[verb].opens,
+                Mood::Request => self.is_rolled(),
+                _ => true,
+            };
+            let breaks_off = verb + 1 == self.words.end && CAST.has(&said.words[verb]);
+            is_own && !breaks_off && said.is_verb(verb) && self.talk.is_done(self.line, verb, mood)
+        })
+    }
+
+    /// "Fire Bolt at the archer" needs no known verb from someone who is then told to roll.
+    fn is_terse_attack(&self) -> bool {
+        let words = &self.said.words[self.words.clone()];
+        let is_own = |aim: Range<usize>| match self.said.mood(self.words.start + aim.start) {
+            Mood::Bare => (1..=FEW_WORDS).contains(&aim.start),
+            mood => mood == Mood::Act,
+        };
+        AT_FOE.find(words).is_some_and(is_own) && !DICE_TALK.is_in(words) && self.is_rolled()
+    }
+
+    /// "Nineteen to hit", where the attack was declared in no words that these rules know.
+    fn is_attack_roll(&self) -> bool {
+        let judges = |next: &Said| next.narrates() && VERDICT.is_in(next.opening(5));
+        let is_judged = !self.said.narrates() && self.talk.lines.get(self.line + 1).is_some_and(judges);
+        is_judged && TO_HIT.is_in(&self.said.words[self.words.clone()])
+    }
+
+    /// Whether the game master asks for a roll before another player has their say.
+    fn is_rolled(&self) -> bool {
+        let is_aside = |next: &Said| next.narrates() || next.voice == self.said.voice || next.words.len() < FEW_WORDS;
+        let mut replies = self.talk.following(self.line, ROLL_LINES).take_while(|(_, next)| is_aside(next));
+        replies.any(|(_, next)| next.narrates() && ASKS_ROLL.is_in(next.opening(20)))
+    }
+
+    /// Who attacks in the game master's telling, and the verb.
+    fn foe(&self, npcs: &Finder) -> Option<(String, usize)> {
+        let Self { talk, said, line, .. } = *self;
+        let verb = self.words.start + FOE_STRIKES.find(&said.words[self.words.clone()])?.start;
+        let actor = (said.tells(verb) && said.is_verb(verb)).then(|| talk.subject(npcs, line, verb))??;
+        let is_struck =
+            talk.creatures(npcs, said).iter().any(|(words, name)| words.start == verb + 1 && *name == actor);
+        (!is_struck).then_some((actor, verb))
+    }
+}

@@ -1,0 +1,218 @@
+//! A spell's name in a sentence, and the words before it that make it a cast.
+
+use crate::{
+    chunk::Word,
+    dnd::talk::{
+        Cue, Finder, Mood, Said, Talk,
+        vocabulary::{DETERMINER, is_everyday},
+    },
+};
+use std::ops::Range;
+
+pub(super) struct Mention<'a> {
+    pub talk: &'a Talk<'a>,
+    pub line: usize,
+    pub spell: &'a str,
+    pub lead: Lead,
+    said: &'a Said<'a>,
+    name: Range<usize>,
+    /// The word at which the verb stands, which may be the name itself.
+    verb: usize,
+}
+
+/// How a spell's name is brought into its sentence.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lead {
+    /// "I cast Sleep."
+    Cast,
+    /// "I throw a Fireball."
+    Use,
+    /// "I Fire Bolt him."
+    Verb,
+    /// "Counterspell!"
+    Alone,
+}
+
+static CAST: Cue = Cue::new("cast/casts/casting/recast/upcast/upcasting");
+static USE: Cue = Cue::new(
+    "use/uses/using/do/doing/try/fire/firing/shoot/throw/throwing/send/sending/pop/put/launch/unleash/release/\
+     activate/summon/conjure/create/make/whisper/burn/invoke/channel/hurl/start/starting/begin, \
+     fire/send/throw/put/let/set off/out/up/down/loose, hit/attack/blast/target/heal/touch/react/respond/try/go .. \
+     with, give/giving him/her/them/you/myself/everyone, ritual for, let's go",
+);
+static USE_ITSELF: Cue = Cue::new("use/uses/using");
+static SUBJECT: Cue = Cue::new("i/i'll/i'm/will/gonna/let's, going/like/want/action/reaction/ritual/slot to, and/then");
+static OPENING: Cue = Cue::new("action/reaction/okay/so/then/and/yeah/yes, all right");
+/// What can stand between the verb and the name.
+static FILLER: Cue = Cue::new(
+    "a/an/the/my/her/his/another/some/two/three/of/at/as/spell/cantrip/ritual/action/again/just/also/now/quickly/\
+     quick/quietly/very/little/good/old/uh/um/like/twinned/quickened, bonus action, level #, first/second/third/\
+     fourth/fifth/sixth/seventh/eighth/ninth level, 1st/2nd/3rd/4th/5th/6th/7th/8th/9th level, \
+     blast+/shot+/bolt+/beam+/ray+/round of",
+);
+/// What shows an everyday word to be the spell, before it and after it.
+static SPELL_BEFORE: Cue = Cue::new("level/spell/cantrip/ritual");
+static SPELL_AFTER: Cue = Cue::new("spell/cantrip, as a ritual/reaction/bonus, at .. level, level #");
+static AIMED: Cue = Cue::new("on/at/into/to/again/towards/against/him/her/it/them/myself/the/that/off/out/and");
+static POSSESSED: Cue = Cue::new("my/the");
+static GOING_TO: Cue = Cue::new("going to, gonna/will, is going to, is gonna, would like to");
+
+// What the game master says.
+pub(super) static CONFIRMS: Cue =
+    Cue::new("save/saves/saving/dc/damage/hit/hits/misses/fails/succeeds/attack/heal/heals/roll/slot, go for/ahead");
+static TAKES_UP: Cue = Cue::new("okay/alright/sure/perfect, all right, as you");
+static YOU: Cue = Cue::new("you, you .. and");
+static NOW: Cue = Cue::new("as/so/okay/right");
+
+/// Everyday words that, aimed at someone, can only be the spell.
+const TELLING: &str = "Banishment, Bless, Disintegrate, Entangle, Guidance, Haste, Identify, Invisibility, Moonbeam";
+/// Spells that are cried out in answer to a blow or a spell.
+const REACTIONS: &str = "Absorb Elements, Counterspell, Feather Fall, Hellish Rebuke, Shield, Silvery Barbs";
+/// Spells that are used again on later turns without being cast again.
+const LASTING: &str = "Bigby's Hand, Call Lightning, Dancing Lights, Flame Blade, Flaming Sphere, Hex, Hunter's Mark, \
+    Moonbeam, Shadow Blade, Spiritual Weapon, Unseen Servant";
+/// A class feature at most tables, whatever the catalog says.
+const FEATURES: &str = "Divine Smite";
+
+pub(super) const TURN_LINES: usize = 12;
+const RESULT_LINES: usize = 5;
+const LEAD_WORDS: usize = 14;
+/// "You cast" later than this in a speech recalls a cast, and does not answer one.
+const LONGEST_PREAMBLE: usize = 10;
+
+impl<'a> Mention<'a> {
+    /// `None` where nothing leads the name in as a cast would: "the Fireball went off".
+    pub fn new(talk: &'a Talk<'a>, line: usize, name: Range<usize>, spell: &'a str) -> Option<Self> {
+        let said = &talk.lines[line];
+        let (lead, verb) = lead(said, name.start)?;
+        Some(Self { talk, line, spell, lead, said, name, verb })
+    }
+
+    pub fn sentence(&self) -> &'a [Word] {
+        &self.said.words[self.said.sentence_at(self.name.start)]
+    }
+
+    /// Who casts, if a player declares it. That is their own character, unless they say "Oda is going to cast".
+    pub fn declarer(&self) -> Option<&'a str> {
+        let (talk, words, mood) = (self.talk, self.said.words, self.said.mood(self.verb));
+        let is_subject = |name: &Range<usize>| {
+            let between = words.get(name.end..self.verb).filter(|_| !words[name.end].after_pause);
+            words[name.start].after_pause
+                && between.is_some_and(|between| GOING_TO.length(between).unwrap_or(0) == between.len())
+        };
+        let named = || talk.members.all(self.said).find(|(name, _)| is_subject(name)).map(|(_, member)| &*member.name);
+        let is_cast = self.said.plays() && self.reads_as_cast(mood) && talk.is_done(self.line, self.verb, mood);
+        is_cast.then(|| named().unwrap_or_else(|| talk.actor(self.line)))
+    }
+
+    /// Who casts, if the game master tells it: "the witch casts", "as you cast".
+    pub fn narrated_caster(&self, npcs: &Finder) -> Option<String> {
+        let Self { talk, said, line, verb, .. } = *self;
+        if self.lead != Lead::Cast || !said.tells(verb) {
+            return None;
+        }
+        let before = said.before(verb, 8);
+        if let Some(length) = YOU.length_at_end(before) {
+            let is_now = NOW.ends(&before[..before.len() - length]) || said.words[verb - length].after_pause;
+            return talk
+                .addressee(line, verb - length)
+                .filter(|_| is_now && verb < LONGEST_PREAMBLE)
+                .map(str::to_owned);
+        }
+        talk.subject(npcs, line, verb).filter(|_| said.word(verb).ends_with('s') || GOING_TO.ends(before))
+    }
+
+    fn reads_as_cast(&self, mood: Mood) -> bool {
+        let (said, between) = (self.said, &self.said.words[self.verb..self.name.start]);
+        let is_confirmed = || confirmation(self.talk, self.line).is_some();
+        let is_advice = mood == Mood::Bare && said.words[self.verb].opens && !said.word(self.verb).ends_with("ing");
+        let is_own = || mood != Mood::Bare || is_confirmed();
+        match self.lead {
+            Lead::Cast => !is_advice || is_confirmed(),
+            _ if self.is_among(FEATURES) || (self.is_among(LASTING) && POSSESSED.is_in(between)) => false,
+            // "I use shield" has no article, as "I use my shield" has.
+            Lead::Use => {
+                (self.is_the_spell() || (between.len() == 1 && USE_ITSELF.starts(between))) && !is_advice && is_own()
+            }
+            Lead::Verb => self.is_reaction() || (self.is_the_spell() && is_own()),
+            Lead::Alone => {
+                self.is_reaction() || (self.is_the_spell() && self.is_aimed() && (is_confirmed() || self.is_awaited()))
+            }
+        }
+    }
+
+    /// Whether the name means the spell here, and not light, sleep or a message.
+    fn is_the_spell(&self) -> bool {
+        let (first, after) = (&self.said.words[self.name.start], self.after());
+        let is_capitalized =
+            self.talk.cased && first.capital && !first.opens && (self.ends_clause() || !after[0].capital);
+        self.name.len() > 1
+            || !is_everyday(self.said.word(self.name.start))
+            || is_capitalized
+            || SPELL_BEFORE.is_in(&self.said.words[self.verb..self.name.start])
+            || SPELL_AFTER.starts(after)
+            || (self.is_among(TELLING) && self.is_aimed())
+    }
+
+    fn is_reaction(&self) -> bool {
+        let provokes =
+            |(at, said): (usize, &Said)| said.narrates() && (self.talk.is_warlike(at) || CAST.is_in(said.words));
+        self.is_among(REACTIONS) && self.ends_clause() && self.talk.preceding(self.line, 2).any(provokes)
+    }
+
+    /// Whether it is the speaker's turn, or the game master takes up the bare name at once.
+    fn is_awaited(&self) -> bool {
+        let Self { talk, line, .. } = *self;
+        let called = talk.preceding(line, TURN_LINES).find_map(|(_, said)| talk.called(said));
+        let is_taken_up = talk.lines.get(line + 1).is_some_and(|next| next.narrates() && TAKES_UP.starts(next.words));
+        called == Some(talk.actor(line)) || (is_taken_up && self.sentence().len() == self.name.len())
+    }
+
+    fn is_aimed(&self) -> bool {
+        self.ends_clause() || AIMED.starts(self.after()) || SPELL_AFTER.starts(self.after())
+    }
+
+    fn ends_clause(&self) -> bool {
+        self.after().first().is_none_or(|word| word.after_pause)
+    }
+
+    fn after(&self) -> &'a [Word] {
+        self.said.after(self.name.end, 5)
+    }
+
+    fn is_among(&self, spells: &str) -> bool {
+        spells.split(", ").any(|spell| spell == self.spell)
+    }
+}
+
+/// The line in which the game master asks for the roll or tells the effect.
+pub(super) fn confirmation(talk: &Talk, line: usize) -> Option<usize> {
+    talk.following(line, RESULT_LINES).find(|(_, said)| said.narrates() && CONFIRMS.is_in(said.words)).map(|(at, _)| at)
+}
+
+/// How the name at word `name` is led in, and the word at which the verb stands.
+fn lead(said: &Said, name: usize) -> Option<(Lead, usize)> {
+    let first = name - said.before(name, LEAD_WORDS).len();
+    // Where the words end that are left once fillers are dropped.
+    let mut end = name;
+    loop {
+        let before = &said.words[first..end];
+        let is_bare = !said.words[end].after_pause && !DETERMINER.is_in(&said.words[end..name]);
+        if let Some(length) = CAST.length_at_end(before) {
+            return Some((Lead::Cast, end - length));
+        } else if let Some(length) = USE.length_at_end(before) {
+            return Some((Lead::Use, end - length));
+        } else if is_bare && SUBJECT.ends(before) {
+            return Some((Lead::Verb, name));
+        }
+        let Some(length) = FILLER.length_at_end(before) else { break };
+        end -= length;
+    }
+    // "I cast, let me see, Sanctuary."
+    let near = said.before(name, LEAD_WORDS / 2);
+    if let Some(cast) = CAST.find(near).filter(|_| said.words[name].after_pause) {
+        return Some((Lead::Use, name - near.len() + cast.start));
+    }
+    let opens = said.words[end].after_pause || OPENING.ends(&said.words[first..end]);
+    (opens && !DETERMINER.ends(said.before(name, 1))).then_some((Lead::Alone, name))
+}

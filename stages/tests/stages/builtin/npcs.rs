@@ -1,0 +1,109 @@
+use super::{FIGHT, check, check_both_ways, found, joined, session};
+use crate::session::names;
+use notarius_stages::dnd::{npc_interactions::NpcInteractions, npcs::Npcs};
+
+fn npcs(script: &str) -> String {
+    joined(found(&Npcs, &session(script)), |npc| npc.name)
+}
+
+fn interactions(script: &str) -> String {
+    let mut session = session(script);
+    session.registry = names("Hesper Quill = Hesper");
+    joined(found(&NpcInteractions, &session), |interaction| interaction.kind.as_str().to_owned())
+}
+
+#[test]
+fn a_name_that_is_introduced_titled_or_acts_is_an_npc() {
+    check_both_ways(
+        npcs,
+        &[
+            ("Wren: You meet a smith named Oswin Tarrowby.", "Oswin Tarrowby"),
+            ("Wren: She bows. \"I am Ysolde, and this is my mill.\"", "Ysolde"),
+            ("Teo: What's your name? | Wren: \"Oswin.\"", "Oswin"),
+            ("Wren: At the gate waits Captain Tarrowby.", "Tarrowby"),
+            ("Wren: And Oswin shrugs.", "Oswin"),
+            (
+                "Wren: You meet a smith named Oswin Tarrowby. | Wren: Tarrowby nods, and Oswin's face falls.",
+                "Oswin Tarrowby",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn the_table_places_gods_familiars_and_jokes_are_no_npcs() {
+    check_both_ways(
+        npcs,
+        &[
+            ("Wren: And Brammelow nods, and Ilse laughs.", ""),
+            ("Wren: You ride into Varnholt, a town named Varnholt for its founder.", ""),
+            ("Wren: Here they worship Ishkavel, who gave them fire.", ""),
+            ("Ilse: I send Pipwick ahead. | Wren: And Pipwick looks around.", ""),
+            ("Teo: I call him Captain Wobbleworth.", ""),
+            ("Wren: The tall guard says nothing.", ""),
+            ("Wren: Kestra, make a Stealth check. | Wren: And Kestra walks on.", ""),
+        ],
+    );
+}
+
+#[test]
+fn an_everyday_word_is_a_name_only_where_it_is_given_as_one() {
+    check(npcs, &[("Wren: \"My name is Hope.\"", "Hope"), ("Wren: All of the Iron Company looks tired.", "")]);
+}
+
+#[test]
+fn the_glossary_names_those_whom_speech_to_text_spells_as_words() {
+    let mut session = session("Wren: and then mare win says come aboard");
+    session.glossary = names("Marrowyn Teal = Mare Win");
+    assert_eq!(joined(found(&Npcs, &session), |npc| npc.name), "Marrowyn Teal");
+}
+
+#[test]
+fn an_npc_is_described_in_the_words_that_introduce_them() {
+    let script =
+        "Wren: A stooped dwarf in a scorched apron looks up. \"I'm Oswin.\" | Wren: Oswin, Ysolde's brother, sighs.";
+    let oswin = found(&Npcs, &session(script)).remove(0).fields;
+    assert_eq!(oswin.description, "A stooped dwarf in a scorched apron looks up. \"I'm Oswin.\"");
+    let ties: Vec<_> = oswin.relationships.iter().map(|tie| (&*tie.relationship, &*tie.target)).collect();
+    assert_eq!(ties, [("brother", "Ysolde")]);
+}
+
+#[test]
+fn a_stretch_takes_its_strongest_kind() {
+    check_both_ways(
+        interactions,
+        &[
+            ("Teo: What do we know about Hesper?", "mentioned"),
+            ("Wren: Hesper mends a net on the jetty.", "present"),
+            ("Wren: Hesper mends a net. | Teo: Hello. | Wren: Hesper says, \"Go away.\"", "dialogue"),
+            ("Teo: Hesper, Hesper, Hesper.", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_side_in_a_fight_shows_in_who_strikes_whom() {
+    let with =
+        |line: &str| FIGHT.replace("Wren: Brammelow, your turn.", &format!("{line}\nWren: Brammelow, your turn."));
+    check_both_ways(
+        interactions,
+        &[
+            (&with("Wren: Hesper swings an oar at Oda."), "combat_opponent"),
+            (&with("Wren: Hesper swings an oar at the first bandit."), "combat_ally"),
+            (&with("Wren: Hesper ducks."), ""),
+        ],
+    );
+}
+
+#[test]
+fn a_new_stretch_starts_when_the_table_has_moved_on_or_a_fight_breaks_out() {
+    let talk = "Wren: Hesper says, \"Go away.\"";
+    let fight = FIGHT.replace("The second bandit swings", "Hesper swings");
+    check(
+        interactions,
+        &[
+            (&format!("{talk}\n{}{talk}", "Teo: I row.\n".repeat(50)), "dialogue; dialogue"),
+            (&format!("{talk}\n{fight}"), "dialogue; combat_opponent"),
+        ],
+    );
+}
