@@ -24,7 +24,7 @@ static PARTS_WITH: Cue = Cue::new("sell/donate/destroy/burn, throw away");
 static DRINKS: Cue = Cue::new("drink/quaff/chug/down/swig/pop/use/take/pour, feed/administer ..");
 static READS: Cue = Cue::new("use/burn, cast .. from/off");
 static USES_UP: Cue = Cue::new("use up");
-static INTENT: Cue = Cue::new("try/trying/attempt/let's, ^ to buy, want/like/looking/enough to buy/purchase/sell");
+static INTENT: Cue = Cue::new("try/trying/attempt, ^ to buy, want/like/looking/enough to buy/purchase/sell");
 /// What makes "I take the sword" a move in the scene, and no gain.
 static HANDLING: Cue = Cue::new(
     "out/off/back/from/away, and .. stab/swing/throw/hit/cut/slash/open/look/read/hold/tie/point/try/start/go",

@@ -58,7 +58,7 @@ static USES: Cue = Cue::new("cast/casts/casting/use/uses/using/have/has");
 static DIVINE: Cue =
     Cue::new("goddess/deity/worship+/pray/prayer/praying, the/a/your god, symbol/temple/shrine/statue/followers of/to");
 static GOD: Cue = Cue::new("god/goddess/deity");
-static CREDITS: Cue = Cue::new("our friend/guest/sponsor/artist/own/fantastic/wonderful");
+static CREDITS: Cue = Cue::new("our .. friend/guest/sponsor/artist");
 static OF: Cue = Cue::new("of");
 static TO_A_PLAYER: Cue = Cue::new(
     "you're/you are? up, your turn, make/roll a/an, roll, give me a, go ahead and, \
@@ -169,9 +169,9 @@ impl<'a> Around<'a> {
         !self.possessive && (is_claimed || (self.is_narrated() && (TO_A_PLAYER.starts(self.after) || is_addressed)))
     }
 
-    /// Someone whom the game master thanks or credits in their own voice.
+    /// Someone whom the game master credits in their own voice.
     fn is_real(&self) -> bool {
-        self.is_narrated() && self.cased && CREDITS.is_in(self.said.before(self.name.start, 3))
+        self.is_narrated() && self.cased && CREDITS.is_in(self.said.before(self.name.start, 4))
     }
 
     fn is_a_god_or_a_spell(&self) -> bool {
@@ -202,8 +202,8 @@ impl<'a> Around<'a> {
     /// "Oswin nods", or the game master's "Captain Oswin".
     fn is_sure(&self) -> bool {
         let speaks = SPEAKS.starts(self.next) || GESTURES.starts(self.next);
-        // An NPC who says "Yes, Captain Vane" may well mean a player character.
-        let is_addressed = self.first.quoted && self.next.is_empty() && !self.possessive;
+        // "Yes, Captain Vane" may well be said to a player character, or in jest.
+        let is_addressed = self.stands_alone() || (self.first.quoted && self.next.is_empty() && !self.possessive);
         let is_titled = self.form.titled && !is_addressed && (!self.form.plain || RANK.has(self.first));
         let is_language = WHERE.is_in(self.said.before(self.name.start, 2));
         (self.is_narrated() && speaks && !is_language) || (self.said.narrates() && is_titled)
