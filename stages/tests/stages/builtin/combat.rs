@@ -39,7 +39,8 @@ fn a_round_is_given_only_while_it_is_known() {
 
 #[test]
 fn several_attacks_in_one_turn_are_one_record() {
-    let script = "Wren: Roll initiative. | Wren: Brammelow, you're up. | Teo: I swing at the ogre. | Wren: That misses. | \
+    let script = "Wren: Roll initiative. | Wren: Brammelow, you're up. | \
+        Teo: I swing at the ogre. | Wren: That misses. | \
         Teo: I swing again. | Wren: That hits. Roll damage. | Wren: The ogre uses a legendary action to stamp.";
     let show = |turn: CombatTurn| format!("{} {}", turn.actor, turn.kind.as_str());
     check_both_ways(turns(show), &[(script, "Brammelow turn; ogre legendary_action")]);

@@ -37,7 +37,8 @@ fn a_price_counts_once_it_is_taken_up() {
         &[
             ("Wren: \"That'll be ten gold.\" | Teo: Deal.", "lost 10 Gold Piece Brammelow>"),
             (
-                "Wren: \"That'll be ten gold.\" | Teo: Too expensive. | Wren: \"Make it eight gold.\" | Teo: I'll take it.",
+                "Wren: \"That'll be ten gold.\" | Teo: Too expensive. | \
+                Wren: \"Make it eight gold.\" | Teo: I'll take it.",
                 "lost 8 Gold Piece Brammelow>",
             ),
             (

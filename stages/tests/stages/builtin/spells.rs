@@ -132,7 +132,8 @@ fn the_game_master_casts_for_others() {
 
 #[test]
 fn a_recap_holds_no_casts() {
-    let recap = "Ilse: Last time we sailed up the river, found the mill and fought the miller, who had locked the doors \
+    let recap = "Ilse: Last time we sailed up the river, found the mill and fought the miller, who \
+        had locked the doors \
         and flooded the cellar, and so I cast Water Breathing and we all swam out and walked home in the rain.";
     check(casts, &[(recap, "")]);
 }

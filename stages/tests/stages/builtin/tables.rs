@@ -32,6 +32,7 @@ fn without_speakers_the_caster_is_whoever_was_called_on_or_else_the_party() {
     assert_eq!(casters(&session), "party; Oda Fenwright");
 }
 
+const SPEAKERS: [&str; 4] = ["Wren", "Ilse", "Teo", "Yusuf"];
 const WORDS: &str = "I i'm you your the a of and to for cast casts going give take find pay it's last time recap \
     Shield Fire Bolt Oda Oda's Hesper Hesper’s Captain named says turn up roll initiative hit damage round attacks \
     two hundred 0 4294967296 gold silver each worth potion ring bandit inn arrive İß ǅ's 水 é . , ? ! \" -- ( ) ' …";
@@ -39,7 +40,7 @@ const WORDS: &str = "I i'm you your the a of and to for cast casts going give ta
 proptest! {
     #[test]
     fn any_jumble_of_words_gives_only_records_that_pass_validation(
-        lines in vec((select(&["Wren", "Ilse", "Teo", "Yusuf"][..]), vec(select(WORDS.split(' ').collect::<Vec<_>>()), 1..25)), 1..25),
+        lines in vec((select(&SPEAKERS[..]), vec(select(WORDS.split(' ').collect::<Vec<_>>()), 1..25)), 1..25),
     ) {
         let script: Vec<_> = lines.iter().map(|(speaker, words)| format!("{speaker}: {}", words.join(" "))).collect();
         let mut session = session(&script.join("\n"));
