@@ -21,5 +21,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // Not the example's whole folder, into which a run writes.
     println!("cargo::rerun-if-changed=examples/lantern-coast/sessions");
     println!("cargo::rerun-if-changed=examples/lantern-coast/labels");
+    println!("cargo::rerun-if-changed=web");
     Ok(())
 }

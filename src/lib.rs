@@ -32,6 +32,7 @@ mod pipeline;
 mod publish;
 mod runs;
 mod score;
+mod share;
 
 pub use campaign::{Campaign, Standing};
 pub use error::{Error, Result};

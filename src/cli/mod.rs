@@ -6,6 +6,7 @@ mod completions;
 mod counts;
 mod diff;
 mod explain;
+mod export;
 mod fix;
 mod graph;
 mod init;
@@ -14,6 +15,7 @@ mod policy;
 mod prose;
 mod read;
 mod record;
+mod report;
 mod run;
 mod score;
 mod screen;
@@ -59,6 +61,8 @@ enum Command {
     Diff(diff::Args),
     Graph(graph::Args),
     Fix(fix::Args),
+    Report(report::Args),
+    Export(export::Args),
     Policy(policy::Args),
     Read(read::Args),
     Batch(batch::Args),
@@ -108,6 +112,8 @@ pub fn main() -> ExitCode {
         Command::Graph(args) => graph::main(&context, &args),
         Command::Completions(args) => completions::main(&context, &args),
         Command::Fix(args) => fix::main(&context, &args),
+        Command::Report(args) => report::main(&context, &args),
+        Command::Export(args) => export::main(&context, &args),
         Command::Policy(args) => policy::main(&context, &args),
         Command::Score(args) => score::main(&context, &args),
         Command::Read(args) => read::main(&context, &args),

@@ -1,6 +1,7 @@
 //! Notarius as a whole, through its library and its binary.
 
 mod batch;
+mod browser;
 mod causes;
 mod corrections;
 mod declared;
@@ -11,6 +12,7 @@ mod init;
 mod inspecting;
 mod link;
 mod model;
+mod players;
 mod prompts;
 mod publishing;
 mod random_edits;
@@ -20,6 +22,7 @@ mod services;
 mod settings;
 mod shared_bucket;
 mod shared_cache;
+mod sharing;
 mod speakers;
 mod table;
 mod transcripts;

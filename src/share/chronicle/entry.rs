@@ -1,0 +1,154 @@
+//! A record of any lane, with its evidence found in the transcript.
+
+use super::{ITEMS, NPCS, Session};
+use serde_json::{Map, Value};
+use stages::{
+    dnd::lane::{Record, Warning},
+    document::Unit,
+    evidence::Positions,
+};
+use std::ops::RangeInclusive;
+
+pub struct Entry {
+    pub id: String,
+    pub lane: String,
+    pub fields: Map<String, Value>,
+    /// Positions among the session's lines: in order, and not overlapping.
+    pub spans: Vec<RangeInclusive<usize>>,
+    /// For a rejected record, the reason comes first.
+    pub warnings: Vec<Warning>,
+    pub hidden: bool,
+    pub is_rejected: bool,
+    /// The NPC, item or spell that the link files it under.
+    pub subject: Option<usize>,
+    /// What it says, in a line. Empty until the chronicle is cross-referenced, as are the details.
+    pub headline: Vec<Part>,
+    pub details: Vec<Vec<Part>>,
+}
+
+/// Some words, which may name a subject.
+pub struct Part {
+    pub text: String,
+    pub subject: Option<usize>,
+}
+
+impl Entry {
+    pub fn new(lane: &str, record: Record<Map<String, Value>>, positions: &Positions) -> Self {
+        let Record { id, fields, source_refs, warnings, hidden, .. } = record;
+        let mut spans: Vec<_> = positions.spans(&source_refs).collect();
+        spans.sort_by_key(|span| *span.start());
+        spans.dedup_by(|next, span| {
+            let touches = *next.start() <= span.end() + 1;
+            if touches {
+                *span = *span.start()..=*span.end().max(next.end());
+            }
+            touches
+        });
+        let (lane, headline, details) = (lane.to_owned(), Vec::new(), Vec::new());
+        Self { id, lane, fields, spans, warnings, hidden, is_rejected: false, subject: None, headline, details }
+    }
+
+    /// Empty for a field that is missing or is no text.
+    pub fn text(&self, field: &str) -> &str {
+        self.fields.get(field).and_then(Value::as_str).unwrap_or_default()
+    }
+
+    pub fn list(&self, field: &str) -> &[Value] {
+        self.fields.get(field).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn texts(&self, field: &str) -> impl Iterator<Item = &str> {
+        self.list(field).iter().filter_map(Value::as_str)
+    }
+
+    /// The name and aliases of the NPC or item that it lists or tells of.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        Some(self.text("name")).filter(|name| !name.is_empty()).into_iter().chain(self.texts("aliases"))
+    }
+
+    /// Whether it lists an NPC or item, rather than tells of an event.
+    pub fn is_listing(&self) -> bool {
+        self.lane == NPCS || self.lane == ITEMS
+    }
+
+    /// Whom or what it is about.
+    pub fn doers(&self) -> impl Iterator<Item = &str> {
+        ["name", "caster", "actor"].into_iter().map(|field| self.text(field)).filter(|name| !name.is_empty())
+    }
+
+    pub fn title(&self) -> String {
+        self.headline.iter().map(|part| part.text.as_str()).collect()
+    }
+
+    pub fn first_line(&self) -> Option<usize> {
+        self.spans.first().map(|span| *span.start())
+    }
+
+    /// The positions of the lines that it cites.
+    pub fn cited(&self) -> impl Iterator<Item = usize> {
+        self.spans.iter().cloned().flatten()
+    }
+
+    /// Such as `12–14` and `20`.
+    pub fn line_numbers(&self, session: &Session) -> impl Iterator<Item = String> {
+        self.spans.iter().map(|span| match (session.lines[*span.start()].id, session.lines[*span.end()].id) {
+            (start, end) if start == end => start.to_string(),
+            (start, end) => format!("{start}–{end}"),
+        })
+    }
+
+    /// Such as `lines 12–14, 20`.
+    pub fn citation(&self, session: &Session) -> String {
+        const MOST_NAMED: usize = 3;
+        let named: Vec<_> = self.line_numbers(session).take(MOST_NAMED).collect();
+        let more = self.spans.len() - named.len();
+        let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+        format!("{} {}{more}", if self.cited().nth(1).is_some() { "lines" } else { "line" }, named.join(", "))
+    }
+
+    pub fn time(&self, session: &Session) -> Option<String> {
+        session.lines[self.first_line()?].start.map(clock)
+    }
+
+    /// The start of the cited lines, with their speakers.
+    pub fn quote(&self, session: &Session, most_chars: usize) -> String {
+        let (mut quote, mut last): (_, Option<&Unit>) = (String::new(), None);
+        for line in self.cited().map(|at| &session.lines[at]) {
+            if quote.chars().count() > most_chars {
+                break;
+            }
+            quote.extend(last.map(|_| ' '));
+            if let Some(speaker) =
+                line.speaker.as_deref().filter(|_| last.is_none_or(|last| last.speaker != line.speaker))
+            {
+                quote.extend([speaker, ": "]);
+            }
+            quote.push_str(&line.text);
+            last = Some(line);
+        }
+        shortened(&quote, most_chars)
+    }
+}
+
+/// A field's value as a person would write it.
+pub fn spoken(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(spoken).collect::<Vec<_>>().join("; "),
+        Value::Object(fields) => fields.values().map(spoken).collect::<Vec<_>>().join(": "),
+        other => other.to_string(),
+    }
+}
+
+/// `1:02:03`.
+pub fn clock(seconds: f64) -> String {
+    let seconds = seconds as u64;
+    format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+}
+
+pub fn shortened(text: &str, most_chars: usize) -> String {
+    let Some((cut, _)) = text.char_indices().nth(most_chars) else { return text.to_owned() };
+    let at_word = text[..cut].rfind(' ').filter(|&space| space > cut / 2);
+    format!("{}…", text[..at_word.unwrap_or(cut)].trim_end_matches([',', '.', ':', ';']))
+}

@@ -1,0 +1,136 @@
+//! The one view of a campaign that the site and every export are made from.
+
+mod entry;
+mod reading;
+mod subjects;
+mod wording;
+
+pub use entry::{Entry, Part, clock, shortened, spoken};
+pub use subjects::{Kind, Subject};
+pub use wording::heading;
+
+use crate::{Standing, campaign::BUILTIN};
+use stages::{
+    dnd::{link::LikelyDuplicate, reference::Table},
+    document::Unit,
+};
+use std::collections::BTreeSet;
+
+pub const NPCS: &str = "npcs";
+pub const SPELLS: &str = "spells";
+pub const TURNS: &str = "combat_turns";
+pub const INTERACTIONS: &str = "npc_interactions";
+pub const ITEMS: &str = "items";
+pub const OCCURRENCES: &str = "item_occurrences";
+pub const SCENES: &str = "scenes";
+const BUILT_IN: [&str; 7] = [SCENES, NPCS, INTERACTIONS, SPELLS, TURNS, ITEMS, OCCURRENCES];
+
+pub struct Chronicle {
+    pub name: String,
+    pub is_for_players: bool,
+    pub extractors: BTreeSet<String>,
+    /// The built-in lanes first.
+    pub lanes: Vec<Lane>,
+    pub sessions: Vec<Session>,
+    pub subjects: Vec<Subject>,
+    pub duplicates: Vec<LikelyDuplicate>,
+    /// The corrections that the records do not show.
+    pub unapplied: Vec<Standing>,
+}
+
+pub struct Lane {
+    pub name: String,
+    /// The names of its records' fields.
+    pub fields: Vec<String>,
+}
+
+pub struct Session {
+    pub id: String,
+    pub table: Table,
+    /// Empty if the transcript could not be read.
+    pub lines: Vec<Unit>,
+    /// Of all lanes, in the order of their evidence. A scene comes before what happens in it.
+    pub entries: Vec<Entry>,
+    pub rejected: Vec<Entry>,
+    /// The lanes whose records are left from an earlier run, and may cite an older transcript.
+    pub stale: Vec<String>,
+    /// The names that corrections hide here.
+    pub hidden_names: Vec<String>,
+}
+
+/// An entry, by its session's place and its own.
+pub type Place = (usize, usize);
+
+/// A scene and what happens in it. Records that come before any scene make a chapter without one.
+/// It holds places among the session's entries.
+pub struct Chapter {
+    pub scene: Option<usize>,
+    /// The lists of NPCs and items are no events.
+    pub events: Vec<usize>,
+}
+
+impl Chronicle {
+    pub fn entry(&self, (session, at): Place) -> &Entry {
+        &self.sessions[session].entries[at]
+    }
+
+    /// The places of one lane's entries, in order.
+    pub fn places(&self, lane: &str) -> Vec<Place> {
+        let all = self.sessions.iter().enumerate();
+        let all = all.flat_map(|(number, session)| (0..session.entries.len()).map(move |at| (number, at)));
+        all.filter(|&place| self.entry(place).lane == lane).collect()
+    }
+
+    /// The lanes that the campaign's settings declare.
+    pub fn own_lanes(&self) -> impl Iterator<Item = &str> {
+        self.lanes.iter().map(|lane| lane.name.as_str()).filter(|lane| !BUILT_IN.contains(lane))
+    }
+
+    /// A sentence that says which extractors made the records.
+    pub fn credit(&self) -> String {
+        let name =
+            |extractor: &String| if extractor == BUILTIN { "its built-in rules".to_owned() } else { extractor.clone() };
+        let names: Vec<_> = self.extractors.iter().map(name).collect();
+        format!("Taken down by Notarius{}{}.", if names.is_empty() { "" } else { " with " }, names.join(" and "))
+    }
+
+    pub fn has_hidden(&self) -> bool {
+        self.unapplied.iter().any(|fix| fix.action == "hide")
+            || self.sessions.iter().flat_map(Session::all_entries).any(|entry| entry.hidden)
+    }
+
+    /// Names the first stale lane, if there is one.
+    pub fn staleness(&self) -> Option<String> {
+        let mut stale = self.sessions.iter().flat_map(|session| session.stale.iter().map(|lane| (&session.id, lane)));
+        let (session, lane) = stale.next()?;
+        let more = Some(stale.count()).filter(|&more| more > 0).map(|more| format!(" (and {more} more)"));
+        Some(format!(
+            "{session}/{lane}{} is left from an earlier run, so its lines may have moved",
+            more.unwrap_or_default()
+        ))
+    }
+}
+
+impl Session {
+    /// The kept and the rejected.
+    pub fn all_entries(&self) -> impl Iterator<Item = &Entry> + Clone {
+        self.entries.iter().chain(&self.rejected)
+    }
+
+    pub fn chapters(&self) -> Vec<Chapter> {
+        let mut chapters = Vec::<Chapter>::new();
+        for (at, entry) in self.entries.iter().enumerate() {
+            match (entry.lane.as_str(), chapters.last_mut()) {
+                (NPCS | ITEMS, _) => {}
+                (SCENES, _) => chapters.push(Chapter { scene: Some(at), events: Vec::new() }),
+                (_, Some(chapter)) => chapter.events.push(at),
+                (_, None) => chapters.push(Chapter { scene: None, events: vec![at] }),
+            }
+        }
+        chapters
+    }
+
+    pub fn sort_entries(&mut self) {
+        self.entries.sort_by_key(|entry| (entry.first_line().unwrap_or(usize::MAX), entry.lane != SCENES));
+    }
+}

@@ -1,0 +1,128 @@
+//! Who and what has a page of their own, and which entries belong on it.
+
+use super::{Chronicle, Entry, NPCS, Place, wording::Wording};
+use stages::names::{bare_key, is_proper};
+use std::collections::HashMap;
+
+/// A player character, an NPC, an item or a spell, across all sessions.
+pub struct Subject {
+    pub kind: Kind,
+    pub name: String,
+    pub aliases: Vec<String>,
+    /// Who plays a character.
+    pub players: Vec<String>,
+    /// Every entry that names it, in order.
+    pub entries: Vec<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Character,
+    Npc,
+    Item,
+    Spell,
+}
+
+impl Kind {
+    pub const ALL: [Self; 4] = [Self::Character, Self::Npc, Self::Item, Self::Spell];
+
+    pub fn singular(self) -> &'static str {
+        ["Character", "NPC", "Item", "Spell"][self as usize]
+    }
+
+    pub fn plural(self) -> &'static str {
+        ["Characters", "NPCs", "Items", "Spells"][self as usize]
+    }
+}
+
+impl Subject {
+    pub fn new(kind: Kind, name: String, aliases: Vec<String>) -> Self {
+        Self { kind, name, aliases, players: Vec::new(), entries: Vec::new() }
+    }
+
+    /// Its entries, a session at a time.
+    pub fn by_session(&self) -> impl Iterator<Item = &[Place]> {
+        self.entries.chunk_by(|a, b| a.0 == b.0)
+    }
+
+    /// A "guard", who is someone else in another session.
+    pub fn is_nameless(&self) -> bool {
+        self.kind == Kind::Npc && !is_proper(&self.name) && self.by_session().count() <= 1
+    }
+}
+
+impl Chronicle {
+    /// Words each entry, and lists it under the subjects that it names. Subjects with no entry go.
+    pub fn cross_reference(&mut self) {
+        self.drop_unused_subjects();
+        let characters = self.add_characters();
+        for (number, session) in self.sessions.iter_mut().enumerate() {
+            let mut npcs = HashMap::new();
+            for entry in session.entries.iter().filter(|entry| entry.lane == NPCS) {
+                npcs.extend(entry.names().map(bare_key).zip(entry.subject.into_iter().cycle()));
+            }
+            let person = |name: &str| match session.table.characters().exact(name) {
+                Some(character) => characters.get(&character.name).copied(),
+                None => npcs.get(&bare_key(name)).copied(),
+            };
+            for entry in session.entries.iter_mut().chain(&mut session.rejected) {
+                (entry.headline, entry.details) = Wording { entry, person: &person }.all();
+            }
+            for (at, entry) in session.entries.iter().enumerate() {
+                for subject in
+                    entry.headline.iter().chain(entry.details.iter().flatten()).filter_map(|part| part.subject)
+                {
+                    let entries = &mut self.subjects[subject].entries;
+                    if entries.last() != Some(&(number, at)) {
+                        entries.push((number, at));
+                    }
+                }
+            }
+        }
+    }
+
+    /// With their places among the subjects.
+    pub fn subjects_of(&self, kind: Kind) -> impl Iterator<Item = (usize, &Subject)> {
+        self.subjects.iter().enumerate().filter(move |(_, subject)| subject.kind == kind)
+    }
+
+    /// What an NPC's first record with a description says.
+    pub fn description(&self, subject: usize) -> &str {
+        let entries = self.subjects[subject].entries.iter().map(|&place| self.entry(place));
+        let own = entries.filter(|entry| entry.subject == Some(subject));
+        own.map(|entry| entry.text("description")).find(|text| !text.is_empty()).unwrap_or_default()
+    }
+
+    /// The name to file a subject under. That of someone nameless says where they were met, so that
+    /// it never passes to another "guard".
+    pub fn filing_name(&self, subject: &Subject) -> String {
+        match subject.entries.first().filter(|_| subject.is_nameless()) {
+            Some(&(session, _)) => format!("{} in {}", subject.name, self.sessions[session].id),
+            None => subject.name.clone(),
+        }
+    }
+
+    fn drop_unused_subjects(&mut self) {
+        let mut places = vec![None; self.subjects.len()];
+        let entries: Vec<&mut Entry> = self.sessions.iter_mut().flat_map(|session| &mut session.entries).collect();
+        entries.iter().filter_map(|entry| entry.subject).for_each(|subject| places[subject] = Some(0));
+        places.iter_mut().flatten().zip(0..).for_each(|(place, new)| *place = new);
+        entries.into_iter().for_each(|entry| entry.subject = entry.subject.and_then(|old| places[old]));
+        let mut places = places.iter();
+        self.subjects.retain(|_| places.next().is_some_and(Option::is_some));
+    }
+
+    /// Returns each character's place among the subjects.
+    fn add_characters(&mut self) -> HashMap<String, usize> {
+        let mut places = HashMap::new();
+        for member in self.sessions.iter().flat_map(|session| session.table.party()) {
+            let at = *places.entry(member.character.clone()).or_insert_with(|| {
+                self.subjects.push(Subject::new(Kind::Character, member.character.clone(), member.aliases.clone()));
+                self.subjects.len() - 1
+            });
+            let players = &mut self.subjects[at].players;
+            players.extend(member.player.clone().filter(|player| !players.contains(player)));
+        }
+        places
+    }
+}

@@ -1,0 +1,103 @@
+//! The hidden file in a target folder that says which of its files Notarius wrote.
+
+use super::folders_of;
+use crate::{
+    Error, Result,
+    share::{Format, notes::Marks},
+};
+use serde::{Deserialize, Serialize};
+use std::{
+    collections::{BTreeMap, HashMap},
+    fs, io,
+    path::{Component, Path},
+};
+use store::Digest;
+
+/// Its name also keeps the folder from being taken for a session.
+pub const LIST: &str = ".notarius-files.json";
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct List {
+    format: u32,
+    pub sections: BTreeMap<Format, Section>,
+}
+
+/// The files of one format.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Section {
+    /// For players: the digest of what was kept from them.
+    pub secrets: Option<Digest>,
+    pub files: BTreeMap<String, Written>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Written {
+    /// Of the bytes that are all ours. There are two while a file is being replaced.
+    pub digests: Vec<Digest>,
+    /// For a note: which of its lines are ours.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub marks: Option<Marks>,
+}
+
+impl List {
+    pub fn new(sections: BTreeMap<Format, Section>) -> Self {
+        Self { format: FORMAT, sections }
+    }
+
+    /// Anyone may have edited it, so paths that lead out of `dir` are dropped.
+    pub fn read(dir: &Path) -> Result<Self> {
+        let path = dir.join(LIST);
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::new(BTreeMap::new())),
+            read => read.map_err(|error| Error::io(&path, error))?,
+        };
+        let list = serde_json::from_slice::<Self>(&bytes).ok().filter(|list| list.format == FORMAT);
+        let mut list = list.ok_or_else(|| {
+            Error::usage(format!("`{}` is damaged, or comes from a newer Notarius", path.display()))
+                .hinting("without it, no file there is known to be safe to replace; give `--to` another folder")
+        })?;
+        let mut are_folders = HashMap::new();
+        let mut is_folder = |folder: &str| {
+            let found = || fs::symlink_metadata(dir.join(folder)).is_ok_and(|found| found.is_dir());
+            *are_folders.entry(folder.to_owned()).or_insert_with(found)
+        };
+        for section in list.sections.values_mut() {
+            section.files.retain(|path, _| {
+                let is_plain = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+                is_plain && !path.contains('\\') && folders_of(path).all(&mut is_folder)
+            });
+        }
+        Ok(list)
+    }
+
+    pub fn write(&self, dir: &Path) -> Result<()> {
+        let (path, bytes) = (dir.join(LIST), serde_json::to_vec(self).map_err(Error::failed)?);
+        if fs::read(&path).is_ok_and(|found| found == bytes) {
+            return Ok(());
+        }
+        store::replace_file(&path, bytes).map_err(|error| Error::io(&path, error))
+    }
+
+    /// All that the folder may hold on its way from this list to `next`.
+    pub fn joined_with(&self, next: &Self) -> Self {
+        let mut both = self.clone();
+        for (format, section) in &next.sections {
+            let joined =
+                both.sections.entry(*format).or_insert(Section { secrets: section.secrets, files: BTreeMap::new() });
+            joined.secrets = joined.secrets.filter(|_| joined.secrets == section.secrets);
+            for (path, written) in &section.files {
+                let joined = joined.files.entry(path.clone()).or_default();
+                joined.digests.extend(&written.digests);
+                written.marks.iter().for_each(|marks| joined.marks.get_or_insert_default().extend(marks));
+            }
+        }
+        both
+    }
+}
+
+impl Written {
+    pub fn is(&self, bytes: &[u8]) -> bool {
+        self.digests.contains(&Digest::of(bytes))
+    }
+}

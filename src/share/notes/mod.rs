@@ -1,0 +1,201 @@
+//! The campaign as linked Markdown files: an Obsidian vault, or plain ones.
+
+mod markup;
+mod note;
+
+pub use markup::Dialect;
+pub use note::{Marks, Note, Words, was_exported};
+
+use super::{
+    chronicle::{Chronicle, Entry, Kind, Part, Place, Session, Subject, clock, heading},
+    file_names::Stems,
+    folder::{Content, Files},
+};
+use markup::{escaped, inert};
+use note::Property;
+use rayon::prelude::*;
+use std::collections::{BTreeSet, HashMap};
+
+const MOST_QUOTED: usize = 240;
+
+pub fn files(chronicle: &Chronicle, dialect: Dialect) -> Files {
+    let notes = Notes::new(chronicle, dialect);
+    let sessions = (0..chronicle.sessions.len()).into_par_iter();
+    let sessions = sessions
+        .flat_map_iter(|at| [(&notes.sessions[at], notes.session(at)), (&notes.transcripts[at], notes.transcript(at))]);
+    let subjects =
+        notes.subjects.par_iter().zip(&chronicle.subjects).map(|(path, subject)| (path, notes.subject(subject)));
+    let lanes = notes.lanes.par_iter().map(|(lane, path)| (path, notes.lane(lane)));
+    let all = sessions.chain(subjects).chain(lanes).chain([(&notes.home, notes.home())]);
+    let files = all.map(|(path, note)| match dialect {
+        Dialect::Obsidian => (format!("{path}.md"), Content::Note(note)),
+        Dialect::Plain => (format!("{path}.md"), Content::Whole(format!("{}\n", note.body.trim_end()).into_bytes())),
+    });
+    files.collect()
+}
+
+/// Every path is without its extension.
+struct Notes<'a> {
+    chronicle: &'a Chronicle,
+    dialect: Dialect,
+    home: String,
+    sessions: Vec<String>,
+    transcripts: Vec<String>,
+    subjects: Vec<String>,
+    lanes: Vec<(&'a str, String)>,
+}
+
+impl<'a> Notes<'a> {
+    fn new(chronicle: &'a Chronicle, dialect: Dialect) -> Self {
+        let mut stems = HashMap::<&str, Stems>::new();
+        let mut path = |folder: &'static str, name: &str| match (dialect, stems.entry(folder).or_default()) {
+            (Dialect::Obsidian, stems) => format!("{folder}/{}", stems.claim(name)),
+            (Dialect::Plain, stems) => format!("{}/{}", folder.to_lowercase(), stems.claim_slug(name)),
+        };
+        let (sessions, subjects) = (chronicle.sessions.iter(), chronicle.subjects.iter());
+        Self {
+            chronicle,
+            dialect,
+            home: if dialect == Dialect::Obsidian { "Campaign" } else { "index" }.to_owned(),
+            sessions: sessions.clone().map(|session| path("Sessions", &session.id)).collect(),
+            transcripts: sessions.map(|session| path("Transcripts", &format!("{} transcript", session.id))).collect(),
+            subjects: subjects.map(|subject| path(subject.kind.plural(), &chronicle.filing_name(subject))).collect(),
+            lanes: chronicle.own_lanes().map(|lane| (lane, path("Lanes", &heading(lane)))).collect(),
+        }
+    }
+
+    fn home(&self) -> Note {
+        let chronicle = self.chronicle;
+        let mut body = format!("# {}\n\n{}\n", escaped(&chronicle.name), escaped(&chronicle.credit()));
+        let mut list = |title: &str, links: Vec<(&String, String)>| {
+            body.extend((!links.is_empty()).then(|| format!("\n## {title}\n\n")));
+            body.extend(links.iter().map(|(path, label)| format!("- {}\n", self.dialect.link("", path, None, label))));
+        };
+        list(
+            "Sessions",
+            self.sessions.iter().zip(chronicle.sessions.iter().map(|session| session.id.clone())).collect(),
+        );
+        for kind in Kind::ALL {
+            let subjects = chronicle.subjects_of(kind);
+            list(
+                kind.plural(),
+                subjects.map(|(at, subject)| (&self.subjects[at], chronicle.filing_name(subject))).collect(),
+            );
+        }
+        list("Other records", self.lanes.iter().map(|(lane, path)| (path, heading(lane))).collect());
+        Note { properties: vec![kind("campaign")], body }
+    }
+
+    fn session(&self, number: usize) -> Note {
+        let session = &self.chronicle.sessions[number];
+        let mut body =
+            format!("# {}\n\n{}\n", escaped(&session.id), self.link(&self.transcripts[number], "Transcript"));
+        if !session.stale.is_empty() {
+            body += &format!(
+                "\n> Left from an earlier run, and may cite other lines: {}.\n",
+                escaped(&session.stale.join(", "))
+            );
+        }
+        let mut properties = vec![kind("session")];
+        for (key, kind) in [("npcs", Kind::Npc), ("items", Kind::Item)] {
+            let subjects = session.entries.iter().filter_map(|entry| entry.subject);
+            let subjects: BTreeSet<_> = subjects.filter(|&at| self.chronicle.subjects[at].kind == kind).collect();
+            let links = subjects.iter().map(|&at| self.link(&self.subjects[at], &self.chronicle.subjects[at].name));
+            let links: Vec<_> = links.collect();
+            body.extend((!links.is_empty()).then(|| format!("\n**{}:** {}\n", kind.plural(), links.join(", "))));
+            properties.push((key, Property::List(links)));
+        }
+        for chapter in session.chapters() {
+            if let Some(scene) = chapter.scene.map(|at| &session.entries[at]) {
+                let (title, kind) = (self.line(&scene.headline), escaped(&heading(scene.text("kind"))));
+                body += &format!("\n## {title}\n\n{kind}{}\n", self.evidence(number, scene));
+                body.extend(scene.details.iter().map(|summary| format!("\n{}\n", self.line(summary))));
+            }
+            body.extend((!chapter.events.is_empty()).then_some('\n'));
+            body.extend(chapter.events.iter().map(|&at| self.entry((number, at))));
+        }
+        Note { properties, body }
+    }
+
+    fn transcript(&self, number: usize) -> Note {
+        let Session { id, lines, .. } = &self.chronicle.sessions[number];
+        let session = self.link(&self.sessions[number], id);
+        let mut body = format!("# Transcript of {}\n\nRecords: {session}\n", escaped(id));
+        for line in lines {
+            let time = line.start.map(|start| format!(" {}", clock(start))).unwrap_or_default();
+            let speaker =
+                line.speaker.as_deref().map(|speaker| format!(" **{}:**", escaped(speaker))).unwrap_or_default();
+            let text = format!("`{}{time}`{speaker} {}", line.id, escaped(&line.text));
+            body.extend(["\n", &self.dialect.anchored(line.id, &text), "\n"]);
+        }
+        Note { properties: vec![kind("transcript"), ("session", Property::One(session))], body }
+    }
+
+    fn subject(&self, subject: &Subject) -> Note {
+        let mut body = format!("# {}\n", escaped(&subject.name));
+        for (lead, names) in [("Also called", &subject.aliases), ("Played by", &subject.players)] {
+            body.extend((!names.is_empty()).then(|| format!("\n{lead} {}.\n", escaped(&names.join(", ")))));
+        }
+        body += &self.by_session(&subject.entries);
+        let sessions = subject.by_session().map(|places| self.session_link(places[0].0));
+        let properties = vec![
+            kind(&subject.kind.singular().to_lowercase()),
+            ("aliases", Property::List(subject.aliases.iter().map(|alias| inert(alias)).collect())),
+            ("sessions", Property::List(sessions.collect())),
+        ];
+        Note { properties, body }
+    }
+
+    fn lane(&self, lane: &str) -> Note {
+        let body = format!("# {}\n{}", heading(lane), self.by_session(&self.chronicle.places(lane)));
+        Note { properties: vec![kind("lane")], body }
+    }
+
+    fn by_session(&self, places: &[Place]) -> String {
+        let mut text = String::new();
+        for places in places.chunk_by(|a, b| a.0 == b.0) {
+            text += &format!("\n## {}\n\n", self.session_link(places[0].0));
+            text.extend(places.iter().map(|&place| self.entry(place)));
+        }
+        text
+    }
+
+    fn entry(&self, place: Place) -> String {
+        let entry = self.chronicle.entry(place);
+        let mut text = format!("- {}{}\n", self.line(&entry.headline), self.evidence(place.0, entry));
+        text.extend(entry.details.iter().map(|detail| format!("  - {}\n", self.line(detail))));
+        if entry.details.is_empty() && !entry.spans.is_empty() {
+            text += &format!("  > {}\n", escaped(&entry.quote(&self.chronicle.sessions[place.0], MOST_QUOTED)));
+        }
+        text
+    }
+
+    fn evidence(&self, number: usize, entry: &Entry) -> String {
+        let session = &self.chronicle.sessions[number];
+        let link = entry.first_line().map(|first| {
+            self.dialect.link("../", &self.transcripts[number], Some(session.lines[first].id), &entry.citation(session))
+        });
+        let hidden = entry.hidden.then(|| "*hidden from players*".to_owned());
+        [link, entry.time(session), hidden].into_iter().flatten().map(|part| format!(" · {part}")).collect()
+    }
+
+    fn line(&self, parts: &[Part]) -> String {
+        let part = |part: &Part| {
+            part.subject.map_or_else(|| escaped(&part.text), |at| self.link(&self.subjects[at], &part.text))
+        };
+        parts.iter().map(part).collect()
+    }
+
+    fn session_link(&self, number: usize) -> String {
+        self.link(&self.sessions[number], &self.chronicle.sessions[number].id)
+    }
+
+    /// From any note but the home.
+    fn link(&self, path: &str, label: &str) -> String {
+        self.dialect.link("../", path, None, label)
+    }
+}
+
+fn kind(kind: &str) -> (&'static str, Property) {
+    ("type", Property::One(kind.to_owned()))
+}

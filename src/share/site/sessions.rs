@@ -1,0 +1,84 @@
+//! A session's timeline, and its transcript.
+
+use super::{Page, Site, href, record_key};
+use crate::share::chronicle::{Chapter, Entry, ITEMS, NPCS, Session, clock};
+use minijinja::{Value, context};
+use std::collections::HashMap;
+
+/// The style sheet has so many colours for speakers.
+const VOICES: usize = 8;
+
+impl Site<'_> {
+    pub(super) fn session(&self, number: usize) -> Page {
+        let session = &self.chronicle.sessions[number];
+        let cards =
+            |places: &mut dyn Iterator<Item = usize>| places.map(|at| self.card((number, at))).collect::<Value>();
+        let listed = |lane| cards(&mut (0..session.entries.len()).filter(|&at| session.entries[at].lane == lane));
+        let chapters = session.chapters().into_iter().enumerate().map(|(at, Chapter { scene, events })| {
+            context! {
+                number => at + 1,
+                kind => scene.map_or("narrative", |scene| session.entries[scene].text("kind")),
+                scene => scene.map(|scene| self.card((number, scene))),
+                events => cards(&mut events.into_iter()),
+            }
+        });
+        let content = context! {
+            session => self.glance(number),
+            chapters => chapters.collect::<Value>(),
+            npcs => listed(NPCS),
+            items => listed(ITEMS),
+            rejected => cards(&mut (session.entries.len()..self.cards[number].len())),
+            previous => number.checked_sub(1).map(|at| self.session_link(at)),
+            next => (number + 1 < self.sessions.len()).then(|| self.session_link(number + 1)),
+        };
+        let (title, section) = (session.id.clone(), "Journal".to_owned());
+        Page { path: self.session_path(number), template: "session.html", title, section, content }
+    }
+
+    /// What heads a session, and stands for it on the first page.
+    pub(super) fn glance(&self, number: usize) -> Value {
+        let session = &self.chronicle.sessions[number];
+        let chapters = session.chapters();
+        let scenes = chapters.iter().zip(1..).filter_map(|(chapter, number)| {
+            let scene = &session.entries[chapter.scene?];
+            Some(
+                context! { number, kind => scene.text("kind"), title => scene.title(), lines => scene.cited().count() },
+            )
+        });
+        context! {
+            number => number + 1,
+            link => self.session_link(number),
+            transcript => href(self.transcript_path(number)),
+            scenes => scenes.collect::<Value>(),
+            lines => session.lines.len(),
+            length => session.lines.last().and_then(|line| line.end.or(line.start)).map(clock),
+            stale => &session.stale,
+        }
+    }
+
+    pub(super) fn transcript(&self, number: usize) -> Page {
+        let session = &self.chronicle.sessions[number];
+        let mut voices = HashMap::new();
+        let lines = session.lines.iter().map(|line| {
+            let next = voices.len() % VOICES;
+            let speaker = line.speaker.as_deref().unwrap_or_default();
+            let voice = *voices.entry(speaker).or_insert(next);
+            Value::from((line.id, line.start.map(clock).unwrap_or_default(), speaker, voice, &line.text))
+        });
+        let content = context! {
+            session => self.glance(number),
+            is_timed => session.lines.iter().any(|line| line.start.is_some()),
+            has_speakers => session.lines.iter().any(|line| line.speaker.is_some()),
+            lines => lines.collect::<Value>(),
+            records => session.all_entries().map(|entry| citing(session, entry)).collect::<Value>(),
+        };
+        let (title, section) = (format!("Transcript of {}", session.id), "Journal".to_owned());
+        Page { path: self.transcript_path(number), template: "transcript.html", title, section, content }
+    }
+}
+
+/// What the script needs to highlight a record's lines.
+fn citing(session: &Session, entry: &Entry) -> Value {
+    let spans: Vec<_> = entry.spans.iter().map(|span| format!("{}-{}", span.start(), span.end())).collect();
+    Value::from((record_key(entry), spans.join(" "), entry.title(), entry.citation(session)))
+}
