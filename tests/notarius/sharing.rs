@@ -274,7 +274,7 @@ fn a_note_keeps_what_the_user_wrote_wherever_it_is() {
     let path = "vault/NPCs/Tolliver.md";
     // As Obsidian saves properties: without quotes.
     table.change(path, "type: \"npc\"\naliases: []", "type: npc\ntags:\n  - ally\naliases:\n  - Tolly");
-    table.change(path, "\n---\n", "\n---\nAbove it all.\n");
+    table.change(path, "\n---\n", "\n--- \nAbove it all.\n");
     table.change(path, "# Tolliver\n", "# Tolliver\nIn the middle,\n\nover two paragraphs.\n");
     table.write(path, (table.read(path) + "\n## Mine\nOwes us money.\n").replace('\n', "\r\n"));
 
@@ -284,6 +284,7 @@ fn a_note_keeps_what_the_user_wrote_wherever_it_is() {
     let own =
         ["tags:\n  - ally\n", "- \"Tolly\"", "Above it all.", "In the middle,\n\nover two", "## Mine\nOwes us money."];
     assert!(own.iter().all(|words| note.matches(words).count() == 1), "{note}");
+    assert_eq!(note.matches("type:").count(), 1, "{note}");
     assert!(note.contains("Sessions/s3") && !note.contains("Sessions/s2"), "{note}");
     assert_eq!(table.json(&["export", "obsidian", "--to", "vault"])["written"], 0);
 }

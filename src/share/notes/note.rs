@@ -83,8 +83,7 @@ impl Note {
 impl Words {
     pub fn in_note(text: &str, marks: &Marks) -> Self {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let front = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
-        let (yaml, body) = front.unwrap_or(("", &text));
+        let (yaml, body) = front_matter(&text).unwrap_or(("", &text));
         let (above, rest) = body.split_once(BEGIN).unwrap_or(("", body));
         let (ours, below) = rest.split_once(END).unwrap_or((rest, ""));
 
@@ -117,6 +116,14 @@ pub fn was_exported(text: &str) -> bool {
     text.contains(BEGIN)
 }
 
+/// The properties, and the rest of the note.
+fn front_matter(text: &str) -> Option<(&str, &str)> {
+    let is_fence = |line: &str| line.trim_end() == "---";
+    let (_, rest) = text.split_once('\n').filter(|(first, _)| is_fence(first))?;
+    let length = rest.split_inclusive('\n').take_while(|line| !is_fence(line)).map(str::len).sum();
+    Some((&rest[..length], rest[length..].split_once('\n')?.1))
+}
+
 /// Obsidian rewrites all properties in its own style when one is edited, so values are compared without quotes.
 fn typed_properties(yaml: &str, marks: &Marks) -> Vec<Typed> {
     let lines: Vec<_> = yaml.lines().collect();
@@ -143,7 +150,9 @@ fn unquoted(value: &str) -> String {
 }
 
 fn trimmed(text: &str) -> &str {
-    text.trim_end().trim_start_matches('\n')
+    let blank = &text[..text.len() - text.trim_start().len()];
+    // The first line keeps its indent.
+    text[blank.rfind('\n').map_or(0, |at| at + 1)..].trim_end()
 }
 
 /// 48 bits, which any reader of JSON keeps exact.
