@@ -58,5 +58,5 @@ impl Campaign {
 pub fn private_schema(lane: &str) -> Schema {
     let file = PRIVATE_SCHEMAS.get_file(format!("{lane}.json")).expect("every built-in lane has a schema");
     let value: serde_json::Value = serde_json::from_slice(file.contents()).expect("the embedded schemas are JSON");
-    Schema { name: lane.to_owned(), json: value.to_string() }
+    Schema::new(lane, value)
 }

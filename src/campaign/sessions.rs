@@ -102,9 +102,17 @@ impl Session {
         Self { id: read::stem(&file_name(path)).to_owned(), path: path.to_owned(), tracks: None }
     }
 
+    /// In bytes, as far as the files can be seen.
+    pub fn size(&self) -> u64 {
+        self.paths().iter().filter_map(|path| Some(fs::metadata(path).ok()?.len())).sum()
+    }
+
+    fn paths(&self) -> &[PathBuf] {
+        self.tracks.as_deref().unwrap_or(std::slice::from_ref(&self.path))
+    }
+
     pub fn load(&self) -> Result<SessionFiles> {
-        let paths = self.tracks.as_deref().unwrap_or(std::slice::from_ref(&self.path));
-        let files = paths.iter().map(|path| {
+        let files = self.paths().iter().map(|path| {
             let metadata = fs::metadata(path).map_err(|error| Error::io(path, error))?;
             if !metadata.is_file() {
                 return Err(Error::failed(format!("{} is not an ordinary file", file_name(path)))

@@ -58,12 +58,17 @@ impl<T> Input<T> {
     where
         T: Serialize,
     {
+        Self::part_with_digest(name, digest_of(&value), value, whole)
+    }
+
+    /// A part whose digest the caller has taken, from everything that `value` shows.
+    pub fn part_with_digest(name: &str, digest: Digest, value: T, whole: &impl Inputs) -> Self {
         let (mut causes, mut guessed) = (Vec::new(), false);
         whole.each(&mut |handle| {
             causes.extend(handle.causes.iter().flat_map(|causes| causes.iter().cloned()));
             guessed |= handle.guessed;
         });
-        Self::ready(Handle { causes: Some(causes.into()), guessed, ..Handle::root(name, digest_of(&value)) }, value)
+        Self::ready(Handle { causes: Some(causes.into()), guessed, ..Handle::root(name, digest) }, value)
     }
 
     /// The value, which is then kept in memory.

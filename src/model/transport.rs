@@ -8,8 +8,7 @@ use std::fmt::{self, Display};
 /// The reply's JSON, or its first defect.
 pub(super) fn read(reply: &str, schema: &Schema) -> Result<String, String> {
     let answer = parse(reply).ok_or("the reply is not one valid JSON object")?;
-    let schema = serde_json::from_str(&schema.json).map_err(|_| "the schema is not valid JSON")?;
-    conform(&answer, &schema, &Place::Root)?;
+    conform(&answer, &schema.value, &Place::Root)?;
     // Written afresh, so that a repeated key cannot read differently later.
     Ok(serde_json::to_string(&answer).expect("a parsed value can be written"))
 }

@@ -1,6 +1,6 @@
 //! Lays a session's corrections over its lanes' files. It comes after everything that feeds a prompt.
 
-use super::{lane::AnyLane, recipe::Recipe, session::Transcript};
+use super::{Transcript, lane::AnyLane, recipe::Recipe};
 use crate::{
     campaign::private_schema,
     engine::{Bytes, Input, Scope},

@@ -93,8 +93,15 @@ impl Job {
 
     /// Enough to keep every core and every slot of a model busy, and no more, so that memory is bounded.
     pub fn sessions_at_once(&self) -> usize {
-        let slots = self.profiles.iter().map(|profile| profile.concurrency()).max().unwrap_or_default();
-        slots.min(64).max(2 * rayon::current_num_threads())
+        /// A chunk or two, which is several calls.
+        const BYTES_PER_SLOT: u64 = 48_000;
+        let fewest = 2 * rayon::current_num_threads();
+        let Some(slots) = self.profiles.iter().map(|profile| profile.concurrency()).max() else { return fewest };
+        let sizes = self.sessions.iter().filter(|job| job.is_selected).map(|job| job.session.size());
+        let mut sizes: Vec<_> = sizes.collect();
+        sizes.sort_unstable();
+        let usual = sizes.get(sizes.len() / 2).copied().unwrap_or_default().max(1);
+        ((slots as u64 * BYTES_PER_SLOT).div_ceil(usual) as usize).min(slots.min(128)).max(fewest)
     }
 
     fn over(campaign: &Campaign, selection: &Selection, found: Found) -> Result<Self> {

@@ -17,12 +17,13 @@ mod recipe;
 mod session;
 mod slices;
 mod steps;
+mod transcript;
 
 pub use identity::{Fields, Identities};
 pub use job::{Job, Selection};
 pub use oracle::{Ask, Live, Oracle, bill, fetched};
 pub use policy::Policy;
-pub use session::Transcript;
+pub use transcript::Transcript;
 
 use crate::{
     engine::{self, Scope},

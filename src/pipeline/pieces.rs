@@ -39,10 +39,15 @@ impl Pieces {
             let opening = Digest::of(document.units[span.core.start].text.as_bytes());
             let ordinal: &mut usize = seen.entry(opening).and_modify(|ordinal| *ordinal += 1).or_default();
             let chunk = Chunk::new(document.clone(), span.clone());
-            let excerpt = Input::part("excerpt", chunk.excerpt(), self);
-            Piece { label: format!("{opening:.8}-{ordinal}"), excerpt, chunk: Input::part("chunk", chunk, self) }
+            // Not through JSON, which would escape every word of the campaign twice more.
+            let (excerpt, digest) = (chunk.excerpt(), Digest::of(&postcard::to_stdvec(&chunk)?));
+            Ok(Piece {
+                label: format!("{opening:.8}-{ordinal}"),
+                excerpt: Input::part_with_digest("excerpt", Digest::of(excerpt.numbered().as_bytes()), excerpt, self),
+                chunk: Input::part_with_digest("chunk", digest, chunk, self),
+            })
         });
-        let made = made.collect();
+        let made = made.collect::<anyhow::Result<_>>()?;
         Ok(self.made.get_or_init(|| made))
     }
 }

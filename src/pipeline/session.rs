@@ -1,7 +1,7 @@
 //! One session: read it, cut it, run its lanes side by side, and publish their files.
 
 use super::{
-    Job, Services,
+    Job, Services, Transcript,
     correct::{Corrector, LaneFile},
     extraction::Material,
     job::SessionJob,
@@ -22,7 +22,6 @@ use futures::{
     FutureExt,
     future::{BoxFuture, Shared, join_all},
 };
-use serde::{Deserialize, Serialize};
 use stages::{
     chunk::{Cuts, Sizes},
     dnd::{
@@ -41,13 +40,6 @@ use std::{
     },
 };
 use store::{Digest, Hasher};
-
-/// The output of `read`: the speakers are people, and ignored ones are gone.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Transcript {
-    pub document: Arc<Document>,
-    pub warnings: Vec<String>,
-}
 
 /// A session as it now stands in `out/`.
 pub struct Published {

@@ -61,10 +61,7 @@ fn edited(path: &str, edit: impl Fn(&str) -> String) -> Library {
 fn schema(lane: &str) -> Arc<Schema> {
     Arc::new(SCHEMAS.get_file(format!("{lane}.json")).map_or_else(
         || quests().private_schema().unwrap(),
-        |file| Schema {
-            name: lane.into(),
-            json: serde_json::from_slice::<Value>(file.contents()).unwrap().to_string(),
-        },
+        |file| Schema::new(lane, serde_json::from_slice::<Value>(file.contents()).unwrap()),
     ))
 }
 

@@ -24,13 +24,13 @@ use futures::{
 use job::Job;
 use pace::{Pace, Verdict};
 use queue::{Flight, Queue, Rank};
-use recorder::{Entry, Recorded};
+use recorder::{Recorded, Recorder};
 use service::Service;
 use std::{
     collections::{BTreeSet, HashMap},
     io, mem,
     rc::Rc,
-    sync::{Arc, mpsc::Sender},
+    sync::Arc,
     thread,
     time::Instant,
 };
@@ -64,7 +64,7 @@ pub(super) fn start(run: &Arc<Run>) -> UnboundedSender<Event> {
     let (sender, events) = mpsc::unbounded_channel();
     let spawn = |run: Arc<Run>| -> io::Result<()> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let recorder = recorder::start(run.clone(), sender.clone())?;
+        let recorder = Recorder::start(run.clone(), sender.clone())?;
         let serve = move || runtime.block_on(Dispatcher::new(run, recorder).serve(events));
         thread::Builder::new().name("model-calls".into()).spawn(serve).map(drop)
     };
@@ -76,7 +76,7 @@ pub(super) fn start(run: &Arc<Run>) -> UnboundedSender<Event> {
 
 struct Dispatcher {
     run: Arc<Run>,
-    recorder: Sender<Entry>,
+    recorder: Recorder,
     budget: Budget,
     pools: Vec<Pool>,
     jobs: HashMap<Key, Job>,
@@ -97,7 +97,7 @@ struct Pool {
 }
 
 impl Dispatcher {
-    fn new(run: Arc<Run>, recorder: Sender<Entry>) -> Self {
+    fn new(run: Arc<Run>, recorder: Recorder) -> Self {
         Self {
             budget: Budget::new(run.limits),
             run,
@@ -255,11 +255,8 @@ impl Dispatcher {
                     return self.finished.push((job, Err(failure)));
                 }
                 reply.attempt = job.attempt.number;
-                job.replies.push(reply.clone());
-                let entry = Entry { key, asked: job.attempt.asked(&job.question), reply };
-                if self.recorder.send(entry).is_err() {
-                    return self.stop(job, Failure::new("the journal's writer has ended"));
-                }
+                self.recorder.record(key, &job.attempt.asked(&job.question), &reply);
+                job.replies.push(reply);
             }
             Err(complaint) => {
                 let failure = service.failure(&complaint);

@@ -1,7 +1,7 @@
-//! Puts replies on disk, away from the thread that makes the calls.
+//! Puts replies on disk.
 //!
-//! One thread appends, after which a reply survives the process; another syncs whatever has been appended, after
-//! which it survives the machine. So a slow disk delays no append, and many replies share one fsync.
+//! A reply is appended as it arrives, after which it survives the process. A thread of its own syncs whatever has
+//! been appended, after which it survives the machine. So many replies share one fsync, and no slot waits for it.
 
 use super::Event;
 use crate::model::{Failure, Run, outcome::excerpt};
@@ -16,44 +16,45 @@ use std::{
     thread,
     time::Duration,
 };
-use store::{Asked, Journal, Key, Reply};
+use store::{Asked, Key, Reply};
 use tokio::sync::mpsc::UnboundedSender;
 
 /// Bytes held back for the replies that are in flight when the disk fills. One takes about 10 KB with its request.
 const RESERVE: usize = 2 << 20;
 
-/// An fsync costs CPU too, so a fast server's replies are left to gather for this long after each.
-const BETWEEN_SYNCS: Duration = Duration::from_millis(2);
+/// An fsync costs CPU too, so replies are left to gather for this long after each.
+const BETWEEN_SYNCS: Duration = Duration::from_millis(1);
+/// While this many calls are waiting, no slot can fall idle, and replies gather for longer.
+const BACKLOG: (usize, Duration) = (128, Duration::from_millis(25));
 
-pub struct Entry {
-    pub key: Key,
-    pub asked: Asked,
-    pub reply: Reply,
+/// Its thread ends when it is dropped.
+pub struct Recorder {
+    run: Arc<Run>,
+    reserve: Option<File>,
+    /// The names that the server has answered as, by the profile's settings.
+    names: HashMap<Arc<str>, Vec<String>>,
+    appended: Sender<Recorded>,
 }
 
 pub type Recorded = (Key, Result<(), Failure>);
 
-/// The threads end when the returned sender is dropped.
-pub fn start(run: Arc<Run>, events: UnboundedSender<Event>) -> io::Result<Sender<Entry>> {
-    let ((entries, to_append), (appended, to_sync)) = (mpsc::channel(), mpsc::channel());
-    let journal = run.journal.clone();
-    let reserve = journal.reserve(RESERVE);
-    if let Err(error) = &reserve
-        && error.is_out_of_space()
-    {
-        run.stop(Failure::from(error));
+impl Recorder {
+    pub fn start(run: Arc<Run>, events: UnboundedSender<Event>) -> io::Result<Self> {
+        let reserve = run.journal.reserve(RESERVE);
+        if let Err(error) = &reserve
+            && error.is_out_of_space()
+        {
+            run.stop(Failure::from(error));
+        }
+        let ((appended, to_sync), syncing) = (mpsc::channel(), run.clone());
+        thread::Builder::new().name("journal-sync".into()).spawn(move || sync(&syncing, &to_sync, &events))?;
+        Ok(Self { run, reserve: reserve.ok(), names: HashMap::new(), appended })
     }
-    thread::Builder::new()
-        .name("journal-append".into())
-        .spawn(move || append(&run, reserve.ok(), to_append, &appended))?;
-    thread::Builder::new().name("journal-sync".into()).spawn(move || sync(&journal, &to_sync, &events))?;
-    Ok(entries)
-}
 
-fn append(run: &Run, mut reserve: Option<File>, entries: Receiver<Entry>, appended: &Sender<Recorded>) {
-    let mut names: HashMap<Arc<str>, Vec<String>> = HashMap::new();
-    for Entry { key, asked, reply } in entries {
-        let known = names.entry(asked.settings.clone()).or_insert_with(|| {
+    /// An [`Event::Recorded`] follows once the reply is synced, or has failed to be.
+    pub fn record(&mut self, key: Key, asked: &Asked, reply: &Reply) {
+        let run = &self.run;
+        let known = self.names.entry(asked.settings.clone()).or_insert_with(|| {
             Vec::from_iter(run.journal.latest(&asked.settings).ok().flatten().map(|last| last.model))
         });
         if !known.contains(&reply.model) {
@@ -67,23 +68,24 @@ fn append(run: &Run, mut reserve: Option<File>, entries: Receiver<Entry>, append
             }
             known.push(reply.model.clone());
         }
-        let write = || run.journal.append(key, &asked, &reply).map_err(|error| Failure::from(&error));
+        let write = || run.journal.append(key, asked, reply).map_err(|error| Failure::from(&error));
         let result = write().or_else(|failure| {
             run.stop(failure);
-            drop(reserve.take());
+            drop(self.reserve.take());
             write()
         });
-        let _ = appended.send((key, result));
+        self.appended.send((key, result)).expect("the thread that syncs outlives the recorder");
     }
 }
 
-fn sync(journal: &Journal, appended: &Receiver<Recorded>, events: &UnboundedSender<Event>) {
+fn sync(run: &Run, appended: &Receiver<Recorded>, events: &UnboundedSender<Event>) {
     while let Ok(first) = appended.recv() {
         let mut group: Vec<_> = iter::once(first).chain(appended.try_iter()).collect();
-        if let Err(error) = journal.sync() {
+        if let Err(error) = run.journal.sync() {
             group.iter_mut().for_each(|(_, result)| *result = Err(Failure::from(&error)));
         }
         let _ = events.send(Event::Recorded(group));
-        thread::sleep(BETWEEN_SYNCS);
+        let is_busy = run.status().progress.queued >= BACKLOG.0;
+        thread::sleep(if is_busy { BACKLOG.1 } else { BETWEEN_SYNCS });
     }
 }

@@ -56,7 +56,7 @@ fn request(chunk: usize, task: &str) -> Request {
             message(Role::User, format!("[1] ORLA: A \"wren\" in hedge {chunk}.\n").repeat(250), true),
             message(Role::User, task.into(), false),
         ],
-        schema: Arc::new(Schema { name: "birds".into(), json: SCHEMA.into() }),
+        schema: Arc::new(Schema::new("birds", serde_json::from_str(SCHEMA).unwrap())),
         layout: Layout::TranscriptFirst,
     }
 }

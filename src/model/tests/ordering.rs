@@ -64,7 +64,7 @@ fn a_boundary_is_sent_only_if_it_was_written_or_will_be_read() {
 fn calls_with_different_schema_parameters_share_no_prefix() {
     let mock = Mock::willing("anthropic");
     let with_schema = |json: &str| {
-        let schema = Arc::new(Schema { name: "birds".into(), json: json.into() });
+        let schema = Arc::new(Schema::new("birds", serde_json::from_str(json).unwrap()));
         Question::new(Request { schema, layout: Layout::LaneFirst, ..request(0, "Count.") }, &mock.profile(""), 0)
     };
     ask_all(&Desk::new().run(), &[with_schema(SCHEMA), with_schema(r#"{"type":"object"}"#)]);

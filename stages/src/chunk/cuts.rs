@@ -115,16 +115,15 @@ impl<'a> Lines<'a> {
             } else {
                 let allowed = (start + 1..=last).filter(|&at| self.bytes(start..at) >= min_bytes);
                 // Leave the last part no smaller than the others, where that is possible.
-                allowed.min_by_key(|&at| (self.bytes(at..count) < min_bytes, self.mark(at))).unwrap_or(last)
+                let drawbacks = |at| (self.bytes(at..count) < min_bytes, self.bytes(at..at + 1) < SHORTEST_MARKER);
+                let fewest = allowed.clone().map(drawbacks).min();
+                let best = allowed.filter(|&at| Some(drawbacks(at)) == fewest);
+                best.min_by_key(|&at| lines::lot(&self.all_units[self.ranges[at].clone()])).unwrap_or(last)
             };
             parts.push(start..end);
             start = end;
         }
         parts
-    }
-
-    fn mark(&self, line: usize) -> (bool, u64) {
-        (self.bytes(line..line + 1) < SHORTEST_MARKER, lines::lot(&self.all_units[self.ranges[line].clone()]))
     }
 
     /// How many of the `outward` lines to show. Monologues count for more, so that a prompt stays bounded.

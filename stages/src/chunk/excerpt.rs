@@ -5,7 +5,6 @@ use crate::{
     names::{Folded, breaks_line},
     prompt::Texts,
 };
-use serde::{Serialize, Serializer};
 use std::{fmt::Write, sync::OnceLock};
 
 #[derive(Debug)]
@@ -69,11 +68,5 @@ impl Excerpt {
             self.lines.iter().for_each(|line| folded.push_passage(&line.text));
             folded
         })
-    }
-}
-
-impl Serialize for Excerpt {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.numbered.serialize(serializer)
     }
 }

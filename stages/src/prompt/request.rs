@@ -2,6 +2,7 @@
 
 use super::Text;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::sync::Arc;
 
 /// A rendered prompt and the shape that its answer must have.
@@ -37,6 +38,14 @@ pub struct Schema {
     pub name: String,
     /// Compact JSON, with the properties in the order in which the model should write them.
     pub json: String,
+    #[serde(skip)]
+    pub value: Value,
+}
+
+impl Schema {
+    pub fn new(name: &str, value: Value) -> Self {
+        Self { name: name.to_owned(), json: value.to_string(), value }
+    }
 }
 
 /// The order of a prompt's messages, which decides the prefix that calls share.

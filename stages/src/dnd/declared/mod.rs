@@ -73,7 +73,7 @@ impl Declared {
         );
         let fields = self.fields.iter().map(|(field, kind)| (field.clone(), kind.schema()));
         let record = object(fields.chain([list("source_refs", lines)]).collect());
-        Schema { name: "records".into(), json: object(Map::from_iter([list("records", record)])).to_string() }
+        Schema::new("records", object(Map::from_iter([list("records", record)])))
     }
 
     /// The response that lists nothing.

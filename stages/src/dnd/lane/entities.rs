@@ -45,6 +45,10 @@ pub fn merge_entities<L: Lane<Fields: Entity>>(
         namesakes.join_by_shared_alias();
     } else {
         namesakes.join_alike(|name| Some(singular(name)));
+        // "Potion of Healing" is a "Healing Potion".
+        namesakes.join_alike(|name| {
+            Some(singular(&name.split_once(" of ").map_or(name.to_owned(), |(thing, kind)| format!("{kind} {thing}"))))
+        });
     }
     namesakes.join_by_claimed_name();
     join_across_edges(&mut namesakes, &sightings, L::Fields::IS_PERSON);

@@ -112,6 +112,7 @@ fn items_merge_by_name_plural_or_a_name_that_is_an_alias() {
         ("Iron Key; iron keys", "Iron Key = iron keys"),
         ("Tidecleaver = the old sword; Old Sword", "Tidecleaver = the old sword"),
         ("Ember = Magic Sword; Rime = Magic Sword", "Ember = Magic Sword; Rime = Magic Sword"),
+        ("Potion of Healing; healing potions; Potion of Speed", "Potion of Healing = healing potions; Potion of Speed"),
         ("Dagger +1; Dagger +2", "Dagger +1; Dagger +2"),
         ("gold = coins; gp; silver = coins; Purse = gold", "Gold Piece; Purse; Silver Piece"),
     ];
