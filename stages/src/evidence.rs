@@ -6,7 +6,7 @@ use crate::{
 };
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 /// A run of units, both ends included.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -20,7 +20,9 @@ pub struct SourceRef {
 #[derive(Clone, Debug, Default)]
 pub struct Positions {
     source_id: String,
-    by_id: HashMap<UnitId, usize>,
+    /// The ids of the first units, as long as they count up by one. Most documents need no more.
+    counting: Range<UnitId>,
+    others: HashMap<UnitId, usize>,
 }
 
 /// Why a reference is invalid.
@@ -58,7 +60,12 @@ pub fn outside_excerpt(line: i64) -> UnitId {
 
 impl Positions {
     pub fn new(source_id: &str, ids: impl IntoIterator<Item = UnitId>) -> Self {
-        Self { source_id: source_id.to_owned(), by_id: ids.into_iter().zip(0..).collect() }
+        let mut ids = ids.into_iter().zip(0..).peekable();
+        let mut counting = ids.peek().map_or(0..0, |&(first, _)| first..first);
+        while ids.next_if(|&(id, _)| id == counting.end && id < UnitId::MAX).is_some() {
+            counting.end += 1;
+        }
+        Self { source_id: source_id.to_owned(), counting, others: ids.collect() }
     }
 
     pub fn of_units(source_id: &str, units: &[Unit]) -> Self {
@@ -71,11 +78,11 @@ impl Positions {
         if *source_id != self.source_id {
             return Err(vec![Invalid::OtherSource(source_id.clone())]);
         }
-        match (self.by_id.get(&start_unit_id), self.by_id.get(&end_unit_id)) {
-            (Some(&start), Some(&end)) if start <= end => Ok(start..=end),
+        match (self.of(start_unit_id), self.of(end_unit_id)) {
+            (Some(start), Some(end)) if start <= end => Ok(start..=end),
             (Some(_), Some(_)) => Err(vec![Invalid::Reversed(start_unit_id, end_unit_id)]),
             _ => {
-                let missing = [start_unit_id, end_unit_id].into_iter().filter(|id| !self.by_id.contains_key(id));
+                let missing = [start_unit_id, end_unit_id].into_iter().filter(|&id| self.of(id).is_none());
                 let mut problems: Vec<_> = missing
                     .map(|id| match id {
                         0.. => Invalid::UnknownUnit(id),
@@ -96,7 +103,7 @@ impl Positions {
 
     /// Sorts by source, start and end; known ids by position, before unknown ones, which go by value.
     pub fn rank<'a>(&self, reference: &'a SourceRef) -> impl Ord + use<'a> {
-        let place = |id| self.by_id.get(&id).filter(|_| reference.source_id == self.source_id).copied().ok_or(id);
+        let place = |id| self.of(id).filter(|_| reference.source_id == self.source_id).ok_or(id);
         (reference.source_id.as_str(), place(reference.start_unit_id), place(reference.end_unit_id))
     }
 
@@ -132,6 +139,14 @@ impl Positions {
             next = next.max(span.end() + 1);
         }
         Ok(Cited { units: cited })
+    }
+
+    fn of(&self, id: UnitId) -> Option<usize> {
+        if self.counting.contains(&id) {
+            Some((id - self.counting.start) as usize)
+        } else {
+            self.others.get(&id).copied()
+        }
     }
 }
 

@@ -5,8 +5,7 @@ use zstd::zstd_safe::{self, CCtx, DCtx};
 
 const RAW: u8 = 0;
 const ZSTD: u8 = 1;
-/// Skips entropy coding, which takes a third of the time.
-const LEVEL: i32 = -1;
+const LEVEL: i32 = 1;
 /// Below this, zstd takes microseconds to save next to nothing.
 const WORTH_COMPRESSING: usize = 512;
 

@@ -15,7 +15,7 @@ use tokio::runtime::Runtime;
 fn a_reader_follows_a_record_to_its_evidence_and_searches() {
     let table = Table::with_model();
     let markup = "<img src=x onerror=\"console.error('ran')\"> a Crème bun</script>";
-    table.edit("s2", |lines| lines.push(format!("Odile: {markup}")));
+    table.edit("s2", |lines| lines.push(format!("Ysane: {markup}")));
     table.run();
     let site = table.share(FORMATS[0], "the site", &[]);
     let browser = Browser::start();
@@ -31,7 +31,7 @@ fn a_reader_follows_a_record_to_its_evidence_and_searches() {
     browser.click("[data-lane=npcs] .evidence");
     let cited = ["Marguerite says hello at milestone s1-47.", "Marguerite says hello at milestone s1-67."];
     assert_eq!(browser.texts(".cited span"), cited);
-    assert_eq!(browser.texts(".cited b"), ["Odile", "Odile"]);
+    assert_eq!(browser.texts(".cited b"), ["Ysane", "Ysane"]);
     assert!(browser.is_in_view("#L48"));
     browser.click("#citing button");
     assert!(browser.is_in_view("#L68"));

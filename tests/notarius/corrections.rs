@@ -195,7 +195,7 @@ fn set_brings_back_what_a_validator_or_the_user_rejected() {
 #[test]
 fn a_renamed_merged_or_rejected_npc_is_followed_by_the_other_lanes_and_by_no_prompt() {
     let table = Table::with_model();
-    table.edit("s1", |lines| lines[11] = "Odile: Tolliver, you're up.".into());
+    table.edit("s1", |lines| lines[11] = "Ysane: Tolliver, you're up.".into());
     table.run();
     fix(&table, &["set", &id(&table, "s1", "npcs", 0), "name=Tolliver Quill"]);
     assert_eq!(column(&table, "s1", "npc_interactions", "name")[0], "Tolliver Quill");
@@ -312,7 +312,7 @@ fn a_fault_in_the_file_names_its_line_and_changes_nothing() {
 #[test]
 fn hiding_reaches_a_short_name_but_not_a_relative_who_shares_it() {
     let table = Table::with_model();
-    table.edit("s2", |lines| lines[5] = "Odile: Quill says nothing.".into());
+    table.edit("s2", |lines| lines[5] = "Ysane: Quill says nothing.".into());
     table.model.script(|call| {
         let surnamed = |answer: String, name: &str| {
             answer.replace(&format!(r#""{name}","aliases":[]"#), &format!(r#""{name} Quill","aliases":["Quill"]"#))

@@ -41,7 +41,7 @@ fn adding_a_lane_asks_for_that_lane_alone_with_the_shared_prefix() {
 #[test]
 fn its_records_face_the_same_checks() {
     let table = Table::with_model();
-    table.write("sessions/s1.txt", "Odile: Will you find my cat?\nNoor: We will.\n");
+    table.write("sessions/s1.txt", "Ysane: Will you find my cat?\nNoor: We will.\n");
     table.write("prompts/quests/task.md", "List each quest.");
     table.add_settings(
         "[lanes.quests]\nfields = { title = 'string', giver = 'string?', status = ['offered', 'accepted'] }\nidentity = ['title', 'status']",

@@ -165,7 +165,7 @@ fn a_new_npc_asks_grounded_lanes_only_where_it_is_named() {
     let table = Table::with_model();
     table.edit("s1", |lines| lines[75] = "Noor: I still do not trust Quillon at all.".into());
     table.run();
-    table.edit("s1", |lines| lines[1] = "Odile: Quillon says that the gate is shut.".into());
+    table.edit("s1", |lines| lines[1] = "Ysane: Quillon says that the gate is shut.".into());
     let calls = table.run().1;
     let elsewhere: Vec<_> = calls.into_iter().filter(|call| !call.prompt.contains("gate is shut")).collect();
     assert_eq!(asked(&elsewhere), set(&["spell_casts", "combat_turns", "interactions"]));

@@ -58,7 +58,7 @@ fn shifted_lines_are_no_change_and_the_right_twin_is_removed() {
 #[test]
 fn a_reworded_line_or_field_is_a_change_of_the_same_record() {
     let table = warm();
-    table.edit("s1", |lines| lines[11] = "Odile: Wren, you're up, so be quick.".into());
+    table.edit("s1", |lines| lines[11] = "Ysane: Wren, you're up, so be quick.".into());
     table.run();
     assert_eq!(changes(&table, &[]), ["changed combat_turns: 12"]);
     assert!(table.say(&["diff"]).out.contains("so be quick"));
@@ -206,7 +206,7 @@ fn output_is_plain_fits_the_screen_and_ends_quietly_on_a_closed_pipe() {
     let table = warm();
     table.model.script(|call| Some(Instead::Say(call.answer().replace("you're up", r"\u001b[2J\u202e\u009b up"))));
     table
-        .edit("s1", |lines| lines[1] = format!("Odile: Bram, you're up. \u{1b}]0;x\u{7} {}", "And so on. ".repeat(20)));
+        .edit("s1", |lines| lines[1] = format!("Ysane: Bram, you're up. \u{1b}]0;x\u{7} {}", "And so on. ".repeat(20)));
     table.run();
     let turn = table.records("s1", "combat_turns")[0].clone();
     let commands: [&[&str]; 8] = [

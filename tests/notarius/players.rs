@@ -35,7 +35,7 @@ fn a_hidden_npc_leaves_no_trace_even_of_earlier_exports() {
     table.add_settings("[[glossary]]\nname = 'Tolliver Quince'\naliases = ['Tolliver', 'the Magpie']");
     table.edit("s1", |lines| {
         lines.push("Noor: Was QUINCE's hat in the hall? I cast Light.".into());
-        lines.push("Odile: Some speak of the magpie.".into());
+        lines.push("Ysane: Some speak of the magpie.".into());
         lines.push("Noor: I cast Tolliver Surprise.".into());
     });
     fs::rename(table.path("sessions/s2.txt"), table.path("sessions/s2 tolliver unmasked.txt")).unwrap();
@@ -92,7 +92,7 @@ fn a_hidden_event_takes_its_lines_and_the_text_that_rests_on_them() {
     // The numbers leave no gap to wonder about, and still lead to the right lines.
     let plain = table.texts("to2");
     assert!(plain["npcs/tolliver.md"].contains("[line 7](../transcripts/s1-transcript.md#l7)"));
-    assert!(plain["transcripts/s1-transcript.md"].contains("`7` **Odile:** Tolliver says"));
+    assert!(plain["transcripts/s1-transcript.md"].contains("`7` **Ysane:** Tolliver says"));
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn a_hide_that_no_longer_applies_is_refused() {
 fn a_stale_lane_is_refused_since_its_lines_may_have_moved() {
     let table = played();
     hide_first(&table, "s1", "spells", &[]);
-    table.edit("s1", |lines| lines.insert(0, "Odile: One more line, before all the others.".into()));
+    table.edit("s1", |lines| lines.insert(0, "Ysane: One more line, before all the others.".into()));
     table.model.script(|call| (call.key == "spell_casts").then_some(Instead::Refuse(400)));
     table.run_with(&RunOptions::default());
     table.assert_refuses(FORMATS[0], "shared", PLAYERS, "s1/spells");

@@ -85,7 +85,8 @@ impl Chunk {
     }
 
     fn request(&self, library: &Library, lane: &str, layout: Layout) -> Result<Request, String> {
-        let (excerpt, names) = (&Excerpt::new(self.lines.clone()), &self.names);
+        let (excerpt, names) =
+            (&Excerpt::new(self.lines.iter().map(|line| (line.speaker.as_deref(), [line.text.as_str()]))), &self.names);
         let briefing = Briefing { excerpt, table: &self.table, glossary: names, registry: names, catalog: names };
         let prompt = Prompt::load(library, lane, layout).map_err(|error| error.to_string())?;
         briefing.request(lane, &prompt, &schema(lane))

@@ -148,7 +148,7 @@ fn a_manifest_from_someone_else_cannot_reach_outside_out() {
 fn a_lane_with_a_failed_chunk_keeps_its_last_good_file_marked_stale() {
     let table = warm();
     let before = table.read("out/sessions/s1/spells.json");
-    table.edit("s1", |lines| lines.insert(0, "Odile: Hesper says beware.".into()));
+    table.edit("s1", |lines| lines.insert(0, "Ysane: Hesper says beware.".into()));
     table.model.script(|call| (call.key == "spell_casts").then_some(Instead::Refuse(400)));
     let (report, _) = table.run_with(&RunOptions::default());
     assert_eq!((report.status, &report.failures[0].places), (Status::Failed, &vec!["s1/spells".to_owned()]));

@@ -26,10 +26,10 @@ enum Change {
 
 const LINES: [&str; 6] = [
     "Noor: I cast Hedgewalk.",
-    "Odile: Hesper says that Tolliver lies.",
-    "Odile: Later, night falls on the long road north.",
+    "Ysane: Hesper says that Tolliver lies.",
+    "Ysane: Later, night falls on the long road north.",
     "Ilse: Yeah.",
-    "Odile: You find a key and 9 gold.",
+    "Ysane: You find a key and 9 gold.",
     "Noor: and then we",
 ];
 const SETTINGS: [&str; 6] = [

@@ -5,13 +5,13 @@ use serde_json::Value;
 use std::env;
 
 const SESSION: &str = "\
-Odile: The ferry bumps against the landing. An old woman called Hesper waves you over.
+Ysane: The ferry bumps against the landing. An old woman called Hesper waves you over.
 Noor: I ask her whether anyone has crossed tonight.
-Odile: Hesper says that two riders went north, and she hands you a brass lantern.
+Ysane: Hesper says that two riders went north, and she hands you a brass lantern.
 Noor: I take the lantern and pay her five gold.
-Odile: Something snarls in the reeds. Roll initiative. Wren, you're up.
+Ysane: Something snarls in the reeds. Roll initiative. Wren, you're up.
 Noor: I cast Fire Bolt at the wolf. Seventeen to hit, for eight damage.
-Odile: That hits, and the wolf runs off into the dark.
+Ysane: That hits, and the wolf runs off into the dark.
 ";
 
 #[test]
@@ -24,7 +24,7 @@ fn a_real_server_reuses_the_transcript_across_lanes_and_is_never_asked_twice() {
     table.write(
         "notarius.toml",
         format!(
-            "model = 'real'\ngm = 'Odile'\n[[party]]\nplayer = 'Noor'\ncharacter = 'Wren'\n[models.real]\n\
+            "model = 'real'\ngm = 'Ysane'\n[[party]]\nplayer = 'Noor'\ncharacter = 'Wren'\n[models.real]\n\
              provider = 'openai-compatible'\nbase_url = '{url}'\nname = '{name}'\n\
              concurrency = 1\ntemperature = 0\nmax_output_tokens = 400\nrepairs = 0"
         ),

@@ -18,7 +18,7 @@ fn a_settings_error_names_the_line_and_the_remedy_and_changes_nothing() {
         ("[chunks]\nmax_bytes = 1000\nmin_bytes = 2000", 3, "min_bytes"),
         ("[lanes.npcs]\nenabled = false", 2, "`spells` needs `npcs`"),
         ("[lanes.scenes]\nchunker = 'content'", 2, "does not apply"),
-        ("name = 'x'\ngm = “Odile”", 2, "typographic quotes"),
+        ("name = 'x'\ngm = “Ysane”", 2, "typographic quotes"),
         ("[lanes.quests]\ntask = 'List.'\nfields = { title = 'text' }", 3, "no field type"),
         ("[lanes.quests]\ntask = 'List.'\nfields = { title = 'string' }\nidentity = ['name']", 4, "\"name\""),
         ("[lanes.quests]\nfields = { title = 'string' }", 1, "needs a `task`"),
@@ -107,7 +107,7 @@ fn an_unreadable_transcript_fails_its_own_session_and_keeps_its_last_outputs() {
     table.run();
     let before = table.read("out/sessions/s1/npcs.json");
     table.write("sessions/s1.txt", b"Noor: Hello.\nOdile: Caf\xe9.\n");
-    table.edit("s2", |lines| lines.insert(0, "Odile: Hesper says beware.".into()));
+    table.edit("s2", |lines| lines.insert(0, "Ysane: Hesper says beware.".into()));
     let (report, _) = table.run_with(&RunOptions::default());
     assert_eq!((report.status, report.failures.len()), (Status::Failed, 1));
     assert!(report.failures[0].message.starts_with("s1.txt, line 2:") && report.failures[0].hint.is_some());

@@ -64,7 +64,7 @@ fn without_calls() -> RunOptions {
 
 /// A usable answer that differs from the usual one, in a lane on which others depend.
 pub fn another_opinion(call: &Call) -> Option<Instead> {
-    (call.key == "npcs").then(|| Instead::Say(call.answer().replace("Tolliver", "Odile").replace("local", "stranger")))
+    (call.key == "npcs").then(|| Instead::Say(call.answer().replace("Tolliver", "Ysane").replace("local", "stranger")))
 }
 
 fn complaint(report: &RunReport) -> String {
@@ -285,4 +285,19 @@ fn a_remote_that_names_a_server_or_a_secret_is_refused() {
         let said = table.say(&["run"]);
         assert!(said.status == 2 && said.err.contains("line 2") && said.err.contains("`remote`"), "{said:?}");
     }
+}
+
+#[test]
+fn a_plan_counts_only_what_nobody_has_bought() {
+    let (shelf, first, second) = Shelf::with_two_copies();
+    first.json(&["run", "--session", "s1"]);
+    let planned = |args: &[&str]| second.json(&[&["plan"], args].concat())["model_calls"]["expected"].clone();
+    assert_eq!(planned(&["--session", "s1"]), 0);
+    assert_ne!(planned(&["--session", "s1", "--no-remote"]), 0);
+    assert_ne!(planned(&[]), 0);
+    assert!(!second.path(".notarius").exists());
+
+    shelf.unplug();
+    let said = second.say(&["plan"]);
+    assert!(said.status == 1 && said.err.contains("--no-remote"), "{said:?}");
 }

@@ -152,7 +152,7 @@ fn a_sheet_has_a_row_for_each_record() {
 fn markup_and_formulas_stay_text() {
     let markup = "<img src=x onerror=alert(1)></script> [[Trap]] ![a](b) %%gone%% #tag";
     let table = with_npcs(&[markup, "=HYPERLINK(1)", "@Sum"]);
-    table.edit("s1", |lines| lines.extend([format!("Odile: {markup}"), "Odile: +1 sword, anyone?".into()]));
+    table.edit("s1", |lines| lines.extend([format!("Ysane: {markup}"), "Ysane: +1 sword, anyone?".into()]));
     table.run();
     for (at, command) in FORMATS[..3].iter().enumerate() {
         let folder = table.share(command, &format!("to{at}"), &[]);

@@ -32,7 +32,7 @@ impl Table {
     pub fn with_model() -> Self {
         let table = Self::empty();
         let settings = format!(
-            "model = 'test'\ngm = 'Odile'\n\n[[party]]\nplayer = 'Noor'\ncharacter = 'Wren'\n\n[chunks]\nmax_bytes = 2400\ncontext_lines = 2\n\n\
+            "model = 'test'\ngm = 'Ysane'\n\n[[party]]\nplayer = 'Noor'\ncharacter = 'Wren'\n\n[chunks]\nmax_bytes = 2400\ncontext_lines = 2\n\n\
              [models.test]\nprovider = 'openai-compatible'\nbase_url = '{}'\nname = 'scripted'\n",
             table.model.url
         );
@@ -173,13 +173,13 @@ impl From<Output> for Said {
 pub fn speech(seed: &str, lines: usize) -> String {
     let line = |at: usize| match at % 20 {
         3 => format!("Noor: I cast {}. That is {seed}-{at}.", ["Fire Bolt", "Mage Hand", "Bless"][at / 20 % 3]),
-        7 => format!("Odile: {} says hello at milestone {seed}-{at}.", ["Tolliver", "Marguerite"][at / 40 % 2]),
-        11 => format!("Odile: Wren, you're up, in fight {seed}-{at}."),
-        14 => format!("Odile: You find a lantern and {at} gold in chest {seed}-{at}."),
-        17 => format!("Odile: Later, the road bends at marker {seed}-{at}."),
+        7 => format!("Ysane: {} says hello at milestone {seed}-{at}.", ["Tolliver", "Marguerite"][at / 40 % 2]),
+        11 => format!("Ysane: Wren, you're up, in fight {seed}-{at}."),
+        14 => format!("Ysane: You find a lantern and {at} gold in chest {seed}-{at}."),
+        17 => format!("Ysane: Later, the road bends at marker {seed}-{at}."),
         _ => format!(
             "{}: We walk on past the hedges and talk of nothing much, step {seed}-{at}.",
-            ["Noor", "Odile"][at % 2]
+            ["Noor", "Ysane"][at % 2]
         ),
     };
     (0..lines).map(|at| line(at) + "\n").collect()

@@ -72,9 +72,9 @@ fn one_long_line_without_speakers_is_cut_into_chunks_and_yields_records() {
 fn converting_a_file_or_renaming_its_labels_costs_no_call() {
     let table = Table::with_model();
     table.run();
-    let lines = speech("s1", 80).replace("Noor:", "NOOR:").replace("Odile:", "SPEAKER_04:");
+    let lines = speech("s1", 80).replace("Noor:", "NOOR:").replace("Ysane:", "SPEAKER_04:");
     replace(&table, "sessions/s1.txt", "sessions/s1.vtt", webvtt(lines.lines()));
-    table.add_settings("[sessions.s1]\nspeakers = { SPEAKER_04 = 'odile' }");
+    table.add_settings("[sessions.s1]\nspeakers = { SPEAKER_04 = 'ysane' }");
     assert_eq!(table.run().1, []);
 }
 

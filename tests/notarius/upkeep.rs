@@ -9,7 +9,7 @@ fn size(table: &Table) -> usize {
 }
 
 fn edit_and_run(table: &Table, word: &str) {
-    table.edit("s1", |lines| lines[30] = format!("Odile: {word} says good morning."));
+    table.edit("s1", |lines| lines[30] = format!("Ysane: {word} says good morning."));
     table.run();
 }
 

@@ -171,10 +171,9 @@ fn by_role<T>(messages: impl Iterator<Item = (&'static str, T)>) -> Vec<(&'stati
 impl Serialize for Joined<'_> {
     /// Only for [`Verbatim`], to which it hands a finished JSON string as bytes.
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut parts: Vec<_> = self.0.iter().flat_map(|text| ["\\n\\n", text.escaped()]).skip(1).collect();
-        parts.insert(0, "\"");
-        parts.push("\"");
-        serializer.serialize_bytes(parts.concat().as_bytes())
+        let texts = self.0.iter().flat_map(|text| [br"\n\n", text.escaped()]).skip(1);
+        let quote = [&b"\""[..]];
+        serializer.serialize_bytes(&quote.into_iter().chain(texts).chain(quote).collect::<Vec<_>>().concat())
     }
 }
 

@@ -5,12 +5,14 @@ use crate::{
     names::{Folded, breaks_line},
     prompt::Texts,
 };
-use std::{fmt::Write, sync::OnceLock};
+use std::{fmt::Write, ops::Range, sync::OnceLock};
 
 #[derive(Debug)]
 pub struct Excerpt {
-    lines: Vec<Line>,
     numbered: String,
+    /// Where each line's speaker, if it has one, and its text lie in `numbered`.
+    places: Vec<(Option<Range<usize>>, Range<usize>)>,
+    lines: OnceLock<Vec<Line>>,
     folded: OnceLock<Folded>,
     words: OnceLock<Vec<Vec<Word>>>,
     rendered: Texts,
@@ -22,28 +24,31 @@ pub struct Line {
     pub text: String,
 }
 
+const USUAL_BYTES: usize = 16 << 10;
+
 impl Excerpt {
-    pub fn new(lines: Vec<Line>) -> Self {
-        let mut numbered = String::with_capacity(lines.iter().map(|line| line.text.len() + 20).sum());
-        for (line, number) in lines.iter().zip(1..) {
-            let _ = write!(numbered, "[{number}] ");
-            // A line break in speech must not let it pass for a line of the prompt.
-            for part in [line.speaker.as_deref().unwrap_or("?"), ": ", &line.text] {
-                let is_plain = part.bytes().fold(true, |plain, byte| plain & (b' '..0x80).contains(&byte));
-                match !is_plain && part.contains(breaks_line) {
-                    true => numbered.push_str(&part.replace(breaks_line, " ")),
-                    false => numbered.push_str(part),
-                }
-            }
-            numbered.push('\n');
-        }
-        numbered.pop();
-        Self { lines, numbered, folded: OnceLock::new(), words: OnceLock::new(), rendered: Texts::default() }
+    /// From each line's speaker and the fragments of its text.
+    pub fn new<'a, F: IntoIterator<Item = &'a str>>(lines: impl IntoIterator<Item = (Option<&'a str>, F)>) -> Self {
+        let mut numbered = String::with_capacity(USUAL_BYTES);
+        let places = lines.into_iter().zip(1..).map(|((speaker, fragments), number)| {
+            let _ = write!(numbered, "{}[{number}] ", if number == 1 { "" } else { "\n" });
+            let label = push_on_one_line(&mut numbered, [speaker.unwrap_or("?")]);
+            numbered.push_str(": ");
+            (speaker.map(|_| label), push_on_one_line(&mut numbered, fragments))
+        });
+        let (places, rendered) = (places.collect(), Texts::default());
+        Self { numbered, places, lines: OnceLock::new(), folded: OnceLock::new(), words: OnceLock::new(), rendered }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
     }
 
     /// Line `n` of the prompt is `lines()[n - 1]`.
     pub fn lines(&self) -> &[Line] {
-        &self.lines
+        let part = |range: &Range<usize>| self.numbered[range.clone()].to_owned();
+        let line = |(speaker, text): &(Option<_>, _)| Line { speaker: speaker.as_ref().map(part), text: part(text) };
+        self.lines.get_or_init(|| self.places.iter().map(line).collect())
     }
 
     /// `[n] SPEAKER: text`, one line each.
@@ -58,15 +63,25 @@ impl Excerpt {
 
     /// The words of each line.
     pub fn words(&self) -> &[Vec<Word>] {
-        self.words.get_or_init(|| self.lines.iter().map(|line| Word::split(&line.text)).collect())
+        self.words.get_or_init(|| self.lines().iter().map(|line| Word::split(&line.text)).collect())
     }
 
     /// The speech, one passage a line, for finding names in.
     pub fn folded(&self) -> &Folded {
-        self.folded.get_or_init(|| {
-            let mut folded = Folded::new("");
-            self.lines.iter().for_each(|line| folded.push_passage(&line.text));
-            folded
-        })
+        self.folded.get_or_init(|| Folded::passages(self.places.iter().map(|(_, text)| &self.numbered[text.clone()])))
     }
+}
+
+/// Adds `parts` with spaces between, and says where. A line break in speech must not let it pass for a line of the prompt.
+fn push_on_one_line<'a>(text: &mut String, parts: impl IntoIterator<Item = &'a str>) -> Range<usize> {
+    let start = text.len();
+    for part in parts {
+        text.extend((text.len() > start).then_some(' '));
+        let is_plain = part.bytes().fold(true, |plain, byte| plain & (b' '..0x80).contains(&byte));
+        match !is_plain && part.contains(breaks_line) {
+            true => text.push_str(&part.replace(breaks_line, " ")),
+            false => text.push_str(part),
+        }
+    }
+    start..text.len()
 }

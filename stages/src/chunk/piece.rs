@@ -1,6 +1,6 @@
 //! A chunk: the units behind an excerpt, and the way back from its line numbers to their ids.
 
-use super::{Excerpt, Line, Span, lines};
+use super::{Excerpt, Span, lines};
 use crate::{
     document::{Document, Unit},
     evidence::{SourceRef, outside_excerpt},
@@ -49,12 +49,8 @@ impl Chunk {
 
     /// What a prompt shows of this chunk.
     pub fn excerpt(&self) -> Excerpt {
-        let lines = self.lines.iter().map(|line| {
-            let units = &self.document.units[line.clone()];
-            let text = units.iter().map(|unit| unit.text.as_str()).collect::<Vec<_>>().join(" ");
-            Line { speaker: units[0].speaker.clone(), text }
-        });
-        Excerpt::new(lines.collect())
+        let lines = self.lines.iter().map(|line| &self.document.units[line.clone()]);
+        Excerpt::new(lines.map(|units| (units[0].speaker.as_deref(), units.iter().map(|unit| unit.text.as_str()))))
     }
 
     /// A reference from one line of the excerpt to another. A number outside it stays invalid.

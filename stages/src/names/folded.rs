@@ -18,10 +18,15 @@ impl Folded {
         folded
     }
 
-    /// Adds `text` as a passage of its own: no name spans two passages.
-    pub fn push_passage(&mut self, text: &str) {
-        self.0.push_str("\n ");
-        self.push(text);
+    /// No name spans two passages.
+    pub fn passages<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let mut folded = Self(String::with_capacity(texts.clone().map(|text| text.len() + 4).sum()));
+        folded.0.push(' ');
+        for text in texts {
+            folded.0.push_str("\n ");
+            folded.push(text);
+        }
+        folded
     }
 
     /// Whether the tokens of `name` stand here whole and in a row.

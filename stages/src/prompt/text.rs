@@ -18,7 +18,7 @@ pub struct Texts(Mutex<Vec<Text>>);
 struct Inner {
     text: Arc<str>,
     digest: OnceLock<[u8; 32]>,
-    json: OnceLock<String>,
+    json: OnceLock<Vec<u8>>,
 }
 
 impl Text {
@@ -31,8 +31,12 @@ impl Text {
     }
 
     /// As it stands between the quotes of a JSON string.
-    pub fn escaped(&self) -> &str {
-        let json = self.0.json.get_or_init(|| serde_json::to_string(self).expect("any text can be JSON"));
+    pub fn escaped(&self) -> &[u8] {
+        let json = self.0.json.get_or_init(|| {
+            let mut json = Vec::with_capacity(self.len() * 9 / 8);
+            serde_json::to_writer(&mut json, self).expect("any text can be JSON");
+            json
+        });
         &json[1..json.len() - 1]
     }
 }

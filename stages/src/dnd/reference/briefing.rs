@@ -23,7 +23,7 @@ pub struct Briefing<'a> {
 impl Briefing<'_> {
     /// The prompt's transcript is this briefing's excerpt by construction, so only emptiness is left to check.
     pub fn request(&self, lane: &str, prompt: &Prompt, schema: &Arc<Schema>) -> Result<Request, String> {
-        if self.excerpt.lines().is_empty() {
+        if self.excerpt.is_empty() {
             return Err(format!("{lane}: the chunk has no units"));
         }
         Ok(prompt.render(schema, self.excerpt.rendered(), |slot| match slot {
