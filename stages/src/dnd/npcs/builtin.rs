@@ -24,7 +24,8 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Npc>> {
     let talk = Talk::new(briefing);
     let in_play = |person: &Person| {
         person.mentions.iter().any(|mention| {
-            talk.worldliness(mention.line.saturating_sub(4)..talk.lines.len().min(mention.line + 5)) <= 0
+            talk.lines[mention.line].words[mention.words.start].quoted
+                || talk.worldliness(mention.line.saturating_sub(4)..talk.lines.len().min(mention.line + 5)) <= 0
         })
     };
     let npcs = talk.people().into_iter().filter(in_play).map(|mut person| {
@@ -35,7 +36,7 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Npc>> {
             let is_story = said.narrates()
                 && sentence.len() >= SHORTEST_DESCRIPTION
                 && !sentence.iter().any(|word| word.quoted || word.asked);
-            Reverse((mention.introduces, is_story, said.narrates(), mention.weight))
+            Reverse((mention.signs.introduces, is_story, said.narrates(), mention.signs.weight))
         });
         let (description, described_at) = description(&talk, &person);
         let mut cited: Vec<_> =
@@ -63,7 +64,7 @@ fn description(talk: &Talk, person: &Person) -> (String, usize) {
     let mention = &person.mentions[0];
     let said = &talk.lines[mention.line];
     let sentence = said.sentence_at(mention.words.start);
-    if !mention.introduces {
+    if !mention.signs.introduces {
         let start = sentence.start.max(mention.words.start.saturating_sub(PASSING_WORDS / 2));
         return (said.clip(sentence.clone(), start..start + PASSING_WORDS), mention.line);
     }

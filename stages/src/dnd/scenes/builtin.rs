@@ -126,8 +126,8 @@ fn story_title(talk: &Talk) -> Option<String> {
         let narrated = person.mentions.iter().filter(|mention| talk.lines[mention.line].narrates());
         narrated
             .filter(|mention| {
-                mention.introduces
-                    || (mention.weight > 0 && !talk.lines[mention.line].words[mention.words.start].quoted)
+                mention.signs.introduces
+                    || (mention.signs.weight > 0 && !talk.lines[mention.line].words[mention.words.start].quoted)
             })
             .count()
     };

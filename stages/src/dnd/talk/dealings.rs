@@ -25,20 +25,23 @@ pub enum Change<'a> {
 
 pub(super) static TO: Cue = Cue::new("to, over/back to");
 static YOU: Cue = Cue::new("you, to/for you");
-static AND: Cue = Cue::new("and/plus, as well as");
+pub(super) static AND: Cue = Cue::new("and/plus about/around/roughly?, as well as");
 
 /// A table repeats a deal within this many lines, as it is agreed, done and written down.
 const ECHO_LINES: usize = 15;
 
 impl<'a> Talk<'a> {
-    /// What happens to goods other than coins.
+    /// What happens to goods other than coins, with the most telling report of each dealing.
     pub fn goods_dealings(&self) -> Vec<Dealing<'a>> {
-        self.distinct(self.goods())
-    }
-
-    /// What happens to coins.
-    pub fn money_dealings(&self) -> Vec<Dealing<'a>> {
-        self.distinct(self.money())
+        let mut kept: Vec<Dealing> = Vec::new();
+        for dealing in self.without_recap(self.goods()) {
+            let mut recent = kept.iter_mut().rev().take_while(|old| old.lines.end + ECHO_LINES > dealing.lines.start);
+            match recent.find(|old| old.is_echoed_by(&dealing)) {
+                Some(old) => old.sharpen(&dealing),
+                None => kept.push(dealing),
+            }
+        }
+        kept
     }
 
     /// Whether the player of line `at` does what the verb at word `verb` says.
@@ -70,25 +73,33 @@ impl<'a> Talk<'a> {
         }
     }
 
-    /// Drops what a recap retells, and keeps the most telling report of each dealing.
-    fn distinct(&self, dealings: Vec<Dealing<'a>>) -> Vec<Dealing<'a>> {
+    pub(super) fn without_recap(&self, mut dealings: Vec<Dealing<'a>>) -> Vec<Dealing<'a>> {
         let recap = if dealings.is_empty() { 0..0 } else { self.recap().unwrap_or_default() };
-        let mut kept: Vec<Dealing> = Vec::new();
-        for dealing in dealings.into_iter().filter(|dealing| !recap.contains(&dealing.lines.start)) {
-            let mut recent = kept.iter_mut().rev().take_while(|old| old.lines.end + ECHO_LINES > dealing.lines.start);
-            match recent.find(|old| old.is_echoed_by(&dealing)) {
-                Some(old) if old.change == Change::Gained(PARTY) && dealing.change != Change::Seen => {
-                    (old.change, old.lines.end) = (dealing.change, old.lines.end.max(dealing.lines.end));
-                }
-                Some(_) => {}
-                None => kept.push(dealing),
-            }
-        }
-        kept
+        dealings.retain(|dealing| !recap.contains(&dealing.lines.start));
+        dealings
+    }
+}
+
+impl Change<'_> {
+    pub(super) fn is_outlay(self) -> bool {
+        matches!(self, Self::Lost(_) | Self::Passed(..))
     }
 }
 
 impl Dealing<'_> {
+    /// Takes from a later report of the same dealing who it was that gained or paid.
+    pub(super) fn sharpen(&mut self, later: &Self) {
+        if let (Change::Gained(PARTY) | Change::Seen, Change::Gained(_)) | (Change::Lost(PARTY), Change::Lost(_)) =
+            (self.change, later.change)
+        {
+            (self.change, self.lines.end) = (later.change, self.lines.end.max(later.lines.end));
+        }
+    }
+
+    pub(super) fn is_for_another(&self, later: &Self) -> bool {
+        matches!((self.change, later.change), (Change::Passed(_, first), Change::Passed(_, second)) if first != second)
+    }
+
     fn is_echoed_by(&self, later: &Self) -> bool {
         let same_way = match (self.change, later.change) {
             (_, Change::Seen) | (Change::Gained(_), Change::Gained(_)) | (Change::Lost(_), Change::Lost(_)) => true,

@@ -2,7 +2,7 @@
 
 use super::{
     Finder, Said, Talk, capitalized,
-    personhood::{self, Form},
+    personhood::{self, Form, Signs},
     vocabulary::{DETERMINER, GRAMMAR, KIN, MONSTER, RANK, ROLE, is_everyday},
 };
 use crate::chunk::Word;
@@ -15,10 +15,7 @@ pub struct Mention {
     pub words: Range<usize>,
     /// Without them.
     pub name: String,
-    /// Whether the words around it say who this is.
-    pub introduces: bool,
-    /// How strongly they speak for a person, or against.
-    pub weight: i32,
+    pub signs: Signs,
 }
 
 const LONGEST_NAME: usize = 4;
@@ -39,10 +36,12 @@ impl Talk<'_> {
             };
             let titles = (0..bare.start).rev().take(MOST_TITLES);
             let first = titles.take_while(|&title| is_rank(said, title) && !said.words[title + 1].after_pause).last();
-            let form = Form { titled: first.is_some(), listed, plain: !listed && name.split(' ').all(is_everyday) };
+            let is_epithet = self.is_epithet(said, bare.start);
+            let plain = !listed && !is_epithet && name.split(' ').all(is_everyday);
+            let full = self.cased && name.contains(' ') && !name.split(' ').any(is_everyday);
             let words = first.unwrap_or(bare.start)..bare.end;
-            let (weight, introduces) = self.personhood(line, words.clone(), form);
-            mentions.push(Mention { line, words, name, introduces, weight });
+            let signs = self.personhood(line, words.clone(), Form { titled: first.is_some(), listed, plain, full });
+            mentions.push(Mention { line, words, name, signs });
             at = bare.end;
         }
         mentions
@@ -50,7 +49,9 @@ impl Talk<'_> {
 
     fn name_at(&self, said: &Said, start: usize) -> Option<(Range<usize>, String)> {
         let words = said.words;
-        if !self.is_name_word(said, start) || is_role(&words[start]) || is_rank(said, start) {
+        if self.is_epithet(said, start) {
+            return Some((start..start + 2, format!("The {}", said.stem(start + 1))));
+        } else if !self.is_name_word(said, start) || is_role(&words[start]) || is_rank(said, start) {
             return None;
         }
         let goes_on = |&at: &usize| {
@@ -68,6 +69,14 @@ impl Talk<'_> {
         let parts: Vec<_> = (start..=last).map(|at| capitalized(said.stem(at))).collect();
         let text = said.text(start..last + 1);
         Some((start..last + 1, parts.join(if text.contains(' ') { " " } else { "-" })))
+    }
+
+    /// "The Ferryman", where capitals show that a trade stands for a name.
+    fn is_epithet(&self, said: &Said, the: usize) -> bool {
+        let [role, next @ ..] = said.after(the + 1, 2) else { return false };
+        let ends = next.first().is_none_or(|word| !word.capital || word.after_pause);
+        let is_trade = || ROLE.has(role) && !RANK.has(role) && (role.possessive || !said.word(the + 1).ends_with('s'));
+        self.cased && role.capital && ends && said.word(the).eq_ignore_ascii_case("the") && is_trade()
     }
 
     fn is_name_word(&self, said: &Said, at: usize) -> bool {

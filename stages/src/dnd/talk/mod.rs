@@ -3,6 +3,7 @@
 //! Rules look at words. Case, punctuation and speakers sharpen them where a transcript has those.
 
 mod asides;
+mod companions;
 mod creatures;
 mod cue;
 mod dealings;
@@ -23,13 +24,14 @@ mod things;
 pub mod vocabulary;
 
 pub use asides::{BREAK, CLOSING, RESUMING};
+pub use companions::is_familiar;
 pub use creatures::FOE_STRIKES;
 pub use cue::Cue;
 pub use dealings::{Change, Dealing};
 pub use finder::Finder;
 pub use numbers::number;
 pub use people::Person;
-pub use personhood::{I_AM, SPEAKS, is_familiar};
+pub use personhood::{I_AM, SPEAKS};
 pub use places::ARRIVAL;
 pub use said::{Mood, Said, Voice, capitalized};
 

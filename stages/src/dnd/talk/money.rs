@@ -2,115 +2,221 @@
 
 use super::{
     Change, Cue, Dealing, Talk,
-    prices::{COSTS, HAGGLE_LINES, HOW_MUCH, REACH},
+    dealings::AND,
+    number,
+    prices::{COSTS, HAGGLE_LINES, ORDERS, REACH, TOTAL},
     sums::{METAL, Sum, sums},
+    vocabulary::GRAMMAR,
 };
 use crate::dnd::item_occurrences::PARTY;
 use std::ops::Range;
 
 // What a player says.
 static PAYS: Cue = Cue::new(
-    "pay/give/hand/pass/toss/throw/slip/slide/flip/drop/put/place/leave/tip/spend/push/donate/slap/lay/set/send/lend/\
-     bet/produce/cover/handle/include/contribute, paying/giving/handing/passing/tossing/slipping/sliding/dropping/\
-     putting/leaving, count/fork/shell out/over, take/pull out, mark/cross off, chip/pitch in, will/i'll do",
+    "pay/give/hand/pass/toss/throw/slip/slide/flip/flick/drop/put/place/leave/tip/spend/push/donate/slap/lay/set/send/\
+     lend/plop/plunk/press/produce/cover/handle/include/contribute/bet/wager/raise/ante/deduct/subtract, \
+     paying/giving/handing/passing/tossing/throwing/slipping/sliding/dropping/putting/leaving/spending/sending/betting, \
+     count/fork/shell/take/pull out/over, mark/marking/cross off, chip/pitch in, will/i'll do, in for",
 );
 static OFFERS: Cue = Cue::new("i'll/will give/pay you");
-static HERE_IS: Cue = Cue::new("here's, here is/are, here you go");
-static FOR_YOU: Cue = Cue::new("here you go, for you $");
+static HERE_IS: Cue = Cue::new("here's, here is/are, here/there you go, ^ here $");
+static FOR_YOU: Cue = Cue::new("here/there you go, for you $, for your trouble+/time");
 static TAKES: Cue = Cue::new("take/taking/pocket/keep/grab/collect/add/scoop");
+static AND_PAYS: Cue = Cue::new("out, and i? put/give/hand/toss/throw/slide/place/drop/set/leave");
+static ELSEWHERE: Cue = Cue::new("back/off");
 static ASKS_FOR: Cue = Cue::new("i/i'll/we/we'll/let's/i'd/to .. take/get/buy/need/like/spend");
+static PART: Cue = Cue::new("of the/those/my/your");
 static WORTH: Cue = Cue::new("worth");
 
 // What the game master says.
 static CHARGES: Cue = Cue::new(
-    "mark/deduct/subtract, cross/take/knock off, you pay/spend/hand/give/lose/drop/put/place, takes/collects the/your",
+    "mark/deduct/subtract, cross/take/knock off, you .. pay/spend/hand/give/lose/drop/put/place/toss, \
+     takes/collects/pockets/accepts the/your",
 );
 static GRANTS: Cue = Cue::new(
-    "you .. find/get/receive/gather/collect/earn/gain/count/recover, to find/gather/pull/pilfer/collect, have found, \
-     hands/gives/pays/tosses/passes/slides you/over, pushes/slides/hands it, counts/pulls/contains/containing/add, \
-     total of/between, total .. was/is",
+    "you .. find/get/receive/gather/collect/earn/gain/count/recover/win/won, you're/are .. given/handed/paid/awarded, \
+     to find/gather/pull/pilfer/collect/scrounge, have found, gets/nets/earns you, back to you, \
+     hands/gives/pays/tosses/passes/slides/throws you/over/each, pushes/slides/hands it, counts/pulls/add",
 );
-static HOLDS: Cue = Cue::new("there's, there is/are, inside, they/he/she have/has, purse/pouch/bag/chest/sack with/of");
-static SUPPOSES: Cue = Cue::new("if/unless/don't/not/could");
-static RATE: Cue = Cue::new("per/if/worth, a/an head/night/day/week/person/hour");
+static HANDS_OVER: Cue = Cue::new(
+    "here's/here is? your, as promised/agreed, your winnings/prize, \
+     hands/tosses/slides/pushes/passes/drops/sets/places .. pouch/purse/sack/bag/coin+/money, counts/count out",
+);
+static HOLDS: Cue = Cue::new(
+    "there's, there is/are, inside, contain+/containing/holds, they/he/she have/has, purse/pouch/bag/chest/sack with/of",
+);
+static SUPPOSES: Cue = Cue::new("if/unless/don't/not/could, get to, can get/buy/have");
+/// What makes a sum a promise, a debt or a value, rather than coins on the table.
+static ON_PAPER: Cue = Cue::new(
+    "worth/value/valued/debt/owe+/owed/bail/bounty/offer+/offered/offering/willing/discount/pot/salary/wage+, \
+     pay/paying/give you/them, will/would/i'll/we'll/can/to pay, upon/when/once .. return/done/bring",
+);
+static DIFFERS: Cue = Cue::new("by/than/minus");
+static RATE: Cue = Cue::new("per/if/worth/discount, a/an head/night/day/week/month/hour");
 
-// What either says of a share.
-static EACH: Cue = Cue::new("each/apiece, a piece/person, per person, for/to each/everybody/everyone");
+// What anyone says.
+pub(super) static EACH: Cue = Cue::new("each/apiece, a piece/person, per person, for/to each/everybody/everyone");
 static GETS_EACH: Cue = Cue::new("everybody/everyone/each gets/get/takes/take/got, split/divvy/divide");
-static TAKINGS: Cue = Cue::new("split/splitting/divvy/divide/divided/reward/loot/bounty/ways");
+static SEARCHES: Cue = Cue::new(
+    "loot/looting/search/searching/rifle/rifling/pickpocket/pockets, investigation check, you find, count it/them",
+);
+static SHARES: Cue = Cue::new("split/splitting/divvy/divide/divided/reward/loot/ways");
+static ANEW: Cue = Cue::new("another/also/too/additional/again/extra, as well");
+static CORRECTS: Cue = Cue::new("make it/that, actually/sorry/instead");
 
-/// Takings are shared out within this many lines of being spoken of.
-const SHARING_LINES: usize = 4 * HAGGLE_LINES;
+/// The talk stays on one matter for at most this many lines, and so may say a sum over.
+const MATTER_LINES: usize = 30;
 
 impl<'a> Talk<'a> {
-    pub(super) fn money(&self) -> Vec<Dealing<'a>> {
+    /// What happens to coins.
+    pub fn money_dealings(&self) -> Vec<Dealing<'a>> {
         let mut dealings = Vec::new();
+        let mut last_sum: Option<(usize, String)> = None;
         for (at, said) in self.lines.iter().enumerate() {
-            for sum in sums(said) {
-                let at_once = |change: Option<Change<'a>>| Some((change?, at));
-                let change = at_once(self.paid_or_taken(at, &sum.words)).or_else(|| self.narrated(at, &sum));
-                let Some((change, last)) = change.or_else(|| at_once(self.shared_out(at, &sum.words))) else {
+            let mut sums = sums(said);
+            match sums.last() {
+                Some(sum) => last_sum = Some((at, sum.amounts[0].0.clone())),
+                None => sums.extend(last_sum.as_ref().and_then(|(line, coin)| self.matched(at, *line, coin))),
+            }
+            for sum in sums {
+                let change = self.continued(dealings.last(), at, &sum.words);
+                let change =
+                    change.or_else(|| self.paid_or_taken(at, &sum.words)).or_else(|| self.shared_out(at, &sum.words));
+                let Some((change, last)) = change.map(|change| (change, at)).or_else(|| self.narrated(at, &sum)) else {
                     continue;
                 };
-                let dealing =
-                    |(name, quantity)| Dealing { name, quantity: Some(quantity), change, lines: at..last + 1 };
-                dealings.extend(sum.amounts.into_iter().map(dealing));
+                for (name, quantity) in sum.amounts {
+                    let dealing = Dealing { name, quantity: Some(quantity), change, lines: at..last + 1 };
+                    self.enter(&mut dealings, dealing, &sum.words);
+                }
             }
         }
-        dealings
+        self.without_recap(dealings)
+    }
+
+    /// Adds `new`, unless it says an earlier dealing over or adds earlier ones up.
+    fn enter(&self, dealings: &mut Vec<Dealing<'a>>, new: Dealing<'a>, sum: &Range<usize>) {
+        let (at, said) = (new.lines.start, &self.lines[new.lines.start]);
+        let says = |cue: &Cue| cue.is_in(said.before(sum.start, REACH)) || cue.is_in(said.after(sum.end, 3));
+        let recent = dealings.iter().rposition(|old| old.lines.end + MATTER_LINES <= at).map_or(0, |stale| stale + 1);
+        let is_other_payer = |old: &Dealing| {
+            let first = &self.lines[old.lines.start];
+            let both_pay = old.change.is_outlay() && new.change.is_outlay();
+            both_pay && !first.narrates() && !said.narrates() && (first.voice != said.voice || old.is_for_another(&new))
+        };
+        let mut total = 0;
+        for old in dealings[recent..].iter_mut().rev().filter(|old| old.name == new.name) {
+            total += old.quantity.unwrap_or(0);
+            if old.quantity == new.quantity {
+                let is_passed_on = matches!((old.change, new.change), (Change::Gained(_), Change::Passed(..)));
+                if is_passed_on || is_other_payer(old) || (says(&ANEW) && old.lines.start < at) {
+                    break;
+                }
+                return old.sharpen(&new);
+            } else if said.narrates() && Some(total) == new.quantity {
+                return;
+            }
+        }
+        if said.narrates() && new.change.is_outlay() && (says(&CORRECTS) || says(&TOTAL)) {
+            let is_quote = |old: &Dealing| old.change.is_outlay() && self.lines[old.lines.start].narrates();
+            dealings.pop_if(|old| is_quote(old) && old.lines.start < at && old.lines.end + HAGGLE_LINES > at);
+        }
+        dealings.push(new);
+    }
+
+    /// "I put in two as well", just after line `named` has said which coin.
+    fn matched(&self, at: usize, named: usize, coin: &str) -> Option<Sum> {
+        let said = Some(&self.lines[at]).filter(|said| at <= named + 2 && said.plays())?;
+        let start = PAYS.find(said.words)?.end;
+        let start = start + said.after(start, 2).iter().take_while(|word| GRAMMAR.has(word)).count();
+        let (quantity, length) = number(said.after(start, REACH)).filter(|(quantity, _)| *quantity > 0)?;
+        let next = said.after(start + length, 1).first().filter(|word| !word.after_pause);
+        let sum = Sum { words: start..start + length, amounts: vec![(coin.to_owned(), quantity)] };
+        next.is_none_or(|word| GRAMMAR.has(word) && said.word(sum.words.end) != "of").then_some(sum)
+    }
+
+    /// "And three silver" goes the way of the sum that its speaker has just named.
+    fn continued(&self, last: Option<&Dealing<'a>>, at: usize, sum: &Range<usize>) -> Option<Change<'a>> {
+        let said = &self.lines[at];
+        let is_own = |last: &&Dealing| last.lines.start + 2 >= at && self.lines[last.lines.start].voice == said.voice;
+        let goes_on = sum.start <= 2 && AND.ends(said.before(sum.start, 2)) && !said.asks(sum.start);
+        last.filter(is_own).filter(|_| goes_on).map(|last| last.change)
     }
 
     fn paid_or_taken(&self, at: usize, sum: &Range<usize>) -> Option<Change<'a>> {
         let said = Some(&self.lines[at]).filter(|said| said.plays())?;
-        let before = said.before(sum.start, REACH);
+        let (before, after) = (said.before(sum.start, REACH), said.after(sum.end, 3));
         let done = |verbs: &Cue| {
             let verb = sum.start - before.len() + verbs.find_all(before).last()?.start;
             self.does(at, verb).then_some(verb)
         };
-        if WORTH.starts(said.after(sum.end, 1)) {
+        if PART.ends(before) {
+            None
+        } else if WORTH.starts(after) {
             // Whoever orders ten gold worth of ink pays ten gold.
-            let is_ordered = ASKS_FOR.is_in(before) && !said.is_supposed(sum.start) && self.is_unopposed(at);
+            let is_wanted = ASKS_FOR.is_in(before) || (sum.start <= 1 && self.is_shopping(at));
+            let is_ordered = is_wanted && !said.is_supposed(sum.start) && self.is_unopposed(at);
             is_ordered.then(|| Change::Lost(self.actor(at)))
-        } else if let Some(verb) = done(&PAYS) {
+        } else if let Some(verb) = done(&PAYS).or_else(|| done(&TAKES).filter(|_| AND_PAYS.starts(after))) {
             let is_mere_offer = OFFERS.is_in(said.before(sum.start, REACH + 2)) && self.accepted(at).is_none();
             self.given(at, verb, sum).filter(|_| !is_mere_offer)
         } else if HERE_IS.is_in(said.before(sum.start, 4)) || FOR_YOU.starts(&said.words[sum.end..]) {
             self.given(at, sum.start, sum)
+        } else if let Some(verb) = done(&TAKES) {
+            (sum.start - verb <= 3 && !ELSEWHERE.starts(after)).then(|| Change::Gained(self.actor(at)))
         } else {
-            done(&TAKES).filter(|verb| sum.start - verb <= 3).map(|_| Change::Gained(self.actor(at)))
+            let is_bare = before.len() <= 2 && !said.narrates() && !said.asks(sum.start);
+            (is_bare && self.is_received(at)).then(|| Change::Lost(self.actor(at)))
         }
     }
 
     /// The change that the game master tells of, and the line that settles it.
     fn narrated(&self, at: usize, sum: &Sum) -> Option<(Change<'a>, usize)> {
         let Range { start, end } = sum.words;
-        let said = Some(&self.lines[at]).filter(|said| said.narrates() && !said.asks(start))?;
-        let (before, after) = (said.before(start, REACH), said.after(end, 2));
-        let is_told = !said.words[start].quoted && !SUPPOSES.is_in(before);
-        let nearest = |cue: &Cue| cue.find_all(before).last().map(|found| found.end);
+        let said = Some(&self.lines[at]).filter(|said| said.narrates())?;
+        // Loot is read out as a list, so its verb may lie far back.
+        let (clause, before, after) = (said.before(start, 3 * REACH), said.before(start, REACH), said.after(end, 2));
+        let is_stated = !said.asks(start) && !SUPPOSES.is_in(before);
+        let is_told = is_stated && !said.words[start].quoted;
+        let nearest = |cue: &Cue| cue.find_all(clause).last().map(|found| found.end);
+        let is_granted = || GRANTS.is_in(clause) && !self.is_shopping(at);
+        let is_loot = || self.is_about(at, &SEARCHES, 2 * HAGGLE_LINES);
+        let is_handed = || is_stated && self.is_about(at, &HANDS_OVER, 0) && !self.is_shopping(at);
         // Of a price for one and a total, the total is paid.
         let is_unit_price = EACH.starts(after) && METAL.is_in(&said.words[end..]);
-        if is_unit_price || RATE.starts(after) || WORTH.is_in(before) {
-            None
-        } else if is_told && CHARGES.is_in(before) {
-            Some((Change::Lost(self.addressee(at, start).unwrap_or(PARTY)), at))
-        } else if is_told && nearest(&GRANTS) > nearest(&COSTS) && !HOW_MUCH.is_in(before) {
-            Some((Change::Gained(PARTY), at))
-        } else if is_told && HOLDS.is_in(before) {
-            Some((Change::Seen, at))
+        let is_on_paper = ON_PAPER.is_in(said.before(start, 2 * REACH)) && nearest(&ON_PAPER) >= nearest(&COSTS);
+        let is_confirmed = || said.asks(start) && self.accepted(at).is_some();
+        // No price is asked in three kinds of coin.
+        let is_hoard = sum.amounts.len() > 2;
+        let change = if is_unit_price || is_on_paper || RATE.starts(after) || DIFFERS.ends(before) {
+            return None;
+        } else if CHARGES.is_in(before) && nearest(&CHARGES) >= nearest(&GRANTS) && (is_told || is_confirmed()) {
+            Change::Lost(self.addressee(at, start).unwrap_or(PARTY))
+        } else if COSTS.is_in(clause) && nearest(&COSTS) > nearest(&GRANTS) {
+            return self.price_paid(at, sum);
+        } else if is_handed() || (is_told && (is_hoard || is_granted() || is_loot())) {
+            Change::Gained(PARTY)
+        } else if is_told && HOLDS.is_in(clause) {
+            if self.is_shopping(at) { return None } else { Change::Seen }
         } else {
-            self.price_paid(at, sum)
-        }
+            return self.price_paid(at, sum);
+        };
+        Some((change, at))
     }
 
     /// Each member's share of the party's takings.
     fn shared_out(&self, at: usize, sum: &Range<usize>) -> Option<Change<'a>> {
         let said = &self.lines[at];
-        let of_takings =
-            || self.lines[at.saturating_sub(SHARING_LINES)..=at].iter().any(|said| TAKINGS.is_in(said.words));
-        let is_share =
-            GETS_EACH.is_in(said.before(sum.start, 2 * REACH)) || (EACH.starts(said.after(sum.end, 4)) && of_takings());
+        let is_share = GETS_EACH.is_in(said.before(sum.start, 2 * REACH))
+            || (EACH.starts(said.after(sum.end, 4)) && self.is_about(at, &SHARES, MATTER_LINES));
         let is_stated = !said.asks(sum.start) && !said.is_supposed(sum.start) && !said.words[sum.start].quoted;
-        (is_share && is_stated).then_some(Change::Gained(PARTY))
+        (is_share && is_stated && !self.is_shopping(at)).then_some(Change::Gained(PARTY))
+    }
+
+    /// Whether `matter` comes up in line `at` or the `lines` before it, and no purchase since.
+    fn is_about(&self, at: usize, matter: &Cue, lines: usize) -> bool {
+        let talk = self.lines[at.saturating_sub(lines)..=at].iter().rev();
+        talk.take_while(|said| !COSTS.is_in(said.words) && !ORDERS.is_in(said.words))
+            .any(|said| matter.is_in(said.words))
     }
 }

@@ -24,12 +24,15 @@ impl Talk<'_> {
     /// The people named, in the order of their first mention.
     pub fn people(&self) -> Vec<Person> {
         let glossary = Finder::new(self.briefing.glossary);
-        let mentions: Vec<_> = (0..self.lines.len()).flat_map(|at| self.mentions(at, &glossary)).collect();
+        // A recap tells of guests and the party's own dead just as it tells of NPCs.
+        let recap = self.recap().unwrap_or_default();
+        let played = (0..self.lines.len()).filter(|at| !recap.contains(at));
+        let mentions: Vec<_> = played.flat_map(|at| self.mentions(at, &glossary)).collect();
         // A lone first name or surname belongs to the only full name that has it.
         let mut bearers = BTreeMap::new();
-        let full_names = mentions.iter().filter(|mention| mention.name.contains(' ') && mention.weight >= 0);
+        let full_names = mentions.iter().filter(|mention| mention.name.contains(' ') && mention.signs.weight >= 0);
         for Mention { name, .. } in full_names {
-            for part in name.split(' ') {
+            for part in name.split(' ').filter(|part| *part != "The") {
                 let bearer = bearers.entry(key(part)).or_insert_with(|| Some(name.clone()));
                 bearer.take_if(|bearer| key(bearer) != key(name));
             }
@@ -49,15 +52,16 @@ impl Talk<'_> {
         let note = listed.and_then(|entry| entry.note.as_deref()).map(Word::split).unwrap_or_default();
         // The name of a place seldom comes up twice without a preposition.
         let is_bare = |mention: &Mention| {
-            mention.weight >= 0 && !WHERE.ends(self.lines[mention.line].before(mention.words.start, 2))
+            mention.signs.weight >= 0 && !WHERE.ends(self.lines[mention.line].before(mention.words.start, 2))
         };
         let recurs = mentions.len() > 1 && mentions.iter().all(is_bare);
-        let weight = mentions.iter().map(|mention| mention.weight).sum::<i32>() + i32::from(recurs);
+        let weight = mentions.iter().map(|mention| mention.signs.weight).sum::<i32>() + i32::from(recurs);
         // Players make up names in jest, so one that only they say needs much more.
         let is_known = listed.is_some()
             || weight > 2 * LEAST_WEIGHT
             || mentions.iter().any(|mention| self.lines[mention.line].narrates());
-        let is_person = note.iter().take(NOTE_WORDS).any(is_role) || (weight >= LEAST_WEIGHT && is_known);
+        let is_voiced = listed.is_some() || mentions.iter().any(|mention| mention.signs.is_voiced);
+        let is_person = note.iter().take(NOTE_WORDS).any(is_role) || (weight >= LEAST_WEIGHT && is_known && is_voiced);
         is_person && !self.is_seated(name) && !name.split(' ').next().is_some_and(|first| self.is_seated(first))
     }
 

@@ -1,7 +1,7 @@
 //! The signs that a name is an NPC's, and not a place's, a player character's or a familiar's.
 
 use super::{
-    Cue, Said, Talk, Voice,
+    Cue, FOE_STRIKES, ME, Said, Talk, Voice, is_familiar,
     mentions::is_role,
     vocabulary::{DETERMINER, GRAMMAR, PLACE, RANK, ROLE},
 };
@@ -16,6 +16,17 @@ pub(super) struct Form {
     pub listed: bool,
     /// Made of everyday words, as "Hope" and "Iron Company" are.
     pub plain: bool,
+    /// Two or more words that English lacks, as a first name and a surname are.
+    pub full: bool,
+}
+
+pub struct Signs {
+    /// How strongly they speak for a person, or against.
+    pub weight: i32,
+    /// Whether they say who this is.
+    pub introduces: bool,
+    /// Whether they show more than a familiar would: someone who talks, is talked about in the world, or attacks.
+    pub is_voiced: bool,
 }
 
 // Sure signs.
@@ -30,17 +41,18 @@ static NAMING: Cue = Cue::new(
      introduce+/introduced himself/herself/themselves/myself as",
 );
 pub static I_AM: Cue = Cue::new("i'm, i am, my name is, name's, call me");
-static ASKS_NAME: Cue =
+static GREETS: Cue = Cue::new("nice/pleasure/pleased/good to meet you");
+pub(super) static ASKS_NAME: Cue =
     Cue::new("what's/is/was your/his/her name, your/his/her name $, your name again/is, who are you, call you $");
 
 // Hints.
 static ACTS: Cue = Cue::new(
     "looks/turns/goes/walks/steps/takes/gives/pulls/puts/points/reaches/sits/stands/comes/enters/hands/holds/waves/\
      shakes/approaches/leads/grabs/runs/casts/attacks/said/told/asked/gave/wants/knows/owns/thought/sent/who/himself/\
-     herself, is going/standing/sitting/looking/currently/there/here, is a/an .. man/woman/guy",
+     herself, is going/standing/sitting/looking/working/waiting/currently/there/here/inside, over there, is a/an .. man/woman/guy",
 );
 static MEETING: Cue = Cue::new(
-    "this is, talk/talked/talking/speak/spoke/speaking to/with, ask/asked/tell/told/meet/met/who's, who is, \
+    "this is, talk/talked/talking/speak/spoke/speaking to/with, ask/asked/tell/told/meet/met/who's/where's, who/where is, \
      hello/hi, turn+/look+ to/at, watch/see as, work+/working for, to you",
 );
 static WATCHED: Cue = Cue::new("see/hear/watch/notice");
@@ -55,30 +67,18 @@ static WHERE: Cue = Cue::new(
 );
 static ARTICLE: Cue = Cue::new("a/an/the/some/two/three/these/those/your/my");
 static USES: Cue = Cue::new("cast/casts/casting/use/uses/using/have/has");
-static DIVINE: Cue =
-    Cue::new("goddess/deity/worship+/pray/prayer/praying, the/a/your god, symbol/temple/shrine/statue/followers of/to");
-static GOD: Cue = Cue::new("god/goddess/deity");
+static DIVINE: Cue = Cue::new(
+    "goddess/deity/worship+/pray/prayer/praying, the/a/your god, symbol/temple/shrine/statue/altar/followers/priest/priestess/cleric/grace/blessing/avatar of/to",
+);
+static GOD: Cue = Cue::new("god/goddess/deity/gods");
 static CREDITS: Cue = Cue::new("our .. friend/guest/sponsor/artist");
+static IS: Cue = Cue::new("is");
 static OF: Cue = Cue::new("of");
 static TO_A_PLAYER: Cue = Cue::new(
     "you're/you are? up, your turn, make/roll a/an, roll, give me a, go ahead and, \
      what do/are/would you do/doing/like",
 );
 static TO_YOU: Cue = Cue::new("you/you're/your, as you");
-
-// Signs of a familiar.
-static KEPT: Cue = Cue::new(
-    "familiar $, my/your familiar/pet/steed/cat/owl/dog/horse/bird/raven/rat/wolf, unseen servant, \
-     pet+/petting/scoop+ up?, pick+ up",
-);
-static BIDS: Cue = Cue::new("send/sending/summon/resummon/dismiss/snap/command");
-static ROLLS_FOR: Cue = Cue::new("check/roll/save for");
-static THROUGH: Cue = Cue::new("through/into/from");
-static SENSES: Cue = Cue::nouns("eye sense vision view ear");
-static BEASTLY: Cue = Cue::new(
-    "flies/flaps/flutters/perches/scurries/skitters/scampers/darts/purrs/meows/hoots/barks/curls/curled/perched/\
-     swims/vanishes/reappears",
-);
 
 const SURE: i32 = 2;
 const HINT: i32 = 1;
@@ -88,24 +88,33 @@ const DENIAL: i32 = -3;
 const PRONOUN_WORDS: usize = 12;
 
 impl Talk<'_> {
-    /// How strongly the words around a name speak for an NPC, and whether they introduce one.
-    pub(super) fn personhood(&self, line: usize, name: Range<usize>, form: Form) -> (i32, bool) {
+    /// What the words around a name say of it.
+    pub(super) fn personhood(&self, line: usize, name: Range<usize>, form: Form) -> Signs {
         let around = Around::new(&self.lines[line], name, form, self.cased);
+        let against = |weight| Signs { weight, introduces: false, is_voiced: false };
         if around.is_a_player()
             || around.is_real()
             || around.is_a_god_or_a_spell()
             || is_familiar(around.said, &around.name)
+            || self.is_played(line, &around.name)
+            || self.calls_a_guest(line, &around.name)
         {
-            return (DENIAL, false);
+            return against(DENIAL);
         } else if around.is_a_place() || around.is_a_kind() {
-            return (DOUBT, false);
+            return against(DOUBT);
         }
+        let has_name = |said: &Said| said.words.iter().any(|word| word.id == around.first.id);
+        let is_echo = || self.preceding(line, 3).any(|(_, said)| !said.narrates() && has_name(said));
         let was_asked = || self.preceding(line, 3).any(|(_, asker)| asker.plays() && ASKS_NAME.is_in(asker.words));
-        let named = around.is_named() || (around.is_an_answer() && was_asked());
-        let weight = if named || around.is_sure() {
+        let is_greeted = || self.following(line, 2).any(|(_, said)| said.plays() && GREETS.is_in(said.words));
+        let is_answer = (around.is_an_answer() && was_asked()) || (around.is_said_alone() && is_greeted());
+        let named = around.is_named() || (is_answer && !is_echo());
+        let is_sure = named || around.is_sure();
+        let weight = if is_sure {
             SURE
         } else if form.plain
-            || (OF.ends(around.lead) && !ROLE.is_in(around.after))
+            || (around.stands_alone() && (form.titled || is_echo()) && !around.is_apposed())
+            || (OF.ends(around.lead) && !ROLE.is_in(around.after) && !form.full)
             || (self.briefing.table.party().is_empty() && !around.is_apposed())
         {
             // Player characters give the same hints, so hints need a party list to tell them by.
@@ -113,16 +122,9 @@ impl Talk<'_> {
         } else {
             HINT * (i32::from(around.is_hinted()) + i32::from(around.is_vouched_for()))
         };
-        (weight, named || around.is_apposed())
+        let introduces = named || around.is_apposed();
+        Signs { weight, introduces, is_voiced: is_sure || introduces || around.is_voiced() }
     }
-}
-
-/// Whether the words around a name make it a familiar's or a pet's.
-pub fn is_familiar(said: &Said, name: &Range<usize>) -> bool {
-    let (before, after) = (said.before(name.start, 6), said.after(name.end, 4));
-    let lends_senses = said.words[name.end - 1].possessive && SENSES.starts(after) && THROUGH.ends(before);
-    let is_bidden = (said.plays() && BIDS.ends(before)) || ROLLS_FOR.ends(before);
-    KEPT.is_in(said.before(name.start, 4)) || is_bidden || lends_senses || BEASTLY.is_in(after)
 }
 
 /// Whether a whole name comes next.
@@ -162,11 +164,19 @@ impl<'a> Around<'a> {
         self.first.after_pause && self.next.is_empty() && !self.possessive
     }
 
-    /// "Oda, you're up", or a player's "I'm Captain Vane".
+    /// "Oda, you're up".
     fn is_a_player(&self) -> bool {
         let is_addressed = self.said.voice == Voice::Gm && self.stands_alone() && TO_YOU.starts(self.after);
-        let is_claimed = !self.said.narrates() && I_AM.ends(self.lead);
-        !self.possessive && (is_claimed || (self.is_narrated() && (TO_A_PLAYER.starts(self.after) || is_addressed)))
+        !self.possessive && self.is_narrated() && (TO_A_PLAYER.starts(self.after) || is_addressed)
+    }
+
+    fn is_voiced(&self) -> bool {
+        let has_speech = || self.said.words.iter().any(|word| word.quoted || ME.has(word));
+        if self.said.narrates() { has_speech() || FOE_STRIKES.starts(self.next) } else { MEETING.ends(self.before) }
+    }
+
+    fn is_said_alone(&self) -> bool {
+        self.said.narrates() && self.first.opens && self.after.is_empty()
     }
 
     /// Someone whom the game master credits in their own voice.
@@ -203,8 +213,7 @@ impl<'a> Around<'a> {
     fn is_sure(&self) -> bool {
         let speaks = SPEAKS.starts(self.next) || GESTURES.starts(self.next);
         // "Yes, Captain Vane" may well be said to a player character, or in jest.
-        let is_addressed = self.stands_alone() || (self.first.quoted && self.next.is_empty() && !self.possessive);
-        let is_titled = self.form.titled && !is_addressed && (!self.form.plain || RANK.has(self.first));
+        let is_titled = self.form.titled && !self.stands_alone() && (!self.form.plain || RANK.has(self.first));
         let is_language = WHERE.is_in(self.said.before(self.name.start, 2));
         (self.is_narrated() && speaks && !is_language) || (self.said.narrates() && is_titled)
     }
@@ -213,9 +222,10 @@ impl<'a> Around<'a> {
     fn is_apposed(&self) -> bool {
         let role_before =
             self.before.last().is_some_and(|word| is_role(word) && !word.capital) && DETERMINER.is_in(self.before);
-        let mut phrase = self.after.iter().skip(1).take(4).take_while(|word| !GRAMMAR.has(word));
-        let role_after =
-            (DETERMINER.starts(self.after) && phrase.any(is_role)) || (self.next.is_empty() && ROLE.starts(self.after));
+        let after = if IS.starts(self.next) { &self.after[1..] } else { self.after };
+        let mut phrase = after.iter().skip(1).take(4).take_while(|word| !GRAMMAR.has(word));
+        let role_after = (DETERMINER.starts(after) && phrase.any(|word| is_role(word) && !word.capital))
+            || (self.next.is_empty() && ROLE.starts(after));
         self.said.narrates() && !self.form.plain && !self.possessive && (role_before || role_after)
     }
 
@@ -230,7 +240,8 @@ impl<'a> Around<'a> {
     }
 
     fn has_pronoun(&self) -> bool {
-        self.said.words[self.name.end..].iter().take(PRONOUN_WORDS).any(|word| HE_OR_SHE.has(word))
+        let rest = self.said.words[self.name.end..].iter().take(PRONOUN_WORDS);
+        rest.take_while(|word| word.quoted == self.first.quoted).any(|word| HE_OR_SHE.has(word))
     }
 
     fn is_hinted(&self) -> bool {
@@ -238,13 +249,20 @@ impl<'a> Around<'a> {
         let is_addressed = self.stands_alone() && self.first.quoted;
         let is_referred_to =
             self.said.narrates() && if self.cased { self.has_pronoun() } else { HE_OR_SHE.starts(self.after) };
-        let is_marked = self.form.titled || NAMING.ends(self.before) || self.is_apposed();
+        let owns = self.possessive
+            && self.after.first().is_some_and(|word| !word.capital && !GRAMMAR.has(word) && !DETERMINER.has(word));
+        let is_marked = self.form.titled
+            || (self.said.narrates() && (self.form.full || owns))
+            || NAMING.ends(self.before)
+            || self.is_apposed();
         is_marked || self.behaves() || (in_sentence && (is_addressed || is_referred_to))
     }
 
     /// The game master's hint counts double, unless the word may be the noun of "the pale such-and-such".
     fn is_vouched_for(&self) -> bool {
         let may_be_noun = !self.cased && !self.form.listed && ARTICLE.is_in(self.said.before(self.name.start, 2));
-        self.said.narrates() && !may_be_noun && (self.behaves() || self.is_apposed())
+        self.said.narrates()
+            && !may_be_noun
+            && (self.behaves() || self.is_apposed() || (self.form.full && self.has_pronoun()))
     }
 }

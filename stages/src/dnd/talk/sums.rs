@@ -17,7 +17,7 @@ pub(super) struct Sum {
 }
 
 pub(super) static METAL: Cue = Cue::new("gold/silver/copper/platinum/electrum piece+/coin+?, gp/sp/cp/pp");
-static MORE: Cue = Cue::new("more/extra/whole");
+static MORE: Cue = Cue::new("more/extra/whole/additional");
 static ONE: Cue = Cue::new("a/another single?");
 static MADE_OF_METAL: Cue = Cue::nouns("star chain thread wire bar plate trim leaf statue cup bowl dragon band inlay");
 

@@ -52,6 +52,61 @@ fn a_price_counts_once_it_is_taken_up() {
 }
 
 #[test]
+fn a_small_bill_is_paid_by_going_on_and_a_large_one_is_not() {
+    check_both_ways(
+        history,
+        &[
+            ("Wren: \"It's two copper to cross.\" | Teo: I lead the mule aboard.", "lost 2 Copper Piece party>"),
+            ("Wren: \"It's ninety gold to cross.\" | Teo: I look at the river.", ""),
+            ("Wren: \"It's two gold to cross.\" | Teo: That's too steep.", ""),
+            ("Wren: \"They cost sixty gold apiece.\" | Teo: I'll take two.", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_sum_counts_once_however_often_it_is_said() {
+    check_both_ways(
+        history,
+        &[
+            (
+                "Wren: \"That'll be four silver.\" | Teo: I pay the four silver. | Wren: Mark off four silver.",
+                "lost 4 Silver Piece Brammelow>",
+            ),
+            (
+                "Teo: I bet two gold. | Ilse: I put in two as well.",
+                "lost 2 Gold Piece Brammelow>; lost 2 Gold Piece Oda>",
+            ),
+            (
+                "Teo: I pay ten gold. | Ilse: I pay five gold. | Wren: So you pay fifteen gold.",
+                "lost 10 Gold Piece Brammelow>; lost 5 Gold Piece Oda>",
+            ),
+            (
+                "Wren: \"That'll be ten gold.\" | Teo: Okay. | Wren: \"Sorry, make it twelve gold.\" | Teo: Fine.",
+                "lost 12 Gold Piece Brammelow>",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn loot_and_rewards_are_gained_and_a_price_never_is() {
+    check_both_ways(
+        history,
+        &[
+            ("Teo: I search his pockets. | Wren: Lint and eleven silver.", "acquired 11 Silver Piece >party"),
+            ("Wren: She slides a purse across. \"Eighty gold.\" | Teo: Thanks.", "acquired 80 Gold Piece >party"),
+            ("Wren: \"The bounty is eighty gold.\" | Teo: Okay.", ""),
+            (
+                "Teo: How much is the stew? | Wren: A total of six copper. | Teo: Fine.",
+                "lost 6 Copper Piece Brammelow>",
+            ),
+            ("Wren: You can get a saddle for sixty gold. | Teo: Hmm.", ""),
+        ],
+    );
+}
+
+#[test]
 fn promises_counts_offers_and_metals_are_no_events() {
     check_both_ways(
         history,

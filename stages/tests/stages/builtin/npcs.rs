@@ -47,6 +47,32 @@ fn the_table_places_gods_familiars_and_jokes_are_no_npcs() {
 }
 
 #[test]
+fn guests_assumed_names_and_silent_companions_are_no_npcs() {
+    check_both_ways(
+        npcs,
+        &[
+            ("Wren: And Kestra nods. That brings us to Kestra. | Yusuf: I draw my bow.", ""),
+            ("Yusuf: I follow. | Wren: And Kestra smiles. The door shuts on Oda and Kestra.", ""),
+            ("Wren: \"What's your name?\" | Teo: Aldous. | Wren: And Aldous smiles.", ""),
+            ("Ilse: Pipwick is going to scout. | Wren: And Pipwick glances back.", ""),
+            ("Wren: And Pipwick walks to the door. | Wren: Then Pipwick comes back.", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_trade_or_a_greeting_shows_an_npc() {
+    check_both_ways(npcs, &[("Wren: Oswin is the innkeeper.", "Oswin")]);
+    check(
+        npcs,
+        &[
+            ("Wren: Slowly the Hunter nods.", "The Hunter"),
+            ("Wren: She wipes her hands. \"Ysolde.\" | Teo: Nice to meet you.", "Ysolde"),
+        ],
+    );
+}
+
+#[test]
 fn an_everyday_word_is_a_name_only_where_it_is_given_as_one() {
     check(npcs, &[("Wren: \"My name is Hope.\"", "Hope"), ("Wren: All of the Iron Company looks tired.", "")]);
 }

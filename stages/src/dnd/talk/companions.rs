@@ -1,0 +1,68 @@
+//! The signs that a name belongs to the players' side: a guest's character, an assumed name or a familiar.
+
+use super::{Cue, I_AM, Said, Talk, Voice, personhood::ASKS_NAME};
+use std::ops::Range;
+
+static GOES_BY: Cue = Cue::new("i .. go by, introduce myself as, you become/became");
+static DECLARED: Cue = Cue::new("will/is/was going/gonna, will just/then/also/run/move/fly/go/stay");
+static HANDS_TURN: Cue = Cue::new("brings/goes/back/over us/it? to, it's/is now?");
+static TURN: Cue = Cue::new("turn/go");
+
+// Signs of a familiar.
+static KEPT: Cue = Cue::new(
+    "familiar $, my/your familiar/pet/steed/mount/companion/cat/owl/dog/horse/bear/bird/hawk/raven/rat/wolf, have a/this cat/owl/dog/horse/familiar/pet, unseen servant, pet+/petting/scoop+ up?, pick+ up",
+);
+static BIDS: Cue = Cue::new("send/sending/summon/summoned/resummon/dismiss/snap/command");
+static ROLLS_FOR: Cue = Cue::new("check/roll/save/attack for");
+static THROUGH: Cue = Cue::new("through/into/from");
+static SENSES: Cue = Cue::nouns("eye sense vision view ear");
+static BEASTLY: Cue = Cue::new(
+    "flies/flaps/flutters/perches/scurries/skitters/scampers/darts/purrs/meows/hoots/barks/curls/curled/perched/\
+     swims/vanishes/reappears",
+);
+
+impl Talk<'_> {
+    /// Whether the name in line `at` is one that a player gives as their own, or whose deeds they declare.
+    pub(super) fn is_played(&self, at: usize, name: &Range<usize>) -> bool {
+        let said = &self.lines[at];
+        let (before, after) = (said.before(name.start, 5), said.after(name.end, 3));
+        let (opens, possessive) = (said.words[name.start].after_pause, said.words[name.end - 1].possessive);
+        let was_asked = || self.preceding(at, 3).any(|(_, asker)| asker.narrates() && ASKS_NAME.is_in(asker.words));
+        let is_given = I_AM.ends(before) && !opens || (name.start <= 1 && opens && was_asked());
+        let is_declared = opens && DECLARED.starts(after) && !said.asks(name.start);
+        !possessive && (GOES_BY.ends(before) || (!said.narrates() && (is_given || is_declared)))
+    }
+
+    /// Whether someone who is not in the party list answers to the name in line `at`.
+    pub(super) fn calls_a_guest(&self, at: usize, name: &Range<usize>) -> bool {
+        let said = &self.lines[at];
+        let (before, after) = (said.before(name.start, 4), said.after(name.end, 2));
+        let is_vocative = said.words[name.start].after_pause && after.first().is_none_or(|word| word.after_pause);
+        let is_call = is_vocative || (said.narrates() && (HANDS_TURN.ends(before) || TURN.starts(after)));
+        let is_joined = || self.members.all(said).any(|(member, _)| are_joined(said, &member, name));
+        let answers = |next: &Said| self.is_guest(next) && next.voice != said.voice;
+        (is_call && self.lines.get(at + 1).is_some_and(answers))
+            || (is_joined() && self.lines.iter().any(|said| self.is_guest(said)))
+    }
+
+    fn is_guest(&self, said: &Said) -> bool {
+        let Voice::Player(label) = said.voice else { return false };
+        let table = self.briefing.table;
+        let is_named_guest = || table.guests().iter().any(|guest| guest.eq_ignore_ascii_case(label));
+        !table.party().is_empty() && (!table.knows_label(label) || is_named_guest())
+    }
+}
+
+/// Whether the words around a name make it a familiar's or a pet's.
+pub fn is_familiar(said: &Said, name: &Range<usize>) -> bool {
+    let (before, after) = (said.before(name.start, 6), said.after(name.end, 4));
+    let lends_senses = said.words[name.end - 1].possessive && SENSES.starts(after) && THROUGH.ends(before);
+    let is_bidden = (said.plays() && BIDS.ends(before)) || ROLLS_FOR.ends(before);
+    KEPT.is_in(said.before(name.start, 5)) || is_bidden || lends_senses || BEASTLY.is_in(after)
+}
+
+/// "Oda and Kestra".
+fn are_joined(said: &Said, one: &Range<usize>, other: &Range<usize>) -> bool {
+    let and = one.end.min(other.end);
+    and + 1 == one.start.max(other.start) && said.word(and) == "and"
+}
