@@ -10,7 +10,8 @@ static TURN: Cue = Cue::new("turn/go");
 
 // Signs of a familiar.
 static KEPT: Cue = Cue::new(
-    "familiar $, my/your familiar/pet/steed/mount/companion/cat/owl/dog/horse/bear/bird/hawk/raven/rat/wolf, have a/this cat/owl/dog/horse/familiar/pet, unseen servant, pet+/petting/scoop+ up?, pick+ up",
+    "familiar $, my/your familiar/pet/steed/mount/companion/cat/owl/dog/horse/bear/bird/hawk/raven/rat/wolf, \
+     have a/this cat/owl/dog/horse/familiar/pet, unseen servant, pet+/petting/scoop+ up?, pick+ up",
 );
 static BIDS: Cue = Cue::new("send/sending/summon/summoned/resummon/dismiss/snap/command");
 static ROLLS_FOR: Cue = Cue::new("check/roll/save/attack for");

@@ -25,7 +25,7 @@ pub enum Change<'a> {
 
 pub(super) static TO: Cue = Cue::new("to, over/back to");
 static YOU: Cue = Cue::new("you, to/for you");
-pub(super) static AND: Cue = Cue::new("and/plus about/around/roughly?, as well as");
+pub(super) static AND: Cue = Cue::new("and/plus about/around/roughly/the?, as well as");
 
 /// A table repeats a deal within this many lines, as it is agreed, done and written down.
 const ECHO_LINES: usize = 15;
@@ -89,7 +89,7 @@ impl Change<'_> {
 impl Dealing<'_> {
     /// Takes from a later report of the same dealing who it was that gained or paid.
     pub(super) fn sharpen(&mut self, later: &Self) {
-        if let (Change::Gained(PARTY) | Change::Seen, Change::Gained(_)) | (Change::Lost(PARTY), Change::Lost(_)) =
+        if let (Change::Gained(PARTY), Change::Gained(_)) | (Change::Lost(PARTY), Change::Lost(_)) =
             (self.change, later.change)
         {
             (self.change, self.lines.end) = (later.change, self.lines.end.max(later.lines.end));

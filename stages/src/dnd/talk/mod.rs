@@ -55,6 +55,7 @@ static YOU: Cue = Cue::new("you/your/you're");
 static ME: Cue = Cue::new("i/i'm/i'll/my");
 static AGREES: Cue =
     Cue::new("yes/yeah/yep/sure/okay/absolutely/certainly/alright, all right, you can/may/do, go ahead/for, of course");
+static PERMITS: Cue = Cue::new("you may/can $, go for it, go ahead and, roll for/to/an attack/hit/damage");
 static REFUSES: Cue = Cue::new(
     "you can't/cannot, you don't have, out of range, too far, not in range, won't/wouldn't work, ^ no/nope $, \
      you've already used, you already used, not as a bonus",
@@ -128,7 +129,7 @@ impl<'a> Talk<'a> {
         let mut afterthoughts = own.map(|(_, next)| next.opening(8)).chain([&said.words[verb..]]);
         let stated = match mood {
             Mood::Act | Mood::Bare => true,
-            Mood::Request => AGREES.starts(answer),
+            Mood::Request => AGREES.starts(answer) || PERMITS.is_in(answer),
             Mood::Talk => false,
         };
         let ends_in_no = said.words.last().is_some_and(|word| word.after_pause && !word.opens && NO.has(word));

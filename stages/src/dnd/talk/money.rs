@@ -13,15 +13,17 @@ use std::ops::Range;
 
 // What a player says.
 static PAYS: Cue = Cue::new(
-    "pay/give/hand/pass/toss/throw/slip/slide/flip/flick/drop/put/place/leave/tip/spend/push/donate/slap/lay/set/send/\
-     lend/plop/plunk/press/produce/cover/handle/include/contribute/bet/wager/raise/ante/deduct/subtract, \
-     paying/giving/handing/passing/tossing/throwing/slipping/sliding/dropping/putting/leaving/spending/sending/betting, \
+    "pay/give/hand/pass/toss/throw/slip/slide/flip/flick/drop/put/place/leave/tip/spend/push/donate/slap/lay/set/\
+     send/lend/plop/plunk/press/produce/cover/handle/include/contribute/bet/wager/raise/ante/deduct/subtract, paying/\
+     giving/handing/passing/tossing/throwing/slipping/sliding/dropping/putting/leaving/spending/sending/betting, \
      count/fork/shell/take/pull out/over, mark/marking/cross off, chip/pitch in, will/i'll do, in for",
 );
-static OFFERS: Cue = Cue::new("i'll/will give/pay you");
+static SELLS: Cue = Cue::new("sell");
+static BUYS: Cue = Cue::new("buy/purchase");
+static OFFERS: Cue = Cue::new("i'll/will give/pay/sell you, sell .. to you");
 static HERE_IS: Cue = Cue::new("here's, here is/are, here/there you go, ^ here $");
 static FOR_YOU: Cue = Cue::new("here/there you go, for you $, for your trouble+/time");
-static TAKES: Cue = Cue::new("take/taking/pocket/keep/grab/collect/add/scoop");
+static TAKES: Cue = Cue::new("take/taking/pocket/keep/grab/collect/receive/add/scoop");
 static AND_PAYS: Cue = Cue::new("out, and i? put/give/hand/toss/throw/slide/place/drop/set/leave");
 static ELSEWHERE: Cue = Cue::new("back/off");
 static ASKS_FOR: Cue = Cue::new("i/i'll/we/we'll/let's/i'd/to .. take/get/buy/need/like/spend");
@@ -34,23 +36,27 @@ static CHARGES: Cue = Cue::new(
      takes/collects/pockets/accepts the/your",
 );
 static GRANTS: Cue = Cue::new(
-    "you .. find/get/receive/gather/collect/earn/gain/count/recover/win/won, you're/are .. given/handed/paid/awarded, \
-     to find/gather/pull/pilfer/collect/scrounge, have found, gets/nets/earns you, back to you, \
-     hands/gives/pays/tosses/passes/slides/throws you/over/each, pushes/slides/hands it, counts/pulls/add",
+    "you .. find/get/receive/gather/collect/earn/gain/count/recover/win/won, \
+     you're/are .. given/handed/paid/awarded, to find/gather/pull/pilfer/collect/scrounge, have found, \
+     gets/nets/earns you, back to you, hands/gives/pays/tosses/passes/slides/throws you/over/each, \
+     pushes/slides/hands it, counts/pulls/add",
 );
 static HANDS_OVER: Cue = Cue::new(
-    "here's/here is? your, as promised/agreed, your winnings/prize, \
-     hands/tosses/slides/pushes/passes/drops/sets/places .. pouch/purse/sack/bag/coin+/money, counts/count out",
+    "here's/here is? your, as promised/agreed, your winnings/prize, hands/tosses/slides/pushes/passes/drops/sets/\
+     places .. pouch/purse/sack/bag/coin+/money, counts/count out",
 );
 static HOLDS: Cue = Cue::new(
-    "there's, there is/are, inside, contain+/containing/holds, they/he/she have/has, purse/pouch/bag/chest/sack with/of",
+    "there's, there is/are, inside, contain+/containing/holds, they/he/she have/has, \
+     purse/pouch/bag/chest/sack with/of",
 );
 static SUPPOSES: Cue = Cue::new("if/unless/don't/not/could, get to, can get/buy/have");
 /// What makes a sum a promise, a debt or a value, rather than coins on the table.
 static ON_PAPER: Cue = Cue::new(
-    "worth/value/valued/debt/owe+/owed/bail/bounty/offer+/offered/offering/willing/discount/pot/salary/wage+, \
-     pay/paying/give you/them, will/would/i'll/we'll/can/to pay, upon/when/once .. return/done/bring",
+    "worth/value/valued/debt/owe+/owed/bail/bounty/offer+/offered/offering/willing/discount/pot/salary/wage+/payment/\
+     reward, pay/paying/give you/them, will/would/i'll/we'll/can/to pay, upon/when/once .. return/done/bring",
 );
+static AS_WAGES: Cue = Cue::new("for/as/in a/the/your? payment/reward/bounty");
+static FOR: Cue = Cue::new("for");
 static DIFFERS: Cue = Cue::new("by/than/minus");
 static RATE: Cue = Cue::new("per/if/worth/discount, a/an head/night/day/week/month/hour");
 
@@ -108,8 +114,11 @@ impl<'a> Talk<'a> {
         for old in dealings[recent..].iter_mut().rev().filter(|old| old.name == new.name) {
             total += old.quantity.unwrap_or(0);
             if old.quantity == new.quantity {
-                let is_passed_on = matches!((old.change, new.change), (Change::Gained(_), Change::Passed(..)));
-                if is_passed_on || is_other_payer(old) || (says(&ANEW) && old.lines.start < at) {
+                let is_next_step = matches!(
+                    (old.change, new.change),
+                    (Change::Gained(_), Change::Passed(..)) | (Change::Seen, Change::Gained(_))
+                );
+                if is_next_step || is_other_payer(old) || (says(&ANEW) && old.lines.start < at) {
                     break;
                 }
                 return old.sharpen(&new);
@@ -138,9 +147,10 @@ impl<'a> Talk<'a> {
     /// "And three silver" goes the way of the sum that its speaker has just named.
     fn continued(&self, last: Option<&Dealing<'a>>, at: usize, sum: &Range<usize>) -> Option<Change<'a>> {
         let said = &self.lines[at];
-        let is_own = |last: &&Dealing| last.lines.start + 2 >= at && self.lines[last.lines.start].voice == said.voice;
-        let goes_on = sum.start <= 2 && AND.ends(said.before(sum.start, 2)) && !said.asks(sum.start);
-        last.filter(is_own).filter(|_| goes_on).map(|last| last.change)
+        let is_own = |last: &Dealing| last.lines.start + 2 >= at && self.lines[last.lines.start].voice == said.voice;
+        let is_near = |last: &Dealing| sum.start <= 2 || (last.lines.start == at && !said.narrates());
+        let goes_on = AND.ends(said.before(sum.start, 2)) && !said.asks(sum.start);
+        last.filter(|last| goes_on && is_own(last) && is_near(last)).map(|last| last.change)
     }
 
     fn paid_or_taken(&self, at: usize, sum: &Range<usize>) -> Option<Change<'a>> {
@@ -160,6 +170,10 @@ impl<'a> Talk<'a> {
         } else if let Some(verb) = done(&PAYS).or_else(|| done(&TAKES).filter(|_| AND_PAYS.starts(after))) {
             let is_mere_offer = OFFERS.is_in(said.before(sum.start, REACH + 2)) && self.accepted(at).is_none();
             self.given(at, verb, sum).filter(|_| !is_mere_offer)
+        } else if FOR.ends(before) && done(&SELLS).is_some() && !OFFERS.is_in(said.before(sum.start, 2 * REACH)) {
+            Some(Change::Gained(self.actor(at)))
+        } else if FOR.ends(before) && done(&BUYS).is_some() {
+            Some(Change::Lost(self.actor(at)))
         } else if HERE_IS.is_in(said.before(sum.start, 4)) || FOR_YOU.starts(&said.words[sum.end..]) {
             self.given(at, sum.start, sum)
         } else if let Some(verb) = done(&TAKES) {
@@ -184,17 +198,20 @@ impl<'a> Talk<'a> {
         let is_handed = || is_stated && self.is_about(at, &HANDS_OVER, 0) && !self.is_shopping(at);
         // Of a price for one and a total, the total is paid.
         let is_unit_price = EACH.starts(after) && METAL.is_in(&said.words[end..]);
-        let is_on_paper = ON_PAPER.is_in(said.before(start, 2 * REACH)) && nearest(&ON_PAPER) >= nearest(&COSTS);
+        let is_on_paper = (ON_PAPER.is_in(said.before(start, 2 * REACH)) && nearest(&ON_PAPER) >= nearest(&COSTS))
+            || AS_WAGES.is_in(said.after(end, REACH));
         let is_confirmed = || said.asks(start) && self.accepted(at).is_some();
         // No price is asked in three kinds of coin.
         let is_hoard = sum.amounts.len() > 2;
-        let change = if is_unit_price || is_on_paper || RATE.starts(after) || DIFFERS.ends(before) {
+        let change = if is_unit_price || (is_on_paper && !is_handed()) || RATE.starts(after) || DIFFERS.ends(before) {
             return None;
         } else if CHARGES.is_in(before) && nearest(&CHARGES) >= nearest(&GRANTS) && (is_told || is_confirmed()) {
             Change::Lost(self.addressee(at, start).unwrap_or(PARTY))
         } else if COSTS.is_in(clause) && nearest(&COSTS) > nearest(&GRANTS) {
             return self.price_paid(at, sum);
-        } else if is_handed() || (is_told && (is_hoard || is_granted() || is_loot())) {
+        } else if !FOR.is_in(said.before(start, 3))
+            && (is_handed() || (is_told && (is_hoard || is_granted() || is_loot())))
+        {
             Change::Gained(PARTY)
         } else if is_told && HOLDS.is_in(clause) {
             if self.is_shopping(at) { return None } else { Change::Seen }

@@ -49,11 +49,12 @@ pub(super) static ASKS_NAME: Cue =
 static ACTS: Cue = Cue::new(
     "looks/turns/goes/walks/steps/takes/gives/pulls/puts/points/reaches/sits/stands/comes/enters/hands/holds/waves/\
      shakes/approaches/leads/grabs/runs/casts/attacks/said/told/asked/gave/wants/knows/owns/thought/sent/who/himself/\
-     herself, is going/standing/sitting/looking/working/waiting/currently/there/here/inside, over there, is a/an .. man/woman/guy",
+     herself, is going/standing/sitting/looking/working/waiting/currently/there/here/inside, over there, \
+     is a/an .. man/woman/guy",
 );
 static MEETING: Cue = Cue::new(
-    "this is, talk/talked/talking/speak/spoke/speaking to/with, ask/asked/tell/told/meet/met/who's/where's, who/where is, \
-     hello/hi, turn+/look+ to/at, watch/see as, work+/working for, to you",
+    "this is, talk/talked/talking/speak/spoke/speaking to/with, ask/asked/tell/told/meet/met/who's/where's, \
+     who/where is, hello/hi, turn+/look+ to/at, watch/see as, work+/working for, to you",
 );
 static WATCHED: Cue = Cue::new("see/hear/watch/notice");
 static CONJUNCTION: Cue = Cue::new("and/as/but/so/then/when/while");
@@ -68,7 +69,8 @@ static WHERE: Cue = Cue::new(
 static ARTICLE: Cue = Cue::new("a/an/the/some/two/three/these/those/your/my");
 static USES: Cue = Cue::new("cast/casts/casting/use/uses/using/have/has");
 static DIVINE: Cue = Cue::new(
-    "goddess/deity/worship+/pray/prayer/praying, the/a/your god, symbol/temple/shrine/statue/altar/followers/priest/priestess/cleric/grace/blessing/avatar of/to",
+    "goddess/deity/worship+/pray/prayer/praying, the/a/your god, symbol/temple/shrine/statue/altar/followers/priest/\
+     priestess/cleric/grace/blessing/avatar of/to",
 );
 static GOD: Cue = Cue::new("god/goddess/deity/gods");
 static CREDITS: Cue = Cue::new("our .. friend/guest/sponsor/artist");

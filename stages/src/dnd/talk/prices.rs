@@ -9,12 +9,12 @@ use crate::dnd::item_occurrences::PARTY;
 
 pub(super) static COSTS: Cue = Cue::new(
     "how much is/are/for/does/do/would/will, cost+/price+/priced/fee/toll/fare/admission/charge, run/runs you/about, \
-     put/puts/set/sets you, put/puts it/that/them at, that'll/it'll be, that/it will be,  \
-     mark .. off",
+     put/puts/set/sets you, put/puts it/that/them at, for sale, that'll/it'll be, that/it will be, mark .. off",
 );
 /// What leads up to a price, though to other sums too.
 static QUOTES: Cue = Cue::new(
-    "that's/it's/that'd/is/are/be/for/at/about/around/say/just/only/additional/another/also, make it, comes/come to, total of",
+    "that's/it's/that'd/is/are/be/for/at/about/around/say/just/only/additional/another/also, make it, comes/come to, \
+     total of",
 );
 static FOR: Cue = Cue::new("for/to/each/apiece/please/total/then, a piece/person/try/go/game/shot/throw, from each");
 pub(super) static TOTAL: Cue = Cue::new("total/altogether, all told/together, in all, the lot");
@@ -26,10 +26,11 @@ pub(super) static ORDERS: Cue = Cue::new(
 );
 static SELLS: Cue = Cue::new("i/i'll/we/we'll/to sell, buy .. off/from me/us, give me/us for");
 static ACCEPTS: Cue = Cue::new(
-    "i'll/we'll/i/we will? take/buy it/them/that/one/two/both/those/the, i'll buy/pay/cover/handle/get, i/we pay, \
-     ^ deal/sold/done $, a good? deal, no problem, worth it, that's fine/fair, seems/sounds .. fair/good/reasonable, \
-     i/we can do that, let's do it/that, i'll do it/that, i/we have/got that/it, here/there you go/are, i'm in $, \
-     works for me, take care of it, hand/hands it/them over, i/i'll give it/him/her/them, mark/marked it/that off/down",
+    "i'll/we'll/will take/buy it/them/that/one/two/both/those/the, i/we buy, i'll buy/pay/cover/handle/get, \
+     i/we pay, ^ deal/sold/done $, a good? deal, no problem, worth it, that's fine/fair, \
+     seems/sounds .. fair/good/reasonable, i/we can do that, let's do it/that, i'll do it/that, \
+     i/we have/got that/it, here/there you go/are, i'm in $, works for me, take care of it, hand/hands it/them over, \
+     i/i'll give it/him/her/them, mark/marked it/that off/down",
 );
 static TAKES_ONE: Cue = Cue::new("take/buy/get/want one/it/a/an");
 static ASSENTS: Cue = Cue::new(
@@ -43,8 +44,8 @@ static COLLECTS: Cue = Cue::new("thank you, from each");
 static NO: Cue = Cue::new("^ no/nope $");
 static BALKS: Cue = Cue::new(
     "too much/rich/steep, expensive/pricey, can't afford, don't have, not have, how about, would you take/do, \
-     no thanks/thank, never mind, i'll/we'll pass, not paying/worth, think about it, come back, \
-     maybe later, persuasion check",
+     no thanks/thank, never mind, i'll/we'll pass, not paying/worth, think about it, come back, maybe later, \
+     persuasion check",
 );
 
 /// How many words can lie between a verb and its sum.
@@ -71,7 +72,7 @@ impl<'a> Talk<'a> {
         let is_offered = |said: &Said| said.plays() && SELLS.is_in(said.words);
         let is_sale = self.preceding(at, HAGGLE_LINES).any(|(_, said)| is_offered(said));
         let is_due = is_trifle(sum) || self.follows_order(at) || RECEIPT.is_in(rest) || COLLECTS.is_in(rest);
-        let unopposed = || (is_price && is_due && !is_sale && self.is_unopposed(at)).then_some(at);
+        let unopposed = || (is_price && is_due && !is_sale && !said.asks(start) && self.is_unopposed(at)).then_some(at);
         let settled = self.accepted(at).or_else(unopposed)?;
 
         let taker = &self.lines[settled];

@@ -49,8 +49,8 @@ static CONDITION: Cue = Cue::new(
 static HEDGE: Cue = Cue::new(
     "can/could/should/might/may/maybe/cannot/can't/couldn't/don't/didn't/won't/wouldn't/shouldn't/haven't/not/never/\
      was/were/had/did/has/i've/already/able/need/needed/wanted/tried/meant/forgot/know/if/whether/how/without/rather/\
-     usually/always/almost/tomorrow/later/hoping/thinking/prepare/prepared/ready/learn/learned/wait/waiting, \
-     i/we/would have, have to, instead of",
+     usually/always/almost/tomorrow/later/hoping/thinking/considering/prepare/prepared/ready/learn/learned/wait/\
+     waiting, i/we/would have, have to, instead of",
 );
 static SUPPOSING: Cue = Cue::new("if/would/could/might/should/don't/doesn't/didn't/not/can't/cannot/never/had/whether");
 static NOUN_LEAD: Cue = Cue::new(
@@ -58,6 +58,8 @@ static NOUN_LEAD: Cue = Cue::new(
 );
 static TO_ANOTHER: Cue = Cue::new("you can/could/should/just/have");
 static EITHER: Cue = Cue::new("or can/could/do/is/should/would, right $");
+/// A question after this is the character's, not the player's.
+static SAYS: Cue = Cue::new("and/i say/ask/whisper/shout/yell");
 static GOING: Cue = Cue::new("going to, gonna, just/then/also going/gonna");
 /// What makes the rest of a sentence a supposition or a memory.
 static SETS_ASIDE: Cue = Cue::new("^ if/unless, was going/gonna, remember when, i said");
@@ -215,7 +217,7 @@ impl<'a> Said<'a> {
             || (subject < clause && is_hedged(head))
         {
             Mood::Talk
-        } else if self.words[verb].asked {
+        } else if self.words[verb].asked && !SAYS.is_in(self.after(verb + 1, REACH)) {
             if EITHER.is_in(self.after(verb, REACH)) { Mood::Talk } else { Mood::Request }
         } else {
             Mood::Act

@@ -91,8 +91,8 @@ static WORDS: LazyLock<HashSet<&str>> =
 
 /// What the word list lacks: speech, contractions without their apostrophes, and the game's own terms.
 const SPOKEN: &str = "yeah yep yup nope nah hmm mmm mhm huh ooh ohh ahh aww ugh umm whoa wow oops jeez gonna wanna \
-    ahem jesus christ satan yay shh argh arf aah oof hah hyah anytime gotta gotcha kinda sorta dunno lemme alright alrighty \
-    righty anymore shit shitty bullshit fuck goddamn asshole \
+    yay shh argh arf aah oof hah hyah anytime gotta gotcha kinda sorta dunno lemme alright alrighty \
+    righty ahem jesus christ satan anymore shit shitty bullshit fuck goddamn asshole \
     badass dont doesnt didnt isnt arent wasnt werent hasnt havent hadnt couldnt wouldnt shouldnt youre youve youll \
     youd theyre theyve theyll theyd weve ive hes shes itll thatll yall mrs \
     cantrip melee dex nat crit reroll arcana sleight necrotic undead humanoid skeletal spectral elven elvish dwarven \

@@ -101,6 +101,7 @@ fn loot_and_rewards_are_gained_and_a_price_never_is() {
                 "Teo: How much is the stew? | Wren: A total of six copper. | Teo: Fine.",
                 "lost 6 Copper Piece Brammelow>",
             ),
+            ("Teo: I sell the pelt for six gold.", "acquired 6 Gold Piece >Brammelow"),
             ("Wren: You can get a saddle for sixty gold. | Teo: Hmm.", ""),
         ],
     );

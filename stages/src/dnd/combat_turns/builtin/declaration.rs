@@ -19,10 +19,10 @@ pub(super) struct Declaration {
 
 static STRIKES: Cue = Cue::new(
     "attack/attacking/swing/swinging/strike/stab/slash/shoot/shooting/fire/firing/hit/punch/kick/throw/smash/smack/\
-     bash/slice/cast/casting/blast/grapple/shove/smite/rage, heal him/her/them/you/myself, \
-     take a/another shot/swing/swipe/stab, use/using my/a? action/reaction/bonus, \
-     use/take/make an/my/the attack/opportunity, fire/send/let off/out/loose, go/going for, \
-     release/loose a/an/my/another bolt/arrow",
+     bash/slice/jab/hack/chop/cleave/bite/claw/swipe/hurl/cast/casting/blast/grapple/shove/smite/rage, \
+     heal him/her/them/you/myself, go/going/fly into a/my? rage/frenzy/flurry, take a/another shot/swing/swipe/stab, \
+     use/using my/a? action/reaction/bonus, use/take/make an/my/the attack/opportunity, fire/send/let off/out/loose, \
+     go/going for, release/loose a/an/my/another bolt/arrow",
 );
 static MOVES: Cue =
     Cue::new("use/move/run/charge/dash/dodge/disengage/hide/drink/climb/jump/grab, hold/ready my/an action/attack");
@@ -33,6 +33,7 @@ static DICE_TALK: Cue = Cue::new("to hit, plus/natural/damage/dc/advantage/disad
 static ASKS_ROLL: Cue = Cue::new(
     "roll .. attack/damage/hit, make .. attack+, go for it, saving throw, save, that hits/misses, ^ hits/misses",
 );
+static LANDS: Cue = Cue::new("^ yes/yep/yeah $, roll .. damage");
 static AIM: Cue =
     Cue::new("at/on/against/toward/towards/for/attack+/attacking/hit+/strike+/stab+/shoot+/punch/kick/bite+");
 static OUT_OF_TURN: [(Cue, TurnKind); 3] = [
@@ -124,7 +125,7 @@ impl Sentence<'_> {
 
     /// "Nineteen to hit", where the attack was declared in no words that these rules know.
     fn is_attack_roll(&self) -> bool {
-        let judges = |next: &Said| next.narrates() && VERDICT.is_in(next.opening(5));
+        let judges = |next: &Said| next.narrates() && (VERDICT.is_in(next.opening(5)) || LANDS.is_in(next.opening(12)));
         let is_judged = !self.said.narrates() && self.talk.lines.get(self.line + 1).is_some_and(judges);
         is_judged && TO_HIT.is_in(&self.said.words[self.words.clone()])
     }

@@ -35,18 +35,20 @@ pub(super) enum Lead {
 
 static CAST: Cue = Cue::new("cast/casts/casting/recast/upcast/upcasting");
 static USE: Cue = Cue::new(
-    "use/uses/using/do/doing/try/fire/firing/shoot/throw/throwing/send/sending/pop/put/launch/unleash/release/\
-     activate/summon/conjure/create/make/whisper/burn/invoke/channel/hurl/start/starting/begin, \
-     fire/send/throw/put/let/set off/out/up/down/loose, hit/attack/blast/target/heal/touch/react/respond/try/go .. \
-     with, give/giving him/her/them/you/myself/everyone, ritual for, let's go",
+    "use/uses/using/do/doing/try/fire/firing/shoot/throw/throwing/send/sending/pop/put/launch/unleash/release/lob/\
+     blast/sing/twin/quicken/activate/summon/conjure/create/make/whisper/burn/invoke/channel/hurl/start/starting/\
+     begin, fire/send/throw/put/let/set/bring/call/lay off/out/up/down/loose, drop/dropping/raise a/an, slot for/on, \
+     hit/shoot/attack/blast/target/heal/touch/react/respond/try/go .. with, \
+     give/giving/sing him/her/them/you/myself/everyone, ritual for, let's go",
 );
 static USE_ITSELF: Cue = Cue::new("use/uses/using");
-static SUBJECT: Cue = Cue::new("i/i'll/i'm/will/gonna/let's, going/like/want/action/reaction/ritual/slot to, and/then");
+static SUBJECT: Cue =
+    Cue::new("i/i'll/i'm/will/gonna/let's, going/like/want/try/attempt/action/reaction/ritual/spell/slot to, and/then");
 static OPENING: Cue = Cue::new("action/reaction/okay/so/then/and/yeah/yes, all right");
 /// What can stand between the verb and the name.
 static FILLER: Cue = Cue::new(
     "a/an/the/my/her/his/another/some/two/three/of/at/as/spell/cantrip/ritual/action/again/just/also/now/quickly/\
-     quick/quietly/very/little/good/old/uh/um/like/twinned/quickened, bonus action, level #, first/second/third/\
+     quick/quietly/very/little/good/old/uh/um/wait/like/twinned/quickened, bonus action, level #, first/second/third/\
      fourth/fifth/sixth/seventh/eighth/ninth level, 1st/2nd/3rd/4th/5th/6th/7th/8th/9th level, \
      blast+/shot+/bolt+/beam+/ray+/round of",
 );
@@ -54,6 +56,9 @@ static FILLER: Cue = Cue::new(
 static SPELL_BEFORE: Cue = Cue::new("level/spell/cantrip/ritual");
 static SPELL_AFTER: Cue = Cue::new("spell/cantrip, as a ritual/reaction/bonus, at .. level, level #");
 static AIMED: Cue = Cue::new("on/at/into/to/again/towards/against/him/her/it/them/myself/the/that/off/out/and");
+static OF_ITS_EFFECT: Cue = Cue::new("damage/dice/die");
+static ON: Cue = Cue::new("on");
+static GIVE: Cue = Cue::new("give/giving");
 static POSSESSED: Cue = Cue::new("my/the");
 static GOING_TO: Cue = Cue::new("going to, gonna/will, is going to, is gonna, would like to");
 
@@ -69,8 +74,10 @@ const TELLING: &str = "Banishment, Bless, Disintegrate, Entangle, Guidance, Hast
 /// Spells that are cried out in answer to a blow or a spell.
 const REACTIONS: &str = "Absorb Elements, Counterspell, Feather Fall, Hellish Rebuke, Shield, Silvery Barbs";
 /// Spells that are used again on later turns without being cast again.
-const LASTING: &str = "Bigby's Hand, Call Lightning, Dancing Lights, Flame Blade, Flaming Sphere, Hex, Hunter's Mark, \
-    Moonbeam, Shadow Blade, Spiritual Weapon, Unseen Servant";
+const LASTING: &str = "Bigby's Hand, Call Lightning, Dancing Lights, Flame Blade, Flaming Sphere, \
+    Moonbeam, Shadow Blade, Spiritual Weapon, Teleportation Circle, Unseen Servant";
+/// Lasting spells too, but whoever puts theirs on a foe casts it.
+const MARKS: &str = "Hex, Hunter's Mark";
 /// A class feature at most tables, whatever the catalog says.
 const FEATURES: &str = "Divine Smite";
 
@@ -84,7 +91,7 @@ impl<'a> Mention<'a> {
     /// `None` where nothing leads the name in as a cast would: "the Fireball went off".
     pub fn new(talk: &'a Talk<'a>, line: usize, name: Range<usize>, spell: &'a str) -> Option<Self> {
         let said = &talk.lines[line];
-        let (lead, verb) = lead(said, name.start)?;
+        let (lead, verb) = lead(said, &talk.members, name.start)?;
         Some(Self { talk, line, spell, lead, said, name, verb })
     }
 
@@ -127,9 +134,11 @@ impl<'a> Mention<'a> {
         let is_confirmed = || confirmation(self.talk, self.line).is_some();
         let is_advice = mood == Mood::Bare && said.words[self.verb].opens && !said.word(self.verb).ends_with("ing");
         let is_own = || mood != Mood::Bare || is_confirmed();
+        let is_lasting = || self.is_among(LASTING) || (self.is_among(MARKS) && !ON.starts(self.after()));
+        let is_kept_up = || POSSESSED.is_in(between) && is_lasting();
         match self.lead {
             Lead::Cast => !is_advice || is_confirmed(),
-            _ if self.is_among(FEATURES) || (self.is_among(LASTING) && POSSESSED.is_in(between)) => false,
+            _ if self.is_among(FEATURES) || OF_ITS_EFFECT.starts(self.after()) || is_kept_up() => false,
             // "I use shield" has no article, as "I use my shield" has.
             Lead::Use => {
                 (self.is_the_spell() || (between.len() == 1 && USE_ITSELF.starts(between))) && !is_advice && is_own()
@@ -191,7 +200,7 @@ pub(super) fn confirmation(talk: &Talk, line: usize) -> Option<usize> {
 }
 
 /// How the name at word `name` is led in, and the word at which the verb stands.
-fn lead(said: &Said, name: usize) -> Option<(Lead, usize)> {
+fn lead(said: &Said, members: &Finder, name: usize) -> Option<(Lead, usize)> {
     let first = name - said.before(name, LEAD_WORDS).len();
     // Where the words end that are left once fillers are dropped.
     let mut end = name;
@@ -202,6 +211,8 @@ fn lead(said: &Said, name: usize) -> Option<(Lead, usize)> {
             return Some((Lead::Cast, end - length));
         } else if let Some(length) = USE.length_at_end(before) {
             return Some((Lead::Use, end - length));
+        } else if before.len() >= 2 && GIVE.has(&said.words[end - 2]) && members.at(said, end - 1).is_some() {
+            return Some((Lead::Use, end - 2));
         } else if is_bare && SUBJECT.ends(before) {
             return Some((Lead::Verb, name));
         }
