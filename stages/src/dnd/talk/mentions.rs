@@ -38,7 +38,7 @@ impl Talk<'_> {
             let first = titles.take_while(|&title| is_rank(said, title) && !said.words[title + 1].after_pause).last();
             let is_epithet = self.is_epithet(said, bare.start);
             let plain = !listed && !is_epithet && name.split(' ').all(is_everyday);
-            let full = self.cased && name.contains(' ') && !name.split(' ').any(is_everyday);
+            let full = name.contains(' ') && !name.split(' ').any(is_everyday);
             let words = first.unwrap_or(bare.start)..bare.end;
             let signs = self.personhood(line, words.clone(), Form { titled: first.is_some(), listed, plain, full });
             mentions.push(Mention { line, words, name, signs });

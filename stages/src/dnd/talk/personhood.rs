@@ -56,6 +56,7 @@ static MEETING: Cue = Cue::new(
     "this is, talk/talked/talking/speak/spoke/speaking to/with, ask/asked/tell/told/meet/met/who's/where's, \
      who/where is, hello/hi, turn+/look+ to/at, watch/see as, work+/working for, to you",
 );
+static SPOKEN: Cue = Cue::new("says/goes/asks/me/we/we're/us/our/yes/well");
 static WATCHED: Cue = Cue::new("see/hear/watch/notice");
 static CONJUNCTION: Cue = Cue::new("and/as/but/so/then/when/while");
 static BODY: Cue = Cue::nouns("face eye hand head voice arm shoulder body turn");
@@ -173,7 +174,9 @@ impl<'a> Around<'a> {
     }
 
     fn is_voiced(&self) -> bool {
-        let has_speech = || self.said.words.iter().any(|word| word.quoted || ME.has(word));
+        // Text without capitals has no quotation marks either, so speech shows only in its words.
+        let is_spoken = |word: &Word| word.quoted || ME.has(word) || (!self.cased && SPOKEN.has(word));
+        let has_speech = || self.said.words.iter().any(is_spoken);
         if self.said.narrates() { has_speech() || FOE_STRIKES.starts(self.next) } else { MEETING.ends(self.before) }
     }
 
