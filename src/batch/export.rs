@@ -9,6 +9,7 @@ use crate::{
 use serde::Serialize;
 use std::{
     fs,
+    io::{Read, Seek, Write},
     path::{Path, PathBuf},
 };
 
@@ -28,21 +29,24 @@ pub struct Part {
     pub model: Option<String>,
     pub requests: usize,
     #[serde(skip)]
-    lines: String,
+    bytes: usize,
 }
 
 impl Batches<'_> {
     /// With nothing to ask, `path` is left empty, so that the last wave cannot be bought again by mistake.
     pub fn export(&self, path: &Path, retry_failed: bool) -> Result<Exported> {
         let models = self.models(retry_failed);
-        let (questions, remaining) = self.survey(&models)?;
-        let mut ready: Vec<_> = questions.into_values().filter_map(|(open, certain)| certain.then_some(open)).collect();
+        let (questions, remaining) = self.survey(&models, |open| open.is_certain)?;
+        let mut ready: Vec<_> = questions.into_values().collect();
         ready.sort_by_cached_key(Question::sort_key);
 
-        let mut files = vec![Part::default()];
+        // A large campaign's wave is too much to hold, and nothing may be written before every name is known to be free.
+        let on_disk = |error| Error::io(self.store.dir(), error);
+        let (mut files, mut spool) = (vec![Part::default()], tempfile::tempfile_in(self.store.dir()).map_err(on_disk)?);
         for question in ready {
             if let Some(line) = models.export_line(&question)? {
                 add(&mut files, question.model(), &line);
+                spool.write_all((line + "\n").as_bytes()).map_err(on_disk)?;
             }
         }
         for (index, part) in files.iter_mut().enumerate() {
@@ -52,8 +56,11 @@ impl Batches<'_> {
                     .hinting("choose another name, or move that file away"));
             }
         }
+        spool.rewind().map_err(on_disk)?;
         for part in &files {
-            store::replace_file(&part.path, &part.lines).map_err(|error| Error::io(&part.path, error))?;
+            let mut lines = vec![0; part.bytes];
+            spool.read_exact(&mut lines).map_err(on_disk)?;
+            store::replace_file(&part.path, lines).map_err(|error| Error::io(&part.path, error))?;
         }
         for earlier in (files.len()..).map(|index| part_path(path, index)).take_while(|path| is_export(path)) {
             fs::remove_file(&earlier).map_err(|error| Error::io(&earlier, error))?;
@@ -66,13 +73,13 @@ impl Batches<'_> {
 fn add(parts: &mut Vec<Part>, model: &str, line: &str) {
     let has_room = |part: &Part| {
         part.model.as_ref().is_none_or(|own| {
-            own == model && part.requests < MOST_BATCH_REQUESTS && part.lines.len() + line.len() < MOST_BATCH_BYTES
+            own == model && part.requests < MOST_BATCH_REQUESTS && part.bytes + line.len() < MOST_BATCH_BYTES
         })
     };
     let mut part = parts.pop_if(|part| has_room(part)).unwrap_or_default();
     part.model.get_or_insert_with(|| model.to_owned());
     part.requests += 1;
-    part.lines.extend([line, "\n"]);
+    part.bytes += line.len() + 1;
     parts.push(part);
 }
 

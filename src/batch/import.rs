@@ -9,7 +9,7 @@ use crate::{
 };
 use serde::Serialize;
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     fs,
     path::{Path, PathBuf},
 };
@@ -50,13 +50,14 @@ impl Batches<'_> {
         let models = self.models(true);
         // One wave's answers open the next one's questions, whose results may be here too.
         while !results.is_empty() {
-            let (questions, _) = self.survey(&models)?;
+            let answered: HashSet<_> = results.iter().map(BatchResult::key).collect();
+            let (questions, _) = self.survey(&models, move |open| answered.contains(&open.question.key()))?;
             let mut now: Vec<_> = results.extract_if(.., |result| questions.contains_key(&result.key())).collect();
             if now.is_empty() {
                 now.append(&mut results);
             }
             for result in now {
-                let question = questions.get(&result.key()).map(|(question, _)| question);
+                let question = questions.get(&result.key());
                 match models.import_result(result, question, &self.job.profiles)? {
                     Imported::Stored(spend) => {
                         spent += spend;
@@ -69,7 +70,7 @@ impl Batches<'_> {
             }
             self.store.journal().sync()?;
         }
-        Ok(Absorbed { lines, spent: bill(spent), remaining: self.survey(&self.models(false))?.1 })
+        Ok(Absorbed { lines, spent: bill(spent), remaining: self.survey(&self.models(false), |_| false)?.1 })
     }
 }
 

@@ -38,9 +38,6 @@ pub struct Remaining {
     pub failures: Vec<FailedWork>,
 }
 
-/// The open questions, each with whether it can be asked now.
-type Questions = HashMap<Key, (Question, bool)>;
-
 impl<'a> Batches<'a> {
     /// Tells `waiting` who holds the store, if anyone does.
     pub fn open(campaign: &'a Campaign, selection: &Selection, waiting: impl FnOnce(&str)) -> Result<Self> {
@@ -64,20 +61,23 @@ impl<'a> Batches<'a> {
         Models::new(self.store.journal().clone(), limits, Environment::of_user())
     }
 
-    fn survey(&self, models: &Models) -> Result<(Questions, Remaining)> {
-        let found = Arc::new(Mutex::new(Questions::new()));
+    /// What remains, and those of the open questions that are `wanted`. All of them would fill a large campaign's memory.
+    fn survey(
+        &self,
+        models: &Models,
+        wanted: impl Fn(&Open) -> bool + Send + Sync + 'static,
+    ) -> Result<(HashMap<Key, Question>, Remaining)> {
+        let found = Arc::new(Mutex::new((HashMap::new(), HashMap::new())));
         let noted = found.clone();
-        let listener = Arc::new(move |Open { question, is_certain }: Open<'_>| {
-            noted
-                .lock()
-                .expect("nothing panics under this lock")
-                .insert(question.key(), (question.clone(), is_certain));
+        let listener = Arc::new(move |open: Open<'_>| {
+            let (questions, certainty) = &mut *noted.lock().expect("nothing panics under this lock");
+            questions.extend(wanted(&open).then(|| (open.question.key(), open.question.clone())));
+            certainty.insert(open.question.key(), open.is_certain);
         });
         let mut report = RunReport::default();
         report.count(self.campaign, &self.job, &rehearse(self.campaign, &self.store, &self.job, models, listener)?);
-        let questions = mem::take(&mut *found.lock().expect("the walk is over"));
-        let ready = questions.values().filter(|(_, is_certain)| *is_certain).count();
-        let remaining = Remaining { ready, waiting: questions.len() - ready, failures: report.failures };
-        Ok((questions, remaining))
+        let (questions, certainty) = mem::take(&mut *found.lock().expect("the walk is over"));
+        let ready = certainty.values().filter(|is_certain| **is_certain).count();
+        Ok((questions, Remaining { ready, waiting: certainty.len() - ready, failures: report.failures }))
     }
 }

@@ -25,7 +25,7 @@ const RESERVE: usize = 2 << 20;
 /// An fsync costs CPU too, so replies are left to gather for this long after each.
 const BETWEEN_SYNCS: Duration = Duration::from_millis(1);
 /// While this many calls are waiting, no slot can fall idle, and replies gather for longer.
-const BACKLOG: (usize, Duration) = (128, Duration::from_millis(25));
+const BACKLOG: (usize, Duration) = (128, Duration::from_millis(40));
 
 /// Its thread ends when it is dropped.
 pub struct Recorder {

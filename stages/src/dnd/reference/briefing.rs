@@ -28,7 +28,7 @@ impl Briefing<'_> {
         }
         Ok(prompt.render(schema, self.excerpt.rendered(), |slot| match slot {
             Slot::Transcript => Cow::Borrowed(self.excerpt.numbered()),
-            Slot::Table => self.people().into(),
+            Slot::Table => Cow::Borrowed(self.table.described.get_or_init(|| self.people()).as_str()),
             Slot::Glossary => bullets(self.glossary.entries().iter().map(described)).into(),
             Slot::Registry => bullets(self.registry.entries().iter().map(described)).into(),
             Slot::Catalog => bullets(self.catalog.entries().iter().map(described)).into(),

@@ -2,6 +2,7 @@
 
 use crate::names::{Entry, Names, bare_key, is_title, key};
 use serde::Serialize;
+use std::sync::OnceLock;
 
 /// In an order that does not depend on the order of the settings.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -11,6 +12,9 @@ pub struct Table {
     guests: Vec<String>,
     #[serde(skip)]
     characters: Names,
+    /// As prompts list it.
+    #[serde(skip)]
+    pub(super) described: OnceLock<String>,
 }
 
 /// A player character.
@@ -40,7 +44,7 @@ impl Table {
             let first_name = member.character.split_whitespace().find(|word| !is_title(word));
             Entry::new(&member.character, member.aliases.iter().map(String::as_str).chain(first_name))
         });
-        Self { characters: characters.collect(), gms, party, guests }
+        Self { characters: characters.collect(), gms, party, guests, described: OnceLock::new() }
     }
 
     pub fn gms(&self) -> &[String] {
