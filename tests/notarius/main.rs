@@ -12,6 +12,7 @@ mod init;
 mod inspecting;
 mod link;
 mod model;
+mod pinned;
 mod players;
 mod prompts;
 mod publishing;
