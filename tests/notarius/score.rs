@@ -58,10 +58,10 @@ fn casts_pair_off_one_to_one_within_the_window() {
 #[test]
 fn npcs_pair_off_by_a_word_that_is_no_title() {
     let table = campaign(1..=9);
-    let names = ["Ida Voss", "Ida", "Captain Orrin", "Peregrine"];
+    let names = ["Ida Thrale", "Ida", "Captain Orrin", "Peregrine"];
     publish(&table, "npcs", &names.map(|name| (json!({"name": name}), 1, 1)));
     let scores =
-        score(&table, json!({"npcs": {"present": ["Ída", "Voss", "Captain Hale"], "mentioned": ["Peregrine"]}}));
+        score(&table, json!({"npcs": {"present": ["Ída", "Thrale", "Captain Hale"], "mentioned": ["Peregrine"]}}));
     assert_eq!(shares(&scores["npcs"]), [0.75, 2.0 / 3.0]);
 }
 

@@ -74,8 +74,8 @@ fn cited_text_has_each_unit_once_in_document_order() {
 #[test]
 fn names_match_as_whole_consecutive_tokens_in_any_case_form_or_apostrophe() {
     let cases = [
-        ("It is always Al.", "al", true),
-        ("It always rains.", "Al", false),
+        ("It is surely Su.", "su", true),
+        ("It surely rains.", "Su", false),
         ("HESPER,  quill!", "Hesper Quill", true),
         ("Hesper has a quill", "Hesper Quill", false),
         ("Zoe\u{308} waves", "Zoë", true),

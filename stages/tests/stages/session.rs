@@ -19,7 +19,7 @@ Wren: Hesper Quill waves from the jetty, and a bandit draws steel.
 Ilse: I cast Fire Bolt at the bandit.
 Wren: That hits, and he is scorched.
 Teo: I swing my hammer at him.
-Wren: It always misses.
+Wren: It surely misses.
 Ilse: Another firebolt, then.
 Wren: You find a Potion of Healing and twelve gold.
 Teo: I hand the potion to Oda.

@@ -26,14 +26,14 @@ fn slice(session: &Session, registry: &Registry, shown: Range<usize>) -> String 
 
 #[test]
 fn a_glossary_slice_has_the_entries_that_are_mentioned_or_misheard() {
-    let all = names("Hesper Quill = the Heron; Isembard; Mara; Al; C. Ember; Wren");
+    let all = names("Hesper Quill = the Heron; Isembard; Mara; Su; C. Ember; Wren");
     let cases = [
-        ("It always rains on Mira.", ""),
+        ("It surely rains on Mira.", ""),
         ("mara's boat", "Mara"),
         ("Heron, wait!", "Hesper Quill = the Heron"),
         ("Ask Hesper.", "Hesper Quill = the Heron"),
         ("ask isambard", "Isembard"),
-        ("ask izem bard about al", "Al; Isembard"),
+        ("ask izem bard about su", "Isembard; Su"),
         ("Signed, C. Ember.", "C. Ember"),
     ];
     for (speech, wanted) in cases {

@@ -77,7 +77,7 @@ impl<'a> Renamer<'a> {
         }
     }
 
-    /// For anyone who acts or is acted on. "Second gnoll" is no one's variant, and stays.
+    /// For anyone who acts or is acted on. "Second bandit" is no one's variant, and stays.
     pub fn creature(&mut self, name: &mut String) {
         let Known { table, glossary, registry, .. } = self.known;
         let lists = [table.characters(), registry, glossary];

@@ -135,7 +135,7 @@ fn confirm_labels(cast: &Cast<'_>, lines: &mut [Line<'_>]) {
             _ if is_awaited && labels_stand_alone && !label.speech.is_empty() => true,
             _ if turns_are_timed && !above.is_empty() => true,
             Shape::Name => in_sentence && wraps,
-            // "Sam's phone" is a name, and "Best guess" is not.
+            // "Noor's phone" is a name, and "Best guess" is not.
             Shape::Loose | Shape::Phrase => {
                 names_are_proper
                     && (in_sentence || label.name.contains(' ') && !label.name.contains(['\'', '’', '(', ',']))

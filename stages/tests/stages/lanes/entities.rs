@@ -129,7 +129,7 @@ fn an_interaction_resolves_only_to_the_one_npc_that_it_can_mean() {
     let session = Session {
         glossary: names("Catrin; Katrin; Isembard = Izzy"),
         registry: names(
-            "Catrin; Isembard; Hesper Quill; Joss Quill; Captain Vey; Mara; Andrea; Orl's son; wife of Pell",
+            "Catrin; Isembard; Hesper Quill; Joss Quill; Captain Vey; Mara; Andrea; Orl's son; wife of Dask",
         ),
         ..Session::default()
     };
@@ -142,7 +142,7 @@ fn an_interaction_resolves_only_to_the_one_npc_that_it_can_mean() {
     {
         assert_eq!(resolved(said).as_deref(), Some(wanted));
     }
-    for said in ["Katrin", "Quill", "the captain", "Mira", "Andreas", "Orl", "Pell"] {
+    for said in ["Katrin", "Quill", "the captain", "Mira", "Andreas", "Orl", "Dask"] {
         assert_eq!(resolved(said), None, "{said}");
     }
 }
@@ -159,7 +159,7 @@ fn a_caster_resolves_to_a_character_an_npc_or_a_glossary_entry() {
         ("Bramelow", "Bramelow"),
         ("Bramellow", "Bramellow"),
         ("Mira", "Mira"),
-        ("second gnoll", "second gnoll"),
+        ("second bandit", "second bandit"),
     ];
     for (said, wanted) in cases {
         let found = session.run(&Spells, &[vec![with(&cast(), &json!({"caster": said}))]]);
@@ -177,8 +177,8 @@ fn neighbours_that_describe_the_same_lines_in_other_words_report_one_entity() {
         Session::default().run(lane, &replies).records.len()
     }
     let people = [
-        (["barker", "carnival barker"], [2, 2], 1),
-        (["barker", "carnival barker"], [2, 3], 2),
+        (["seller", "chestnut seller"], [2, 2], 1),
+        (["seller", "chestnut seller"], [2, 3], 2),
         (["girl", "girl's mother"], [2, 2], 2),
         (["guard", "tall guard; short guard"], [2, 2], 3),
         (["guard; second guard", "second guard"], [2, 2], 2),

@@ -97,7 +97,7 @@ fn a_spell_must_be_in_the_whole_catalog_but_need_not_be_named() {
         (json!({"spell": ""}), BLANK),
         (json!({"spell": "Tickle"}), "rejected unknown_spell"),
         (json!({"spell": "firebolt"}), RENAMED),
-        (json!({"caster": "second gnoll"}), "kept"),
+        (json!({"caster": "second bandit"}), "kept"),
         (citing(&[(6, 6)]), "kept"),
         (citing(&[(4, 5)]), UNRELATED),
         (json!({"spell": "Tidecall"}), UNRELATED),
@@ -121,7 +121,7 @@ fn a_turn_needs_a_known_kind_and_evidence_of_its_actor_and_declaration() {
         (json!({"round": 0}), "rejected invalid_number"),
         (json!({"actor": "Teo"}), RENAMED),
         (json!({"actor": "Oda Fenwright"}), UNRELATED),
-        (json!({"actor": "second gnoll"}), UNRELATED),
+        (json!({"actor": "second bandit"}), UNRELATED),
         (json!({"declaration": "Runs at him."}), UNRELATED),
         (with(&json!({"actor": "the bandit", "declaration": "Draws."}), &citing(&[(1, 1)])), "kept"),
     ];
@@ -146,7 +146,7 @@ fn an_npc_is_no_one_at_the_table() {
         (json!({}), "kept"),
         (json!({"description": " "}), BLANK),
         (json!({"relationships": [{"target": "", "relationship": "sister"}]}), BLANK),
-        (json!({"name": "Al", "source_refs": citing(&[(5, 5)])["source_refs"]}), UNRELATED),
+        (json!({"name": "Su", "source_refs": citing(&[(5, 5)])["source_refs"]}), UNRELATED),
         (json!({"name": "Tamsin", "aliases": ["Quill"]}), "kept"),
     ];
     let seated =
