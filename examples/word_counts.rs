@@ -3,8 +3,8 @@
 //!
 //! `cargo run --example word_counts`
 
-use notarius::engine::{Counts, Engine, Graph, Input, Options, Store};
-use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
+use notarius::engine::{Checkpoints, Counts, Engine, Graph, Input, Options};
+use std::{cmp::Reverse, collections::BTreeMap};
 
 const TEXTS: [(&str, &str); 3] = [
     ("tides", "The tide comes in, and the tide goes out."),
@@ -14,15 +14,15 @@ const TEXTS: [(&str, &str); 3] = [
 
 fn main() -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
-    let store = Arc::new(Store::open(folder.path(), |_| {})?);
+    let checkpoints = Checkpoints::open(folder.path())?;
     for (title, bump) in [("cold", 0), ("unchanged", 0), ("after bumping `count`", 1)] {
         println!("{title}:");
-        run(&store, bump)?;
+        run(&checkpoints, bump)?;
     }
     Ok(())
 }
 
-fn run(store: &Arc<Store>, bump: u32) -> anyhow::Result<()> {
+fn run(checkpoints: &Checkpoints, bump: u32) -> anyhow::Result<()> {
     let mut graph = Graph::default();
     let split = graph.add(None, "split", &[]);
     let count = graph.add(None, "count", &[split]);
@@ -32,7 +32,7 @@ fn run(store: &Arc<Store>, bump: u32) -> anyhow::Result<()> {
     let count_policy = Input::root("count", ("words.count.v1", bump));
     let how_many = Input::root("rank", 3_usize);
 
-    let engine = Engine::new(store.clone(), graph, Options { code: "word_counts 1".into(), ..Options::default() })?;
+    let engine = Engine::new(checkpoints, graph, Options { code: "word_counts 1".into(), ..Options::default() })?;
     let walked = engine.walk(async |scope| {
         let mut counted = Vec::new();
         for (name, text) in TEXTS {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{borrow::Cow, sync::Arc};
 use store::{Digest, Store};
 
-/// What a node can output: any serde type, kept as JSON, or [`Bytes`]. Equal values should encode
+/// What a node can output: any serde type, which is kept as JSON. Equal values should encode
 /// equally (prefer `BTreeMap` to `HashMap`), or what follows them reruns for nothing.
 pub trait Artifact: Sized + Send + Sync + 'static {
     /// The bytes whose digest names the value.

@@ -49,22 +49,22 @@ impl Graph {
     }
 
     /// The step with this [`StepInfo::name`].
-    pub fn find(&self, name: &str) -> Option<Step> {
+    pub(crate) fn find(&self, name: &str) -> Option<Step> {
         self.steps().find(|&step| *self.info(step).name == *name)
     }
 
     /// Every step, each after those that feed it.
-    pub fn steps(&self) -> impl Iterator<Item = Step> + use<> {
+    pub(crate) fn steps(&self) -> impl Iterator<Item = Step> + use<> {
         self.0.node_indices().map(Step)
     }
 
     /// The steps that feed `step` directly.
-    pub fn sources(&self, step: Step) -> impl Iterator<Item = Step> {
+    pub(crate) fn sources(&self, step: Step) -> impl Iterator<Item = Step> {
         self.0.neighbors_directed(step.0, Incoming).map(Step)
     }
 
     /// `step`, and all that it cannot run without.
-    pub fn upstream(&self, step: Step) -> impl Iterator<Item = Step> {
+    pub(crate) fn upstream(&self, step: Step) -> impl Iterator<Item = Step> {
         Dfs::new(Reversed(&self.0), step.0).iter(Reversed(&self.0)).map(Step)
     }
 }

@@ -27,9 +27,10 @@ pub struct Handle {
     pub(super) stored: Option<Stored>,
 }
 
-/// The arguments of a node or group: inputs, and tuples, lists and [`inputs!`](crate::inputs) structs of them.
+/// The arguments of a node or group: inputs, and tuples, lists and options of them.
 pub trait Inputs {
     /// Visits every input, always in the same order.
+    #[doc(hidden)]
     fn each<'a>(&'a self, visit: &mut dyn FnMut(&'a Handle));
 }
 
@@ -49,7 +50,7 @@ impl<T> Input<T> {
     }
 
     /// A root whose digest the caller has taken, from everything that `value` holds.
-    pub fn root_with_digest(name: &str, digest: Digest, value: T) -> Self {
+    pub(crate) fn root_with_digest(name: &str, digest: Digest, value: T) -> Self {
         Self::ready(Handle::root(name, digest), value)
     }
 
@@ -62,7 +63,7 @@ impl<T> Input<T> {
     }
 
     /// A part whose digest the caller has taken, from everything that `value` shows.
-    pub fn part_with_digest(name: &str, digest: Digest, value: T, whole: &impl Inputs) -> Self {
+    pub(crate) fn part_with_digest(name: &str, digest: Digest, value: T, whole: &impl Inputs) -> Self {
         let (mut causes, mut guessed) = (Vec::new(), false);
         whole.each(&mut |handle| {
             causes.extend(handle.causes.iter().flat_map(|causes| causes.iter().cloned()));
@@ -81,7 +82,7 @@ impl<T> Input<T> {
     }
 
     /// The value, which is not kept unless it already is.
-    pub fn load(&self) -> anyhow::Result<Arc<T>> {
+    pub(crate) fn load(&self) -> anyhow::Result<Arc<T>> {
         if let Some(value) = self.value.get() {
             return Ok(value.clone());
         }
@@ -96,12 +97,12 @@ impl<T> Input<T> {
     }
 
     /// Whether the value is in memory: given, computed in this walk, or asked for since.
-    pub fn is_loaded(&self) -> bool {
+    pub(crate) fn is_loaded(&self) -> bool {
         self.value.get().is_some()
     }
 
     /// Lets go of the value's memory, if the store has it.
-    pub fn unload(&mut self) {
+    pub(crate) fn unload(&mut self) {
         if self.loader.is_some() {
             self.value = Arc::default();
         }
@@ -200,8 +201,7 @@ macro_rules! tuple_inputs {
 }
 tuple_inputs!(A B C D E F G H);
 
-/// Declares a struct of [`Inputs`](crate::engine::Inputs). Every field enters the key, so none can be forgotten.
-#[macro_export]
+/// Declares a struct of [`Inputs`]. Every field enters the key, so none can be forgotten.
 macro_rules! inputs {
     ($(#[$meta:meta])* $vis:vis struct $name:ident $(<$param:ident: $bound:path>)? { $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $kind:ty),+ $(,)? }) => {
         $(#[$meta])*
@@ -214,3 +214,4 @@ macro_rules! inputs {
         }
     };
 }
+pub(crate) use inputs;

@@ -12,9 +12,27 @@
 //!
 //! Each node's manifest is compared with that of the last run's node in the same place, which gives
 //! every recomputation its [`Cause`].
+//!
+//! ```
+//! use notarius::engine::{Checkpoints, Engine, Graph, Input, Options};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let checkpoints = Checkpoints::open(folder.path())?;
+//! let mut graph = Graph::default();
+//! let measure = graph.add(None, "measure", &[]);
+//! for hits in [0, 1] {
+//!     let engine = Engine::new(&checkpoints, graph.clone(), Options { code: "v1".into(), ..Options::default() })?;
+//!     let word = Input::root("word", "lantern");
+//!     let walked = engine.walk(async |scope| scope.node(measure, "", word, |word| Ok(word.get()?.len())))?;
+//!     assert_eq!(*walked.output?.get()?, 7);
+//!     assert_eq!(walked.tally.counts[&(None, measure)].hits, hits);
+//! }
+//! # anyhow::Ok(())
+//! ```
 
 mod artifact;
 mod cause;
+mod checkpoints;
 mod executor;
 mod graph;
 mod group;
@@ -26,22 +44,27 @@ mod scope;
 mod tally;
 mod trace;
 
-pub use artifact::{Artifact, Bytes};
+pub use artifact::Artifact;
 pub use cause::Cause;
+pub use checkpoints::Checkpoints;
 pub use executor::spawn;
 pub use graph::{Graph, Step, StepInfo};
-pub use input::{Ambient, Handle, Input, Inputs};
+pub use input::{Ambient, Input, Inputs};
 pub use node::{Call, Fetched, Refusal};
 pub use outputs::Outputs;
 pub use scope::{Blocked, Scope};
-pub use store::{Digest, Error as StoreError, Key, Store, Usage};
+pub use store::{Digest, Error as StoreError, Key, Usage};
 pub use tally::{Bill, Cells, Counts, Failure, Tally};
-pub use trace::{Traced, TracedNode};
+
+pub(crate) use artifact::Bytes;
+pub(crate) use input::{Handle, inputs};
+pub(crate) use trace::{Traced, TracedNode};
 
 use std::sync::{
     Arc, Mutex, MutexGuard, PoisonError,
     atomic::{AtomicBool, Ordering},
 };
+use store::Store;
 
 /// The store's name for the trace of the last run.
 const LAST_TRACE: &str = "last trace";
@@ -71,7 +94,7 @@ pub struct Walked<T> {
     /// What was reused, recomputed and failed.
     pub tally: Tally,
     /// Opens the walk's nodes through [`Traced::at`].
-    pub trace: Digest,
+    pub(crate) trace: Digest,
 }
 
 struct Shared {
@@ -88,7 +111,11 @@ struct Shared {
 
 impl Engine {
     /// Prepares a walk of `graph`.
-    pub fn new(store: Arc<Store>, graph: Graph, options: Options) -> store::Result<Self> {
+    pub fn new(checkpoints: &Checkpoints, graph: Graph, options: Options) -> store::Result<Self> {
+        Self::over(checkpoints.0.clone(), graph, options)
+    }
+
+    pub(crate) fn over(store: Arc<Store>, graph: Graph, options: Options) -> store::Result<Self> {
         let code = Handle::root("code", Digest::of(options.code.as_bytes()));
         let answers = artifact::pack(&(store.journal().generation()?, options.authority));
         let answers = Handle::root("answers", Digest::of(&answers));

@@ -50,12 +50,12 @@ pub(super) struct Closed {
 impl Scope {
     /// Says that this walk leaves out some of this scope's work on purpose. The scope is then not
     /// stored as a whole, and remembers the last run's nodes for what it left out.
-    pub fn leave_partial(&self) {
+    pub(crate) fn leave_partial(&self) {
         self.books().partial = true;
     }
 
     /// Reports a failure of `group` that no node owns, such as a file that cannot be opened.
-    pub fn fail(&self, group: &str, error: anyhow::Error) -> Blocked {
+    pub(crate) fn fail(&self, group: &str, error: anyhow::Error) -> Blocked {
         self.file_error(self.path_to(&group.into()), None, error)
     }
 
@@ -66,13 +66,13 @@ impl Scope {
     }
 
     /// The output that a node of this scope had in the last run, if the store can still give it.
-    pub fn output_before<T: Artifact>(&self, step: Step, label: &str) -> Option<T> {
+    pub(crate) fn output_before<T: Artifact>(&self, step: Step, label: &str) -> Option<T> {
         let (key, _) = self.before()?.nodes.get(&self.place(step, label))?.done?;
         load_result(&self.shared().store, key).ok()?
     }
 
     /// If `root` is among the reasons why this group runs, keeps what `describe` says of its change.
-    pub fn describe_change<T>(&self, root: &Input<T>, describe: impl FnOnce() -> Option<String>) {
+    pub(crate) fn describe_change<T>(&self, root: &Input<T>, describe: impl FnOnce() -> Option<String>) {
         let name = &root.handle.name;
         let changed = self.0.entered.iter().any(|cause| matches!(cause, Cause::Changed { input, .. } if input == name));
         if let Some(words) = changed.then(describe).flatten() {

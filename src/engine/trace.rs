@@ -58,8 +58,6 @@ pub struct TracedNode<'a> {
     pub key: Key,
     /// The digest of its output.
     pub output: Digest,
-    /// The name and digest of each of its inputs.
-    pub inputs: &'a [(Arc<str>, Digest)],
 }
 
 impl<'a> Traced<'a> {
@@ -83,13 +81,7 @@ impl<'a> Traced<'a> {
     pub fn nodes(&self, step: &str) -> impl Iterator<Item = TracedNode<'_>> {
         let of_step = self.trace.nodes.iter().filter(move |((name, _), _)| **name == *step);
         of_step.filter_map(|((_, label), node)| {
-            node.done.map(|(key, output)| TracedNode {
-                store: self.store,
-                label,
-                key,
-                output,
-                inputs: &node.manifest.0,
-            })
+            node.done.map(|(key, output)| TracedNode { store: self.store, label, key, output })
         })
     }
 

@@ -112,7 +112,7 @@ mod tests {
             let publisher = Publisher::new(&campaign, store.clone(), None);
             let services = Arc::new(Services::new(Box::new(Live::new(&models, 1)), publisher));
             let older = Options { code: "an older build".into(), ..Options::default() };
-            let engine = Engine::new(store, job.graph.clone(), older).unwrap();
+            let engine = Engine::over(store, job.graph.clone(), older).unwrap();
             engine.walk(|scope| pipeline::walk(scope, job, services)).unwrap();
         }
         let plan = Plan::of(&campaign, &Selection::default(), false, |_| {}).unwrap();

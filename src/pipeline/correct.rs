@@ -3,8 +3,7 @@
 use super::{Transcript, lane::AnyLane, recipe::Recipe};
 use crate::{
     campaign::private_schema,
-    engine::{Bytes, Input, Scope},
-    inputs,
+    engine::{Bytes, Input, Scope, inputs},
     publish::{Found, SessionFile},
 };
 use stages::{

@@ -7,8 +7,7 @@ use super::{
     slices::Slices,
 };
 use crate::{
-    engine::{Ambient, Blocked, Bytes, Input, Scope, Step},
-    inputs,
+    engine::{Ambient, Blocked, Bytes, Input, Scope, Step, inputs},
     model::{Identity, Profile, Question},
 };
 use anyhow::{Context, anyhow};

@@ -8,8 +8,7 @@ use super::{
 };
 use crate::{
     campaign::Chunker,
-    engine::{Ambient, Blocked, Bytes, Input, Inputs, Scope, Step},
-    inputs,
+    engine::{Ambient, Blocked, Bytes, Input, Inputs, Scope, Step, inputs},
     publish::{Found, SessionFile},
 };
 use futures::{

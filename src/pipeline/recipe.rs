@@ -11,9 +11,8 @@ use super::{
 use crate::{
     Campaign, Error, Result,
     campaign::{BUILTIN, Bumps, Chunker, LaneSettings, private_schema},
-    engine::{Ambient, Input},
+    engine::{Ambient, Input, inputs},
     error::suggestion,
-    inputs,
     model::Profile,
 };
 use stages::{
@@ -105,7 +104,7 @@ pub fn blueprints(campaign: &Campaign, library: &mut Library) -> Result<Vec<Blue
         } else if let Some(fields) = &settings.fields {
             if !is_plain_name(name) || ["shared", "declared"].contains(&name.as_str()) {
                 return Err(error("fields", format!("`{name}` cannot name a lane"))
-                    .hinting("use another name, of lower-case letters, digits and `_`"));
+                    .hinting("use up to 40 lower-case letters, digits and `_`, and neither `shared` nor `declared`"));
             }
             let lane = Declared::new(name, fields.clone(), settings.identity.clone())
                 .map_err(|(key, message)| error(key, message))?;
@@ -300,6 +299,9 @@ fn add_prompt(library: &mut Library, lane: &Declared, task: Option<&str>) -> Res
     let name = lane.name();
     let task = match (task.filter(|task| !task.trim().is_empty()), library.contains_key(&format!("{name}/task.md"))) {
         (None, false) => return Err(format!("`{name}` needs a `task`, or the file prompts/{name}/task.md")),
+        (Some(task), false) if task.contains("{{") => {
+            return Err(format!("a `task` cannot hold `{{{{`; slots belong in prompts/{name}/task.md"));
+        }
         (task, _) => format!("Task: {}", task.unwrap_or_default()),
     };
     let common =

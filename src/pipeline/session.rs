@@ -14,8 +14,7 @@ use super::{
 use crate::{
     Error,
     campaign::{Chunker, SessionFiles},
-    engine::{Ambient, Blocked, Bytes, Input, Refusal, Scope},
-    inputs,
+    engine::{Ambient, Blocked, Bytes, Input, Refusal, Scope, inputs},
     publish::{LaneEntry, SessionEntry, session_path},
 };
 use futures::{

@@ -114,7 +114,7 @@ pub(crate) fn engine(
     let authority = job.remote.as_ref().map(|remote| models.share_through(remote, store.dir())).transpose()?;
     let code = env!("NOTARIUS_CODE_DIGEST").to_owned();
     let options = engine::Options { code, authority, dry, cancelled: cancelled.clone() };
-    Engine::new(store.clone(), job.graph.clone(), options)
+    Engine::over(store.clone(), job.graph.clone(), options)
 }
 
 struct Run<'a> {

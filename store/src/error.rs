@@ -11,7 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("cannot use `{}`: {cause}", .path.display())]
     Io { path: PathBuf, cause: io::Error },
-    /// The database cannot be trusted. [`Store::reset`](crate::Store::reset) recovers from this.
+    /// The database cannot be trusted. Resetting the store recovers from this.
     #[error("the database at `{}` is damaged: {detail}", .path.display())]
     Damaged { path: PathBuf, detail: String },
     #[error("the store at `{}` has format {found}, which is newer than this build reads", .path.display())]

@@ -79,3 +79,11 @@ fn the_shipped_lanes_can_be_pasted_into_the_settings() {
     let lanes: Vec<_> = table.run().0.records.into_iter().map(|total| total.lane).collect();
     assert!(lanes.ends_with(&["locations".into(), "quests".into()]), "{lanes:?}");
 }
+
+#[test]
+fn a_slot_in_a_task_is_blamed_on_the_settings() {
+    let table = Table::with_model();
+    table.add_settings(&FINDS.replace("what is found", "each {{ thing }}"));
+    let said = table.say(&["run"]);
+    assert!(said.status == 2 && said.err.contains("notarius.toml, line"), "{said:?}");
+}

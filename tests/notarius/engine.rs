@@ -1,10 +1,9 @@
 //! The engine alone, on a pipeline that sums the lengths of words.
 
-use notarius::engine::{Blocked, Cause, Counts, Engine, Graph, Input, Options, Step, Store, Tally, Walked};
-use std::sync::Arc;
+use notarius::engine::{Blocked, Cause, Checkpoints, Counts, Engine, Graph, Input, Options, Step, Tally, Walked};
 
 struct Bench {
-    store: Arc<Store>,
+    checkpoints: Checkpoints,
     options: Options,
     _folder: tempfile::TempDir,
 }
@@ -12,11 +11,7 @@ struct Bench {
 impl Bench {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        Self {
-            store: Arc::new(Store::open(folder.path(), |_| {}).unwrap()),
-            options: Options::default(),
-            _folder: folder,
-        }
+        Self { checkpoints: Checkpoints::open(folder.path()).unwrap(), options: Options::default(), _folder: folder }
     }
 
     /// `measure` each word, and `sum` the lengths times `scale`, within one group. "!" cannot be measured.
@@ -26,7 +21,7 @@ impl Bench {
         let steps = notarius::engine::Ambient([measure, graph.add(None, "sum", &[measure])]);
         let words: Vec<_> =
             words.iter().enumerate().map(|(at, word)| Input::root(&format!("word {at}"), word.to_string())).collect();
-        let engine = Engine::new(self.store.clone(), graph, self.options.clone()).unwrap();
+        let engine = Engine::new(&self.checkpoints, graph, self.options.clone()).unwrap();
         let walked = engine.walk(async |scope| {
             let sum = scope.group(
                 "all",

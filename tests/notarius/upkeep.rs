@@ -1,8 +1,8 @@
 //! `store verify`, `gc`, `export` and `import`.
 
 use crate::table::{Table, computed, files};
-use notarius::engine::{Digest, Store};
 use std::fs;
+use store::{Digest, Store};
 
 fn size(table: &Table) -> usize {
     files(&table.path(".notarius")).values().map(Vec::len).sum()

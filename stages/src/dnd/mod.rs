@@ -1,4 +1,4 @@
-//! The D&D domain: what a campaign knows ([`reference`]), what all lanes share ([`lane`]), and one
+//! The D&D domain: what a campaign knows ([`mod@reference`]), what all lanes share ([`lane`]), and one
 //! folder for each lane.
 
 pub mod combat_turns;

@@ -64,12 +64,15 @@ pub struct Fault {
 const LONGEST_MESSAGE: usize = 300;
 const MOST_WARNINGS: usize = 12;
 
+// The lanes' own tools, which a reader of records has no use for.
 impl<F> Record<F> {
+    #[doc(hidden)]
     pub fn new(fields: F, source_refs: Vec<SourceRef>) -> Self {
         Self { id: String::new(), fields, source_refs, warnings: Vec::new(), corrected: false, hidden: false }
     }
 
     /// Adds a warning, unless the record has it already or has too many of its code.
+    #[doc(hidden)]
     pub fn warn(&mut self, code: &str, message: &str) {
         let warning = Warning { code: code.to_owned(), message: bounded(message) };
         if !self.warnings.contains(&warning)
@@ -79,6 +82,7 @@ impl<F> Record<F> {
         }
     }
 
+    #[doc(hidden)]
     pub fn reject(self, fault: Fault) -> Rejected<F> {
         Rejected {
             id: self.id.clone(),
