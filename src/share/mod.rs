@@ -1,7 +1,7 @@
 //! The last run as people read it: a site, notes or spreadsheets.
 //!
 //! Each format is made from one [`Chronicle`]. For players, [`Secrets`] cuts that down first, so no
-//! format can show what it was never given. [`Folder`] does all the writing.
+//! format can show what it was never given. A [`Draft`] does all the writing.
 
 mod chronicle;
 mod file_names;
@@ -13,7 +13,7 @@ mod site;
 
 use crate::{Campaign, Error, Result, Standing, campaign::CORRECTIONS_FILE, runs::Snapshot};
 use chronicle::Chronicle;
-use folder::{Changes, Folder};
+use folder::{Changes, Draft, Folder};
 use notes::Dialect;
 use secrets::{Secrets, Withheld};
 use serde::{Deserialize, Serialize};
@@ -74,13 +74,18 @@ impl Campaign {
         let secrets = players.then(|| Secrets::withhold(&mut chronicle, &glossary)).transpose()?;
         chronicle.cross_reference();
 
-        let files = match format {
-            Format::Site => site::files(&chronicle, (!players).then(|| site::Runs::of(self, &report)).transpose()?)?,
-            Format::Obsidian => notes::files(&chronicle, Dialect::Obsidian),
-            Format::Markdown => notes::files(&chronicle, Dialect::Plain),
-            Format::Csv => sheets::files(&chronicle)?,
-        };
-        let changes = folder.write(format, files, secrets.as_ref())?;
+        let draft = Draft::new(&folder, format, secrets.as_ref())?;
+        match format {
+            Format::Site => {
+                site::write(&chronicle, (!players).then(|| site::Runs::of(self, &report)).transpose()?, &draft)?;
+            }
+            Format::Obsidian => notes::write(&chronicle, Dialect::Obsidian, &draft),
+            Format::Markdown => notes::write(&chronicle, Dialect::Plain, &draft),
+            Format::Csv => sheets::write(&chronicle, &draft),
+        }
+        // The list of files can be large too.
+        drop(chronicle);
+        let changes = draft.finish()?;
         notices.extend(store.take_notices());
         let withheld = secrets.map(|secrets| secrets.withheld);
         Ok(Shared { format, folder: to.to_owned(), run: report.run, changes, withheld, notices })

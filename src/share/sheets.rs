@@ -3,26 +3,25 @@
 use super::{
     chronicle::{Chronicle, Lane, clock, spoken},
     file_names::Stems,
-    folder::{Content, Files},
+    folder::{Content, Draft},
 };
-use crate::{Error, Result};
 use csv::{QuoteStyle, Writer, WriterBuilder};
 use serde_json::Value;
+use std::io::{self, Write};
 
 /// The whole of the evidence is in the transcripts' file.
 const MOST_QUOTED: usize = 1000;
 
-pub fn files(chronicle: &Chronicle) -> Result<Files> {
-    let lanes = chronicle.lanes.iter().map(|lane| (lane.name.as_str(), records(chronicle, lane)));
+pub fn write(chronicle: &Chronicle, draft: &Draft) {
     let mut stems = Stems::default();
-    let files = lanes.chain([("transcripts", transcripts(chronicle))]).map(|(name, sheet)| {
-        let bytes = sheet.map_err(Error::failed)?.into_inner().map_err(Error::failed)?;
-        Ok((format!("{}.csv", stems.claim_slug(name)), Content::Whole(bytes)))
-    });
-    files.collect()
+    let mut path = |name| format!("{}.csv", stems.claim_slug(name));
+    for lane in &chronicle.lanes {
+        draft.put(path(&lane.name), Content::Long(&|file| records(chronicle, lane, file)));
+    }
+    draft.put(path("transcripts"), Content::Long(&|file| transcripts(chronicle, file)));
 }
 
-fn records(chronicle: &Chronicle, lane: &Lane) -> csv::Result<Writer<Vec<u8>>> {
+fn records(chronicle: &Chronicle, lane: &Lane, file: &mut dyn Write) -> io::Result<()> {
     const BEFORE: [&str; 2] = ["session", "id"];
     const AFTER: [&str; 5] = ["lines", "time", "evidence", "warnings", "hidden"];
     let after = &AFTER[..if chronicle.is_for_players { 3 } else { AFTER.len() }];
@@ -30,7 +29,7 @@ fn records(chronicle: &Chronicle, lane: &Lane) -> csv::Result<Writer<Vec<u8>>> {
         true => format!("{}_{field}", lane.name),
         false => field.clone(),
     });
-    let mut sheet = sheet();
+    let mut sheet = sheet(file)?;
     sheet
         .write_record(BEFORE.map(String::from).into_iter().chain(fields).chain(after.iter().map(|&own| own.into())))?;
     for place in chronicle.places(&lane.name) {
@@ -50,25 +49,25 @@ fn records(chronicle: &Chronicle, lane: &Lane) -> csv::Result<Writer<Vec<u8>>> {
         let row = [text(&session.id), text(&entry.id)].into_iter().chain(fields);
         sheet.write_record(row.chain(rest.into_iter().take(after.len())))?;
     }
-    Ok(sheet)
+    sheet.flush()
 }
 
-fn transcripts(chronicle: &Chronicle) -> csv::Result<Writer<Vec<u8>>> {
-    let mut sheet = sheet();
+fn transcripts(chronicle: &Chronicle, file: &mut dyn Write) -> io::Result<()> {
+    let mut sheet = sheet(file)?;
     sheet.write_record(["session", "line", "time", "speaker", "text"])?;
     for session in &chronicle.sessions {
-        for line in &session.lines {
-            let (time, speaker) =
-                (line.start.map(clock).unwrap_or_default(), line.speaker.as_deref().unwrap_or_default());
-            sheet.write_record([text(&session.id), line.id.to_string(), time, text(speaker), text(&line.text)])?;
+        for line in session.lines.iter() {
+            let (time, speaker) = (line.start.map(clock).unwrap_or_default(), line.speaker.unwrap_or_default());
+            sheet.write_record([text(&session.id), line.id.to_string(), time, text(speaker), text(line.text)])?;
         }
     }
-    Ok(sheet)
+    sheet.flush()
 }
 
 /// Excel needs the byte order mark to read UTF-8. The quotes keep a `;` from starting a cell where that is the separator.
-fn sheet() -> Writer<Vec<u8>> {
-    WriterBuilder::new().quote_style(QuoteStyle::NonNumeric).from_writer("\u{feff}".into())
+fn sheet(file: &mut dyn Write) -> io::Result<Writer<&mut dyn Write>> {
+    file.write_all("\u{feff}".as_bytes())?;
+    Ok(WriterBuilder::new().quote_style(QuoteStyle::NonNumeric).buffer_capacity(1 << 16).from_writer(file))
 }
 
 /// A cell that no spreadsheet takes for a formula.

@@ -5,7 +5,7 @@ use std::{
     io::{self, ErrorKind, Read, Seek, SeekFrom, Write},
     path::Path,
 };
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 const TEMPORARY_PREFIX: &str = ".notarius-tmp-";
 
@@ -24,7 +24,30 @@ pub fn replace_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Resu
     Ok(())
 }
 
-/// Removes the temporary files that a killed [`replace_file`] left directly in `dir`. Nobody else may be writing there.
+/// A file that is written but not yet in its place. Dropping it removes it.
+pub struct Staged(TempPath);
+
+impl Staged {
+    /// Writes it directly in `dir`, which is made if need be.
+    pub fn new(dir: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Self> {
+        let mut file = temporary_in(dir)?;
+        write(file.as_file_mut())?;
+        Ok(Self(file.into_temp_path()))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Moves it to `path`, on the same file system, as [`replace_file`] would.
+    pub fn place(self, path: &Path) -> io::Result<()> {
+        let Err(failed) = self.0.persist(path) else { return Ok(()) };
+        fs::create_dir_all(parent(path))?;
+        Ok(failed.path.persist(path)?)
+    }
+}
+
+/// Removes the temporary files that a killed [`replace_file`] or [`Staged`] left directly in `dir`. Nobody else may be writing there.
 pub fn remove_leftovers(dir: &Path) -> io::Result<()> {
     entries(dir)?
         .iter()
@@ -34,8 +57,12 @@ pub fn remove_leftovers(dir: &Path) -> io::Result<()> {
 
 /// A file that can be renamed to `path`. It has the usual permissions, where `tempfile`'s own are private.
 pub(crate) fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
-    let create = || tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(parent(path), |at| File::create_new(at));
-    create().or_else(|_| fs::create_dir_all(parent(path)).and_then(|()| create()))
+    temporary_in(parent(path))
+}
+
+fn temporary_in(dir: &Path) -> io::Result<NamedTempFile> {
+    let create = || tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(dir, |at| File::create_new(at));
+    create().or_else(|_| fs::create_dir_all(dir).and_then(|()| create()))
 }
 
 /// Opens a file to read and write, keeping what it holds.

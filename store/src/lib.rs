@@ -30,7 +30,7 @@ mod store;
 
 pub use digest::{Digest, Hasher, Key};
 pub use error::{Error, Result};
-pub use files::{remove_leftovers, replace_file};
+pub use files::{Staged, remove_leftovers, replace_file};
 pub use history::History;
 pub use journal::{Imported, Journal};
 pub use reply::{Asked, Ending, Hashed, Reply, Usage};

@@ -1,10 +1,9 @@
 //! A record of any lane, with its evidence found in the transcript.
 
-use super::{ITEMS, NPCS, Session};
+use super::{ITEMS, Line, NPCS, Session};
 use serde_json::{Map, Value};
 use stages::{
     dnd::lane::{Record, Warning},
-    document::Unit,
     evidence::Positions,
 };
 use std::ops::RangeInclusive;
@@ -91,7 +90,7 @@ impl Entry {
 
     /// Such as `12–14` and `20`.
     pub fn line_numbers(&self, session: &Session) -> impl Iterator<Item = String> {
-        self.spans.iter().map(|span| match (session.lines[*span.start()].id, session.lines[*span.end()].id) {
+        self.spans.iter().map(|span| match (session.lines.at(*span.start()).id, session.lines.at(*span.end()).id) {
             (start, end) if start == end => start.to_string(),
             (start, end) => format!("{start}–{end}"),
         })
@@ -107,23 +106,21 @@ impl Entry {
     }
 
     pub fn time(&self, session: &Session) -> Option<String> {
-        session.lines[self.first_line()?].start.map(clock)
+        session.lines.at(self.first_line()?).start.map(clock)
     }
 
     /// The start of the cited lines, with their speakers.
     pub fn quote(&self, session: &Session, most_chars: usize) -> String {
-        let (mut quote, mut last): (_, Option<&Unit>) = (String::new(), None);
-        for line in self.cited().map(|at| &session.lines[at]) {
+        let (mut quote, mut last): (_, Option<Line>) = (String::new(), None);
+        for line in self.cited().map(|at| session.lines.at(at)) {
             if quote.chars().count() > most_chars {
                 break;
             }
             quote.extend(last.map(|_| ' '));
-            if let Some(speaker) =
-                line.speaker.as_deref().filter(|_| last.is_none_or(|last| last.speaker != line.speaker))
-            {
+            if let Some(speaker) = line.speaker.filter(|_| last.is_none_or(|last| last.speaker != line.speaker)) {
                 quote.extend([speaker, ": "]);
             }
-            quote.push_str(&line.text);
+            quote.push_str(line.text);
             last = Some(line);
         }
         shortened(&quote, most_chars)

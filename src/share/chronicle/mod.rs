@@ -1,19 +1,18 @@
 //! The one view of a campaign that the site and every export are made from.
 
 mod entry;
+mod lines;
 mod reading;
 mod subjects;
 mod wording;
 
 pub use entry::{Entry, Part, clock, shortened, spoken};
+pub use lines::{Line, Lines};
 pub use subjects::{Kind, Subject};
 pub use wording::heading;
 
 use crate::{Standing, campaign::BUILTIN};
-use stages::{
-    dnd::{link::LikelyDuplicate, reference::Table},
-    document::Unit,
-};
+use stages::dnd::{link::LikelyDuplicate, reference::Table};
 use std::collections::BTreeSet;
 
 pub const NPCS: &str = "npcs";
@@ -48,7 +47,7 @@ pub struct Session {
     pub id: String,
     pub table: Table,
     /// Empty if the transcript could not be read.
-    pub lines: Vec<Unit>,
+    pub lines: Lines,
     /// Of all lanes, in the order of their evidence. A scene comes before what happens in it.
     pub entries: Vec<Entry>,
     pub rejected: Vec<Entry>,

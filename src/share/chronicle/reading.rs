@@ -1,6 +1,6 @@
 //! Reads a run's published files into a [`Chronicle`].
 
-use super::{BUILT_IN, Chronicle, Entry, ITEMS, Kind, Lane, NPCS, SPELLS, Session, Subject};
+use super::{BUILT_IN, Chronicle, Entry, ITEMS, Kind, Lane, Lines, NPCS, SPELLS, Session, Subject};
 use crate::{
     Campaign, Result,
     campaign::{Corrections, private_schema},
@@ -14,10 +14,7 @@ use stages::{
     dnd::{corrections::Act, lane::Warning},
     evidence::Positions,
 };
-use std::{
-    collections::{BTreeSet, HashMap},
-    sync::Arc,
-};
+use std::collections::{BTreeSet, HashMap};
 
 /// All that is needed of an event in a linked file.
 #[derive(Deserialize)]
@@ -76,8 +73,8 @@ fn session(
     let id = published.id.clone();
     let document = snapshot.document(&id)?;
     let is_unread = document.is_none();
-    let lines = document.map(|document| Arc::unwrap_or_clone(document).units).unwrap_or_default();
-    let positions = Positions::of_units(&id, &lines);
+    let units = document.as_ref().map_or(&[][..], |document| &document.units);
+    let (lines, positions) = (Lines::of_units(units), Positions::of_units(&id, units));
     let (mut entries, mut rejected, mut stale) = (Vec::new(), Vec::new(), Vec::new());
     for (lane, file) in &published.lanes {
         stale.extend((file.stale || is_unread).then(|| lane.clone()));

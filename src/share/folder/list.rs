@@ -1,6 +1,6 @@
 //! The hidden file in a target folder that says which of its files Notarius wrote.
 
-use super::folders_of;
+use super::{digest_of, folders_of};
 use crate::{
     Error, Result,
     share::{Format, notes::Marks},
@@ -73,7 +73,7 @@ impl List {
 
     pub fn write(&self, dir: &Path) -> Result<()> {
         let (path, bytes) = (dir.join(LIST), serde_json::to_vec(self).map_err(Error::failed)?);
-        if fs::read(&path).is_ok_and(|found| found == bytes) {
+        if digest_of(&path).is_ok_and(|found| found == Digest::of(&bytes)) {
             return Ok(());
         }
         store::replace_file(&path, bytes).map_err(|error| Error::io(&path, error))
@@ -93,11 +93,5 @@ impl List {
             }
         }
         both
-    }
-}
-
-impl Written {
-    pub fn is(&self, bytes: &[u8]) -> bool {
-        self.digests.contains(&Digest::of(bytes))
     }
 }

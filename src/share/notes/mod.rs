@@ -9,7 +9,7 @@ pub use note::{Marks, Note, Words, was_exported};
 use super::{
     chronicle::{Chronicle, Entry, Kind, Part, Place, Session, Subject, clock, heading},
     file_names::Stems,
-    folder::{Content, Files},
+    folder::{Content, Draft},
 };
 use markup::{escaped, inert};
 use note::Property;
@@ -18,7 +18,7 @@ use std::collections::{BTreeSet, HashMap};
 
 const MOST_QUOTED: usize = 240;
 
-pub fn files(chronicle: &Chronicle, dialect: Dialect) -> Files {
+pub fn write(chronicle: &Chronicle, dialect: Dialect, draft: &Draft) {
     let notes = Notes::new(chronicle, dialect);
     let sessions = (0..chronicle.sessions.len()).into_par_iter();
     let sessions = sessions
@@ -27,11 +27,13 @@ pub fn files(chronicle: &Chronicle, dialect: Dialect) -> Files {
         notes.subjects.par_iter().zip(&chronicle.subjects).map(|(path, subject)| (path, notes.subject(subject)));
     let lanes = notes.lanes.par_iter().map(|(lane, path)| (path, notes.lane(lane)));
     let all = sessions.chain(subjects).chain(lanes).chain([(&notes.home, notes.home())]);
-    let files = all.map(|(path, note)| match dialect {
-        Dialect::Obsidian => (format!("{path}.md"), Content::Note(note)),
-        Dialect::Plain => (format!("{path}.md"), Content::Whole(format!("{}\n", note.body.trim_end()).into_bytes())),
+    all.for_each(|(path, note)| {
+        let content = match dialect {
+            Dialect::Obsidian => Content::Note(note),
+            Dialect::Plain => Content::Whole(format!("{}\n", note.body.trim_end()).into_bytes()),
+        };
+        draft.put(format!("{path}.md"), content);
     });
-    files.collect()
 }
 
 /// Every path is without its extension.
@@ -121,11 +123,10 @@ impl<'a> Notes<'a> {
         let Session { id, lines, .. } = &self.chronicle.sessions[number];
         let session = self.link(&self.sessions[number], id);
         let mut body = format!("# Transcript of {}\n\nRecords: {session}\n", escaped(id));
-        for line in lines {
+        for line in lines.iter() {
             let time = line.start.map(|start| format!(" {}", clock(start))).unwrap_or_default();
-            let speaker =
-                line.speaker.as_deref().map(|speaker| format!(" **{}:**", escaped(speaker))).unwrap_or_default();
-            let text = format!("`{}{time}`{speaker} {}", line.id, escaped(&line.text));
+            let speaker = line.speaker.map(|speaker| format!(" **{}:**", escaped(speaker))).unwrap_or_default();
+            let text = format!("`{}{time}`{speaker} {}", line.id, escaped(line.text));
             body.extend(["\n", &self.dialect.anchored(line.id, &text), "\n"]);
         }
         Note { properties: vec![kind("transcript"), ("session", Property::One(session))], body }
@@ -173,7 +174,12 @@ impl<'a> Notes<'a> {
     fn evidence(&self, number: usize, entry: &Entry) -> String {
         let session = &self.chronicle.sessions[number];
         let link = entry.first_line().map(|first| {
-            self.dialect.link("../", &self.transcripts[number], Some(session.lines[first].id), &entry.citation(session))
+            self.dialect.link(
+                "../",
+                &self.transcripts[number],
+                Some(session.lines.at(first).id),
+                &entry.citation(session),
+            )
         });
         let hidden = entry.hidden.then(|| "*hidden from players*".to_owned());
         [link, entry.time(session), hidden].into_iter().flatten().map(|part| format!(" · {part}")).collect()

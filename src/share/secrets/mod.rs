@@ -96,10 +96,11 @@ fn cut(
     session.all_entries().filter(|entry| is_secret(entry)).flat_map(Entry::cited).for_each(|at| is_cut[at] = true);
     for (at, line) in session.lines.iter().enumerate() {
         // A caption may end in the middle of a name.
-        let next = session.lines.get(at + 1).filter(|next| next.speaker == line.speaker);
-        let here = names(&line.text) || line.speaker.as_deref().is_some_and(names);
+        let next =
+            (at + 1 < is_cut.len()).then(|| session.lines.at(at + 1)).filter(|next| next.speaker == line.speaker);
+        let here = names(line.text) || line.speaker.is_some_and(names);
         let across =
-            !here && next.is_some_and(|next| names(&format!("{} {}", line.text, next.text)) && !names(&next.text));
+            !here && next.is_some_and(|next| names(&format!("{} {}", line.text, next.text)) && !names(next.text));
         is_cut[at] |= here || across;
         if across {
             is_cut[at + 1] = true;
@@ -107,7 +108,7 @@ fn cut(
     }
 
     let cut_lines = session.lines.iter().zip(&is_cut).filter(|(_, is_cut)| **is_cut);
-    let quotes = Phrases::quoting(cut_lines.map(|(line, _)| line.text.as_str()))?;
+    let quotes = Phrases::quoting(cut_lines.map(|(line, _)| line.text))?;
     let tells =
         |value: &Value| Some(spoken(value)).is_some_and(|text| names(&text) || Phrases::any_in([&quotes], &text));
     // How many lines stay before each position, which is the position that it will have.
@@ -119,9 +120,7 @@ fn cut(
         }))
         .collect();
 
-    let mut cuts = is_cut.iter();
-    session.lines.retain(|_| cuts.next() == Some(&false));
-    session.lines.iter_mut().zip(1..).for_each(|(line, id)| line.id = id);
+    session.lines = session.lines.without(&is_cut);
     session.rejected.clear();
     let lines = &session.lines;
     session.entries.retain_mut(|entry| {
@@ -133,8 +132,7 @@ fn cut(
         entry.spans = spans.filter(|span| !span.is_empty()).map(|span| span.start..=span.end - 1).collect();
         entry.warnings.clear();
         if rests_on_secret {
-            let still_said =
-                Folded::new(&entry.cited().map(|at| lines[at].text.as_str()).collect::<Vec<_>>().join(" "));
+            let still_said = Folded::new(&entry.cited().map(|at| lines.at(at).text).collect::<Vec<_>>().join(" "));
             return !entry.spans.is_empty() && strip(entry, &still_said) && !entry.fields.values().any(tells);
         }
         if entry.is_listing() || entry.lane == SCENES {
@@ -192,7 +190,7 @@ fn digest(chronicle: &Chronicle) -> Digest {
     for session in &chronicle.sessions {
         for entry in session.all_entries().filter(|entry| entry.hidden) {
             hasher.field(&entry.id);
-            entry.cited().for_each(|at| _ = hasher.field(&session.lines[at].text));
+            entry.cited().for_each(|at| _ = hasher.field(session.lines.at(at).text));
         }
     }
     hasher.finish()

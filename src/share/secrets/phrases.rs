@@ -1,7 +1,7 @@
 //! Finding many names or quotations in text at once.
 
 use crate::{Error, Result};
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use stages::names::Folded;
 use std::collections::HashSet;
 
@@ -34,7 +34,9 @@ impl Phrases {
             [if is_unspaced { word.trim().to_owned() } else { format!("{word} ") }, format!("{word}s ")]
         });
         let patterns: HashSet<_> = patterns.collect();
-        (!patterns.is_empty()).then(|| AhoCorasick::new(patterns)).transpose().map(Self).map_err(Error::failed)
+        // Every session has its own, and the default kind can take a megabyte for a hundred phrases.
+        let finder = || AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&patterns);
+        (!patterns.is_empty()).then(finder).transpose().map(Self).map_err(Error::failed)
     }
 
     pub fn any_in<'a>(all: impl IntoIterator<Item = &'a Self>, text: &str) -> bool {

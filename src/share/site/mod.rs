@@ -13,7 +13,7 @@ pub use pipeline::Runs;
 use super::{
     chronicle::{Chronicle, Entry, Kind, Part, Place, heading},
     file_names::Stems,
-    folder::{Content, Files},
+    folder::{Content, Draft},
 };
 use crate::{Error, Result};
 use include_dir::{Dir, include_dir};
@@ -31,16 +31,16 @@ const ASSETS: [(&str, &str); 2] = [
 const MOST_QUOTED: usize = 180;
 
 /// With no `runs`, there is no pipeline page.
-pub fn files(chronicle: &Chronicle, runs: Option<Runs>) -> Result<Files> {
+pub fn write(chronicle: &Chronicle, runs: Option<Runs>, draft: &Draft) -> Result<()> {
     let site = Site::new(chronicle).map_err(faulty)?;
     let sessions = (0..chronicle.sessions.len()).into_par_iter();
     let subjects = (0..chronicle.subjects.len()).into_par_iter().map(|at| site.subject(at));
     let overviews = site.overviews().into_par_iter().chain(runs.map(|runs| runs.page()));
     let pages = sessions.flat_map_iter(|at| [site.session(at), site.transcript(at)]).chain(subjects).chain(overviews);
-    let mut files: Files = pages.map(|page| site.render(page)).collect::<Result<_, _>>().map_err(faulty)?;
-    let texts = ASSETS.into_iter().map(|(path, text)| (path.to_owned(), text.to_owned())).chain(site.search_data());
-    files.extend(texts.map(|(path, text)| (path, Content::Whole(text.into_bytes()))));
-    Ok(files)
+    let put = |(path, text): (String, String)| draft.put(path, Content::Whole(text.into_bytes()));
+    pages.try_for_each(|page| site.render(page).map(put)).map_err(faulty)?;
+    site.search_data().chain(ASSETS.map(|(path, text)| (path.to_owned(), text.to_owned()))).for_each(put);
+    Ok(())
 }
 
 struct Site<'a> {
@@ -98,10 +98,10 @@ impl<'a> Site<'a> {
         items.map(|(label, path)| context! { label, href => href(path) }).collect()
     }
 
-    fn render(&self, Page { path, template, title, section, content }: Page) -> Rendered<(String, Content)> {
+    fn render(&self, Page { path, template, title, section, content }: Page) -> Rendered<(String, String)> {
         let up = href(if path.contains('/') { "../" } else { "" });
         let html = self.templates.get_template(template)?.render(context! { up, title, section, page => content })?;
-        Ok((path, Content::Whole(html.into_bytes())))
+        Ok((path, html))
     }
 
     fn render_card(&self, session: usize, entry: &Entry) -> Rendered<Value> {
@@ -144,7 +144,7 @@ impl<'a> Site<'a> {
 
     /// The script highlights all that the record cites. Without it, the first line is still found.
     fn evidence_path(&self, session: usize, entry: &Entry) -> Option<String> {
-        let first = self.chronicle.sessions[session].lines[entry.first_line()?].id;
+        let first = self.chronicle.sessions[session].lines.at(entry.first_line()?).id;
         Some(format!("{}?record={}#L{first}", self.transcript_path(session), record_key(entry)))
     }
 

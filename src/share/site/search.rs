@@ -5,7 +5,6 @@ use crate::share::chronicle::{Part, heading};
 use minijinja::context;
 use rayon::prelude::*;
 use serde::Serialize;
-use serde_json::{Value, json};
 
 impl Site<'_> {
     pub(super) fn search(&self) -> Page {
@@ -14,28 +13,28 @@ impl Site<'_> {
     }
 
     /// The paths and texts of the scripts. `journal.js` declares their types.
-    pub(super) fn search_data(&self) -> Vec<(String, String)> {
+    pub(super) fn search_data(&self) -> impl ParallelIterator<Item = (String, String)> {
         let chronicle = self.chronicle;
         let subjects = chronicle.subjects.iter().zip(&self.subjects);
-        let subjects = subjects
-            .map(|(subject, path)| json!([subject.kind.singular(), subject.name, subject.aliases.join(", "), path]));
+        let subjects = subjects.map(|(subject, path)| {
+            [subject.kind.singular().to_owned(), subject.name.clone(), subject.aliases.join(", "), path.clone()]
+        });
         let records = chronicle.sessions.iter().enumerate().flat_map(|(number, session)| {
             session.entries.iter().map(move |entry| {
                 let text = |parts: &Vec<Part>| parts.iter().map(|part| part.text.as_str()).collect::<String>();
                 let details: Vec<_> = entry.details.iter().map(text).collect();
                 let path = self.evidence_path(number, entry).unwrap_or_else(|| self.session_path(number));
                 let lane = heading(&entry.lane).replace("Npc", "NPC");
-                json!([format!("{} · {lane}", session.id), entry.title(), details.join(" "), path])
+                [format!("{} · {lane}", session.id), entry.title(), details.join(" "), path]
             })
         });
-        let records: Vec<Value> = subjects.chain(records).collect();
+        let records: Vec<_> = subjects.chain(records).collect();
         let transcripts = chronicle.sessions.par_iter().enumerate().map(|(at, session)| {
-            let lines =
-                session.lines.iter().map(|line| (line.id, line.speaker.as_deref().unwrap_or_default(), &line.text));
+            let lines = session.lines.iter().map(|line| (line.id, line.speaker.unwrap_or_default(), line.text));
             let transcript = (&session.id, self.transcript_path(at), lines.collect::<Vec<_>>());
             (self.data_path(at), script("transcripts", &transcript))
         });
-        transcripts.chain([("search/records.js".to_owned(), script("records", &records))]).collect()
+        transcripts.chain([("search/records.js".to_owned(), script("records", &records))])
     }
 
     fn data_path(&self, session: usize) -> String {

@@ -51,7 +51,7 @@ impl Site<'_> {
             transcript => href(self.transcript_path(number)),
             scenes => scenes.collect::<Value>(),
             lines => session.lines.len(),
-            length => session.lines.last().and_then(|line| line.end.or(line.start)).map(clock),
+            length => session.lines.length.map(clock),
             stale => &session.stale,
         }
     }
@@ -61,9 +61,9 @@ impl Site<'_> {
         let mut voices = HashMap::new();
         let lines = session.lines.iter().map(|line| {
             let next = voices.len() % VOICES;
-            let speaker = line.speaker.as_deref().unwrap_or_default();
+            let speaker = line.speaker.unwrap_or_default();
             let voice = *voices.entry(speaker).or_insert(next);
-            Value::from((line.id, line.start.map(clock).unwrap_or_default(), speaker, voice, &line.text))
+            Value::from((line.id, line.start.map(clock).unwrap_or_default(), speaker, voice, line.text))
         });
         let content = context! {
             session => self.glance(number),

@@ -1,0 +1,190 @@
+//! What a folder is to become. Each file is checked and set aside on disk as soon as it is made, so
+//! that few are in memory at once, and none takes its place until all have passed.
+
+use super::{
+    Changes, Folder, REMEDY, Step, digest_of,
+    list::{List, Section, Written},
+};
+use crate::{
+    Error, Result,
+    share::{
+        Format,
+        notes::{Note, Words},
+        secrets::Secrets,
+    },
+};
+use rayon::prelude::*;
+use std::{
+    collections::{BTreeMap, HashMap},
+    fs,
+    io::{self, Write},
+    sync::{Mutex, PoisonError},
+};
+use store::{Digest, Staged};
+
+pub struct Draft<'a> {
+    folder: &'a Folder,
+    format: Format,
+    secrets: Option<&'a Secrets>,
+    /// The files that this one replaces.
+    earlier: HashMap<&'a str, Earlier<'a>>,
+    /// Where case does not tell names apart, a renamed file is found under its new name too.
+    by_lower_case: HashMap<String, &'a Written>,
+    /// The sections that stay as they are.
+    others: BTreeMap<Format, Section>,
+    steps: Mutex<BTreeMap<String, Result<Step>>>,
+}
+
+pub enum Content<'a> {
+    /// All ours.
+    Whole(Vec<u8>),
+    /// All ours, and too long to hold.
+    Long(&'a dyn Fn(&mut dyn Write) -> io::Result<()>),
+    /// Shares its file with what the user writes there.
+    Note(Note),
+}
+
+/// What was last written to a path, and for whom.
+#[derive(Clone, Copy)]
+struct Earlier<'a> {
+    written: &'a Written,
+    secrets: Option<Digest>,
+}
+
+impl<'a> Draft<'a> {
+    /// Replaces what `format` last put in the folder. With `secrets`, it also takes back any other
+    /// format's files that may show them.
+    pub fn new(folder: &'a Folder, format: Format, secrets: Option<&'a Secrets>) -> Result<Self> {
+        if secrets.is_some() {
+            folder.check_strays()?;
+        }
+        let (mut earlier, mut others) = (HashMap::new(), BTreeMap::new());
+        for (&other, section) in &folder.list.sections {
+            if other == format || secrets.is_some_and(|secrets| section.secrets != Some(secrets.digest)) {
+                let files = section.files.iter();
+                earlier.extend(files.map(|(path, written)| (&**path, Earlier { written, secrets: section.secrets })));
+            } else {
+                others.insert(other, section.clone());
+            }
+        }
+        let by_lower_case = earlier.iter().map(|(path, earlier)| (path.to_lowercase(), earlier.written)).collect();
+        Ok(Self { folder, format, secrets, earlier, by_lower_case, others, steps: Mutex::default() })
+    }
+
+    /// `path` is within the folder, with `/` on every system. [`Self::finish`] tells of any fault.
+    pub fn put(&self, path: String, content: Content) {
+        let step = match self.earlier.get(&*path) {
+            Some(&earlier) => self.revise(&path, Some(content), earlier),
+            None => self.add(&path, content),
+        };
+        self.steps.lock().unwrap_or_else(PoisonError::into_inner).insert(path, step);
+    }
+
+    pub fn finish(mut self) -> Result<Changes> {
+        let mut steps = std::mem::take(&mut self.steps).into_inner().unwrap_or_else(PoisonError::into_inner);
+        self.folder.check_folders(steps.keys())?;
+        let files = steps.len();
+        let unwanted = self.earlier.par_iter().filter(|(path, _)| !steps.contains_key(**path));
+        let unwanted = unwanted.map(|(&path, &earlier)| (path.to_owned(), self.revise(path, None, earlier)));
+        steps.extend(unwanted.collect::<Vec<_>>());
+        let steps = all_or_first_error(steps)?;
+
+        let mut section = Section { secrets: self.secrets.map(|secrets| secrets.digest), files: BTreeMap::new() };
+        let (mut staged, mut removed) = (Vec::new(), Vec::new());
+        for (path, step) in steps {
+            match step {
+                Step::Write(file, written) => {
+                    staged.push((path.clone(), file));
+                    section.files.insert(path, written);
+                }
+                Step::Keep(written) => _ = section.files.insert(path, written),
+                Step::Remove => removed.push(path),
+                Step::Forget => {}
+            }
+        }
+        self.others.insert(self.format, section);
+        let changes = Changes { files, written: staged.len(), removed: removed.len() };
+        self.folder.carry_out(staged, &removed, &List::new(self.others))?;
+        Ok(changes)
+    }
+
+    /// A path that is not on the list.
+    fn add(&self, path: &str, content: Content) -> Result<Step> {
+        let Some(found) = self.found(path)? else { return self.step(path, content, &Words::default(), None) };
+        if self.by_lower_case.get(&path.to_lowercase()).is_some_and(|namesake| namesake.digests.contains(&found)) {
+            return self.step(path, content, &Words::default(), None);
+        }
+        match self.step(path, content, &Words::default(), Some(found))? {
+            Step::Write(..) => Err(self.folder.clash(path, "is in the way, and Notarius did not write it")),
+            step => Ok(step),
+        }
+    }
+
+    /// A path that is on the list. With no `content`, it is no longer wanted.
+    fn revise(&self, path: &str, content: Option<Content>, earlier: Earlier) -> Result<Step> {
+        let found = self.found(path)?;
+        let words = if found.is_none_or(|found| earlier.written.digests.contains(&found)) {
+            Words::default()
+        } else if let Some(marks) = &earlier.written.marks
+            && let Ok(text) = fs::read_to_string(self.folder.dir.join(path))
+        {
+            Words::in_note(&text, marks)
+        } else if content.is_none() && self.secrets.is_none() {
+            return Ok(Step::Keep(earlier.written.clone()));
+        } else {
+            return Err(self.folder.clash(path, "was edited after Notarius wrote it"));
+        };
+        if let Some(secrets) = self.secrets.filter(|_| !words.is_empty()) {
+            // An edited line of ours may come from a record that is now hidden, and so may a note's whole subject.
+            let is_newly_secret = earlier.secrets != Some(secrets.digest);
+            if (is_newly_secret && (content.is_none() || words.were_among_ours)) || secrets.are_in(&words.text()) {
+                return Err(self.folder.clash(path, "holds someone's own words, and may show players what is hidden"));
+            }
+        }
+        match content {
+            Some(content) => self.step(path, content, &words, found),
+            None if found.is_none() => Ok(Step::Forget),
+            None if words.is_empty() => Ok(Step::Remove),
+            None => self.step(path, Content::Note(Note::orphan()), &words, found),
+        }
+    }
+
+    fn step(&self, path: &str, content: Content, words: &Words, found: Option<Digest>) -> Result<Step> {
+        let dir = &self.folder.dir;
+        let failed = |error| Error::io(&dir.join(path), error);
+        let (mut staged, mut bytes, mut marks) = (None, Vec::new(), None);
+        match content {
+            Content::Whole(whole) => bytes = whole,
+            Content::Long(write) => staged = Some(Staged::new(dir, write).map_err(failed)?),
+            Content::Note(note) => (bytes, marks) = (note.text(words).into_bytes(), Some(note.marks())),
+        }
+        let digest =
+            staged.as_ref().map_or_else(|| Ok(Digest::of(&bytes)), |it| digest_of(it.path())).map_err(failed)?;
+        // With the user's words in it, the file is not ours to replace whole.
+        let written = Written { digests: words.is_empty().then_some(digest).into_iter().collect(), marks };
+        if found == Some(digest) {
+            return Ok(Step::Keep(written));
+        }
+        let staged = staged.map_or_else(|| Staged::new(dir, |file| file.write_all(&bytes)), Ok).map_err(failed)?;
+        Ok(Step::Write(staged, written))
+    }
+
+    /// The digest of the file that is there now.
+    fn found(&self, path: &str) -> Result<Option<Digest>> {
+        let file = self.folder.dir.join(path);
+        match fs::symlink_metadata(&file) {
+            Ok(found) if !found.is_file() => Err(self.folder.clash(path, "is in the way, and is no ordinary file")),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            _ => digest_of(&file).map(Some).map_err(|error| Error::io(&file, error)),
+        }
+    }
+}
+
+fn all_or_first_error(steps: BTreeMap<String, Result<Step>>) -> Result<Vec<(String, Step)>> {
+    let more = steps.values().filter(|step| step.is_err()).count().saturating_sub(1);
+    let steps: Result<_> = steps.into_iter().map(|(path, step)| Ok((path, step?))).collect();
+    steps.map_err(|error| match error.is_usage() && more > 0 {
+        true => Error::usage(format!("{error} ({more} more files clash too)")).hinting(REMEDY),
+        false => error,
+    })
+}
