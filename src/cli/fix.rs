@@ -25,12 +25,12 @@ pub struct Args {
 enum Action {
     /// Move a record to `rejected`
     Reject {
-        /// The record's id
+        /// The record's id, or the name of an NPC or item that has only one
         id: String,
     },
     /// Change a record's fields, or bring back a rejected one
     Set {
-        /// The record's id
+        /// The record's id, or the name of an NPC or item that has only one
         id: String,
         #[command(flatten)]
         edit: Edit,
@@ -143,7 +143,7 @@ fn field(text: &str) -> Result<(String, String), &'static str> {
 }
 
 fn range(text: &str) -> Result<[UnitId; 2], &'static str> {
-    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
     let id = |id: &str| id.trim().parse().ok().filter(|id| *id >= 0).ok_or("give ids such as 12-14,20");
     Ok([id(first)?, id(last)?])
 }

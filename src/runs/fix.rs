@@ -40,8 +40,9 @@ impl Campaign {
     /// Adds `entry` to the corrections if it applies and is valid; otherwise changes nothing.
     /// A hidden NPC or item is hidden in every session, unless `only_here`.
     pub(crate) fn fix(&self, mut entry: Entry, only_here: bool, waiting: impl FnOnce(&str)) -> Result<Fixed> {
-        entry.check().map_err(|(_, message, remedy)| Error::usage(message).hinting(remedy))?;
         let desk = Desk::open(self, waiting)?;
+        desk.resolve(&mut entry)?;
+        entry.check().map_err(|(_, message, remedy)| Error::usage(message).hinting(remedy))?;
         desk.check_names(&mut entry)?;
         let (tried, is_free) = desk.rehearse(self.corrections_with(Some(&entry))?)?;
 
@@ -140,6 +141,42 @@ impl<'a> Desk<'a> {
         Arc::into_inner(self.store).map_or(Ok(()), Store::close)?;
         let options = RunOptions { selection: self.selection, max_calls: Some(0), ..RunOptions::default() };
         is_free.then(|| self.campaign.run(&options)).transpose()
+    }
+
+    /// An NPC or item may be given by its name, its linked id or a record's id. Puts in what the fix needs.
+    fn resolve(&self, entry: &mut Entry) -> Result<()> {
+        let (npcs, items) = (self.subjects("npcs")?, self.subjects("items")?);
+        let subjects = || npcs.iter().chain(&items);
+        let with_id = |id: &str| subjects().find(|subject| subject.id == id || subject.holds(id));
+        if let Some(npc) = entry.merge.as_deref().and_then(with_id).filter(|it| npcs.iter().any(|npc| npc.id == it.id))
+            && let [only] = &npc.appearances[..]
+            && !is_named(&npc.name)
+        {
+            // By id, one "guard" is meant, and not every session's.
+            entry.session.get_or_insert_with(|| only.session.clone());
+        }
+        for given in entry.merge.iter_mut().chain(&mut entry.into) {
+            with_id(given).inspect(|subject| given.clone_from(&subject.name));
+        }
+        if let Some(given) = &mut entry.hide
+            && let Some(subject) = subjects().find(|subject| subject.id == *given)
+        {
+            given.clone_from(subject.appearances.iter().flat_map(|it| &it.records).next().unwrap_or(&subject.name));
+        }
+        let Some(given) = entry.reject.as_mut().or(entry.set.as_mut()) else { return Ok(()) };
+        let meant = subjects().filter(|subject| subject.id == *given || subject.is_called(given));
+        let appearances = meant.flat_map(|subject| &subject.appearances);
+        let records: Vec<_> = appearances.flat_map(|it| it.records.iter().map(move |id| (id, &it.session))).collect();
+        match records[..] {
+            [] => {}
+            [(id, _)] => given.clone_from(id),
+            _ => {
+                let listed: Vec<_> = records.iter().map(|(id, session)| format!("{id} in {session}")).collect();
+                return Err(Error::usage(format!("`{given}` has {} records", records.len()))
+                    .hinting(format!("give the id of one: {}", listed.join(", "))));
+            }
+        }
+        Ok(())
     }
 
     /// Refuses a session, lane or name that the campaign does not have, and notes what a name stands for.

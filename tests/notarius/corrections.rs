@@ -324,3 +324,22 @@ fn hiding_reaches_a_short_name_but_not_a_relative_who_shares_it() {
     assert_eq!(column(&table, "s2", "npcs", "name"), json!(["Quill", "Tolliver Quill", "Marguerite Quill"]));
     assert_eq!(column(&table, "s2", "npcs", "hidden"), json!([true, true, null]));
 }
+
+#[test]
+fn an_npc_is_found_by_name_or_by_its_linked_id() {
+    let table = warm();
+    let linked = table.output("campaign/npcs.json")["records"].clone();
+    let [first, second] = [0, 1].map(|at| linked[at]["id"].as_str().unwrap());
+    let refused = table.say(&["fix", "reject", linked[0]["name"].as_str().unwrap()]);
+    let in_s2 = linked[0]["appearances"][1]["records"][0].as_str().unwrap();
+    assert!(refused.status == 2 && refused.err.contains(&format!("{in_s2} in s2")), "{refused:?}");
+
+    fix(&table, &["hide", first]);
+    assert_eq!(table.output("campaign/npcs.json")["records"][0]["appearances"][1]["hidden"], true);
+    let merged = fix(&table, &["merge", in_s2, second]);
+    assert_eq!([&merged["fix"]["merge"], &merged["fix"]["into"]], [&linked[0]["name"], &linked[1]["name"]]);
+
+    fix(&table, &["add", "s1", "npcs", "name=Oda", "description=A guide.", "--units", "1–2"]);
+    fix(&table, &["reject", "oda"]);
+    assert!(!table.read("out/campaign/npcs.json").contains("Oda"));
+}

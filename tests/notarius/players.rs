@@ -191,3 +191,23 @@ fn words_in_a_hidden_npcs_note_are_neither_shown_nor_lost() {
     assert_no_trace(&vault, &["tolliver", "traitor"]);
     assert!(vault["NPCs/Marguerite.md"].contains("Fond of pears."));
 }
+
+#[test]
+fn a_hidden_npc_stays_hidden_under_a_new_name() {
+    let table = played();
+    let id = hide_first(&table, "s1", "npcs", &[]);
+    let hidden = table.records("s1", "npcs")[0]["name"].clone();
+    let other = if hidden == "Tolliver" { "Marguerite" } else { "Tolliver" };
+    table.json(&["fix", "set", &id, "name=Lord Vane"]);
+    table.json(&["fix", "merge", other, "Lord Vane"]);
+    assert_no_trace(&table.share(FORMATS[0], "shared", PLAYERS), &["vane", "tolliver", "marguerite"]);
+}
+
+#[test]
+fn a_players_own_words_outlast_a_merge() {
+    let table = played();
+    table.share(OBSIDIAN, "vault", PLAYERS);
+    table.write("vault/NPCs/Tolliver.md", table.read("vault/NPCs/Tolliver.md") + "We owe him.\n");
+    table.json(&["fix", "merge", "Tolliver", "Marguerite"]);
+    assert!(table.share(OBSIDIAN, "vault", PLAYERS)["NPCs/Tolliver.md"].contains("We owe him."));
+}

@@ -1,7 +1,7 @@
 //! Corrections that go by name, and so reach every lane that names an NPC or an item.
 
 use super::{
-    Act, Correction, Fields, Outcome,
+    Act, Correction, Fields, Outcome, Target,
     passage::only,
     sheet::{REJECTED, Sheet},
     texts,
@@ -249,11 +249,11 @@ impl Effects {
 }
 
 /// Makes each merge lead straight to the name that stays, and has each hidden name hide all that
-/// merges or the glossary make one with it. Each lane can then follow a correction by itself.
+/// merges, a new name or the glossary make one with it. Each lane can then follow a correction by itself.
 pub fn settle_names(corrections: &mut [Correction], glossary: &Names) {
     let mut merges: Vec<(&Option<String>, &mut Merge)> = Vec::new();
-    let mut hides = Vec::new();
-    for Correction { session, act, .. } in corrections {
+    let (mut hides, mut renames) = (Vec::new(), Vec::new());
+    for Correction { session, lane, act, .. } in corrections {
         match act {
             Act::Merge(merge) => {
                 let (name, into) = (bare_key(&merge.name), bare_key(&merge.into));
@@ -271,6 +271,11 @@ pub fn settle_names(corrections: &mut [Correction], glossary: &Names) {
                 }
                 merges.push((session, merge));
             }
+            Act::Set(Target { anchor: Some(anchor), .. }, edit) => {
+                let naming = lane.as_deref().map(Naming::of).filter(|naming| naming.lists_entities());
+                let new = Some(name(&edit.fields)).filter(|new| !new.is_empty());
+                renames.extend(naming.zip(anchor.identity.first()).zip(new));
+            }
             Act::HideNamed(names) => hides.push(names),
             _ => {}
         }
@@ -279,6 +284,8 @@ pub fn settle_names(corrections: &mut [Correction], glossary: &Names) {
         let holds = |names: &[String], name: &str| names.iter().any(|held| bare_key(held) == bare_key(name));
         let listed = names.iter().filter_map(|name| glossary.exact(name)).map(|entry| entry.name.clone());
         names.extend(listed.collect::<Vec<_>>());
+        let renamed = renames.iter().filter(|((naming, was), _)| names.iter().any(|name| naming.key(name) == **was));
+        names.extend(renamed.map(|&(_, new)| new.to_owned()).collect::<Vec<_>>());
         let wide = || merges.iter().filter(|(only, _)| only.is_none()).map(|(_, merge)| merge);
         let kept: Vec<_> = wide().filter(|merge| holds(names, &merge.name)).map(|merge| merge.into.clone()).collect();
         names.extend(kept);
