@@ -8,9 +8,10 @@ use crate::{
     pipeline::bill,
 };
 use serde::Serialize;
+use serde_json::Value;
 use std::{
     collections::{BTreeMap, HashSet},
-    fs,
+    fs, mem,
     path::{Path, PathBuf},
 };
 
@@ -80,15 +81,23 @@ impl Lines {
         let bytes = fs::read(path).map_err(|error| {
             Error::usage(format!("cannot read `{}`: {error}", path.display())).hinting("name a file of results")
         })?;
-        let lines = bytes.split(|&byte| byte == b'\n');
-        // Joining files leaves each one's byte order mark at the start of a line.
-        let lines = lines.map(|line| line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii());
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        // Results may stand in an array, and joining files leaves each one's byte order mark between them.
+        let is_filler = |letter: char| letter.is_whitespace() || "[,]\u{feff}".contains(letter);
         let (mut results, mut faults) = (Vec::new(), Vec::new());
-        for (line, number) in lines.zip(1..).filter(|(line, _)| !line.is_empty()) {
-            match BatchResult::read(line) {
+        let (mut rest, mut counted, mut number) = (text.trim_start_matches(is_filler), 0, 1);
+        while !rest.is_empty() {
+            let (value, length) = first_value(rest);
+            let is_mangled = is_malformed && value.is_ok() && rest[..length].contains('\u{fffd}');
+            match if is_mangled { Err("it is not in UTF-8") } else { value.and_then(|line| BatchResult::read(&line)) } {
                 Ok(result) => results.push(result),
-                Err(fault) => faults.push(format!("{}:{number}: this is no batch result: {fault}", path.display())),
+                Err(fault) => {
+                    let start = text.len() - rest.len();
+                    number += text[mem::replace(&mut counted, start)..start].matches('\n').count();
+                    faults.push(format!("{}:{number}: this is no batch result: {fault}", path.display()));
+                }
             }
+            rest = rest[length..].trim_start_matches(is_filler);
         }
         if let Some(fault) = faults.first().filter(|_| results.is_empty()) {
             return Err(Error::usage(fault).hinting("give the file that the service returned, as it came"));
@@ -96,5 +105,14 @@ impl Lines {
         self.unreadable.extend(faults);
         self.foreign += results.iter().filter(|result| result.is_none()).count();
         Ok(results.into_iter().flatten().collect())
+    }
+}
+
+/// The JSON value that `text` starts with, and its length. If there is none, the length is that of the line.
+fn first_value(text: &str) -> (Result<Value, &'static str>, usize) {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter();
+    match values.next() {
+        Some(Ok(value)) => (Ok(value), values.byte_offset()),
+        _ => (Err("it is cut short, or is not JSON"), text.find('\n').unwrap_or(text.len())),
     }
 }

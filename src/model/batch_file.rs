@@ -4,11 +4,12 @@ use super::{
     Models, Profile, Question, Spend,
     outcome::excerpt,
     standing::{Attempt, Standing},
-    wire::{self, Call, openai},
+    wire::{self, Call, Complaint, Trouble, openai},
 };
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, error::Category, value::RawValue};
+use encoding_rs::UTF_8;
+use serde::Serialize;
+use serde_json::Value;
 use std::{slice, sync::Arc};
 use store::{Digest, Key};
 
@@ -35,35 +36,27 @@ pub enum Imported {
 
 /// Whether a file that starts with these bytes holds batch requests or results.
 pub fn is_batch_file(start: &[u8]) -> bool {
-    let line = first_line(start);
-    let has = |field: &str| line.contains(&format!("\"{field}\""));
-    line.starts_with('{') && has("custom_id") && (has("method") || has("response") || has("error"))
+    let (text, ..) = UTF_8.decode(start);
+    let has = |field: &str| text.contains(&format!("\"{field}\":"));
+    text.trim_start().starts_with(['{', '[']) && has("custom_id") && (has("method") || has("response") || has("error"))
 }
 
 /// Whether a file that starts with these bytes is what [`Models::export_line`] wrote.
 pub fn is_batch_export(start: &[u8]) -> bool {
-    let line = first_line(start);
-    let fields = line.strip_prefix(r#"{"custom_id":""#).and_then(|rest| rest.split_once(r#"","method":"POST""#));
+    let (text, ..) = UTF_8.decode(start);
+    let fields =
+        text.trim_start().strip_prefix(r#"{"custom_id":""#).and_then(|rest| rest.split_once(r#"","method":"POST""#));
     start.is_empty() || fields.is_some_and(|(id, _)| Id::read(id).is_some())
-}
-
-fn first_line(start: &[u8]) -> String {
-    let text = String::from_utf8_lossy(start);
-    text.trim_start_matches('\u{feff}').trim_start().lines().next().unwrap_or_default().to_owned()
 }
 
 impl BatchResult {
     /// `None` for the result of a request that Notarius did not write. The error says why the line is no result.
-    pub fn read(line: &[u8]) -> Result<Option<Self>, &'static str> {
-        let line: ResultLine = serde_json::from_slice(line).map_err(|error| match error.classify() {
-            Category::Eof => "it is cut short",
-            Category::Data => "it has no `custom_id`",
-            Category::Syntax | Category::Io => "it is not JSON in UTF-8",
-        })?;
-        if line.response.is_none() && line.error.is_none() {
+    pub fn read(line: &Value) -> Result<Option<Self>, &'static str> {
+        let id = line["custom_id"].as_str().ok_or("it has no `custom_id`")?;
+        if line["response"].is_null() && line["error"].is_null() {
             return Err("it has neither `response` nor `error`, like a line of requests");
         }
-        Ok(Id::read(&line.custom_id).map(|id| Self { id, received: line.received() }))
+        Id::read(id).map(|id| received(line).map(|received| Self { id, received })).transpose()
     }
 
     pub fn key(&self) -> Key {
@@ -156,30 +149,19 @@ struct RequestLine<'a> {
     body: openai::Body<'a>,
 }
 
-#[derive(Deserialize)]
-struct ResultLine<'a> {
-    custom_id: String,
-    #[serde(borrow)]
-    response: Option<&'a RawValue>,
-    error: Option<Value>,
-}
-
-#[derive(Deserialize)]
-struct Response<'a> {
-    status_code: Option<u16>,
-    #[serde(borrow)]
-    body: Option<&'a RawValue>,
-}
-
-impl ResultLine<'_> {
-    fn received(&self) -> Result<wire::Received, String> {
-        if let Some(error) = &self.error {
-            return Err(wire::Complaint::new(0, error).message);
+/// The reply, or the service's reason for giving none. It is an error to find neither.
+fn received(line: &Value) -> Result<Result<wire::Received, String>, &'static str> {
+    let (response, error) = (&line["response"], &line["error"]);
+    if wire::is_stated(error) {
+        return Ok(Err(Complaint::new(0, error).message));
+    }
+    let status = wire::figure(&response["status_code"]).map_or(200, |status| status as u16);
+    // Some versions of vLLM give the completion itself as the response.
+    let body = response.get("body").unwrap_or(response).to_string();
+    match wire::read(openai::read, status, body.as_bytes()) {
+        Err(Complaint { trouble: Trouble::Garbled, .. }) => {
+            Err("its `response` is neither a chat completion nor an error")
         }
-        let whole = self.response.map_or("", RawValue::get);
-        let response: Response = serde_json::from_str(whole).map_err(|error| error.to_string())?;
-        // Some versions of vLLM give the completion itself as the response.
-        let body = response.body.map_or(whole, RawValue::get);
-        wire::read(openai::read, response.status_code.unwrap_or(200), body.as_bytes()).map_err(|fault| fault.message)
+        received => Ok(received.map_err(|complaint| complaint.message)),
     }
 }

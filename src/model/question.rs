@@ -1,9 +1,9 @@
 //! A request under a profile, and the key that its replies are kept under.
 
-use super::Profile;
+use super::{Profile, Provider};
 use stages::prompt::{Layout, Request, Role};
 use std::sync::Arc;
-use store::{Digest, Hasher, Key};
+use store::{Digest, Hasher, Key, Usage};
 
 #[derive(Clone, Debug)]
 pub struct Question {
@@ -78,6 +78,17 @@ impl Question {
 
     pub(super) fn bytes(&self) -> usize {
         self.request.messages.iter().map(|message| message.text.len()).sum()
+    }
+
+    /// Whether a server that reports this usage shortened the prompt in silence, as LM Studio and Ollama's `/v1` can.
+    pub(super) fn was_cut(&self, usage: Usage) -> bool {
+        let read = (usage.input + usage.cache_read + usage.cache_write) as usize;
+        let letters = || self.request.messages.iter().map(|message| message.text.chars().count()).sum::<usize>();
+        // No window is so small that a cut leaves under 1,024 tokens, and no tokenizer gets six letters into a token
+        // of transcript. Bytes go first, as they are far quicker to count.
+        self.profile.provider == Provider::OpenAiCompatible
+            && (1024..self.bytes() / 6).contains(&read)
+            && read < letters() / 6
     }
 
     pub(super) fn sends_schema(&self) -> bool {

@@ -45,11 +45,15 @@ impl Standing {
         let open = |repairs| Self::Open(Attempt { number, repairs });
         let Some(last) = replies[forgiven..].last() else { return open(Vec::new()) };
         let retry = "`notarius run --retry-failed` asks again";
+        let too_long = |detail| {
+            Failure::too_long(detail)
+                .hint(format!("give the model a larger window or lower `max_bytes` under `[chunks]`; then {retry}"))
+        };
         Self::Failed(match last.ending {
             Ending::Truncated { limit } if limit < question.profile.output_limit() => return open(Vec::new()),
+            Ending::Truncated { .. } if question.was_cut(last.usage) => too_long("the server read only part of it"),
             Ending::Truncated { limit } if (1..u64::from(limit) * 9 / 10).contains(&last.usage.output) => {
-                Failure::too_long("the reply was cut off where the context window ended")
-                    .hint(format!("give the model a larger window or lower `max_bytes` under `[chunks]`; then {retry}"))
+                too_long("the reply was cut off where the context window ended")
             }
             Ending::Truncated { limit } => Failure::new(format!("the reply was cut off at {limit} tokens"))
                 .hint("raise `max_output_tokens` in the model's profile, or lower its `reasoning`"),

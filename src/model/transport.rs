@@ -7,8 +7,8 @@ use std::fmt::{self, Display};
 
 /// The reply's JSON, or its first defect.
 pub(super) fn read(reply: &str, schema: &Schema) -> Result<String, String> {
-    let answer = parse(reply).ok_or("the reply is not one valid JSON object")?;
-    conform(&answer, &schema.value, &Place::Root)?;
+    let mut answer = parse(reply).ok_or("the reply is not one valid JSON object")?;
+    conform(&mut answer, &schema.value, &Place::Root)?;
     // Written afresh, so that a repeated key cannot read differently later.
     Ok(serde_json::to_string(&answer).expect("a parsed value can be written"))
 }
@@ -29,7 +29,8 @@ fn parse(reply: &str) -> Option<Value> {
     })
 }
 
-fn conform(value: &Value, schema: &Value, place: &Place) -> Result<(), String> {
+/// Also rewrites `3.0` as `3` where an integer is wanted, since JSON Schema counts it as one.
+fn conform(value: &mut Value, schema: &Value, place: &Place) -> Result<(), String> {
     let types = match &schema["type"] {
         Value::Null => &[],
         Value::Array(types) => types.as_slice(),
@@ -37,11 +38,14 @@ fn conform(value: &Value, schema: &Value, place: &Place) -> Result<(), String> {
     };
     let types = types.iter().filter_map(Value::as_str);
     if types.clone().next().is_some() && !types.clone().any(|name| has_type(value, name)) {
-        return Err(format!("{place} must be of type {}", types.collect::<Vec<_>>().join(" or ")));
+        match value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 1e15) {
+            Some(whole) if types.clone().any(|name| name == "integer") => *value = (whole as i64).into(),
+            _ => return Err(format!("{place} must be of type {}", types.collect::<Vec<_>>().join(" or "))),
+        }
     }
     match value {
         Value::Array(items) => {
-            for (index, item) in items.iter().enumerate() {
+            for (index, item) in items.iter_mut().enumerate() {
                 conform(item, &schema["items"], &Place::Item(place, index))?;
             }
         }

@@ -80,6 +80,40 @@ fn results_may_be_partial_repeated_foreign_and_saved_by_any_editor() {
 }
 
 #[test]
+fn results_that_a_tool_has_rewritten_are_all_stored() {
+    let table = Table::with_model();
+    let all = results(&export(&table, &[]));
+    let array: Value = serde_json::from_str(&format!("[{}]", all.join(","))).unwrap();
+    let lines = all.join("\n");
+    for bytes in [
+        array.to_string().into_bytes(),
+        format!("{array:#}").into(),
+        lines.replace(r#""status_code":200"#, r#""status_code":200.0"#).into(),
+        lines
+            .replace(r#""status_code":200"#, r#""status_code":"200""#)
+            .replace(r#""error":null"#, r#""error":"""#)
+            .into(),
+        format!("\u{feff}{lines}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ] {
+        let copy = table.cold_copy();
+        copy.write("results.json", bytes);
+        assert_eq!(copy.json(&["batch", "import", "results.json"])["stored"], all.len());
+    }
+}
+
+#[test]
+fn a_reply_that_cannot_be_read_fails_the_import_and_is_named() {
+    let table = Table::with_model();
+    let all = results(&export(&table, &[]));
+    let (unknown, latin) = (all[1].replace("choices", "output"), all[2].replace(r#""id":"r""#, r#""id":"é""#));
+    let text = [&*all[0], &unknown, &latin, &all[3]].join("\n");
+    table.write("odd.jsonl", text.chars().map(|letter| letter as u8).collect::<Vec<_>>());
+    let said = table.say(&["batch", "import", "odd.jsonl"]);
+    assert!(said.status == 1 && said.out.contains("Stored 2 "), "{said:?}");
+    assert!(said.err.contains("odd.jsonl:2") && said.err.contains("odd.jsonl:3"), "{said:?}");
+}
+
+#[test]
 fn a_file_cut_short_gives_up_its_whole_lines_and_names_the_other() {
     let table = Table::with_model();
     let all = results(&export(&table, &[]));

@@ -6,7 +6,7 @@ use crate::model::{
     question::{most_tokens_in, tokens_in},
     standing::Attempt,
 };
-use store::{Reply, Usage};
+use store::Reply;
 
 pub struct Job {
     pub question: Question,
@@ -51,25 +51,6 @@ impl Job {
             }
             _ => Ok(()),
         }
-    }
-
-    /// Refuses a reply to a prompt that the server shortened in silence, as LM Studio and Ollama's `/v1` can.
-    pub fn check_all_was_read(&self, usage: Usage) -> Result<(), Failure> {
-        let read = usage.input + usage.cache_read + usage.cache_write;
-        // No window is so small that a cut leaves under 1,024 tokens: a lower count is no count of tokens.
-        if self.question.profile.provider != Provider::OpenAiCompatible || read < 1024 {
-            return Ok(());
-        }
-        // No text has more letters than bytes, which are far quicker to count.
-        if read >= self.attempt.bytes(&self.question) as u64 / 6 {
-            return Ok(());
-        }
-        let letters: usize = self.attempt.messages(&self.question).map(|(_, text)| text.chars().count()).sum();
-        // No tokenizer gets six letters into a token of transcript.
-        if read >= letters as u64 / 6 {
-            return Ok(());
-        }
-        Err(Failure::too_long(&format!("the server read only {read} of its {} or so tokens", tokens_in(letters))))
     }
 
     /// The first asker is the one who paid.

@@ -34,7 +34,7 @@ use std::{
     thread,
     time::Instant,
 };
-use store::Key;
+use store::{Ending, Key};
 use tokio::sync::{
     mpsc::{self, UnboundedReceiver, UnboundedSender},
     oneshot,
@@ -242,7 +242,7 @@ impl Dispatcher {
                 self.budget.refund(claim);
             }
             // It may have been billed, so its reservation stays.
-            Err(Trouble::TimedOut) => {}
+            Err(Trouble::TimedOut | Trouble::Garbled) => {}
             Err(_) => self.budget.settle(claim, 0.0),
         }
         job.spent += spend;
@@ -251,8 +251,9 @@ impl Dispatcher {
         match result {
             Ok(mut reply) => {
                 pace.answered();
-                if let Err(failure) = job.check_all_was_read(reply.usage) {
-                    return self.finished.push((job, Err(failure)));
+                if reply.ending == Ending::Complete && job.question.was_cut(reply.usage) {
+                    // It was paid for, so it is kept, but as a reply that nobody will use.
+                    reply.ending = Ending::Truncated { limit: service.profile.output_limit() };
                 }
                 reply.attempt = job.attempt.number;
                 self.recorder.record(key, &job.attempt.asked(&job.question), &reply);

@@ -61,7 +61,7 @@ impl Pace {
             }
             Trouble::Busy => 10,
             Trouble::Unreachable if self.answers == 0 => 3,
-            Trouble::Glitch | Trouble::Unreachable => 6,
+            Trouble::Glitch | Trouble::Garbled | Trouble::Unreachable => 6,
             // Each may have been billed.
             Trouble::TimedOut => 2,
         };

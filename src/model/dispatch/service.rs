@@ -7,6 +7,7 @@ use crate::model::{
     outcome::excerpt,
     wire::{self, Complaint, Received, Trouble},
 };
+use encoding_rs::UTF_8;
 use reqwest::{
     Client, Method, Request,
     header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue},
@@ -15,8 +16,10 @@ use std::{sync::Arc, time::Duration};
 
 /// No reply is this large; a server that sends more is not listened to further.
 const LARGEST_BODY: usize = 32 << 20;
-/// A shorter key is a placeholder such as `none`, which a reply may hold by chance.
-const SHORTEST_SECRET: usize = 12;
+/// A shorter key is a placeholder such as `anything`, which a reply may hold by chance.
+const SHORTEST_IN_REPLY: usize = 12;
+/// A shorter key, such as `x`, would be found inside a message's words.
+const SHORTEST_IN_MESSAGE: usize = 6;
 
 pub struct Service {
     pub profile: Arc<Profile>,
@@ -53,27 +56,36 @@ impl Service {
             }
         }
         let status = response.status().as_u16();
-        wire::read(wire::reader(self.profile.provider), status, &self.without_key(body)).map_err(|mut complaint| {
-            complaint.message = format!("HTTP {status}: {}", complaint.message);
-            heed(response.headers(), complaint)
-        })
+        let (body, _) = UTF_8.decode_with_bom_removal(&body);
+        match wire::read(wire::reader(self.profile.provider), status, body.as_bytes()) {
+            Ok(mut received) => {
+                received.texts().for_each(|text| self.hide_key(text, SHORTEST_IN_REPLY));
+                Ok(received)
+            }
+            Err(mut complaint) => {
+                let shortest = if complaint.trouble == Trouble::BadKey { 1 } else { SHORTEST_IN_MESSAGE };
+                self.hide_key(&mut complaint.message, shortest);
+                complaint.message = format!("HTTP {status}: {}", complaint.message);
+                Err(heed(response.headers(), complaint))
+            }
+        }
     }
 
     /// The complaint in the user's terms.
     pub fn failure(&self, complaint: &Complaint) -> Failure {
         let (host, name) = (self.endpoint.url.origin().ascii_serialization(), &self.profile.name);
         let variable = self.endpoint.key_variable;
-        let words = match &self.endpoint.key {
-            Some(key) if complaint.trouble == Trouble::BadKey => complaint.message.replace(key, "[key]"),
-            _ => complaint.message.clone(),
-        };
+        let words = excerpt(&complaint.message, 300);
         let later = "run again later; every reply so far is kept";
         let (what, hint) = match complaint.trouble {
-            Trouble::TooLong => return Failure::too_long(&excerpt(&words, 300)),
+            Trouble::TooLong => return Failure::too_long(&words),
             Trouble::Busy => {
                 ("is too busy", "run again later, perhaps with a lower `concurrency` in the profile".into())
             }
             Trouble::Glitch => ("keeps failing", later.into()),
+            Trouble::Garbled => {
+                ("gives replies that cannot be read", "check the profile's `provider` and `base_url`".into())
+            }
             Trouble::Unreachable => {
                 ("cannot be reached", "check that the server is running, and the profile's `base_url`".into())
             }
@@ -91,23 +103,22 @@ impl Service {
                 "does not know the model or the path",
                 format!("check the profile's `base_url`, and the name `{name}`"),
             ),
-            Trouble::BadSetting => ("refused a setting", "check the profile's `temperature` and `reasoning`".into()),
+            Trouble::BadSetting => {
+                ("refused a setting", "check the profile's `temperature`, `reasoning` and `max_output_tokens`".into())
+            }
             Trouble::Redirected => {
                 ("answered with a redirect, which is never followed", "set `base_url` to the final address".into())
             }
         };
         let wait = complaint.delay.map(|delay| delay.as_secs()).filter(|seconds| *seconds > 0);
         let wait = wait.map(|seconds| format!(" and asks for a wait of {seconds} seconds")).unwrap_or_default();
-        Failure::new(format!("{host} {what}{wait} ({})", excerpt(&words, 300))).hint(hint)
+        Failure::new(format!("{host} {what}{wait} ({words})")).hint(hint)
     }
 
-    /// Some servers repeat the key that they were sent.
-    fn without_key(&self, body: Vec<u8>) -> Vec<u8> {
-        match (self.endpoint.key.as_deref(), str::from_utf8(&body)) {
-            (Some(key), Ok(text)) if key.len() >= SHORTEST_SECRET && text.contains(key) => {
-                text.replace(key, "[key]").into()
-            }
-            _ => body,
+    /// Some servers repeat the key that they were sent. It is sought in decoded text, since JSON may escape any letter.
+    fn hide_key(&self, text: &mut String, shortest: usize) {
+        if let Some(key) = self.endpoint.key.as_deref().filter(|key| key.len() >= shortest && text.contains(key)) {
+            *text = text.replace(key, "[key]");
         }
     }
 }
@@ -137,7 +148,7 @@ fn heed(headers: &HeaderMap, mut complaint: Complaint) -> Complaint {
     };
     complaint.delay = number("retry-after-ms", 0.001).or(number("retry-after", 1.0)).or_else(date).or(complaint.delay);
     complaint.trouble = match (text("x-should-retry"), complaint.trouble) {
-        (Some("false"), Trouble::Busy | Trouble::Glitch) => Trouble::Rejected,
+        (Some("false"), Trouble::Busy | Trouble::Glitch | Trouble::Garbled) => Trouble::Rejected,
         (Some("true"), Trouble::Rejected) => Trouble::Glitch,
         (_, trouble) => trouble,
     };

@@ -22,7 +22,7 @@ impl Wave {
     }
 
     fn import(&self, result: &Value) -> Imported {
-        let result = BatchResult::read(result.to_string().as_bytes()).unwrap().unwrap();
+        let result = BatchResult::read(result).unwrap().unwrap();
         let question = self.open.get(&result.key());
         self.models.import_result(result, question, &[]).unwrap()
     }
@@ -98,10 +98,8 @@ fn failed_and_unknown_results_store_nothing() {
         assert_eq!(wave.import(&failed), Imported::Failed("oops".into()));
     }
     let foreign = result(&json!({"custom_id": "request-1"}), GOOD, "stop");
-    assert!(matches!(BatchResult::read(foreign.to_string().as_bytes()), Ok(None)));
-    for line in [&requests[0].to_string(), "{\"custom_id\":"] {
-        assert!(BatchResult::read(line.as_bytes()).is_err());
-    }
+    assert!(matches!(BatchResult::read(&foreign), Ok(None)));
+    assert!(BatchResult::read(&requests[0]).is_err());
     assert_eq!(wave.export(), requests);
 }
 

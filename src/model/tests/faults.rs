@@ -46,6 +46,10 @@ fn trouble_that_every_call_would_meet_stops_the_run_after_one() {
         ("anthropic", error(429, json!({"details": {"error_code": "enforced_spend_limit_reached"}})), "used up"),
         ("anthropic", Response::error(400, "You have reached your specified API usage limits."), "used up"),
         ("openrouter", error(200, json!({"code": 402, "message": "no"})), "used up"),
+        ("openrouter", error(200, json!({"code": "402"})), "used up"),
+        ("openai", error(200, json!({"code": "invalid_api_key"})), "refused the key"),
+        ("openai", error(200, json!({"code": "model_not_found"})), "does not know the model"),
+        ("anthropic", Response::error(400, "max_tokens: 16384 > 8192"), "refused a setting"),
         ("gemini", Response::new(429, daily), "used up"),
         ("openai", error(400, json!({"code": "unsupported_value"})), "refused a setting"),
         ("openai", Response::new(429, "").header("retry-after", "3600"), "3600"),
@@ -138,7 +142,8 @@ fn a_redirect_is_not_followed() {
 
 #[test]
 fn a_key_that_the_server_repeats_reaches_neither_message_nor_journal() {
-    let script = [Response::ok(completion(KEY, "stop")), Response::error(401, &format!("{KEY} is wrong"))];
+    let escaped = |status, body: Value| Response::new(status, body.to_string().replace("sk-", r"sk\u002d"));
+    let script = [escaped(200, completion(KEY, "stop")), escaped(400, json!({"error": format!("{KEY} is wrong")}))];
     let (mock, desk) = (Mock::scripted("openai", script), Desk::new());
     let question = question(&mock.profile(""), 0, "Count.");
     let failure = ask(&desk.run(), &question).unwrap_err();

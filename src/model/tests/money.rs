@@ -67,3 +67,12 @@ fn an_estimate_expects_a_chunk_to_be_cached_after_its_first_question() {
     assert_eq!((first.usage.cache_read, other.usage.cache_read), (0, 0));
     assert!(second.usage.cache_read > second.usage.input * 9 && second.cost < first.cost);
 }
+
+#[test]
+fn a_success_that_cannot_be_read_counts_towards_the_cap() {
+    let mock = Mock::scripted("openai", [Response::new(200, "{\"choices\": [").header("retry-after", "0")]);
+    let profile = mock.profile("max_output_tokens = 1000\nprice = { input = 0, output = 1000 }");
+    let models = Desk::new().run_with(Limits { max_cost: Some(1.5), ..Limits::default() });
+    assert!(ask(&models, &question(&profile, 0, "Count.")).unwrap_err().message.contains("cap"));
+    assert_eq!(mock.seen().len(), 1);
+}

@@ -149,3 +149,26 @@ fn another_model_under_the_same_profile_is_noticed_once_even_across_runs() {
     assert!(notice.contains("first.gguf") && notice.contains("second.gguf"));
     assert!(notices(&[question(&mock.profile("revision = '2'"), 0, "Count.")]).is_empty());
 }
+
+#[test]
+fn a_whole_number_with_a_decimal_point_is_an_integer() {
+    let mock = Mock::start("openai", |seen| seen.reply(&GOOD.replace('2', "2.0")));
+    assert_eq!(ask(&Desk::new().run(), &question(&mock.profile("repairs = 0"), 0, "Count.")).unwrap().json, GOOD);
+}
+
+#[test]
+fn odd_figures_and_empty_fields_do_not_cost_the_reply() {
+    let choices = json!([{"message": {"content": GOOD, "refusal": false}, "error": ""}]);
+    let usage = json!({"prompt_tokens": "2100", "completion_tokens": 90.0, "total_tokens": -1, "cost": -5});
+    let content = json!([{"type": "text", "text": GOOD}]);
+    for (provider, reply) in [
+        ("openrouter", json!({"choices": choices, "usage": usage, "error": {"message": null}})),
+        ("anthropic", json!({"content": content, "usage": {"input_tokens": 2100.0, "output_tokens": "90"}})),
+        ("ollama", json!({"message": {"content": GOOD}, "prompt_eval_count": "2100", "eval_count": 90.0})),
+    ] {
+        let mock = Mock::scripted(provider, [Response::new(200, format!("\u{feff}{reply}"))]);
+        let Spend { calls, usage, cost, .. } =
+            ask(&Desk::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap().spent;
+        assert_eq!((calls, usage.input, usage.output, cost), (1, 2100, 90, None), "{provider}");
+    }
+}

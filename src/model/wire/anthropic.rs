@@ -1,8 +1,8 @@
 //! Anthropic's Messages API.
 
-use super::{Call, Complaint, Content, EPHEMERAL, Part, Received, Stop, Turn, by_role};
+use super::{Call, Complaint, Content, EPHEMERAL, Part, Received, Stop, Turn, by_role, count};
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 use store::Usage;
 
 #[derive(Serialize)]
@@ -45,12 +45,11 @@ pub fn read(body: &[u8]) -> Result<Received, Complaint> {
         _ => Stop::Complete,
     };
     let texts = reply.content.into_iter().flatten().filter(|block| block.r#type == "text");
-    let tokens = reply.usage.unwrap_or_default();
     let usage = Usage {
-        input: tokens.input_tokens.unwrap_or(0),
-        cache_read: tokens.cache_read_input_tokens.unwrap_or(0),
-        cache_write: tokens.cache_creation_input_tokens.unwrap_or(0),
-        output: tokens.output_tokens.unwrap_or(0),
+        input: count(&reply.usage["input_tokens"]),
+        cache_read: count(&reply.usage["cache_read_input_tokens"]),
+        cache_write: count(&reply.usage["cache_creation_input_tokens"]),
+        output: count(&reply.usage["output_tokens"]),
     };
     Ok(Received { text: texts.filter_map(|block| block.text).collect(), stop, model: reply.model, usage, cost: None })
 }
@@ -78,19 +77,12 @@ struct Message {
     model: Option<String>,
     content: Option<Vec<Block>>,
     stop_reason: Option<String>,
-    usage: Option<Tokens>,
+    #[serde(default)]
+    usage: Value,
 }
 
 #[derive(Deserialize)]
 struct Block {
     r#type: String,
     text: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-struct Tokens {
-    input_tokens: Option<u64>,
-    cache_read_input_tokens: Option<u64>,
-    cache_creation_input_tokens: Option<u64>,
-    output_tokens: Option<u64>,
 }

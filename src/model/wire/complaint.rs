@@ -1,6 +1,7 @@
 //! A service's error, and what kind of trouble it means. The status alone does not say: a 429 may be an empty
 //! account, a 400 a bad key, and a 200 either.
 
+use super::figure;
 use serde_json::Value;
 use std::time::Duration;
 
@@ -17,6 +18,8 @@ pub enum Trouble {
     // These may pass.
     Busy,
     Glitch,
+    /// A success that holds neither a reply nor an error.
+    Garbled,
     Unreachable,
     TimedOut,
     // These belong to one call.
@@ -49,9 +52,22 @@ const TOO_LONG: &[&str] = &[
     "context window",
     "exceeds the maximum number of tokens",
 ];
-const BAD_KEY: &[&str] = &["api_key_invalid", "api key not valid", "valid api key", "api key expired"];
+const BAD_KEY: &[&str] = &[
+    "invalid_api_key",
+    "authentication_error",
+    "api_key_invalid",
+    "api key not valid",
+    "valid api key",
+    "api key expired",
+];
 const UNKNOWN_MODEL: &[&str] = &["model_not_found", "not a valid model"];
-const BAD_SETTING: &[&str] = &["unsupported_parameter", "unsupported_value", "does not support thinking"];
+const BAD_SETTING: &[&str] = &[
+    "unsupported_parameter",
+    "unsupported_value",
+    "does not support thinking",
+    "max_tokens: ",
+    "max_tokens is too large",
+];
 
 impl Complaint {
     pub fn passing(message: &str) -> Self {
@@ -60,17 +76,18 @@ impl Complaint {
 
     /// The body may be an object, Gemini's array of one, or a proxy's page.
     pub fn in_body(status: u16, body: &[u8]) -> Self {
-        match serde_json::from_slice::<Value>(body) {
-            Ok(value) => Self::new(status, value.get(0).unwrap_or(&value)),
-            Err(_) => Self::new(status, &String::from_utf8_lossy(body).into()),
-        }
+        let value: Value = serde_json::from_slice(body).unwrap_or_else(|_| String::from_utf8_lossy(body).into());
+        let value = value.get(0).unwrap_or(&value);
+        let complaint = Self::new(status, value);
+        let is_garbled = status == 200 && !is_stated(&value["error"]) && !value["message"].is_string();
+        if is_garbled { Self { trouble: Trouble::Garbled, ..complaint } } else { complaint }
     }
 
     pub fn new(status: u16, value: &Value) -> Self {
-        let error = value.get("error").unwrap_or(value);
+        let error = value.get("error").filter(|error| is_stated(error)).unwrap_or(value);
         let whole = error.to_string();
         let message = error["message"].as_str().or(error.as_str()).unwrap_or(&whole).to_owned();
-        let stated = error["code"].as_u64().and_then(|code| u16::try_from(code).ok()).filter(|code| *code >= 400);
+        let stated = figure(&error["code"]).map(|code| code as u16).filter(|code| (400..600).contains(code));
         let status = stated.filter(|_| status == 200).unwrap_or(status);
 
         let whole = whole.to_lowercase();
@@ -87,14 +104,24 @@ impl Complaint {
             429 | 503 | 529 => Trouble::Busy,
             _ if says(TOO_LONG) => Trouble::TooLong,
             408 | 409 => Trouble::Glitch,
-            400..500 if says(BAD_KEY) => Trouble::BadKey,
-            400..500 if says(UNKNOWN_MODEL) => Trouble::UnknownModel,
-            400..500 if says(BAD_SETTING) => Trouble::BadSetting,
+            200 | 400..500 if says(BAD_KEY) => Trouble::BadKey,
+            200 | 400..500 if says(UNKNOWN_MODEL) => Trouble::UnknownModel,
+            200 | 400..500 if says(BAD_SETTING) => Trouble::BadSetting,
             400..500 => Trouble::Rejected,
             _ => Trouble::Glitch,
         };
         let mut details = error["details"].as_array().into_iter().flatten();
         let seconds = details.find_map(|detail| detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok());
         Self { trouble, message, delay: seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) }
+    }
+}
+
+/// Some servers write an empty `error` beside a good reply.
+pub fn is_stated(error: &Value) -> bool {
+    match error {
+        Value::Null | Value::Bool(false) => false,
+        Value::String(text) => !text.is_empty(),
+        Value::Object(fields) => fields.values().any(is_stated),
+        _ => true,
     }
 }

@@ -5,11 +5,11 @@ mod complaint;
 mod ollama;
 pub(super) mod openai;
 
-pub(super) use complaint::{Complaint, Trouble};
+pub(super) use complaint::{Complaint, Trouble, is_stated};
 
 use super::{Profile, Provider, Question, standing::Attempt};
 use serde::{Serialize, Serializer};
-use serde_json::{ser::Formatter, value::RawValue};
+use serde_json::{Value, ser::Formatter, value::RawValue};
 use stages::prompt::Text;
 use std::io::{self, Write};
 use store::{Ending, Reply, Usage};
@@ -74,7 +74,22 @@ pub(super) fn read(reader: Reader, status: u16, body: &[u8]) -> Result<Received,
     Ok(received)
 }
 
+/// A figure, however a server or a tool has written it: an odd one must not cost the reply around it.
+pub(super) fn figure(value: &Value) -> Option<f64> {
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+    number.filter(|number| (0.0..=u32::MAX.into()).contains(number))
+}
+
+fn count(value: &Value) -> u64 {
+    figure(value).unwrap_or(0.0) as u64
+}
+
 impl Received {
+    /// All that the server wrote, and that may be stored.
+    pub fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        self.model.iter_mut().chain([&mut self.text])
+    }
+
     /// Services add a date to the name that was asked for.
     pub fn is_from(&self, profile: &Profile) -> bool {
         self.model.as_ref().is_some_and(|model| model.starts_with(&profile.name))

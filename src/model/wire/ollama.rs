@@ -1,8 +1,8 @@
 //! Ollama's native chat API. Only this one can be told not to cut a long prompt.
 
-use super::{Call, Complaint, Received, Stop, Turn};
+use super::{Call, Complaint, Received, Stop, Turn, count};
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 use store::Usage;
 
 #[derive(Serialize)]
@@ -46,11 +46,7 @@ pub fn read(body: &[u8]) -> Result<Received, Complaint> {
         text: reply.message.content.unwrap_or_default(),
         stop: if reply.done_reason.as_deref() == Some("length") { Stop::Truncated } else { Stop::Complete },
         model: reply.model,
-        usage: Usage {
-            input: reply.prompt_eval_count.unwrap_or(0),
-            output: reply.eval_count.unwrap_or(0),
-            ..Usage::default()
-        },
+        usage: Usage { input: count(&reply.prompt_eval_count), output: count(&reply.eval_count), ..Usage::default() },
         cost: None,
     })
 }
@@ -76,8 +72,10 @@ struct Chat {
     message: Message,
     done: Option<bool>,
     done_reason: Option<String>,
-    prompt_eval_count: Option<u64>,
-    eval_count: Option<u64>,
+    #[serde(default)]
+    prompt_eval_count: Value,
+    #[serde(default)]
+    eval_count: Value,
 }
 
 #[derive(Deserialize)]

@@ -1,6 +1,6 @@
 //! OpenAI's chat completions, and the dialects of OpenRouter, Gemini and local servers.
 
-use super::{Call, Complaint, Content, EPHEMERAL, Joined, Mark, Received, Stop, Turn};
+use super::{Call, Complaint, Content, EPHEMERAL, Joined, Mark, Received, Stop, Turn, count, figure, is_stated};
 use crate::model::{Provider, provider::has_explicit_cache};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
@@ -63,12 +63,12 @@ pub fn body<'a>(call: &Call<'a>) -> Body<'a> {
 pub fn read(body: &[u8]) -> Result<Received, Complaint> {
     let unreadable = || Complaint::in_body(200, body);
     let reply: Completion = serde_json::from_slice(body).map_err(|_| unreadable())?;
-    let choice = reply.choices.into_iter().next().filter(|_| reply.error.is_none()).ok_or_else(unreadable)?;
-    if let Some(error) = &choice.error {
-        return Err(Complaint::new(200, error));
+    let choice = reply.choices.into_iter().next().filter(|_| !is_stated(&reply.error)).ok_or_else(unreadable)?;
+    if is_stated(&choice.error) {
+        return Err(Complaint::new(200, &choice.error));
     }
     let message = choice.message.unwrap_or_default();
-    let refusal = message.refusal.filter(|refusal| !refusal.is_empty());
+    let refusal = message.refusal.as_str().filter(|refusal| !refusal.is_empty()).map(str::to_owned);
     let stop = match choice.finish_reason.as_deref().unwrap_or("") {
         "error" | "abort" => return Err(Complaint::passing("the model failed in the middle of its reply")),
         reason if refusal.is_some() || reason.starts_with("content_filter") => Stop::Refused,
@@ -82,8 +82,15 @@ pub fn read(body: &[u8]) -> Result<Received, Complaint> {
         }
         _ => String::new(),
     };
-    let tokens = reply.usage.unwrap_or_default();
-    Ok(Received { text, stop, model: reply.model, usage: tokens.usage(), cost: tokens.cost.as_f64() })
+    Ok(Received { text, stop, model: reply.model, usage: usage(&reply.usage), cost: figure(&reply.usage["cost"]) })
+}
+
+fn usage(tokens: &Value) -> Usage {
+    let (prompt, cache) = (count(&tokens["prompt_tokens"]), &tokens["prompt_tokens_details"]);
+    let (cache_read, cache_write) = (count(&cache["cached_tokens"]), count(&cache["cache_write_tokens"]));
+    // Gemini bills reasoning, but counts it only in the total.
+    let output = count(&tokens["completion_tokens"]).max(count(&tokens["total_tokens"]).saturating_sub(prompt));
+    Usage { input: prompt.saturating_sub(cache_read + cache_write), cache_read, cache_write, output }
 }
 
 #[derive(Serialize)]
@@ -140,51 +147,26 @@ struct JsonSchema<'a> {
     schema: &'a RawValue,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Completion {
     model: Option<String>,
     choices: Vec<Choice>,
-    usage: Option<Tokens>,
-    error: Option<Value>,
+    usage: Value,
+    error: Value,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Choice {
     message: Option<Message>,
     finish_reason: Option<String>,
-    error: Option<Value>,
+    error: Value,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Message {
     content: Value,
-    refusal: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Tokens {
-    prompt_tokens: Option<u64>,
-    completion_tokens: Option<u64>,
-    total_tokens: Option<u64>,
-    prompt_tokens_details: Option<CacheTokens>,
-    /// OpenRouter's is a number; other gateways have other things under this name.
-    cost: Value,
-}
-
-#[derive(Clone, Copy, Default, Deserialize)]
-struct CacheTokens {
-    cached_tokens: Option<u64>,
-    cache_write_tokens: Option<u64>,
-}
-
-impl Tokens {
-    fn usage(&self) -> Usage {
-        let (prompt, cache) = (self.prompt_tokens.unwrap_or(0), self.prompt_tokens_details.unwrap_or_default());
-        let (cache_read, cache_write) = (cache.cached_tokens.unwrap_or(0), cache.cache_write_tokens.unwrap_or(0));
-        // Gemini bills reasoning, but counts it only in the total.
-        let output = self.completion_tokens.unwrap_or(0).max(self.total_tokens.unwrap_or(0).saturating_sub(prompt));
-        Usage { input: prompt.saturating_sub(cache_read).saturating_sub(cache_write), cache_read, cache_write, output }
-    }
+    refusal: Value,
 }

@@ -2,16 +2,17 @@
 
 use super::{
     Journal, State,
-    frame::{self, Scanned},
+    frame::{self, Kind, Scanned},
+    log::{Batch, Log},
 };
 use crate::{
-    Verified,
+    Digest, Key, Verified,
     error::{At, Result},
     files,
 };
 use std::{
     fs::File,
-    io::{self, BufWriter, Read, Seek, SeekFrom},
+    io::{self, BufWriter, Read, Seek, SeekFrom, Write},
     path::PathBuf,
     sync::Arc,
 };
@@ -28,11 +29,21 @@ impl Journal {
 
     fn repair(&self, verified: &mut Verified) -> io::Result<()> {
         let mut state = self.state();
-        let scanned = frame::scan(&state.file, |_, _| ())?;
+        let (mut stated, mut replacements) = (0, 0);
+        let scanned = frame::scan(&state.file, |_, frame| {
+            stated = frame.generation;
+            replacements += u32::from(frame.kind == Kind::Replacement);
+        })?;
         verified.journal_damage = scanned.damaged.len() + usize::from(scanned.torn.is_some());
         if verified.journal_damage > 0 {
             let sound = files::temporary_beside(&self.path)?;
             copy_sound_frames(&state.file, &scanned, sound.as_file())?;
+            if replacements < stated {
+                // Losing a replacement brings back what it replaced, so nothing built on it may be reused.
+                let mut log = Log::scan(Arc::new(sound.as_file().try_clone()?))?;
+                log.write(Kind::Replacement, Key(Digest::of(&[])), &Batch::default())?;
+            }
+            sound.as_file().sync_all()?;
             verified.journal_original = Some(self.keep_original(&state.file)?);
             *state = State { file: Arc::new(sound.persist(&self.path)?), log: None, notices: Vec::new() };
             files::sync_name(&self.path);
@@ -60,5 +71,5 @@ fn copy_sound_frames(mut from: &File, scanned: &Scanned, to: &File) -> io::Resul
         io::copy(&mut from.take(gap.start - offset), &mut writer)?;
         offset = gap.end;
     }
-    writer.into_inner()?.sync_all()
+    writer.flush()
 }

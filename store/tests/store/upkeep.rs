@@ -73,3 +73,15 @@ fn verify_cuts_damage_out_of_the_journal_and_keeps_each_original() {
     assert_eq!([answers(&journal, 1), answers(&journal, 2)], [["asked again"], ["replacement"]]);
     assert_eq!((journal.generation().unwrap(), journal.take_notices()), (1, vec![]));
 }
+
+#[test]
+fn cutting_out_a_damaged_replacement_starts_a_new_generation() {
+    let dir = folder();
+    let store = open(&dir);
+    answer(store.journal(), 1, 0, "ours");
+    store.journal().replace(key(1), &[(asked("again"), reply(0, "theirs"))]).unwrap();
+    answer(store.journal(), 2, 0, "later");
+    garble(&journal_path(&dir), "theirs");
+    assert_eq!(store.verify().unwrap().replies, 2);
+    assert_eq!((store.journal().generation().unwrap(), answers(store.journal(), 1)), (2, vec!["ours".to_owned()]));
+}
