@@ -1,6 +1,6 @@
 //! The identity of a published record, for those who do not know its lane's type.
 
-use super::recipe::blueprints;
+use super::blueprint::blueprints;
 use crate::{Campaign, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value};

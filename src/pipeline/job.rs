@@ -2,7 +2,8 @@
 
 use super::{
     Policy,
-    recipe::{Blueprint, Chef, Recipe, blueprints},
+    blueprint::{Blueprint, blueprints},
+    recipe::{Chef, Recipe},
     steps,
 };
 use crate::{

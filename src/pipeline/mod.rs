@@ -3,6 +3,7 @@
 //! A [`Job`] is a campaign's settings resolved into steps and root inputs, before anything is touched.
 //! [`walk`] runs it: one group per session, one per lane within that, and one for a lane's chunks.
 
+mod blueprint;
 mod correct;
 pub mod edits;
 mod extraction;
