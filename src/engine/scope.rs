@@ -7,6 +7,8 @@ use super::{
     manifest::{Manifest, inherited},
     trace::{Trace, load_result},
 };
+use serde::Serialize;
+use serde_json::Value;
 use std::{
     collections::BTreeMap,
     sync::{Arc, Mutex},
@@ -71,13 +73,32 @@ impl Scope {
         load_result(&self.shared().store, key).ok()?
     }
 
-    /// If `root` is among the reasons why this group runs, keeps what `describe` says of its change.
-    pub(crate) fn describe_change<T>(&self, root: &Input<T>, describe: impl FnOnce() -> Option<String>) {
-        let name = &root.handle.name;
-        let changed = self.0.entered.iter().any(|cause| matches!(cause, Cause::Changed { input, .. } if input == name));
-        if let Some(words) = changed.then(describe).flatten() {
-            lock(&self.shared().tally).details.insert(name.clone(), words);
+    /// If `root` is among the reasons why this group runs, keeps what `describe` says of its change from that digest.
+    pub(crate) fn describe_change<T>(&self, root: &Input<T>, describe: impl FnOnce(Digest) -> Option<String>) {
+        let change = self.0.entered.iter().find_map(|cause| match cause {
+            Cause::Changed { input, was: Some(was), .. } if *input == root.handle.name => Some((cause, *was)),
+            _ => None,
+        });
+        let unsaid = change.filter(|(cause, _)| !lock(&self.shared().tally).details.contains_key(cause));
+        if let Some((cause, words)) = unsaid.and_then(|(cause, was)| Some((cause, describe(was)?))) {
+            lock(&self.shared().tally).details.insert(cause.clone(), words);
         }
+    }
+
+    /// As [`Self::describe_change`], from the JSON that an [`Input::root`] was and is. Keeps it for the next run.
+    pub(crate) fn describe_values<T: Serialize>(
+        &self,
+        root: &Input<T>,
+        describe: fn(&Value, &Value) -> Option<String>,
+    ) -> anyhow::Result<()> {
+        let (store, value) = (&self.shared().store, root.get()?);
+        if self.writable().is_some() && !store.has_blob(root.digest())? {
+            store.put_blob(root.digest(), &serde_json::to_vec(value)?)?;
+        }
+        self.describe_change(root, |was| {
+            describe(&serde_json::from_slice(&store.blob(was).ok()?).ok()?, &serde_json::to_value(value).ok()?)
+        });
+        Ok(())
     }
 
     pub(super) fn root(shared: Arc<Shared>, before: Option<Digest>) -> store::Result<Self> {

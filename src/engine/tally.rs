@@ -21,8 +21,8 @@ pub struct Tally {
     pub reruns: BTreeMap<Arc<[Cause]>, Cells>,
     /// The causes of work that the store turned out to have, as when a change is undone.
     pub recalled: BTreeSet<Cause>,
-    /// How a root changed, by its name, where the pipeline has said.
-    pub details: BTreeMap<Arc<str>, String>,
+    /// How a root changed, where the pipeline has said.
+    pub details: BTreeMap<Cause, String>,
     /// The nodes that failed, but not those that they blocked.
     pub failures: Vec<Failure>,
 }

@@ -95,6 +95,8 @@ impl<'a> Traced<'a> {
             blobs.insert(output);
         }
         for group in self.trace.groups.values() {
+            // The roots that were kept to describe their next change.
+            blobs.extend(group.manifest.0.iter().map(|(_, digest)| digest));
             // A result for that key may have come from another run, whose trace is not being kept.
             let stored = self.store.result(group.key)?.and_then(|bytes| unpack::<GroupResult>(&bytes));
             if let Some(stored) = stored.filter(|stored| stored.trace == group.trace) {

@@ -104,7 +104,8 @@ impl Diff {
         };
         let reruns = between.flat_map(|report| report.reruns).filter(|rerun| !rerun.causes.iter().all(is_listed));
         let policies = policy_changes(&was.report.policies, &now.report.policies);
-        let causes: BTreeSet<_> = reruns.flat_map(|rerun| rerun.why).filter(|why| !policies.contains(why)).collect();
+        let is_news = |why: &String| !policies.iter().any(|policy| why.starts_with(policy));
+        let causes: BTreeSet<_> = reruns.flat_map(|rerun| rerun.why).filter(is_news).collect();
         Ok(Self { from, to, policies, causes: causes.into_iter().collect(), changes })
     }
 }

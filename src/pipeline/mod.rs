@@ -6,6 +6,7 @@
 mod blueprint;
 mod correct;
 pub mod edits;
+mod entries;
 mod extraction;
 mod identity;
 mod job;

@@ -75,6 +75,13 @@ impl Fingerprints<'_> {
         self.list(short, value, Input::root(&format!("{}.{short}", self.lane), content))
     }
 
+    /// Shows the settings that shaped what was listed last, so that a change to one is named.
+    pub fn note_settings(&mut self, settings: Value) {
+        if let Some(policy) = self.listed.last_mut() {
+            policy.settings = settings;
+        }
+    }
+
     fn entry(&self, short: &str, stage: &str, scoped: &str, value: String, fingerprint: Digest) -> Policy {
         let Self { lane, family, .. } = self;
         let (name, scoped_name) = (format!("{lane}.{short}"), format!("{stage}:{lane}:{family}/{lane}:{scoped}"));

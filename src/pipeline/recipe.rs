@@ -165,6 +165,7 @@ impl Chef<'_> {
                 Error::usage(error).hinting("correct the file, or delete it to use the shipped one")
             })?;
             let prompt = prints.content("prompt", format!("prompts/{lane}/prompt.toml"), prompt);
+            prints.note_settings(serde_json::json!({"layout": profile.layout}));
             Ok::<_, Error>((
                 prompt,
                 prints.content("response_schema", "the private schema", Arc::new(schema())),

@@ -3,6 +3,7 @@
 use super::{
     Job, Services, Transcript,
     correct::{Corrector, LaneFile},
+    entries,
     extraction::Material,
     job::SessionJob,
     lane::LaneOutputs,
@@ -121,8 +122,12 @@ async fn all_lanes(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<Sessi
     if *inputs.is_partial {
         scope.leave_partial();
     }
+    scope.describe_values(&inputs.table, entries::of_table)?;
+    scope.describe_values(&recipe.glossary, entries::of_glossary)?;
+    let mut catalogs = recipe.lanes.iter().filter_map(|lane| lane.catalog());
+    catalogs.try_for_each(|catalog| scope.describe_values(catalog, entries::of_catalog))?;
     let transcript = scope.node(steps.read, "", (&inputs.files, &inputs.speakers), read)?;
-    scope.describe_change(&inputs.files, || {
+    scope.describe_change(&inputs.files, |_| {
         let before: Transcript = scope.output_before(steps.read, "")?;
         Some(super::edits::describe(&before.document.units, &transcript.get().ok()?.document.units))
     });

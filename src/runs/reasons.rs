@@ -29,8 +29,11 @@ struct Phrase {
 enum Frame {
     /// `SESSION: these words`
     Session(String),
-    /// `these words in SESSION`
-    InSession(String),
+    /// `these words in SESSION`, then `rest`
+    InSession {
+        words: String,
+        rest: String,
+    },
     /// `LANE.policy`, then `rest`
     Policy {
         policy: String,
@@ -43,13 +46,14 @@ struct Wording<'a> {
     campaign: &'a Campaign,
     run: u64,
     policies: &'a [Policy],
-    details: BTreeMap<&'a str, &'a str>,
-    /// The sessions whose party changed.
-    parties: BTreeSet<&'a str>,
-    /// Read only if a policy changed.
+    details: Option<&'a BTreeMap<Cause, String>>,
+    /// The changes of party, by session.
+    parties: BTreeMap<&'a str, &'a Cause>,
+    /// Read only if a policy changed, or a lane has no earlier nodes.
     last_policies: OnceCell<Vec<Policy>>,
 }
 
+const CATALOG_CHANGED: &str = "the spell catalog changed";
 const MOST_SUBJECTS_NAMED: usize = 3;
 /// With more different edits than this, the sessions are counted and the lines are not named.
 const MOST_EDITS_NAMED: usize = 6;
@@ -67,14 +71,14 @@ impl<'a> Reasons<'a> {
             _ => changed_input(cause).is_some_and(|name| !inputs.contains(name)),
         });
         let is_brief = tally.details.values().collect::<BTreeSet<_>>().len() <= MOST_EDITS_NAMED;
-        let details = tally.details.iter().filter(|_| is_brief).map(|(name, words)| (&**name, words.as_str()));
-        let changed = reruns.iter().copied().chain(&tally.recalled).filter_map(changed_input);
+        let changed = reruns.iter().copied().chain(&tally.recalled);
+        let parties = changed.filter_map(|cause| Some((changed_input(cause)?.strip_prefix("party:")?, cause)));
         let wording = Wording {
             campaign,
             run,
             policies,
-            details: details.collect(),
-            parties: changed.filter_map(|name| name.strip_prefix("party:")).collect(),
+            details: is_brief.then_some(&tally.details),
+            parties: parties.collect(),
             last_policies: OnceCell::new(),
         };
         let worded = |causes: Vec<&'a Cause>| {
@@ -128,24 +132,26 @@ impl Wording<'_> {
                 [session] => {
                     Phrase { frame: Frame::Session("new, not run before".into()), subject: session.to_string() }
                 }
-                [_, lane, ..] => new_lane(lane),
+                [_, lane, ..] => self.unseen_lane(lane),
             },
-            Cause::Changed { input, was, now } => self.change(input, *was, *now),
+            Cause::Changed { input, was, now } => {
+                self.change(input, *was, *now, self.details.and_then(|details| details.get(cause)))
+            }
             Cause::Removed { input } => removal(input),
             Cause::Unfinished => whole("an earlier run failed here, was stopped, or left this out"),
             Cause::Evicted => whole("the store no longer had the result"),
         }
     }
 
-    fn change(&self, input: &str, was: Option<Digest>, now: Digest) -> Phrase {
+    fn change(&self, input: &str, was: Option<Digest>, now: Digest, detail: Option<&String>) -> Phrase {
+        let rest = detail.map(|detail| format!(": {detail}")).unwrap_or_default();
         if let Some((what, session)) = input.split_once(':') {
-            let frame = match (what, self.details.get(input)) {
-                (_, Some(&words)) => Frame::Session(words.into()),
-                ("transcript", None) => Frame::Session("the transcript changed".into()),
+            let frame = match what {
+                "transcript" => Frame::Session(detail.map_or("the transcript changed", String::as_str).into()),
                 // The party's players are speaker labels too.
-                ("speakers", None) if self.parties.contains(session) => Frame::InSession("the party changed".into()),
-                ("speakers", None) => Frame::InSession("the speaker settings changed".into()),
-                _ => Frame::InSession(format!("the {what} changed")),
+                "speakers" if let Some(party) = self.parties.get(session) => return self.phrase(party),
+                "speakers" => Frame::InSession { words: "the speaker settings changed".into(), rest },
+                _ => Frame::InSession { words: format!("the {what} changed"), rest },
             };
             return Phrase { frame, subject: session.into() };
         }
@@ -153,14 +159,31 @@ impl Wording<'_> {
             "code" => whole("a new build of Notarius"),
             "answers" | "reply" => whole("stored replies were replaced, or the shared cache changed"),
             "chunks" => whole("the [chunks] settings changed"),
-            _ if let (Some(lane), None) = (lane_of(input), was) => new_lane(lane),
+            _ if let (Some(lane), None) = (lane_of(input), was) => self.unseen_lane(lane),
+            "spells.catalog" => whole(format!("{CATALOG_CHANGED}{rest}")),
             _ if input == "model" || lane_of(input).is_some() => {
                 // Every lane's model is a root of the same name.
                 let is_named = |name: &str| name == input || name.split_once('.').is_some_and(|(_, end)| end == input);
                 policy_phrase(input, self.policy_pair(is_named, was, now).as_ref().map(<[_; 2]>::each_ref))
             }
-            _ => whole(format!("the {input} changed")),
+            _ => whole(format!("the {input} changed{rest}")),
         }
+    }
+
+    /// A lane that has no nodes in a session is new only if the last run's settings lacked it.
+    fn unseen_lane(&self, lane: &str) -> Phrase {
+        match self.last_policies().iter().any(|policy| policy.lane() == lane) {
+            true => self.phrase(&Cause::Unfinished),
+            false => new_lane(lane),
+        }
+    }
+
+    fn last_policies(&self) -> &[Policy] {
+        self.last_policies.get_or_init(|| self.earlier_policies().next().unwrap_or_default())
+    }
+
+    fn earlier_policies(&self) -> impl Iterator<Item = Vec<Policy>> {
+        self.campaign.reports_before(self.run).map(|report| report.policies)
     }
 
     /// The policy as it was and as it is.
@@ -169,19 +192,18 @@ impl Wording<'_> {
             policies.iter().find(|policy| is_named(&policy.name) && policy.lists(root)).cloned()
         };
         let (was, now) = (was?, find(self.policies, now)?);
-        let earlier = || self.campaign.reports_before(self.run).map(|report| report.policies);
-        let last = self.last_policies.get_or_init(|| earlier().next().unwrap_or_default());
-        let was = find(last, was).or_else(|| earlier().take(RUNS_SEARCHED).find_map(|policies| find(&policies, was)));
-        Some([was?, now])
+        let further_back = || self.earlier_policies().take(RUNS_SEARCHED).find_map(|policies| find(&policies, was));
+        Some([find(self.last_policies(), was).or_else(further_back)?, now])
     }
 }
 
 /// What is gone is a session's file, which bears the session's name, unless it is a root.
 fn removal(input: &str) -> Phrase {
     match (input.strip_prefix("corrections:"), lane_of(input)) {
-        (Some(session), _) => {
-            Phrase { frame: Frame::InSession("the corrections changed".into()), subject: session.into() }
-        }
+        (Some(session), _) => Phrase {
+            frame: Frame::InSession { words: "the corrections changed".into(), rest: String::new() },
+            subject: session.into(),
+        },
         (_, Some(lane)) => lost_lane(lane),
         _ => Phrase { frame: Frame::Session("removed".into()), subject: input.into() },
     }
@@ -211,7 +233,7 @@ fn policy_phrase(name: &str, pair: Option<[&Policy; 2]>) -> Phrase {
         }
         ("model", Some([_, now])) => return whole(format!("the settings of the model {} changed", now.value)),
         ("model", None) => return whole("the model changed"),
-        ("catalog", _) => return whole("the spell catalog changed"),
+        ("catalog", _) => return whole(CATALOG_CHANGED),
         (_, Some([was, now])) if was.settings != now.settings => {
             let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             let settings =
@@ -241,7 +263,7 @@ fn sentences(phrases: &[Phrase]) -> Vec<String> {
         let sessions = || if many { format!("{} sessions", subjects.len()) } else { subjects.join(", ") };
         match frame {
             Frame::Session(words) => format!("{}: {words}", sessions()),
-            Frame::InSession(words) => format!("{words} in {}", sessions()),
+            Frame::InSession { words, rest } => format!("{words} in {}{rest}", sessions()),
             Frame::Policy { policy, rest } if many => format!("`{policy}` of {} lanes{rest}", subjects.len()),
             Frame::Policy { policy, rest } => format!("{subject}.{policy}{rest}"),
             Frame::Whole(words) => words.clone(),

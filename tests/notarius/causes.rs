@@ -151,9 +151,15 @@ fn a_prompt_and_its_undoing() {
 fn a_glossary_or_catalog_entry() {
     let table = warm();
     table.add_settings("[[glossary]]\nname = 'Marguerite'\nnote = 'a miller'");
-    assert!(foreseen(&table, &["the glossary changed"]).model_calls > 0);
+    assert!(foreseen(&table, &["the glossary changed: Marguerite added"]).model_calls > 0);
     table.add_settings("[[spells]]\nname = 'Hedgewalk'");
-    foreseen(&table, &["the spell catalog changed"]);
+    foreseen(&table, &["the spell catalog changed: Hedgewalk added"]);
+
+    table.json(&["store", "gc"]);
+    table.write("notarius.toml", table.read("notarius.toml").replace("a miller", "a baker"));
+    foreseen(&table, &["the glossary changed: Marguerite edited"]);
+    table.write("notarius.toml", table.read("notarius.toml").replace("Hedgewalk", "Hedgestep"));
+    foreseen(&table, &["the spell catalog changed: Hedgestep added; Hedgewalk removed"]);
 }
 
 #[test]
@@ -163,9 +169,9 @@ fn new_sessions_and_then_the_party() {
     table.write("sessions/s10.txt", speech("s10", 30));
     foreseen(&table, &["s3, s10: new, not run before"]);
     table.add_settings("[[party]]\nplayer = 'Ilse'\ncharacter = 'Bram'\nfrom = 's10'");
-    foreseen(&table, &["the party changed in s10"]);
+    foreseen(&table, &["the party changed in s10: Bram added"]);
     table.add_settings("[[party]]\nplayer = 'Jun'\ncharacter = 'Sable'");
-    foreseen(&table, &["the party changed in 4 sessions"]);
+    foreseen(&table, &["the party changed in 4 sessions: Sable added"]);
     fs::remove_file(table.path("sessions/s3.txt")).unwrap();
     foreseen(&table, &["s3: removed"]);
 }
@@ -191,4 +197,18 @@ fn work_that_an_earlier_run_left() {
     let selection = Selection { lanes: vec!["items".into()], ..Selection::default() };
     table.run_with(&RunOptions { selection, ..RunOptions::default() });
     foreseen(&table, &["an earlier run failed here, was stopped, or left this out"]);
+}
+
+#[test]
+fn a_lane_that_a_capped_run_did_not_reach_is_not_called_new() {
+    let table = Table::with_model();
+    table.run_with(&RunOptions { max_calls: Some(1), ..RunOptions::default() });
+    foreseen(&table, &["an earlier run failed here, was stopped, or left this out"]);
+}
+
+#[test]
+fn a_new_layout_is_named_as_the_setting_that_it_is() {
+    let table = warm();
+    table.add_settings("layout = 'lane-first'");
+    foreseen(&table, &["`prompt` of 8 lanes: layout went from transcript-first to lane-first"]);
 }
