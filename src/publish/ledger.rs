@@ -2,7 +2,7 @@
 
 use super::{MANIFEST, Manifest};
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeSet, HashSet},
     fs::{self, File},
     io::{self, Write},
     path::{Component, Path, PathBuf},
@@ -22,7 +22,8 @@ pub struct Ledger {
 
 struct Earlier {
     last: Option<Manifest>,
-    written: BTreeMap<String, HashSet<Digest>>,
+    paths: BTreeSet<String>,
+    written: HashSet<Digest>,
     was_interrupted: bool,
 }
 
@@ -36,13 +37,14 @@ impl Ledger {
         self.earlier().last.as_ref()
     }
 
-    pub fn wrote(&self, path: &str, digest: Digest) -> bool {
-        self.earlier().written.get(path).is_some_and(|digests| digests.contains(&digest))
+    /// Under whatever path, since a disk that ignores case has several for one file.
+    pub fn wrote(&self, digest: Digest) -> bool {
+        self.earlier().written.contains(&digest)
     }
 
     /// All that earlier runs may have left in `out/`.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.earlier().written.keys().map(String::as_str)
+        self.earlier().paths.iter().map(String::as_str)
     }
 
     pub fn was_interrupted(&self) -> bool {
@@ -89,14 +91,12 @@ impl Ledger {
                 .flat_map(|log| log.split(|&byte| byte == b'\n'))
                 .filter_map(|line| serde_json::from_slice(line).ok());
 
-            let mut written = BTreeMap::<String, HashSet<_>>::new();
             let listed = parsed.iter().flat_map(|(manifest, _)| manifest.files());
             let own = parsed.first().map(|(_, digest)| (MANIFEST.to_owned(), *digest));
-            for (path, digest) in listed.chain(own).chain(noted).filter(|(path, _)| stays_inside(path)) {
-                written.entry(path).or_default().insert(digest);
-            }
+            let (paths, written) = listed.chain(own).chain(noted).filter(|(path, _)| stays_inside(path)).unzip();
             Earlier {
                 last: parsed.into_iter().next().map(|(manifest, _)| manifest),
+                paths,
                 written,
                 was_interrupted: pending.is_some(),
             }

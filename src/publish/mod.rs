@@ -118,9 +118,10 @@ impl Publisher {
         if found == Some(digest) && self.ledger.is_settled_on(&bytes) {
             return Ok(digest);
         }
-        let wanted: HashSet<_> = manifest.files().map(|(path, _)| path).chain([MANIFEST.to_owned()]).collect();
+        let (wanted, current): (HashSet<_>, HashSet<_>) =
+            manifest.files().chain([(MANIFEST.to_owned(), digest)]).unzip();
         for path in self.ledger.paths().filter(|path| !wanted.contains(*path)) {
-            self.remove(path).map_err(at(path))?;
+            self.remove(path, &current).map_err(at(path))?;
         }
         if found != Some(digest) {
             self.replace(MANIFEST, found, digest, &bytes).map_err(at(MANIFEST))?;
@@ -158,7 +159,7 @@ impl Publisher {
 
     fn replace(&self, path: &str, found: Option<Digest>, digest: Digest, bytes: &[u8]) -> io::Result<()> {
         self.ledger.note(path, digest)?;
-        if found.is_some_and(|found| !self.ledger.wrote(path, found)) {
+        if found.is_some_and(|found| !self.ledger.wrote(found)) {
             self.move_aside(path)?;
         }
         // So that any published file can be had by its digest, however small.
@@ -166,9 +167,11 @@ impl Publisher {
         store::replace_file(self.out.join(path), bytes)
     }
 
-    fn remove(&self, path: &str) -> io::Result<()> {
+    fn remove(&self, path: &str, current: &HashSet<Digest>) -> io::Result<()> {
         match self.digest_on_disk(path)? {
-            Some(found) if self.ledger.wrote(path, found) => fs::remove_file(self.out.join(path))?,
+            // On a disk that ignores case, a session renamed from `s1` to `S1` has just been written here.
+            Some(found) if current.contains(&found) && path.starts_with("sessions/") => {}
+            Some(found) if self.ledger.wrote(found) => fs::remove_file(self.out.join(path))?,
             Some(_) => self.move_aside(path)?,
             None => {}
         }

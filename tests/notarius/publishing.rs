@@ -213,3 +213,15 @@ fn an_invalid_record_is_rejected_with_its_reason_and_its_neighbours_stay() {
     assert_eq!(table.records("s1", "spells").iter().map(|cast| &cast["spell"]).collect::<Vec<_>>(), ["Light"]);
     assert_eq!(report.records.iter().find(|total| total.lane == "spells").unwrap().rejected, 2);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_session_renamed_only_in_case_keeps_its_outputs_on_a_disk_that_ignores_case() {
+    let table = warm();
+    fs::rename(table.path("sessions/s1.txt"), table.path("sessions/S1.txt")).unwrap();
+    if !table.path("out/sessions/S1").exists() {
+        std::os::unix::fs::symlink("s1", table.path("out/sessions/S1")).unwrap();
+    }
+    assert_eq!(table.run().0.notices, [""; 0]);
+    assert_eq!(table.output("sessions/S1/spells.json")["session"], "S1");
+}
