@@ -206,8 +206,7 @@ fn remark_on(Transcript { document, warnings }: &Transcript, table: &Table, serv
         .expect("nothing panics under this lock")
         .extend(warnings.iter().map(|warning| format!("{id}: {warning}")));
     let labels: BTreeSet<_> = document.units.iter().filter_map(|unit| unit.speaker.as_deref()).collect();
-    let strangers =
-        labels.into_iter().filter(|label| !table.knows_label(label)).map(|label| (label.to_owned(), id.clone()));
+    let strangers = table.strangers(Vec::from_iter(labels)).into_iter().map(|label| (label.to_owned(), id.clone()));
     services.strangers.lock().expect("nothing panics under this lock").extend(strangers);
 }
 

@@ -4,7 +4,9 @@ use crate::campaign::{natural_key, quoted};
 use stages::{names::key, read::is_anonymous};
 use std::{cmp::Reverse, collections::BTreeMap};
 
-const MOST_NAMED: usize = 8;
+/// Each takes three lines of the screen.
+const MOST_ENTRIES: usize = 3;
+const MOST_OTHERS_NAMED: usize = 5;
 
 /// One notice for all labels that map to no one, with the lines to add. `met` pairs each with a session.
 ///
@@ -22,15 +24,19 @@ pub fn strangers(met: &[(String, String)]) -> Option<String> {
     people.iter_mut().for_each(|(_, sessions)| sessions.dedup());
     people.sort_by_key(|(_, sessions)| Reverse(sessions.len()));
 
-    let entries: String = people.iter().take(MOST_NAMED).map(|(label, sessions)| entry(label, sessions)).collect();
-    let more = people.len().saturating_sub(MOST_NAMED);
-    let more = if more > 0 { format!("\n  # and {more} more, whom `notarius init` lists") } else { String::new() };
+    let (first, others) = people.split_at(people.len().min(MOST_ENTRIES));
+    let entries: String = first.iter().map(|(label, sessions)| entry(label, sessions)).collect();
+    let named: Vec<_> = others.iter().take(MOST_OTHERS_NAMED).map(|(label, _)| quoted(label)).collect();
+    let others = match others.len() - named.len() {
+        _ if named.is_empty() => String::new(),
+        0 => format!("\n  # likewise {}", named.join(", ")),
+        more => format!("\n  # likewise {}, and {more} more", named.join(", ")),
+    };
     (!people.is_empty()).then(|| {
         format!(
-            "some speaker labels map to no one. For players, add these lines to the end\n\
-             of notarius.toml, and put in their characters' names:{entries}{more}\n\
-             Others go in `gm`, `guests` or `ignore`, at the top of the file. A further\n\
-             label of someone known goes in their `player` list, or in `speakers`."
+            "speaker labels map to no one; `notarius init` lists them. For players,\n\
+             add these lines to the end of notarius.toml, with their characters' names:{entries}{others}\n\
+             Others go in `gm`, `guests`, `ignore` or `speakers`, at the top of the file."
         )
     })
 }

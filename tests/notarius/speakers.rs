@@ -58,6 +58,14 @@ fn strangers_are_reported_once_with_lines_that_can_be_pasted() {
 }
 
 #[test]
+fn many_strangers_are_named_briefly_and_a_label_that_joins_two_is_no_third() {
+    let table = campaign("", &[&["Ada", "Bo", "Ada, Bo", "Cy", "Dee", "Lovell, Em"]]);
+    let notice = table.say(&["run"]).err;
+    assert!(notice.contains("\"Dee\", \"Lovell, Em\"") && !notice.contains("Ada, Bo"), "{notice}");
+    assert!(notice.lines().count() <= 13, "{notice}");
+}
+
+#[test]
 fn a_mapping_that_is_blank_or_in_doubt_is_refused_with_its_line() {
     for mapping in ["\nkit = ' '", "KIT = 'Kit'\nkit = 'Noor'"] {
         let said = campaign(&format!("[speakers]\n{mapping}"), &[&["kit"]]).say(&["run"]);

@@ -2,7 +2,7 @@
 
 use crate::names::{Entry, Names, bare_key, is_title, key};
 use serde::Serialize;
-use std::sync::OnceLock;
+use std::{collections::HashSet, sync::OnceLock};
 
 /// In an order that does not depend on the order of the settings.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -87,9 +87,21 @@ impl Table {
 
     /// Whether a speaker's label names only people at the table, as "Ada and Bo" or "ALL" may.
     pub fn knows_label(&self, label: &str) -> bool {
+        self.seats(label) || self.joins(label, |_| false)
+    }
+
+    /// Those of a session's `labels` that map to no one, less those that only join others, as "Ada and Bo" does.
+    pub fn strangers<'a>(&self, mut labels: Vec<&'a str>) -> Vec<&'a str> {
+        labels.retain(|label| !self.knows_label(label));
+        let keys: HashSet<_> = labels.iter().map(|label| key(label)).collect();
+        labels.retain(|label| !self.joins(label, |person| person != key(label) && keys.contains(person)));
+        labels
+    }
+
+    fn joins(&self, label: &str, is_other: impl Fn(&str) -> bool) -> bool {
         let joint = label.to_lowercase().replace(" and ", ",");
         let mut people = joint.split([',', '&', '/', '+']).filter(|person| !person.trim().is_empty());
-        self.seats(label) || people.all(|person| self.seats(person) || CHORUS.contains(&key(person).as_str()))
+        people.all(|person| self.seats(person) || CHORUS.contains(&key(person).as_str()) || is_other(&key(person)))
     }
 
     /// Whether `name` is a player character or a person at the table.
