@@ -189,7 +189,7 @@ fn watching_runs_once_for_each_change_and_outlives_bad_settings() {
     table.add_settings("[[glossary");
     assert!(notices.any(|line| line.contains("error:") && line.contains("notarius.toml")));
     table.write("notarius.toml", settings + "[[glossary]]\nname = 'Unheardof'");
-    assert_eq!(why(), "the glossary changed");
+    assert_eq!(why(), "the glossary changed: Unheardof added");
     assert_eq!(table.say(&["plan"]).err, "", "the store is free");
     table.write("sessions/s3.txt", speech("s3", 10));
     assert_eq!(why(), "s3: new, not run before");
