@@ -118,13 +118,7 @@ impl Session {
                 return Err(Error::failed(format!("{} is not an ordinary file", file_name(path)))
                     .hinting("move it out of the folder"));
             }
-            if metadata.len() > read::MAX_FILE_BYTES {
-                let message =
-                    format!("{} is larger than the limit of {} MB", file_name(path), read::MAX_FILE_BYTES >> 20);
-                return Err(
-                    Error::failed(message).hinting("split it into sessions, or move it out if it is no transcript")
-                );
-            }
+            read::check_size(&file_name(path), metadata.len())?;
             Ok((file_name(path), fs::read(path).map_err(|error| Error::io(path, error))?))
         });
         Ok(SessionFiles {

@@ -1,14 +1,21 @@
 //! `notarius init`.
 
-use super::{Context, screen::safe, table::Table};
+use super::{
+    Context,
+    prose::{counted, number},
+    screen::safe,
+    table::Table,
+};
 use crate::{
     Result,
-    init::{Survey, write_example},
+    init::{Guess, Survey, write_example},
 };
 use serde::Serialize;
 use serde_json::json;
-use stages::names::key;
 use std::{path::PathBuf, process::ExitCode};
+
+const MOST_ROWS: usize = 12;
+const MOST_NOTICES: usize = 4;
 
 /// Look at a folder of transcripts, and draft its notarius.toml
 #[derive(clap::Args)]
@@ -16,6 +23,7 @@ use std::{path::PathBuf, process::ExitCode};
 Examples:
   notarius init
   notarius -C recordings init
+  notarius init --json            Lists every session and label
   notarius init --example demo    Writes a campaign to try things on")]
 pub struct Args {
     /// Write the example campaign into this folder instead
@@ -48,34 +56,71 @@ fn remark_on(context: &Context, survey: &Survey) {
     if let Some(notice) = crate::campaign::passed_over(&survey.passed_over) {
         context.screen.notice(&notice);
     }
-    for session in &survey.sessions {
-        session.warnings.iter().for_each(|warning| context.screen.notice(&format!("{}: {warning}", session.id)));
-    }
-    for file in &survey.unreadable {
+    let warnings = survey
+        .sessions
+        .iter()
+        .flat_map(|session| session.warnings.iter().map(|warning| format!("{}: {warning}", session.id)));
+    let unreadable = survey.unreadable.iter().map(|file| {
         let hint = file.hint.as_ref().map(|hint| format!("\n{hint}")).unwrap_or_default();
-        context.screen.notice(&format!("cannot read {}{hint}", file.message));
+        format!("cannot read {}{hint}", file.message)
+    });
+    let notices: Vec<_> = unreadable.chain(warnings).collect();
+    notices.iter().take(MOST_NOTICES).for_each(|notice| context.screen.notice(notice));
+    if let Some(more) = left_out(notices.len().saturating_sub(MOST_NOTICES), "more note") {
+        context.screen.notice(more.trim_end());
     }
 }
 
 fn text(Outcome { survey, drafted }: &Outcome) -> String {
-    let mut sessions = Table::new(3, &["session", "format", "likely GM", "speakers", "units"]);
-    for session in &survey.sessions {
-        let (speakers, units) = (session.voices.len().to_string(), session.units.to_string());
-        sessions.row([session.id.as_str(), &session.format, session.gm.as_deref().unwrap_or("-"), &speakers, &units]);
-    }
-    survey.unreadable.iter().for_each(|file| sessions.row([file.session.as_str(), "unreadable"]));
-
-    let mut speakers = Table::new(2, &["speaker", "guess", "sessions", "units"]);
-    for speaker in &survey.speakers {
-        let is_gm = survey.gm.as_deref().is_some_and(|gm| key(gm) == key(&speaker.label));
-        let guess = [(is_gm, "GM"), (speaker.is_bot, "bot")].into_iter().find(|(holds, _)| *holds);
-        let counts = [speaker.sessions, speaker.units].map(|count| count.to_string());
-        speakers.row([speaker.label.as_str(), guess.map_or("", |(_, guess)| guess), &counts[0], &counts[1]]);
-    }
-    let speakers = if survey.speakers.is_empty() { "No speaker is named.\n".into() } else { speakers.to_string() };
     let next = match drafted {
         true => "Drafted notarius.toml. Check the GM and fill in the party, then: notarius run",
         false => "notarius.toml is there already, and was left as it is.",
     };
-    format!("{sessions}\n{speakers}\n{next}")
+    format!("{}\n{}\n{next}", sessions(survey), speakers(survey))
+}
+
+/// When there are many, those with the same format and GM share a row.
+fn sessions(survey: &Survey) -> String {
+    let read = survey.sessions.iter().map(|one| (&one.id, [&one.format, one.gm.as_deref().unwrap_or("-")], one.units));
+    let unreadable = survey.unreadable.iter().map(|file| (&file.session, ["unreadable", "-"], 0));
+    let are_many = survey.sessions.len() + survey.unreadable.len() > MOST_ROWS;
+    let mut rows = Vec::<(_, [&str; 2], _, usize)>::new();
+    for (id, kind, units) in read.chain(unreadable) {
+        match rows.iter_mut().find(|(_, other, ..)| are_many && *other == kind) {
+            Some((.., all_units, others)) => (*all_units, *others) = (*all_units + units, *others + 1),
+            None => rows.push((id, kind, units, 0)),
+        }
+    }
+    let mut table = Table::new(3, &["session", "format", "likely GM", "units"]);
+    for &(id, [format, gm], units, others) in rows.iter().take(MOST_ROWS) {
+        let id = if others == 0 { id.clone() } else { format!("{id} and {others} more") };
+        table.row([&id, format, gm, &number(units as u64)]);
+    }
+    let more = rows.iter().skip(MOST_ROWS).map(|(.., others)| others + 1).sum();
+    table.to_string() + &left_out(more, "more session").unwrap_or_default()
+}
+
+fn speakers(survey: &Survey) -> String {
+    if survey.speakers.is_empty() {
+        return "No speaker is named.\n".into();
+    }
+    let rows = survey.speakers.iter().filter_map(|speaker| {
+        let guess = match speaker.guess {
+            Guess::Gm => "GM",
+            Guess::Player => "player",
+            Guess::Guest => "guest",
+            Guess::Bot => "bot",
+            Guess::Anonymous => "",
+            Guess::Joint => return None,
+        };
+        Some([speaker.label.clone(), guess.into(), number(speaker.sessions as u64), number(speaker.units as u64)])
+    });
+    let mut table = Table::new(2, &["speaker", "guess", "sessions", "units"]);
+    let rows: Vec<_> = rows.take(MOST_ROWS).collect();
+    rows.iter().for_each(|row| table.row(row));
+    table.to_string() + &left_out(survey.speakers.len() - rows.len(), "rare or joint label").unwrap_or_default()
+}
+
+fn left_out(count: usize, noun: &str) -> Option<String> {
+    (count > 0).then(|| format!("and {}, which `--json` lists\n", counted(count as u64, noun)))
 }

@@ -1,14 +1,14 @@
 //! A first `notarius.toml`. It sets only what the transcripts show; the rest is there as comments.
 
-use super::{Survey, create, survey::Surveyed};
+use super::{Guess, Survey, create, survey::Surveyed};
 use crate::{
     Error, Result,
     campaign::{SETTINGS_FILE, quoted},
 };
-use stages::{dnd::reference::is_joint, names::key, read::is_anonymous};
+use stages::{names::key, read::is_anonymous};
 use std::{io::ErrorKind, path::Path};
 
-const MOST_PLAYERS: usize = 12;
+const MOST_SUGGESTED: usize = 12;
 
 const OPENING: &str = "# Drafted by `notarius init`. Every setting is optional, and this file runs as it is.\n\
     # To use a setting that starts with `#`, remove the `#`.\n";
@@ -40,18 +40,16 @@ impl Survey {
             true => format!("# Who runs the game: a guess from how people talk.\ngm = [{}]\n", quoted(self.gm_name())),
             false => "# Who runs the game. These transcripts do not say who speaks.\n# gm = []\n".to_owned(),
         };
-        text += "\n# People at the table who play no member of the party.\n# guests = []\n";
-        let bots: Vec<_> = self.speakers.iter().filter(|one| one.is_bot).map(|bot| quoted(&bot.label)).collect();
+        let guests = self.labels(Guess::Guest).join(", ");
+        text += &format!("\n# People at the table who play no member of the party.\n# guests = [{guests}]\n");
+        let bots = self.labels(Guess::Bot).join(", ");
         let remark = if bots.is_empty() { "" } else { " These look like bots." };
-        text += &format!("\n# Speakers whose lines are left out.{remark}\n# ignore = [{}]\n", bots.join(", "));
+        text += &format!("\n# Speakers whose lines are left out.{remark}\n# ignore = [{bots}]\n");
 
         text += PARTY;
-        let gm = key(self.gm_name());
-        let people = self.speakers.iter().filter(|one| !one.is_bot).map(|one| one.label.as_str());
-        let players = people.filter(|label| key(label) != gm && !is_anonymous(label) && !self.names_several(label));
-        let players: Vec<_> = players.take(MOST_PLAYERS).collect();
-        for player in if players.is_empty() { &[""][..] } else { &players } {
-            text += &format!("\n# [[party]]\n# player = {}\n# character = \"\"\n", quoted(player));
+        let players = Some(self.labels(Guess::Player)).filter(|players| !players.is_empty());
+        for player in players.unwrap_or_else(|| vec![quoted("")]) {
+            text += &format!("\n# [[party]]\n# player = {player}\n# character = \"\"\n");
         }
         text += GLOSSARY;
 
@@ -66,10 +64,10 @@ impl Survey {
         self.gm.as_deref().unwrap_or("GM")
     }
 
-    /// "Ada, Bo" is two people only if each also speaks alone: some services write the family name first.
-    fn names_several(&self, label: &str) -> bool {
-        let speaks = |name: &str| self.speakers.iter().any(|one| key(&one.label) == key(name));
-        is_joint(label) || label.contains(',') && label.split(',').all(speaks)
+    /// Each in quotes.
+    fn labels(&self, guess: Guess) -> Vec<String> {
+        let speakers = self.speakers.iter().filter(|speaker| speaker.guess == guess);
+        speakers.take(MOST_SUGGESTED).map(|speaker| quoted(&speaker.label)).collect()
     }
 
     fn session_table(&self, session: &Surveyed) -> Option<String> {

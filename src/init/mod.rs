@@ -5,7 +5,7 @@ mod example;
 mod survey;
 
 pub use example::write_example;
-pub use survey::Survey;
+pub use survey::{Guess, Survey};
 
 use std::{
     fs::{self, File},

@@ -7,8 +7,9 @@ use crate::{
 use rayon::prelude::*;
 use serde::Serialize;
 use stages::{
-    dnd::reference::{Voice, likely_gm, voices},
+    dnd::reference::{Voice, is_joint, likely_gm, voices},
     names::key,
+    read::is_anonymous,
 };
 use std::{cmp::Reverse, collections::BTreeMap, path::Path};
 
@@ -40,7 +41,21 @@ pub struct Speaker {
     pub label: String,
     pub sessions: usize,
     pub units: usize,
-    pub is_bot: bool,
+    pub guess: Guess,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Guess {
+    Gm,
+    Player,
+    /// Someone who seldom comes, or says next to nothing.
+    Guest,
+    Bot,
+    /// Several people at once.
+    Joint,
+    /// A diarizer's label.
+    Anonymous,
 }
 
 #[derive(Serialize)]
@@ -67,7 +82,7 @@ impl Survey {
         for session in &mut sessions {
             session.gm = likely_gm(&session.voices, gm.as_deref()).map(|voice| voice.label.clone());
         }
-        Ok(Self { speakers: speakers(&sessions), sessions, gm, unreadable, passed_over })
+        Ok(Self { speakers: speakers(&sessions, gm.as_deref()), sessions, gm, unreadable, passed_over })
     }
 }
 
@@ -92,20 +107,30 @@ fn usual_gm(sessions: &[Surveyed]) -> Option<String> {
         let (count, units, _) = wins.entry(key(label)).or_insert((0, 0, label));
         (*count, *units) = (*count + 1, *units + session.units);
     }
-    let lasting = wins.values().filter(|(_, _, label)| wins.len() == 1 || !stages::read::is_anonymous(label));
+    let lasting = wins.values().filter(|(_, _, label)| wins.len() == 1 || !is_anonymous(label));
     lasting.max().map(|(_, _, label)| (*label).clone())
 }
 
-fn speakers(sessions: &[Surveyed]) -> Vec<Speaker> {
-    let mut by_key = BTreeMap::new();
+fn speakers(sessions: &[Surveyed], gm: Option<&str>) -> Vec<Speaker> {
+    let mut by_key = BTreeMap::<_, Vec<&Voice>>::new();
     for voice in sessions.iter().flat_map(|session| &session.voices) {
-        let new = || Speaker { label: voice.label.clone(), sessions: 0, units: 0, is_bot: false };
-        let speaker = by_key.entry(key(&voice.label)).or_insert_with(new);
-        speaker.sessions += 1;
-        speaker.units += voice.units;
-        speaker.is_bot |= voice.is_bot;
+        by_key.entry(key(&voice.label)).or_default().push(voice);
     }
-    let mut speakers: Vec<_> = by_key.into_values().collect();
+    let named = || sessions.iter().filter(|session| session.voices.iter().any(|voice| !is_anonymous(&voice.label)));
+    let (all_sessions, all_units) = (named().count(), named().map(|session| session.units).sum());
+    let speakers = by_key.values().map(|voices| {
+        let (label, sessions, units) = (&voices[0].label, voices.len(), voices.iter().map(|voice| voice.units).sum());
+        let guess = match label {
+            _ if gm.is_some_and(|gm| key(gm) == key(label)) => Guess::Gm,
+            _ if voices.iter().any(|voice| voice.is_bot) => Guess::Bot,
+            _ if is_anonymous(label) => Guess::Anonymous,
+            _ if is_joint(label, |name| by_key.contains_key(&key(name))) => Guess::Joint,
+            _ if sessions * 4 >= all_sessions && units * 200 >= all_units => Guess::Player,
+            _ => Guess::Guest,
+        };
+        Speaker { label: label.clone(), sessions, units, guess }
+    });
+    let mut speakers: Vec<_> = speakers.collect();
     speakers.sort_by_key(|speaker| Reverse(speaker.units));
     speakers
 }

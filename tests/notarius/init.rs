@@ -54,6 +54,36 @@ fn an_evening_that_a_player_runs_gets_its_own_gm() {
 }
 
 #[test]
+fn a_long_campaign_fits_a_screen_and_only_its_regulars_are_drafted_as_players() {
+    let table = Table::empty();
+    for night in 1..=40 {
+        let third = if night % 2 == 0 { "Kit".to_owned() } else { format!("Visitor {night}") };
+        table.write(&format!("{night}.json"), evening(["Ilse", "Noor", &third]));
+        table.write(&format!("broken {night}.json"), "{");
+    }
+    let said = table.say(&["init"]);
+    assert!(said.out.lines().count() <= 22 && said.err.lines().count() <= 12, "{said:?}");
+    assert!(said.out.contains("1 and 39 more") && said.out.contains("unreadable"), "{said:?}");
+    let draft = table.read("notarius.toml");
+    assert_eq!(draft.matches("# player = ").count(), 2, "{draft}");
+    assert!(draft.contains("# guests = [\"Visitor 1\", "), "{draft}");
+    assert_eq!(table.json(&["init"])["speakers"].as_array().unwrap().len(), 23);
+}
+
+#[test]
+fn a_run_reports_unknown_people_and_not_their_joint_labels() {
+    let table = Table::empty();
+    table.write(
+        "1.txt",
+        "Ilse: Who goes?\nNoor: I do.\nKit: And I.\nNoor, Kit: We do.\nALL: Hurrah.\nOkafor, Ada: Not I.\n",
+    );
+    table.json(&["init"]);
+    let notice = table.say(&["run"]).err;
+    assert!(["\"Noor\"", "\"Kit\"", "\"Okafor, Ada\""].iter().all(|label| notice.contains(label)), "{notice}");
+    assert!(!notice.contains("Noor, Kit") && !notice.contains("ALL"), "{notice}");
+}
+
+#[test]
 fn odd_labels_stay_text_and_bots_are_only_suggested() {
     let table = Table::empty();
     table.write("1.json", evening(["O'Neil \"Boss\" \\", "x\nmodel = 'other'", "Dice Bot"]));

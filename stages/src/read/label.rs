@@ -54,6 +54,10 @@ impl<'a> Label<'a> {
         }
         let (colon, mark) = separator(head)?;
         let (name, speech) = (line[..colon].trim(), &line[colon + mark.len()..]);
+        // The remark in `**Name** (aside):` stays with the speech.
+        if let Some((name, _)) = name.strip_prefix("**").and_then(|name| name.split_once("** (")) {
+            return Self::marked(name, line.trim_start()[name.len() + 4..].trim_start());
+        }
         for bold in ["**", "__", "*"] {
             let inner = name.strip_prefix(bold);
             if let Some(name) = inner.unwrap_or(name).strip_suffix(bold).filter(|_| inner.is_some() || bold == "**") {

@@ -16,6 +16,7 @@ pub const UNITS: Limit = Limit { most: 1_000_000, of: "units in a session", hint
 pub const SPEAKER_BYTES: Limit = Limit { most: 256, of: "bytes in a speaker's label", hint: "shorten the label" };
 pub const JSON_DEPTH: Limit = Limit { most: 64, of: "levels of nesting", hint: REEXPORT };
 pub const JSON_CONTAINERS: Limit = Limit { most: 5_000_000, of: "JSON objects and lists", hint: SPLIT };
+pub const TEXT_LINES: Limit = Limit { most: 1_000_000, of: "lines of text", hint: SPLIT };
 const LINES: Limit = Limit { most: 2_000_000, of: "lines in a file", hint: SPLIT };
 const LINE_BYTES: Limit = Limit { most: 16 << 20, of: "bytes in a line", hint: REEXPORT };
 

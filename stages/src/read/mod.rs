@@ -1,10 +1,11 @@
 //! Transcript readers: bytes in, units out.
 //!
-//! Four general readers (`json`, `cues`, `table` and `lines`) each make a `Draft`. Finishing a draft
+//! The readers (`json`, `cues`, `discord`, `table` and `lines`) each make a `Draft`. Finishing a draft
 //! cleans, splits and numbers its units, so the same lines come out the same from every format.
 
 mod clean;
 mod cues;
+mod discord;
 mod draft;
 mod encoding;
 mod fault;
@@ -72,9 +73,14 @@ pub fn file(source: Source<'_>) -> Result<Reading, ReadError> {
     Ok(reading)
 }
 
+/// Refuses a file that is too large, so that a caller need not load it.
+pub fn check_size(name: &str, bytes: u64) -> Result<(), ReadError> {
+    limits::FILE_BYTES.check(bytes.try_into().unwrap_or(usize::MAX)).map_err(|fault| fault.in_file(name))
+}
+
 fn possibly_silent(source: Source<'_>) -> Result<Reading, ReadError> {
     let named = |fault: Fault| fault.in_file(source.name);
-    limits::FILE_BYTES.check(source.bytes.len()).map_err(named)?;
+    check_size(source.name, source.bytes.len() as u64)?;
     refuse_documents(source.bytes).map_err(named)?;
     draft(source.name, &text(source)?).and_then(Draft::finish).map_err(named)
 }
@@ -88,10 +94,13 @@ fn draft(name: &str, text: &str) -> Result<Draft, Fault> {
     if cues::recognizes(&lines) {
         return cues::read(&lines);
     }
+    if discord::recognizes(&lines) {
+        return discord::read(&lines);
+    }
     if let Some(header) = table::Header::find(&lines) {
         return table::read(&header, &lines);
     }
-    let draft = lines::read(&lines);
+    let draft = lines::read(&lines)?;
     // Anything at all passes for plain text, so only here does the name count.
     if draft.format == lines::PLAIN_TEXT && !draft.units.is_empty() && names::extension(name) == "json" {
         return json::read(&text);

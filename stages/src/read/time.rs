@@ -14,6 +14,13 @@ pub fn seconds(text: &str) -> Option<f64> {
     total.filter(|total| total.is_finite())
 }
 
+/// Reads a time of day, where two fields are hours and minutes. `half` is `AM` or `PM`.
+pub fn on_clock(text: &str, half: Option<&str>) -> Option<f64> {
+    let seconds = seconds(text)? * if text.matches(':').count() == 1 { 60.0 } else { 1.0 };
+    let noon = DAY / 2.0;
+    Some(half.map_or(seconds, |half| seconds % noon + if half.eq_ignore_ascii_case("PM") { noon } else { 0.0 }))
+}
+
 /// Reads an ISO date and time as seconds from 1970, taking it for UTC if it has no offset.
 pub fn instant(text: &str) -> Option<f64> {
     let in_utc = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();

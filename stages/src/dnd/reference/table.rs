@@ -1,5 +1,6 @@
 //! Who sits at the table in one session.
 
+use super::is_joint;
 use crate::names::{Entry, Names, bare_key, is_title, key};
 use serde::Serialize;
 use std::{collections::HashSet, sync::OnceLock};
@@ -28,8 +29,6 @@ pub struct Member {
 
 /// Labels that mean the game master whatever the settings say.
 const GM_LABELS: [&str; 6] = ["gm", "dm", "gamemaster", "dungeonmaster", "narrator", "storyteller"];
-
-const CHORUS: [&str; 4] = ["all", "everyone", "everybody", "both"];
 
 impl Table {
     pub fn new(mut gms: Vec<String>, mut party: Vec<Member>, mut guests: Vec<String>) -> Self {
@@ -87,21 +86,15 @@ impl Table {
 
     /// Whether a speaker's label names only people at the table, as "Ada and Bo" or "ALL" may.
     pub fn knows_label(&self, label: &str) -> bool {
-        self.seats(label) || self.joins(label, |_| false)
+        self.seats(label) || is_joint(label, |person| self.seats(person))
     }
 
     /// Those of a session's `labels` that map to no one, less those that only join others, as "Ada and Bo" does.
     pub fn strangers<'a>(&self, mut labels: Vec<&'a str>) -> Vec<&'a str> {
         labels.retain(|label| !self.knows_label(label));
         let keys: HashSet<_> = labels.iter().map(|label| key(label)).collect();
-        labels.retain(|label| !self.joins(label, |person| person != key(label) && keys.contains(person)));
+        labels.retain(|label| !is_joint(label, |person| keys.contains(&key(person)) || self.seats(person)));
         labels
-    }
-
-    fn joins(&self, label: &str, is_other: impl Fn(&str) -> bool) -> bool {
-        let joint = label.to_lowercase().replace(" and ", ",");
-        let mut people = joint.split([',', '&', '/', '+']).filter(|person| !person.trim().is_empty());
-        people.all(|person| self.seats(person) || CHORUS.contains(&key(person).as_str()) || is_other(&key(person)))
     }
 
     /// Whether `name` is a player character or a person at the table.

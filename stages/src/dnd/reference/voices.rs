@@ -14,6 +14,8 @@ const GM_PHRASES: &str = "you see|you hear|you find|you notice|you take|roll ini
 /// Programs that post in chats or sit in calls.
 const BOTS: &str = "bot notetaker avrae mee6 dyno rythm beyond20 rollem rollbot tupperbox otterpilot fireflies";
 
+const CHORUS: [&str; 4] = ["all", "everyone", "everybody", "both"];
+
 /// One speaker of one session.
 #[derive(Debug, Default)]
 pub struct Voice {
@@ -57,9 +59,13 @@ pub fn likely_gm<'a>(voices: &'a [Voice], usual: Option<&str>) -> Option<&'a Voi
     })
 }
 
-/// Whether a label stands for several people at once, as "ALL" and "Ada and Bo" do.
-pub fn is_joint(label: &str) -> bool {
-    label.contains('&') || has_word(label, "and all everyone everybody both")
+/// Whether a label stands for several people at once, as "ALL" and "Ada and Bo" do. Each must be a person
+/// in their own right, since some services write the family name first.
+pub fn is_joint(label: &str, is_person: impl Fn(&str) -> bool) -> bool {
+    let joint = label.to_lowercase().replace(" and ", ",");
+    let people = || joint.split([',', '&', '/', '+']).filter(|person| !person.trim().is_empty());
+    let are_several = people().nth(1).is_some();
+    people().all(|person| CHORUS.contains(&key(person).as_str()) || are_several && is_person(person))
 }
 
 fn is_named_like_a_bot(label: &str) -> bool {

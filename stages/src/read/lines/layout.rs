@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 const HEAD_BYTES: usize = 200;
 
 /// The layouts in which a name's place beside the time marks it, the strictest first.
-static NAME_AND_TIME: LazyLock<[Layout; 7]> = LazyLock::new(|| {
+static NAME_AND_TIME: LazyLock<[Layout; 6]> = LazyLock::new(|| {
     let time = format!("(?<start>{CLOCK})(?: ?(?<half>[AP]M))?");
     let span = format!("{time}(?: ?[-–] ?(?<end>{CLOCK}))?");
     let name = r"^[#* ]*(?<name>[^:]+?)\**";
@@ -21,13 +21,9 @@ static NAME_AND_TIME: LazyLock<[Layout; 7]> = LazyLock::new(|| {
     let inline = format!(r"{name}[ \t]+(?:[-–—|] )?[\[(]?{span}[\])]?\**:?\**(?:[ \t]+|$)");
     let after_colon = format!(r"{name}:\** +[\[(]{span}[\])]");
     let time_above = format!(r"^[#* ]*[\[(]?{span}[\])]?\**[ \t]+(?:[-–—|] )?\**(?<name>[^:]+?)\**$");
-    // The order of day and month follows the exporter's locale, so only the time of day is read.
-    let date = "(?<date>[0-9]{1,4}[-./] ?[0-9A-Za-z]{1,3}[-./] ?[0-9]{1,4})";
-    let discord = format!(r"^\[{date},? {time}\] (?<name>[^:]+?)(?: \(pinned\))?$");
     let zoom_chat = format!(r"^{time}[ \t]+From +(?<name>[^:]+?)(?: +[Tt]o +[^:]+?)? ?:");
     [
         Layout::new("Zoom saved chat", &zoom_chat, true),
-        Layout { stands_above: true, ..Layout::new("a Discord chat export", &discord, true) },
         Layout { stands_above: true, ..Layout::new("time and speaker above each turn", &time_above, false) },
         Layout::new("Zoom saved captions", zoom, true),
         Layout::new("speaker and time above each turn", &otter, false),
@@ -99,7 +95,6 @@ impl Layout {
             let label = match name.strip_prefix('[').and_then(|name| name.strip_suffix(']')) {
                 _ if !name.contains(char::is_alphabetic) => None,
                 Some(name) => Label::marked(name, speech),
-                None if head.name("date").is_some() => Label::marked(name, speech),
                 None => Label::plain(name, speech),
             }?;
             with_half_of_day += usize::from(head.name("half").is_some());
@@ -170,16 +165,9 @@ fn with_time<'a>(line: &Line<'a>) -> Option<(Line<'a>, Stamp)> {
 
 fn timed<'a>(line: &Line<'a>, head: &Captures<'_>) -> Line<'a> {
     let group = |name| head.name(name).map(|found| found.as_str());
-    let read = |text: &str| {
-        let seconds = time::seconds(text)?;
-        if group("date").or(group("half")).is_none() {
-            return Some(seconds);
-        }
-        // On a clock, two fields are hours and minutes.
-        let seconds = if text.matches(':').count() == 1 { seconds * 60.0 } else { seconds };
-        let noon = time::DAY / 2.0;
-        let seconds = group("half").map_or(seconds, |half| seconds % noon + if half == "PM" { noon } else { 0.0 });
-        Some(seconds + group("date").and_then(time::instant).unwrap_or_default())
+    let read = |text: &str| match (group("date"), group("half")) {
+        (None, None) => time::seconds(text),
+        (date, half) => Some(time::on_clock(text, half)? + date.and_then(time::instant).unwrap_or_default()),
     };
     Line { start: group("start").and_then(read), end: group("end").and_then(read), ..*line }
 }

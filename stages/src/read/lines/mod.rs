@@ -5,7 +5,7 @@ mod title;
 
 use super::draft::{self, Draft};
 use super::label::{self, Cast, Label, Shape};
-use super::{time, unmarked};
+use super::{fault::Fault, limits, time, unmarked};
 use crate::document::Unit;
 
 /// The format of a text with neither times nor speakers.
@@ -52,9 +52,11 @@ impl Line<'_> {
     }
 }
 
-pub fn read(page: &[&str]) -> Draft {
+pub fn read(page: &[&str]) -> Result<Draft, Fault> {
     let (front_matter, page) = title::front_matter(page);
-    let layout::Parsed { format, mut lines, time_of_day } = layout::parse(&significant(page));
+    let lines = significant(page);
+    limits::TEXT_LINES.check(lines.len())?;
+    let layout::Parsed { format, mut lines, time_of_day } = layout::parse(&lines);
     lines.retain(|line| !line.is_bare() || layout::heading(line.text).is_none());
     let mut title: Vec<_> = front_matter.iter().copied().filter(|line| !is_rule(line)).collect();
     let cast = Cast::of(lines.iter().filter(|line| !line.is_marker()).map(|line| line.label));
@@ -81,7 +83,7 @@ pub fn read(page: &[&str]) -> Draft {
     });
     let mut draft = Draft { undivided: format == PLAIN_TEXT && units.len() == 1, ..Draft::new(format, units) };
     draft.note_title(&title);
-    draft
+    Ok(draft)
 }
 
 fn significant<'a>(page: &[&'a str]) -> Vec<Line<'a>> {
@@ -105,12 +107,11 @@ fn spoken_heading(line: &str) -> Option<&str> {
     (text.len() > LONGEST_HEADING || text.contains(':') && text.ends_with('.')).then_some(text)
 }
 
-/// The footer of a Discord export, or Teams saying who pressed its button.
+/// Teams saying who pressed its button.
 fn is_announcement(line: &str) -> bool {
     let presser =
         [" started transcription", " stopped transcription"].iter().find_map(|event| line.strip_suffix(event));
     presser.is_some_and(|name| !name.contains(':') && unmarked::is_name(name))
-        || line.starts_with("Exported ") && line.ends_with(" message(s)")
 }
 
 fn is_rule(line: &str) -> bool {

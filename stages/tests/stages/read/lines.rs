@@ -108,3 +108,9 @@ fn a_short_line_above_a_long_one_is_a_title_only_in_plain_text() {
     assert_eq!(said(format!("The old mill\n\n{long}")), ["|It rains."; 120]);
     assert_eq!(said(format!("Kit: (coughs)\n\n{}", format!("Noor: {long}\n\n").repeat(6)))[0], "Kit|(coughs)");
 }
+
+#[test]
+fn a_remark_after_a_bold_name_does_not_hide_the_speaker() {
+    let text = "**Ilse:** Who goes?\n\n**Noor** (as Wren): A friend.\n\n**Ilse:** Pass.\n";
+    assert_eq!(said(text), ["Ilse|Who goes?", "Noor|(as Wren): A friend.", "Ilse|Pass."]);
+}

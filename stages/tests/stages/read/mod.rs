@@ -1,6 +1,7 @@
 //! The transcript readers.
 
 mod captions;
+mod discord;
 mod formats;
 mod json;
 mod lines;
