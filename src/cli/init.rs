@@ -62,7 +62,7 @@ fn remark_on(context: &Context, survey: &Survey) {
         .flat_map(|session| session.warnings.iter().map(|warning| format!("{}: {warning}", session.id)));
     let unreadable = survey.unreadable.iter().map(|file| {
         let hint = file.hint.as_ref().map(|hint| format!("\n{hint}")).unwrap_or_default();
-        format!("cannot read {}{hint}", file.message)
+        format!("unreadable: {}{hint}", file.message)
     });
     let notices: Vec<_> = unreadable.chain(warnings).collect();
     notices.iter().take(MOST_NOTICES).for_each(|notice| context.screen.notice(notice));
@@ -118,7 +118,7 @@ fn speakers(survey: &Survey) -> String {
     let mut table = Table::new(2, &["speaker", "guess", "sessions", "units"]);
     let rows: Vec<_> = rows.take(MOST_ROWS).collect();
     rows.iter().for_each(|row| table.row(row));
-    table.to_string() + &left_out(survey.speakers.len() - rows.len(), "rare or joint label").unwrap_or_default()
+    table.to_string() + &left_out(survey.speakers.len() - rows.len(), "more label").unwrap_or_default()
 }
 
 fn left_out(count: usize, noun: &str) -> Option<String> {

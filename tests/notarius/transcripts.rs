@@ -52,7 +52,7 @@ fn an_unreadable_transcript_fails_only_its_own_session() {
     table.write("sessions/s4.json", format!("{{\"segments\": {}", "[".repeat(100)));
     fs::File::create(table.path("sessions/s5.txt")).unwrap().set_len(300 << 20).unwrap();
     let said = table.say(&["run"]);
-    let causes = ["s3.txt, line 2", "s4.json, line 1: past the limit", "s5.txt is larger"];
+    let causes = ["s3.txt, line 2", "s4.json, line 1: past the limit", "s5.txt: past the limit of 256 MiB"];
     assert!(said.status == 1 && causes.iter().all(|cause| said.err.contains(cause)), "{said:?}");
     assert!(!table.records("s2", "spells").is_empty());
 }

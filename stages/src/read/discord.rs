@@ -46,9 +46,9 @@ pub fn read(lines: &[&str]) -> Result<Draft, Fault> {
             continue;
         }
         match units.last_mut() {
-            _ if line.is_empty() => is_left_out = false,
-            _ if is_frame(line) => {}
-            None => title.push(line),
+            _ if line.is_empty() || is_frame(line) => is_left_out = false,
+            None if is_preamble(line) => is_left_out = true,
+            None => title.extend(Some(line).filter(|_| !is_left_out)),
             Some(_) if LISTS.contains(&line) => is_left_out = true,
             Some(unit) if INSERTS.contains(&line) => {
                 // Under a link, an embed previews a web page.
@@ -64,7 +64,7 @@ pub fn read(lines: &[&str]) -> Result<Draft, Fault> {
     units.retain(|unit| !NOTICES.contains(&unit.text.as_str()));
     time::count_from_first(&mut units);
     let mut draft = Draft::new(FORMAT, units);
-    draft.note_title(&title[..title.iter().position(|line| is_preamble(line)).unwrap_or(title.len())]);
+    draft.note_title(&title);
     Ok(draft)
 }
 

@@ -11,7 +11,7 @@ pub const MAX_TITLE_LINES: usize = 12;
 const SPLIT: &str = "check that this is a transcript; if it is, split it into one file per session";
 const REEXPORT: &str = "check that this is a transcript, and export it again";
 
-pub const FILE_BYTES: Limit = Limit { most: MAX_FILE_BYTES as usize, of: "bytes in a file", hint: SPLIT };
+pub const FILE_MIB: Limit = Limit { most: (MAX_FILE_BYTES >> 20) as usize, of: "MiB in a file", hint: SPLIT };
 pub const UNITS: Limit = Limit { most: 1_000_000, of: "units in a session", hint: SPLIT };
 pub const SPEAKER_BYTES: Limit = Limit { most: 256, of: "bytes in a speaker's label", hint: "shorten the label" };
 pub const JSON_DEPTH: Limit = Limit { most: 64, of: "levels of nesting", hint: REEXPORT };

@@ -75,7 +75,9 @@ pub fn file(source: Source<'_>) -> Result<Reading, ReadError> {
 
 /// Refuses a file that is too large, so that a caller need not load it.
 pub fn check_size(name: &str, bytes: u64) -> Result<(), ReadError> {
-    limits::FILE_BYTES.check(bytes.try_into().unwrap_or(usize::MAX)).map_err(|fault| fault.in_file(name))
+    limits::FILE_MIB
+        .check(bytes.div_ceil(1 << 20).try_into().unwrap_or(usize::MAX))
+        .map_err(|fault| fault.in_file(name))
 }
 
 fn possibly_silent(source: Source<'_>) -> Result<Reading, ReadError> {

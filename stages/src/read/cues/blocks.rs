@@ -110,7 +110,9 @@ fn identifier(between: &[&str], previous: Option<&Cue<'_>>, is_webvtt: bool) -> 
         (None, _) => {
             let is_guid =
                 line.len() >= 32 && line.bytes().all(|byte| byte.is_ascii_hexdigit() || b"-/".contains(&byte));
-            let is_speech = split::ends_sentence(line) || line.split_whitespace().count() > MAX_IDENTIFIER_WORDS;
+            let is_speech = split::ends_sentence(line)
+                || line.starts_with("<v ")
+                || line.split_whitespace().count() > MAX_IDENTIFIER_WORDS;
             is_guid || is_webvtt && adjacent && opens_block && !is_speech
         }
     };

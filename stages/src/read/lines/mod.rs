@@ -5,7 +5,10 @@ mod title;
 
 use super::draft::{self, Draft};
 use super::label::{self, Cast, Label, Shape};
-use super::{fault::Fault, limits, time, unmarked};
+use super::{
+    fault::{Fault, quoted},
+    limits, split, time, unmarked,
+};
 use crate::document::Unit;
 
 /// The format of a text with neither times nor speakers.
@@ -57,7 +60,8 @@ pub fn read(page: &[&str]) -> Result<Draft, Fault> {
     let lines = significant(page);
     limits::TEXT_LINES.check(lines.len())?;
     let layout::Parsed { format, mut lines, time_of_day } = layout::parse(&lines);
-    lines.retain(|line| !line.is_bare() || layout::heading(line.text).is_none());
+    let headings: Vec<_> =
+        lines.extract_if(.., |line| line.is_bare() && layout::heading(line.text).is_some()).collect();
     let mut title: Vec<_> = front_matter.iter().copied().filter(|line| !is_rule(line)).collect();
     let cast = Cast::of(lines.iter().filter(|line| !line.is_marker()).map(|line| line.label));
     if format.is_none() {
@@ -83,6 +87,9 @@ pub fn read(page: &[&str]) -> Result<Draft, Fault> {
     });
     let mut draft = Draft { undivided: format == PLAIN_TEXT && units.len() == 1, ..Draft::new(format, units) };
     draft.note_title(&title);
+    if let Some(heading) = headings.iter().find(|heading| split::ends_sentence(heading.text)) {
+        draft.warnings.push(format!("lines such as {} were taken for headings, not speech", quoted(heading.text)));
+    }
     Ok(draft)
 }
 

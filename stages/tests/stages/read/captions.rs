@@ -107,3 +107,10 @@ fn speech_outside_any_cue_is_kept_or_reported() {
     assert_eq!(turns(&read), ["|One. Two.", "|Three."]);
     assert!(read.warnings[0].contains("Hello all."));
 }
+
+#[test]
+fn a_voice_that_lost_its_times_is_not_taken_for_the_next_cues_name() {
+    let text =
+        webvtt(&["<v Ilse>Who goes?</v>\n\n<v Noor>I do.</v>", "<v Ilse>Pass.</v>"]).replace("do.</v>\n", "do.</v>");
+    assert_eq!(said(text), ["Ilse|Who goes?", "Noor|I do.", "Ilse|Pass."]);
+}

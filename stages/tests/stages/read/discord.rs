@@ -42,3 +42,9 @@ fn days_between_posts_count_in_any_order_of_day_and_month() {
         assert_eq!(starts(&reading), [Some(0.0), Some(26.0 * 3600.0)], "{times:?}");
     }
 }
+
+#[test]
+fn a_first_post_with_a_broken_header_is_not_lost_in_silence() {
+    let reading = reading(export(&[("at dusk", "ilse", "Halt."), ("3/14/2031 8:00 PM", "noor", "No.")]));
+    assert!(reading.warnings[0].contains("at dusk"), "{:?}", reading.warnings);
+}

@@ -114,3 +114,10 @@ fn a_remark_after_a_bold_name_does_not_hide_the_speaker() {
     let text = "**Ilse:** Who goes?\n\n**Noor** (as Wren): A friend.\n\n**Ilse:** Pass.\n";
     assert_eq!(said(text), ["Ilse|Who goes?", "Noor|(as Wren): A friend.", "Ilse|Pass."]);
 }
+
+#[test]
+fn a_heading_that_reads_like_speech_is_left_out_with_a_warning() {
+    let reading = reading("Ilse: Who goes?\n## The gate\nNoor: I do.\n# of guards is three.\nIlse: Pass.\n");
+    assert_eq!(reading.units.len(), 3);
+    assert!(matches!(&reading.warnings[..], [warning] if warning.contains("of guards")), "{:?}", reading.warnings);
+}

@@ -62,5 +62,5 @@ fn input_past_a_limit_is_refused() {
     assert_refused("\n".repeat(2_000_001), None, "2000000 lines");
     assert_refused("a\n".repeat(1_000_001), None, "1000000 lines of text");
     assert_refused("a".repeat((16 << 20) + 1), Some(1), "bytes in a line");
-    assert_refused(vec![0; read::MAX_FILE_BYTES as usize + 1], None, "bytes in a file");
+    assert_refused(vec![0; read::MAX_FILE_BYTES as usize + 1], None, "256 MiB in a file");
 }
