@@ -52,16 +52,17 @@ impl Error {
     }
 }
 
-/// "did you mean" the nearest of `known`, with the whole list if none is near.
+/// "did you mean" the nearest of `known`, or lists them if none is near.
 pub(crate) fn suggestion<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     const MOST_LISTED: usize = 16;
     let known: Vec<_> = known.into_iter().collect();
     let likeness = |word: &str| strsim::jaro_winkler(&given.to_lowercase(), &word.to_lowercase());
     let nearest = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
-    Some(if likeness(nearest) >= 0.75 || known.len() > MOST_LISTED {
+    Some(if likeness(nearest) >= 0.75 {
         format!("did you mean `{nearest}`?")
     } else {
-        format!("use one of `{}`", known.join("`, `"))
+        let more = if known.len() > MOST_LISTED { " and others" } else { "" };
+        format!("use one of `{}`{more}", known[..known.len().min(MOST_LISTED)].join("`, `"))
     })
 }
 
