@@ -107,17 +107,22 @@ fn entry(change: &Change, all: bool) -> String {
 
     for Difference { field, was, now } in &change.differences {
         if let (Difference::EVIDENCE, Value::Array(was), Value::Array(now)) = (field.as_str(), was, now) {
-            for (lead, own, other) in [("    no longer cites: ", was, now), ("    now cites: ", now, was)] {
-                let lines = own.iter().filter(|line| !other.contains(line)).take(if all { usize::MAX } else { 1 });
-                text.extend(lines.map(|line| fit(lead, &plain(line))));
+            let [mut lost, mut gained] = [(was, now), (now, was)].map(|(own, other)| {
+                let lines = own.iter().filter(|line| !other.contains(line));
+                lines.take(if all { usize::MAX } else { 1 }).map(plain).collect::<Vec<_>>()
+            });
+            if let ([was], [now], false) = (&mut lost[..], &mut gained[..], all) {
+                skip_what_is_alike(was, now);
             }
+            text.extend(lost.iter().map(|line| fit("    no longer cites: ", line)));
+            text.extend(gained.iter().map(|line| fit("    now cites: ", line)));
             continue;
         }
-        let [was, now] = [was, now].map(plain);
-        let alike = was.chars().zip(now.chars()).take_while(|(was, now)| was == now).count();
-        let skipped = if all || alike < 2 * LEAD_IN { 0 } else { alike - LEAD_IN };
+        let [mut was, mut now] = [was, now].map(plain);
+        if !all {
+            skip_what_is_alike(&mut was, &mut now);
+        }
         for (tense, value) in [("was", was), ("now", now)] {
-            let value: String = (skipped > 0).then_some('…').into_iter().chain(value.chars().skip(skipped)).collect();
             text += &fit(&format!("    {} {tense}: ", safe(field.trim_matches(['(', ')']))), &value);
         }
     }
@@ -125,4 +130,14 @@ fn entry(change: &Change, all: bool) -> String {
     let cited = change.evidence.iter().take(if all { usize::MAX } else { usize::from(!is_shown_above) });
     text.extend(cited.map(|unit| fit(&format!("    [{}] ", unit.id), &spoken(unit))));
     text
+}
+
+/// Starts two long texts just before they part, so that clipping does not hide the difference.
+fn skip_what_is_alike(was: &mut String, now: &mut String) {
+    let alike = was.chars().zip(now.chars()).take_while(|(was, now)| was == now).count();
+    if alike >= 2 * LEAD_IN {
+        for text in [was, now] {
+            *text = ['…'].into_iter().chain(text.chars().skip(alike - LEAD_IN)).collect();
+        }
+    }
 }

@@ -60,7 +60,8 @@ pub struct Progress {
 }
 
 const TICK: Duration = Duration::from_millis(100);
-const TICKS_PER_RECORD: u32 = 5;
+/// After its first moments, since the record of a large campaign is large.
+const TICKS_PER_RECORD: u32 = 20;
 
 impl Campaign {
     /// Builds `out/`, recomputing only what has changed. Work that fails is in the report, and the
@@ -168,7 +169,7 @@ impl Run<'_> {
     fn watch(&self, walking: mpsc::Receiver<()>, engine: &Engine, services: &Services) {
         let selected = self.job.sessions.iter().filter(|session| session.is_selected);
         let total = selected.map(|session| session.menu.recipe.lanes.len()).sum();
-        for tick in (0..).take_while(|_| walking.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout)) {
+        for tick in (0_u32..).take_while(|_| walking.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout)) {
             if self.options.cancelled.load(Ordering::Relaxed) {
                 self.models.stop("the run was interrupted");
             }
@@ -179,7 +180,7 @@ impl Run<'_> {
                 calls_pending: calls.in_flight + calls.queued,
                 spent: self.spent(),
             }));
-            if tick % TICKS_PER_RECORD == 0 {
+            if tick % TICKS_PER_RECORD == 0 || tick.is_power_of_two() {
                 // The final record reports a disk that cannot be written.
                 let _ = self.record(&mut self.counted(&engine.tally()));
             }

@@ -240,3 +240,15 @@ fn completions_know_the_commands_and_need_no_campaign() {
         assert!(script.contains("explain") && script.contains("max-cost"), "{shell}");
     }
 }
+
+#[test]
+fn diff_shows_a_change_at_the_end_of_a_long_cited_line() {
+    let table = Table::with_model();
+    let line = |ending| format!("Noor: I cast Bless. {} {ending}", "And then I wait a while.".repeat(8));
+    for ending in ["Quietly.", "Loudly."] {
+        table.edit("s1", |lines| lines[0] = line(ending));
+        table.run();
+    }
+    let shown = table.say(&["diff", "--lane", "spells"]).out;
+    assert!(shown.contains("Quietly.") && shown.contains("Loudly."), "{shown}");
+}
