@@ -3,8 +3,8 @@
 
 use super::pipeline::rate;
 use crate::{
-    StageRow,
-    engine::{Graph, Step},
+    RunReport,
+    engine::{Counts, Graph, Step},
 };
 use minijinja::{Value, context};
 use std::collections::HashMap;
@@ -21,13 +21,20 @@ struct Cell {
     column: usize,
 }
 
-pub fn drawing(graph: &Graph, counts: &[StageRow]) -> Value {
+pub fn drawing(graph: &Graph, run: &RunReport) -> Value {
     let (rows, cells) = grid(graph);
     let nodes = graph.steps().map(|step| {
         let (info, cell) = (graph.info(step), cells[&step]);
-        let counts = counts.iter().find(|row| row.stage == info.stage && row.lane == info.lane);
-        let rate = rate(&counts.map(|row| row.counts).unwrap_or_default());
-        context! { name => &info.name, stage => if info.lane.is_none() && info.name.len() <= LONGEST_LABEL { &*info.name } else { &info.stage }, x => cell.x(), y => cell.y(), rate }
+        let [nodes, hits] = run.steps.get(&*info.name).copied().unwrap_or_default();
+        let row = run.stages.iter().find(|row| row.stage == info.stage && row.lane == info.lane);
+        let failed = row.map_or(0, |row| row.counts.failed).min(nodes - hits);
+        let rate = rate(&Counts { nodes, hits, computed: nodes - hits - failed, failed, ..Counts::default() });
+        let label = match (&info.lane, info.name.rsplit_once('/')) {
+            (Some(_), _) => info.stage.as_str(),
+            (None, Some((_, end))) if info.name.len() > LONGEST_LABEL => end,
+            (None, _) => &info.name,
+        };
+        context! { name => &info.name, stage => label, x => cell.x(), y => cell.y(), rate }
     });
     let edges = graph.steps().flat_map(|step| graph.sources(step).map(move |source| (source, step)));
     let edges = edges.map(|(source, step)| {

@@ -49,7 +49,7 @@ impl Runs {
         let content = context! {
             last => summary(&self.last),
             failures => self.last.failures.iter().map(|work| Value::from((work.places.join(", "), &work.message))).collect::<Value>(),
-            dag => dag::drawing(&self.graph, &self.last.stages),
+            dag => dag::drawing(&self.graph, &self.last),
             sessions => sessions.collect::<Value>(),
             stages => stages.iter().copied().collect::<Value>(),
             history => history.collect::<Value>(),
