@@ -32,7 +32,7 @@ use std::{
     rc::Rc,
     sync::Arc,
     thread,
-    time::Instant,
+    time::{Duration, Instant},
 };
 use store::{Ending, Key};
 use tokio::sync::{
@@ -63,7 +63,9 @@ type Answerer = oneshot::Sender<Result<Answer, Failure>>;
 pub(super) fn start(run: &Arc<Run>) -> UnboundedSender<Event> {
     let (sender, events) = mpsc::unbounded_channel();
     let spawn = |run: Arc<Run>| -> io::Result<()> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let parking = run.clone();
+        let gather = move || let_replies_gather(&parking);
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().on_thread_park(gather).build()?;
         let recorder = Recorder::start(run.clone(), sender.clone())?;
         let serve = move || runtime.block_on(Dispatcher::new(run, recorder).serve(events));
         thread::Builder::new().name("model-calls".into()).spawn(serve).map(drop)
@@ -72,6 +74,15 @@ pub(super) fn start(run: &Arc<Run>) -> UnboundedSender<Event> {
         run.stop(Failure::new(format!("cannot start making model calls: {error}")));
     }
     sender
+}
+
+/// Waking for each reply of a fast server costs a tenth of a run's CPU. With many calls in flight and more
+/// waiting, the server has plenty to do while a few replies gather, and a real call takes far longer.
+fn let_replies_gather(run: &Run) {
+    let Progress { in_flight, queued, .. } = run.status().progress;
+    if in_flight >= 16 && queued >= 64 {
+        thread::sleep(Duration::from_millis(4));
+    }
 }
 
 struct Dispatcher {
