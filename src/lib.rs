@@ -33,6 +33,7 @@ mod publish;
 mod runs;
 mod score;
 mod share;
+mod sync;
 
 pub use campaign::{Campaign, Standing};
 pub use error::{Error, Result};

@@ -11,6 +11,7 @@ use crate::{
     model::{Environment, Limits, Models, Question},
     pipeline::Job,
     runs::{Open, rehearse},
+    sync::lock,
 };
 use serde::Serialize;
 use std::{
@@ -70,7 +71,7 @@ impl<'a> Batches<'a> {
         let found = Arc::new(Mutex::new((HashMap::new(), HashMap::new())));
         let noted = found.clone();
         let listener = Arc::new(move |open: Open<'_>| {
-            let (questions, certainty) = &mut *noted.lock().expect("nothing panics under this lock");
+            let (questions, certainty) = &mut *lock(&noted);
             questions.extend(wanted(&open).then(|| (open.question.key(), open.question.clone())));
             certainty.insert(open.question.key(), open.is_certain);
         });

@@ -60,8 +60,9 @@ pub(crate) use artifact::Bytes;
 pub(crate) use input::{Handle, inputs};
 pub(crate) use trace::{Traced, TracedNode};
 
+use crate::sync::lock;
 use std::sync::{
-    Arc, Mutex, MutexGuard, PoisonError,
+    Arc, Mutex,
     atomic::{AtomicBool, Ordering},
 };
 use store::Store;
@@ -160,9 +161,4 @@ impl Shared {
     fn is_halted(&self) -> bool {
         self.options.cancelled.load(Ordering::Relaxed) || lock(&self.broken).is_some()
     }
-}
-
-/// Nothing that these locks guard is left half-changed by a panic.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

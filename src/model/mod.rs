@@ -34,6 +34,7 @@ pub use question::Question;
 pub use remote::Address;
 pub use trust::{Trust, TrustError};
 
+use crate::sync::lock;
 use dispatch::{Ask, Event};
 use futures::FutureExt;
 use remote::Remote;
@@ -42,7 +43,7 @@ use std::{
     collections::HashSet,
     mem,
     path::Path,
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, OnceLock},
 };
 use store::{Digest, Journal, Key, Reply};
 use tokio::sync::{mpsc::UnboundedSender, oneshot};
@@ -238,8 +239,4 @@ impl Run {
 
 fn abandoned(_: oneshot::error::RecvError) -> Failure {
     Failure::new("the model call was abandoned").stopping()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -107,13 +107,7 @@ impl Chef<'_> {
                 .uses_catalog
                 .then(|| prints.list("catalog", "the official spells and [[spells]]", catalog)),
             mapping: mapping(&mut prints, bumps),
-            normalize: prints.policy(
-                "normalize",
-                "normalize",
-                &part("normalize_policy", "normalize"),
-                bumps.normalize,
-                settings.normalize.settings(),
-            ),
+            normalize: normalize(&mut prints, bumps, settings.normalize.settings()),
             validate: prints.policy("validate", "validate", &validators, bumps.validate, settings.validate.settings()),
             lane: Input::root(&format!("{name}.fields"), lane),
             chunker: Input::root(&format!("{name}.chunker"), blueprint.wiring.chunker),
@@ -134,13 +128,7 @@ impl Chef<'_> {
         Ok(SceneChunker {
             extractor,
             mapping: mapping(&mut prints, bumps),
-            normalize: prints.policy(
-                "normalize",
-                "normalize",
-                &part("normalize_policy", "normalize"),
-                bumps.normalize,
-                merging,
-            ),
+            normalize: normalize(&mut prints, bumps, merging),
         })
     }
 
@@ -193,6 +181,10 @@ impl Chef<'_> {
 
 fn mapping(prints: &mut Fingerprints, bumps: Bumps) -> Input<Tuned<()>> {
     prints.policy("mapping", "extract", &part("mapping_policy", "extract_mapping"), bumps.mapping, ())
+}
+
+fn normalize<S: serde::Serialize>(prints: &mut Fingerprints, bumps: Bumps, settings: S) -> Input<Tuned<S>> {
+    prints.policy("normalize", "normalize", &part("normalize_policy", "normalize"), bumps.normalize, settings)
 }
 
 fn part(scoped: &str, value: &str) -> [(String, String); 1] {

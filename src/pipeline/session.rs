@@ -17,6 +17,7 @@ use crate::{
     campaign::{Chunker, SessionFiles},
     engine::{Ambient, Blocked, Bytes, Input, Refusal, Scope, inputs},
     publish::{LaneEntry, SessionEntry, session_path},
+    sync::lock,
 };
 use futures::{
     FutureExt,
@@ -200,14 +201,10 @@ fn read((files, speakers): (&Input<SessionFiles>, &Input<Speakers>)) -> anyhow::
 /// Tells the user what is odd about a transcript, which happens only when it has just been read.
 fn remark_on(Transcript { document, warnings }: &Transcript, table: &Table, services: &Services) {
     let id = &document.source_id;
-    services
-        .notices
-        .lock()
-        .expect("nothing panics under this lock")
-        .extend(warnings.iter().map(|warning| format!("{id}: {warning}")));
+    lock(&services.notices).extend(warnings.iter().map(|warning| format!("{id}: {warning}")));
     let labels: BTreeSet<_> = document.units.iter().filter_map(|unit| unit.speaker.as_deref()).collect();
     let strangers = table.strangers(Vec::from_iter(labels)).into_iter().map(|label| (label.to_owned(), id.clone()));
-    services.strangers.lock().expect("nothing panics under this lock").extend(strangers);
+    lock(&services.strangers).extend(strangers);
 }
 
 async fn cut_scenes(

@@ -1,6 +1,7 @@
 //! Which bytes in `out/` Notarius wrote, so that it never overwrites or removes anyone else's.
 
 use super::{MANIFEST, Manifest};
+use crate::sync::lock;
 use std::{
     collections::{BTreeSet, HashSet},
     fs::{self, File},
@@ -55,7 +56,7 @@ impl Ledger {
     pub fn note(&self, path: &str, digest: Digest) -> io::Result<()> {
         // First, so that this run's notes are not taken for an earlier one's.
         self.earlier();
-        let mut log = self.log.lock().expect("nothing panics under this lock");
+        let mut log = lock(&self.log);
         let file = match &mut *log {
             Some(file) => file,
             None => log.insert(File::options().create(true).append(true).open(&self.pending)?),
@@ -71,7 +72,7 @@ impl Ledger {
     /// Records that `out/` now is as `manifest` says.
     pub fn settle(&self, manifest: &[u8]) -> io::Result<()> {
         store::replace_file(&self.copy, manifest)?;
-        drop(self.log.lock().expect("nothing panics under this lock").take());
+        drop(lock(&self.log).take());
         if self.pending.exists() { fs::remove_file(&self.pending) } else { Ok(()) }
     }
 

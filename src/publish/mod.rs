@@ -13,6 +13,7 @@ use crate::{
     Campaign, Error, Result,
     engine::{Bytes, Input, Refusal},
     pipeline::Policy,
+    sync::lock,
 };
 use ledger::Ledger;
 use std::{
@@ -140,7 +141,7 @@ impl Publisher {
 
     /// What the user should hear of files that were altered.
     pub fn notice(&self) -> Option<String> {
-        let mut paths = self.set_aside.lock().expect("nothing panics under this lock").clone();
+        let mut paths = lock(&self.set_aside).clone();
         paths.sort();
         let others = if paths.len() > 1 { format!(" and {} more files", paths.len() - 1) } else { String::new() };
         Some(format!(
@@ -185,7 +186,7 @@ impl Publisher {
         let Some(aside) = &self.aside else { return Ok(()) };
         // Copied, since `out/` may lie on another disk.
         store::replace_file(aside.join(path), fs::read(self.out.join(path))?)?;
-        self.set_aside.lock().expect("nothing panics under this lock").push(path.to_owned());
+        lock(&self.set_aside).push(path.to_owned());
         fs::remove_file(self.out.join(path))
     }
 

@@ -7,6 +7,7 @@ use crate::{
     model::{Estimator, Models, Question, Recalled},
     pipeline::{self, Ask, Job, Oracle, Services, fetched},
     publish::{Manifest, Publisher},
+    sync::lock,
 };
 use futures::{FutureExt, future::BoxFuture};
 use std::{
@@ -81,7 +82,7 @@ impl StandIn {
             Ok(Recalled::Missing) => {}
         }
         let estimate = {
-            let (met, estimator) = &mut *self.met.lock().expect("nothing panics under this lock");
+            let (met, estimator) = &mut *lock(&self.met);
             met.insert(key).then(|| estimator.estimate(question))
         };
         let spent = estimate.map_or_else(Bill::default, |estimate| {
