@@ -14,12 +14,11 @@ fn main() -> notarius::Result<()> {
     println!("run {}: {:?}, {} model calls", report.run, report.status, report.model_calls);
 
     for session in campaign.sessions()? {
-        for cast in campaign.records::<SpellCast>(&session, "spells")?.records {
+        for cast in campaign.records::<SpellCast>(&session)?.records {
             let SpellCast { caster, spell } = cast.fields;
             println!("{session}, line {}: {caster} casts {spell}", cast.source_refs[0].start_unit_id);
         }
-        let events =
-            campaign.records::<Occurrence>(&session, "item_occurrences")?.records.into_iter().map(|event| event.fields);
+        let events = campaign.records::<Occurrence>(&session)?.records.into_iter().map(|event| event.fields);
         let paid = events.filter(|event| event.name == "Gold Piece" && event.kind == OccurrenceKind::Lost);
         println!("{session}: {} gold spent", paid.filter_map(|event| event.quantity).sum::<i64>());
     }

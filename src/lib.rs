@@ -9,7 +9,7 @@
 //! let campaign = Campaign::open("examples/lantern-coast")?;
 //! let report = campaign.run(&RunOptions::default())?;
 //! println!("{} model calls", report.model_calls);
-//! for cast in campaign.records::<SpellCast>("s01", "spells")?.records {
+//! for cast in campaign.records::<SpellCast>("s01")?.records {
 //!     println!("{} casts {}", cast.fields.caster, cast.fields.spell);
 //! }
 //! # Ok::<(), notarius::Error>(())
@@ -37,7 +37,9 @@ mod sync;
 
 pub use campaign::{Campaign, Standing};
 pub use error::{Error, Result};
-pub use pipeline::{Policy, Selection};
+pub use inspect::{Calls, Change, ChangeKind, Diff, Difference, Finding, Plan, Rejection};
+pub use pipeline::Selection;
+pub use publish::Policy;
 pub use runs::{Event, FailedWork, LaneTotal, Progress, Rerun, RunOptions, RunReport, SessionRow, StageRow, Status};
 
 /// The types of the files in `out/sessions/`.
@@ -45,14 +47,8 @@ pub mod records {
     pub use crate::publish::SessionFile;
     pub use stages::{
         dnd::{
-            combat_turns::{CombatTurn, TurnKind},
-            item_occurrences::{Occurrence, OccurrenceKind},
-            items::Item,
-            lane::{Record, Rejected, Warning},
-            npc_interactions::{Interaction, InteractionKind},
-            npcs::{Npc, Relationship},
-            scenes::{Scene, SceneKind},
-            spells::SpellCast,
+            lane::{Gap, LaneRecord, Record, Rejected, Warning},
+            records::*,
         },
         evidence::SourceRef,
     };

@@ -8,9 +8,8 @@ use crate::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use stages::{
     dnd::{
-        reference::Member,
+        reference::{Catalog, Member},
         score::{Claim, Judge, Labels, Measure, Ruler, Score, Slip},
-        spells::Catalog,
     },
     document::{Unit, UnitId},
     read::{self, Source},

@@ -4,13 +4,9 @@ use crate::generate::transcripts;
 use stages::{
     chunk::{Chunk, Cuts, Sizes},
     dnd::{
-        combat_turns::CombatTurns,
-        item_occurrences::ItemOccurrences,
-        items::Items,
-        lane::{self, Known, Lane, NormalizeSettings, validate},
-        npcs::Npcs,
-        reference::{Briefing, Table},
-        spells::{Catalog, Spells},
+        self,
+        lane::{self, Known, Lane, Merging, NormalizeSettings, Role, validate},
+        reference::{Briefing, Catalog, Table},
     },
     document::Document,
     names::Names,
@@ -48,22 +44,19 @@ pub fn time(dir: &Path) -> anyhow::Result<()> {
     });
     let work: Vec<_> = chunks.iter().zip(briefings).collect();
     let known = Known { table, glossary: none, registry: none, catalog: Some(&catalog) };
-    time_lane(&Npcs, &work, &cuts, &known)?;
-    time_lane(&Spells, &work, &cuts, &known)?;
-    time_lane(&CombatTurns, &work, &cuts, &known)?;
-    time_lane(&Items, &work, &cuts, &known)?;
-    time_lane(&ItemOccurrences, &work, &cuts, &known)
+    let mut lanes = dnd::lanes().iter().filter(|lane| lane.builtin.is_some() && !matches!(lane.role, Role::Scenes));
+    lanes.try_for_each(|lane| time_lane(lane, &work, &cuts, &known))
 }
 
-fn time_lane<L: Lane>(
-    lane: &L,
+fn time_lane(
+    lane: &Lane,
     work: &[(&Chunk, Briefing)],
     cuts: &[(Arc<Document>, Cuts)],
     known: &Known,
 ) -> anyhow::Result<()> {
-    let name = lane.name();
+    let name = &lane.name;
     let responses = each(&format!("{name}: builtin"), work, |(chunk, briefing)| {
-        Ok((*chunk, lane.builtin(briefing).unwrap_or_default()))
+        Ok((*chunk, lane.builtin.as_ref().map(|rules| rules(briefing)).unwrap_or_default()))
     })?;
     let checked = each(&format!("{name}: map, validate"), &responses, |(chunk, response)| {
         Ok((
@@ -74,7 +67,8 @@ fn time_lane<L: Lane>(
     let sessions: Vec<_> = checked.chunk_by(|a, b| a.0 == b.0).zip(cuts).collect();
     let merged = each(&format!("{name}: normalize"), &sessions, |(chunks, (_, cuts))| {
         let records = chunks.iter().map(|(_, records)| records);
-        Ok(lane::normalize(lane, &NormalizeSettings::default(), records, &cuts.positions(), known))
+        let (settings, positions) = (&NormalizeSettings::default(), &cuts.positions());
+        Ok(lane::normalize(&Merging { lane, settings, positions, known }, records))
     });
     merged.map(drop)
 }

@@ -10,7 +10,7 @@ use crate::{
     Campaign, Error, FailedWork, Result, RunReport, Selection,
     model::{Environment, Limits, Models, Question},
     pipeline::Job,
-    runs::{Open, rehearse},
+    runs::{Open, dry_run},
     sync::lock,
 };
 use serde::Serialize;
@@ -76,7 +76,7 @@ impl<'a> Batches<'a> {
             certainty.insert(open.question.key(), open.is_certain);
         });
         let mut report = RunReport::default();
-        report.count(self.campaign, &self.job, &rehearse(self.campaign, &self.store, &self.job, models, listener)?);
+        report.count(self.campaign, &self.job, &dry_run(self.campaign, &self.store, &self.job, models, listener)?);
         let (questions, certainty) = mem::take(&mut *found.lock().expect("the walk is over"));
         let ready = certainty.values().filter(|is_certain| **is_certain).count();
         Ok((questions, Remaining { ready, waiting: certainty.len() - ready, failures: report.failures }))

@@ -2,6 +2,7 @@
 
 mod bump;
 mod corrections;
+mod lanes;
 mod people;
 mod prompts;
 mod sessions;
@@ -10,7 +11,6 @@ mod toml_file;
 
 pub use corrections::Standing;
 pub(crate) use corrections::{CORRECTIONS_FILE, Corrections, Entry};
-pub(crate) use prompts::private_schema;
 pub(crate) use sessions::{Found, Session, SessionFiles, is_between, listing, natural_key, passed_over, start_of};
 pub(crate) use settings::{BUILTIN, Bumps, Chunker, LaneSettings, Settings};
 pub(crate) use toml_file::{TomlFile, quoted};

@@ -1,26 +1,28 @@
-//! The embedded prompts and schemas, and the campaign's files that replace prompts.
+//! The embedded prompts, and the campaign's files that replace them.
 
 use super::Campaign;
 use crate::{Error, Result};
 use include_dir::{Dir, include_dir};
 use stages::{
-    prompt::{Library, Schema},
+    dnd::{declared, lane::Lane},
+    prompt::{self, Library},
     read::{self, Source},
 };
-use std::fs;
+use std::{fs, sync::Arc};
 
 static PROMPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/prompts");
-static PRIVATE_SCHEMAS: Dir = include_dir!("$CARGO_MANIFEST_DIR/schemas/private");
 
 impl Campaign {
-    /// The embedded prompts, under the campaign's own files at the same paths. Also returns those paths.
-    pub(crate) fn prompts(&self) -> Result<(Library, Vec<String>)> {
+    /// The embedded prompts and those of the declared `lanes`, under the campaign's own files at the same paths.
+    /// Also returns the own files that no manifest names, since a misspelt one would silently do nothing.
+    pub(crate) fn prompts(&self, lanes: &[Arc<Lane>]) -> Result<(Library, Vec<String>)> {
         let mut library = Library::new();
-        for file in PROMPTS.dirs().flat_map(Dir::files) {
+        let is_declared = |folder: &str| self.settings.lanes.get(folder).is_some_and(|lane| lane.fields.is_some());
+        // A declared lane takes the place of a built-in one of its name.
+        for file in PROMPTS.dirs().filter(|dir| !dir.path().to_str().is_some_and(is_declared)).flat_map(Dir::files) {
             let path = file.path().to_string_lossy().replace('\\', "/");
             library.insert(path, file.contents_utf8().unwrap_or_default().into());
         }
-
         let listing = |dir| fs::read_dir(dir).into_iter().flatten().flatten();
         let mut own = Vec::new();
         for folder in listing(self.dir.join("prompts")) {
@@ -35,28 +37,35 @@ impl Campaign {
                 own.push(name);
             }
         }
+        for lane in lanes.iter().filter(|lane| lane.is_declared) {
+            let task = self.settings.lanes.get(&lane.name).and_then(|lane| lane.task.as_deref());
+            add_declared(&mut library, lane, task)
+                .map_err(|message| self.settings_file.error_at(&["lanes", &lane.name, "task"], message))?;
+        }
+        own.retain(|path| {
+            let folder = path.split('/').next().unwrap_or_default();
+            !((is_declared(folder) || PROMPTS.get_dir(folder).is_some()) && prompt::is_named(&library, path))
+        });
         own.sort();
         Ok((library, own))
     }
-
-    /// Whether some manifest names the file at `path`. A misspelt file would otherwise do nothing, silently.
-    pub(crate) fn names_prompt(&self, library: &Library, path: &str) -> bool {
-        let Some((folder, file)) = path.split_once('/') else { return false };
-        let is_declared = self.settings.lanes.get(folder).is_some_and(|lane| lane.fields.is_some());
-        if !is_declared && PROMPTS.get_dir(folder).is_none() {
-            return false;
-        }
-        let reads_folder = |owner: &str| folder == "shared" || owner == folder || (is_declared && owner == "declared");
-        let mut manifests =
-            library.iter().filter(|(path, _)| path.strip_suffix("/prompt.toml").is_some_and(reads_folder));
-        let stem = file.strip_suffix(".md").unwrap_or(file);
-        file == "prompt.toml" || manifests.any(|(_, manifest)| manifest.split(['"', '\'']).any(|word| word == stem))
-    }
 }
 
-/// The private schema of a built-in lane, or of the scene chunker.
-pub fn private_schema(lane: &str) -> Schema {
-    let file = PRIVATE_SCHEMAS.get_file(format!("{lane}.json")).expect("every built-in lane has a schema");
-    let value: serde_json::Value = serde_json::from_slice(file.contents()).expect("the embedded schemas are JSON");
-    Schema::new(lane, value)
+/// A declared lane's prompt is the `declared` folder, its task and its fields, under any files of its own.
+fn add_declared(library: &mut Library, lane: &Lane, task: Option<&str>) -> Result<(), String> {
+    let name = &lane.name;
+    let task = match (task.filter(|task| !task.trim().is_empty()), library.contains_key(&format!("{name}/task.md"))) {
+        (None, false) => return Err(format!("`{name}` needs a `task`, or the file prompts/{name}/task.md")),
+        (Some(task), false) if task.contains("{{") => {
+            return Err(format!("a `task` cannot hold `{{{{`; slots belong in prompts/{name}/task.md"));
+        }
+        (task, _) => format!("Task: {}", task.unwrap_or_default()),
+    };
+    let common =
+        library.iter().filter_map(|(path, text)| Some((path.strip_prefix("declared/")?.to_owned(), text.clone())));
+    let made = [("task.md".to_owned(), task.into()), ("fields.md".to_owned(), declared::field_guide(lane).into())];
+    for (file, text) in common.chain(made).collect::<Vec<_>>() {
+        library.entry(format!("{name}/{file}")).or_insert(text);
+    }
+    Ok(())
 }

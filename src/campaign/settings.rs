@@ -9,12 +9,9 @@ use crate::{
 use serde::{Deserialize, Deserializer, Serialize};
 use stages::{
     chunk::Sizes,
-    dnd::{
-        declared::FieldType,
-        lane::{
-            NormalizeSettings,
-            validate::{ValidateSettings, Verdict},
-        },
+    dnd::lane::{
+        FieldType, NormalizeSettings,
+        validate::{ValidateSettings, Verdict},
     },
     names::Entry,
 };

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Result,
-    inspect::{Change, Diff, Difference, Kind},
+    inspect::{Change, ChangeKind, Diff, Difference},
 };
 use console::style;
 use serde_json::Value;
@@ -96,9 +96,9 @@ fn describe(diff: &Diff, all: bool) -> String {
 fn entry(change: &Change, all: bool) -> String {
     let (record, fit) = (&change.finding.record, if all { wrapped } else { clipped });
     let sign = match change.change {
-        Kind::Added => style("+").green(),
-        Kind::Removed => style("-").red(),
-        Kind::Changed => style("~").yellow(),
+        ChangeKind::Added => style("+").green(),
+        ChangeKind::Removed => style("-").red(),
+        ChangeKind::Changed => style("~").yellow(),
     };
     let fields = record.fields.values().filter(|value| is_stated(value)).map(plain).collect::<Vec<_>>().join(", ");
     let rejected = change.finding.rejection.as_ref().map(|rejection| format!("({}) ", rejection.reason));

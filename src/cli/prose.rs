@@ -12,21 +12,10 @@ pub const SCREEN_LINES: usize = 22;
 /// `text` after `lead`, broken at spaces, with later lines indented as far. A no-break space keeps
 /// two words together, and is printed as a plain one.
 pub fn wrapped(lead: &str, text: &str) -> String {
-    let indent = measure_text_width(lead);
-    let (mut lines, mut column) = (lead.to_owned(), indent);
-    for (at, word) in safe(text).split(' ').enumerate() {
-        let width = measure_text_width(word);
-        if at > 0 && column + 1 + width > WIDTH {
-            lines += &format!("\n{:indent$}", "");
-            column = indent;
-        } else if at > 0 {
-            lines.push(' ');
-            column += 1;
-        }
-        lines += &word.replace('\u{a0}', " ");
-        column += width;
-    }
-    lines + "\n"
+    let indent = " ".repeat(measure_text_width(lead));
+    let options = textwrap::Options::new(WIDTH).initial_indent(lead).subsequent_indent(&indent).break_words(false);
+    let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(&safe(text), options).replace('\u{a0}', " ") + "\n"
 }
 
 /// `text` after `lead`, cut short to one line.

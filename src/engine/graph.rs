@@ -6,14 +6,19 @@ use petgraph::{
     visit::{Dfs, Reversed, Walker},
 };
 use std::sync::Arc;
+use store::Digest;
 
 /// Steps, and which feed which. A step can only follow earlier ones, so there is never a cycle.
 #[derive(Clone, Debug, Default)]
-pub struct Graph(DiGraph<StepInfo, ()>);
+pub struct Graph(DiGraph<(Step, StepInfo), ()>);
 
 /// A step of one [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Step(NodeIndex);
+pub struct Step {
+    index: NodeIndex,
+    /// Stands for the step in keys, since its index changes when other steps come or go.
+    pub(super) name_hash: u64,
+}
 
 /// What a step is called.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,16 +41,18 @@ impl Graph {
         let name: Arc<str> = lane.map_or_else(|| stage.into(), |lane| format!("{lane}.{stage}").into());
         assert!(self.find(&name).is_none(), "the step `{name}` is declared twice");
         let stage = stage.split('/').next().unwrap_or(stage).to_owned();
-        let step = self.0.add_node(StepInfo { name, stage, lane: lane.map(str::to_owned) });
+        let name_hash = u64::from_le_bytes(*Digest::of(name.as_bytes()).0.first_chunk().expect("it has 32 bytes"));
+        let step = Step { index: NodeIndex::new(self.0.node_count()), name_hash };
+        self.0.add_node((step, StepInfo { name, stage, lane: lane.map(str::to_owned) }));
         for source in after {
-            self.0.update_edge(source.0, step, ());
+            self.0.update_edge(source.index, step.index, ());
         }
-        Step(step)
+        step
     }
 
     /// What `step` is called.
     pub fn info(&self, step: Step) -> &StepInfo {
-        &self.0[step.0]
+        &self.0[step.index].1
     }
 
     /// The step with this [`StepInfo::name`].
@@ -54,17 +61,22 @@ impl Graph {
     }
 
     /// Every step, each after those that feed it.
-    pub(crate) fn steps(&self) -> impl Iterator<Item = Step> + use<> {
-        self.0.node_indices().map(Step)
+    pub(crate) fn steps(&self) -> impl Iterator<Item = Step> {
+        self.0.node_weights().map(|(step, _)| *step)
     }
 
     /// The steps that feed `step` directly.
     pub(crate) fn sources(&self, step: Step) -> impl Iterator<Item = Step> {
-        self.0.neighbors_directed(step.0, Incoming).map(Step)
+        self.0.neighbors_directed(step.index, Incoming).map(|index| self.0[index].0)
+    }
+
+    /// Whether a node of `step` may read what `origin` made.
+    pub(super) fn feeds(&self, origin: Step, step: Step) -> bool {
+        self.0.contains_edge(origin.index, step.index) || self.upstream(step).any(|source| source == origin)
     }
 
     /// `step`, and all that it cannot run without.
     pub(crate) fn upstream(&self, step: Step) -> impl Iterator<Item = Step> {
-        Dfs::new(Reversed(&self.0), step.0).iter(Reversed(&self.0)).map(Step)
+        Dfs::new(Reversed(&self.0), step.index).iter(Reversed(&self.0)).map(|index| self.0[index].0)
     }
 }

@@ -1,12 +1,11 @@
 //! Groups: parts of a pipeline that cost one lookup when nothing that they take has changed.
 
 use super::{
-    Bill, Blocked, Cause, Counts, Handle, Inputs, Outputs, Scope,
+    Bill, Blocked, Cause, Counts, Handle, InputList, Inputs, Outputs, Scope,
     artifact::{Stored, pack, unpack},
     lock,
     manifest::Manifest,
     outputs::{Parts, Source},
-    scope::handles,
     trace::GroupTrace,
 };
 use serde::{Deserialize, Serialize};
@@ -35,8 +34,7 @@ impl Scope {
     ) -> Result<O, Blocked> {
         const { assert!(size_of::<B>() == 0, "a group's body must get all that it uses through its inputs") };
         let name: Arc<str> = name.into();
-        let (manifest, template) = self.enter(&name, &inputs);
-        let key = manifest.key("group", &name);
+        let (manifest, key, template) = self.enter(&name, &inputs);
         let broken = |error: store::Error| self.record_error(None, error.into());
 
         let causes = template.causes.clone().unwrap_or_default();
@@ -58,29 +56,21 @@ impl Scope {
                 (outputs, trace)
             }
         };
-        self.books().trace.groups.insert(name, GroupTrace { manifest, key, trace });
+        self.notes().trace.groups.insert(name, GroupTrace { manifest, key, trace });
         outputs
     }
 
-    /// The group's manifest, and what its outputs have in common if they come from the store.
-    fn enter(&self, name: &Arc<str>, inputs: &dyn Inputs) -> (Manifest, Handle) {
-        let handles = handles(&[&self.shared().code, &self.shared().answers], inputs);
+    /// The group's manifest and key, and what its outputs have in common if they come from the store.
+    fn enter(&self, name: &Arc<str>, inputs: &dyn Inputs) -> (Manifest, Key, Handle) {
+        let InputList { handles, shape } = InputList::of(&[&self.shared().code, &self.shared().answers], inputs);
         let manifest = Manifest::of(&handles);
         let causes = match self.before().map(|trace| trace.groups.get(name)) {
             Some(None) => [Cause::New { group: self.path_to(name) }].into(),
             before => self.causes(before.flatten().map(|group| &group.manifest), &handles),
         };
         let guessed = handles.iter().any(|handle| handle.guessed);
-        (
-            manifest,
-            Handle {
-                name: name.clone(),
-                digest: self.shared().code.digest,
-                causes: Some(causes),
-                guessed,
-                stored: None,
-            },
-        )
+        let key = manifest.key("group", name, &shape);
+        (manifest, key, Handle { causes: Some(causes), guessed, ..Handle::root(name, self.shared().code.digest) })
     }
 
     fn recall<O: Outputs>(&self, key: Key, template: Handle) -> store::Result<Option<(O, Digest)>> {
@@ -93,10 +83,10 @@ impl Scope {
         let Some(outputs) = O::put_together(&mut Source { store: &shared.store, template, lengths, values }) else {
             return Ok(None);
         };
-        let (mut books, mut tally) = (self.books(), lock(&shared.tally));
+        let (mut notes, mut tally) = (self.notes(), lock(&shared.tally));
         for (name, nodes, worth) in result.within {
             let Some(step) = shared.graph.find(&name) else { continue };
-            books.add(step, nodes, worth);
+            notes.add(step, nodes, worth);
             *tally.counts.entry((outermost.clone(), step)).or_default() +=
                 Counts { nodes, hits: nodes, saved: worth, ..Counts::default() };
         }
@@ -108,10 +98,10 @@ impl Scope {
         // As they are named when recalled, since names enter keys.
         parts.handles.iter_mut().for_each(|handle| handle.name = name.clone());
         let closed = scope.close()?;
-        let mut books = self.books();
-        books.partial |= closed.partial;
-        closed.within.iter().for_each(|(&step, &(nodes, worth))| books.add(step, nodes, worth));
-        drop(books);
+        let mut notes = self.notes();
+        notes.partial |= closed.partial;
+        closed.within.iter().for_each(|(&step, &(nodes, worth))| notes.add(step, nodes, worth));
+        drop(notes);
 
         let values: Option<Vec<_>> = parts.handles.iter().map(|handle| handle.stored.clone()).collect();
         if let (Some(store), Some(values), false) = (self.writable(), values, closed.partial) {

@@ -1,12 +1,9 @@
 //! The values that flow between nodes.
 
-use super::{Artifact, Cause, artifact::Stored};
+use super::{Artifact, Cause, InputList, Inputs, Step, artifact::Stored, manifest::inherited};
 use anyhow::Context;
 use serde::Serialize;
-use std::{
-    ops::Deref,
-    sync::{Arc, OnceLock},
-};
+use std::sync::{Arc, OnceLock};
 use store::{Digest, Store};
 
 /// A value and its digest. One that came from the store is loaded only if someone asks for it.
@@ -24,19 +21,10 @@ pub struct Handle {
     /// Why the value may differ from the last run's; `None` for a root, which is its own cause.
     pub(super) causes: Option<Arc<[Cause]>>,
     pub(super) guessed: bool,
+    /// The step that made the value, or what it is a part of. Unknown for a root and for a stored group's output.
+    pub(super) origin: Option<Step>,
     pub(super) stored: Option<Stored>,
 }
-
-/// The arguments of a node or group: inputs, and tuples, lists and options of them.
-pub trait Inputs {
-    /// Visits every input, always in the same order.
-    #[doc(hidden)]
-    fn each<'a>(&'a self, visit: &mut dyn FnMut(&'a Handle));
-}
-
-/// An argument that enters no key, because it cannot change a result: a client, a step, a channel.
-#[derive(Clone, Copy, Debug)]
-pub struct Ambient<T>(pub T);
 
 type Loader<T> = (Arc<Store>, fn(&Stored, &Store) -> anyhow::Result<T>);
 
@@ -64,12 +52,10 @@ impl<T> Input<T> {
 
     /// A part whose digest the caller has taken, from everything that `value` shows.
     pub(crate) fn part_with_digest(name: &str, digest: Digest, value: T, whole: &impl Inputs) -> Self {
-        let (mut causes, mut guessed) = (Vec::new(), false);
-        whole.each(&mut |handle| {
-            causes.extend(handle.causes.iter().flat_map(|causes| causes.iter().cloned()));
-            guessed |= handle.guessed;
-        });
-        Self::ready(Handle { causes: Some(causes.into()), guessed, ..Handle::root(name, digest) }, value)
+        let handles = InputList::of(&[], whole).handles;
+        let (causes, guessed) = (Some(inherited(&handles).into()), handles.iter().any(|handle| handle.guessed));
+        let origin = handles.iter().filter_map(|handle| handle.origin).max();
+        Self::ready(Handle { causes, guessed, origin, ..Handle::root(name, digest) }, value)
     }
 
     /// The value, which is then kept in memory.
@@ -96,9 +82,14 @@ impl<T> Input<T> {
         self.handle.digest
     }
 
-    /// Whether the value is in memory: given, computed in this walk, or asked for since.
-    pub(crate) fn is_loaded(&self) -> bool {
-        self.value.get().is_some()
+    /// The value if it is in memory: given, computed in this walk, or asked for since.
+    pub(crate) fn loaded(&self) -> Option<&T> {
+        self.value.get().map(|value| &**value)
+    }
+
+    /// The value of a root or a part.
+    pub(crate) fn given(&self) -> &T {
+        self.loaded().expect("only the output of a node can be out of memory")
     }
 
     /// Lets go of the value's memory, if the store has it.
@@ -123,7 +114,7 @@ impl<T> Input<T> {
 
 impl Handle {
     pub(super) fn root(name: &str, digest: Digest) -> Self {
-        Self { name: name.into(), digest, causes: None, guessed: false, stored: None }
+        Self { name: name.into(), digest, causes: None, guessed: false, origin: None, stored: None }
     }
 }
 
@@ -136,82 +127,3 @@ impl<T> Clone for Input<T> {
         Self { handle: self.handle.clone(), value: self.value.clone(), loader: self.loader.clone() }
     }
 }
-
-impl<T> Deref for Ambient<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
-
-impl<T> Inputs for Input<T> {
-    fn each<'a>(&'a self, visit: &mut dyn FnMut(&'a Handle)) {
-        visit(&self.handle);
-    }
-}
-
-impl<T> Inputs for Ambient<T> {
-    fn each<'a>(&'a self, _: &mut dyn FnMut(&'a Handle)) {}
-}
-
-impl<I: Inputs + ?Sized> Inputs for &I {
-    fn each<'a>(&'a self, visit: &mut dyn FnMut(&'a Handle)) {
-        I::each(self, visit);
-    }
-}
-
-impl<I: Inputs> Inputs for Arc<I> {
-    fn each<'a>(&'a self, visit: &mut dyn FnMut(&'a Handle)) {
-        I::each(self, visit);
-    }
-}
-
-impl<I: Inputs + ?Sized> Inputs for Box<I> {
-    fn each<'a>(&'a self, visit: &mut dyn FnMut(&'a Handle)) {
-        I::each(self, visit);
-    }
-}
-
-impl<I: Inputs> Inputs for Option<I> {
-    fn each<'a>(&'a self, visit: &mut dyn FnMut(&'a Handle)) {
-        self.iter().for_each(|inputs| inputs.each(visit));
-    }
-}
-
-impl<I: Inputs> Inputs for Vec<I> {
-    fn each<'a>(&'a self, visit: &mut dyn FnMut(&'a Handle)) {
-        self.iter().for_each(|inputs| inputs.each(visit));
-    }
-}
-
-macro_rules! tuple_inputs {
-    () => {};
-    ($first:ident $($rest:ident)*) => {
-        impl<$first: Inputs, $($rest: Inputs),*> Inputs for ($first, $($rest,)*) {
-            #[allow(non_snake_case)]
-            fn each<'a>(&'a self, visit: &mut dyn FnMut(&'a Handle)) {
-                let ($first, $($rest,)*) = self;
-                $first.each(visit);
-                $($rest.each(visit);)*
-            }
-        }
-        tuple_inputs!($($rest)*);
-    };
-}
-tuple_inputs!(A B C D E F G H);
-
-/// Declares a struct of [`Inputs`]. Every field enters the key, so none can be forgotten.
-macro_rules! inputs {
-    ($(#[$meta:meta])* $vis:vis struct $name:ident $(<$param:ident: $bound:path>)? { $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $kind:ty),+ $(,)? }) => {
-        $(#[$meta])*
-        $vis struct $name $(<$param: $bound>)? { $($(#[$field_meta])* $field_vis $field: $kind),+ }
-
-        impl $(<$param: $bound>)? $crate::engine::Inputs for $name $(<$param>)? {
-            fn each<'a>(&'a self, visit: &mut dyn FnMut(&'a $crate::engine::Handle)) {
-                $($crate::engine::Inputs::each(&self.$field, visit);)+
-            }
-        }
-    };
-}
-pub(crate) use inputs;

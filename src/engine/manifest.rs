@@ -15,8 +15,8 @@ impl Manifest {
     }
 
     /// `kind` keeps the keys of nodes and groups apart.
-    pub fn key(&self, kind: &str, name: &str) -> Key {
-        Key(Digest::of(&super::artifact::pack(&(kind, name, self))))
+    pub fn key(&self, kind: &str, name: &str, shape: &[u64]) -> Key {
+        Key(Digest::of(&super::artifact::pack(&(kind, name, self, shape))))
     }
 
     /// Why `handles` are not what this manifest lists, as far as they can say. `None` if they are.

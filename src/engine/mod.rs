@@ -8,7 +8,7 @@
 //!   of the step and of the very inputs that the function receives, so a node that reruns to an
 //!   equal output stops the ripple.
 //! - [`Scope::group`] does the same for a whole part of the pipeline: unchanged, it costs one lookup.
-//! - [`Scope::call`] is a node whose answer is bought elsewhere, and kept by whoever sells it.
+//! - [`Scope::call`] is a node whose answer is bought elsewhere, and kept by the service that bought it.
 //!
 //! Each node's manifest is compared with that of the last run's node in the same place, which gives
 //! every recomputation its [`Cause`].
@@ -37,6 +37,7 @@ mod executor;
 mod graph;
 mod group;
 mod input;
+mod inputs;
 mod manifest;
 mod node;
 mod outputs;
@@ -49,7 +50,8 @@ pub use cause::Cause;
 pub use checkpoints::Checkpoints;
 pub use executor::spawn;
 pub use graph::{Graph, Step, StepInfo};
-pub use input::{Ambient, Input, Inputs};
+pub use input::Input;
+pub use inputs::{InputList, Inputs};
 pub use node::{Call, Fetched, Refusal};
 pub use outputs::Outputs;
 pub use scope::{Blocked, Scope};
@@ -57,13 +59,17 @@ pub use store::{Digest, Error as StoreError, Key, Usage};
 pub use tally::{Bill, Cells, Counts, Failure, Tally};
 
 pub(crate) use artifact::Bytes;
-pub(crate) use input::{Handle, inputs};
+pub(crate) use executor::{in_parallel, thread_count};
+pub(crate) use input::Handle;
 pub(crate) use trace::{Traced, TracedNode};
 
 use crate::sync::lock;
-use std::sync::{
-    Arc, Mutex,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    any::Any,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 use store::Store;
 
@@ -79,8 +85,10 @@ pub struct Engine(Arc<Shared>);
 pub struct Options {
     /// Names the code of the pipeline, so that changed code is never served its predecessor's results.
     pub code: String,
-    /// Names whoever has the last word on bought answers, if not the store. A group is reused only under the same one.
+    /// Identifies a shared cache that may replace the answers in this store. A group is reused only with the same one.
     pub authority: Option<Digest>,
+    /// What calls need and pure nodes must not have, such as a client. Each [`Call`] carries it.
+    pub service: Option<Arc<dyn Any + Send + Sync>>,
     /// Computes as usual, but stores nothing.
     pub dry: bool,
     /// Once set, nothing more is computed.

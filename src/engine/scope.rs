@@ -1,4 +1,4 @@
-//! A place in a walk: the whole pipeline or one group of it, and the books that it keeps.
+//! A place in a walk: the whole pipeline or one group of it, and the notes that it keeps of its nodes.
 
 use super::{
     Artifact, Bill, Cause, Counts, Failure, Handle, Input, Inputs, Refusal, Shared, Step,
@@ -31,11 +31,11 @@ struct Inner {
     before: Result<Trace, Vec<Arc<str>>>,
     /// Why the group could not be recalled.
     entered: Arc<[Cause]>,
-    books: Mutex<Books>,
+    notes: Mutex<Notes>,
 }
 
 #[derive(Default)]
-pub(super) struct Books {
+pub(super) struct Notes {
     pub trace: Trace,
     /// The nodes within, nested ones included, and what their answers are worth.
     pub within: BTreeMap<Step, (u64, Bill)>,
@@ -53,7 +53,7 @@ impl Scope {
     /// Says that this walk leaves out some of this scope's work on purpose. The scope is then not
     /// stored as a whole, and remembers the last run's nodes for what it left out.
     pub(crate) fn leave_partial(&self) {
-        self.books().partial = true;
+        self.notes().partial = true;
     }
 
     /// Reports a failure of `group` that no node owns, such as a file that cannot be opened.
@@ -120,12 +120,12 @@ impl Scope {
         entered: Arc<[Cause]>,
     ) -> store::Result<Self> {
         let before = before.map_or(Ok(None), |digest| Trace::load(&shared.store, digest))?.ok_or(new);
-        Ok(Self(Arc::new(Inner { shared, path, before, entered, books: Mutex::default() })))
+        Ok(Self(Arc::new(Inner { shared, path, before, entered, notes: Mutex::default() })))
     }
 
     /// Stores this scope's trace.
     pub(super) fn close(&self) -> store::Result<Closed> {
-        let Books { mut trace, within, partial } = std::mem::take(&mut *self.books());
+        let Notes { mut trace, within, partial } = std::mem::take(&mut *self.notes());
         if let Some(before) = self.before().filter(|_| partial) {
             let mut whole = before.clone();
             whole.nodes.append(&mut trace.nodes);
@@ -142,8 +142,8 @@ impl Scope {
         &self.0.shared
     }
 
-    pub(super) fn books(&self) -> std::sync::MutexGuard<'_, Books> {
-        lock(&self.0.books)
+    pub(super) fn notes(&self) -> std::sync::MutexGuard<'_, Notes> {
+        lock(&self.0.notes)
     }
 
     pub(super) fn before(&self) -> Option<&Trace> {
@@ -240,17 +240,10 @@ impl Scope {
     }
 }
 
-impl Books {
+impl Notes {
     pub fn add(&mut self, step: Step, nodes: u64, worth: Bill) {
         let within = self.within.entry(step).or_default();
         within.0 += nodes;
         within.1 += worth;
     }
-}
-
-/// `first`, then the handles of `inputs`.
-pub(super) fn handles<'a>(first: &[&'a Handle], inputs: &'a dyn Inputs) -> Vec<&'a Handle> {
-    let mut handles = first.to_vec();
-    inputs.each(&mut |handle| handles.push(handle));
-    handles
 }

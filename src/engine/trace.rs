@@ -77,6 +77,15 @@ impl<'a> Traced<'a> {
         self.trace.groups.get(name).map_or(Ok(None), |group| Self::at(self.store, group.trace))
     }
 
+    /// This group, or else the first one within it, that has nodes of the step so named.
+    pub fn with_step(self, step: &str) -> store::Result<Option<Self>> {
+        if self.nodes(step).next().is_some() {
+            return Ok(Some(self));
+        }
+        let within = self.trace.groups.values().filter_map(|group| Self::at(self.store, group.trace).transpose());
+        within.filter_map(|group| group.and_then(|group| group.with_step(step)).transpose()).next().transpose()
+    }
+
     /// This group's own finished nodes of the step so named, by label.
     pub fn nodes(&self, step: &str) -> impl Iterator<Item = TracedNode<'_>> {
         let of_step = self.trace.nodes.iter().filter(move |((name, _), _)| **name == *step);

@@ -26,7 +26,7 @@ pub struct Vertex {
 impl Diagram {
     /// The graph of today's settings, with the counts of `run`, by default the last.
     pub fn of(campaign: &Campaign, run: Option<u64>) -> Result<Self> {
-        let graph = Job::outline(campaign, &Selection::default())?.graph;
+        let graph = Job::outline(campaign, &Selection::default())?.steps.graph;
         let report =
             (run.is_some() || !campaign.run_numbers()?.is_empty()).then(|| campaign.report(run)).transpose()?;
         let steps = graph.steps().map(|step| {

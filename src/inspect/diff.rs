@@ -1,12 +1,12 @@
 //! The records that two runs disagree on.
 
-use super::{
-    Finding,
-    edition::{Edition, Text},
-    matching::Texts,
-};
+use super::{Finding, finding::Text, matching::Texts};
 use crate::{
-    Campaign, Error, Result, campaign::natural_key, engine::Cause, pipeline::Identities, runs::policy_changes,
+    Error, Result,
+    campaign::{Campaign, natural_key},
+    engine::{self, Cause},
+    pipeline::Root,
+    runs::{PublishedRun, policy_changes},
 };
 use rayon::prelude::*;
 use serde::Serialize;
@@ -15,9 +15,12 @@ use stages::document::Unit;
 use std::collections::BTreeSet;
 use store::Store;
 
+/// The records that two runs disagree on.
 #[derive(Debug, Serialize)]
 pub struct Diff {
+    /// The earlier run.
     pub from: u64,
+    /// The later run.
     pub to: u64,
     /// The policies that differ, in words.
     pub policies: Vec<String>,
@@ -27,10 +30,14 @@ pub struct Diff {
     pub changes: Vec<Change>,
 }
 
+/// One record that differs.
 #[derive(Debug, Serialize)]
 pub struct Change {
-    pub change: Kind,
+    /// How it differs.
+    pub change: ChangeKind,
+    /// Its session's id.
     pub session: String,
+    /// Its lane's name.
     pub lane: String,
     /// As the later run has it, unless it was removed.
     #[serde(flatten)]
@@ -40,37 +47,54 @@ pub struct Change {
     /// For a changed record, what the earlier run had.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub was: Option<Finding>,
+    /// For a changed record, what differs.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<Difference>,
 }
 
+/// How a record differs between two runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum ChangeKind {
+    /// Only the later run has it.
     Added,
+    /// Only the earlier run has it.
     Removed,
+    /// Both have it, but not alike.
     Changed,
 }
 
+/// One field of a changed record.
 #[derive(Debug, Serialize)]
 pub struct Difference {
+    /// Its name, or one of the two constants.
     pub field: String,
+    /// Its value in the earlier run.
     pub was: Value,
+    /// Its value in the later run.
     pub now: Value,
 }
 
 impl Difference {
-    /// Two things that can differ besides fields, under names that no field can have.
+    /// Stands for whether the record was kept, and with what doubts.
     pub const VERDICT: &str = "(verdict)";
+    /// Stands for the words at which its references start and end.
     pub const EVIDENCE: &str = "(evidence)";
 }
 
 const MOST_LINES_CITED: usize = 5;
 
+impl Campaign {
+    /// How the records of two runs differ. By default `to` is the last run that published, and `from` the one
+    /// before it.
+    pub fn diff(&self, from: Option<u64>, to: Option<u64>) -> Result<Diff> {
+        Diff::of(self, (from, to), (&[], &[]), |_| {})
+    }
+}
+
 impl Diff {
-    /// By default `to` is the last run that published, and `from` the one before it. Empty `lanes` or
-    /// `sessions` mean all.
-    pub fn of(
+    /// Empty `lanes` or `sessions` mean all.
+    pub(crate) fn of(
         campaign: &Campaign,
         (from, to): (Option<u64>, Option<u64>),
         (lanes, sessions): (&[String], &[String]),
@@ -84,21 +108,21 @@ impl Diff {
                     .hinting("change something and run again")
             })?,
         };
-        let (identities, store) = (Identities::of(campaign)?, Store::open(&campaign.store_dir(), waiting)?);
-        let (was, now) = (Edition::of(campaign, &store, from)?, Edition::of(campaign, &store, to)?);
+        let store = Store::open(&campaign.store_dir(), waiting)?;
+        let (was, now) = (PublishedRun::of(campaign, &store, from)?, PublishedRun::of(campaign, &store, to)?);
 
-        let entries = || [&was, &now].into_iter().flat_map(|run| &run.snapshot.manifest.sessions);
+        let entries = || [&was, &now].into_iter().flat_map(|run| &run.manifest.sessions);
         let lanes = chosen("lane", lanes, entries().flat_map(|session| session.lanes.keys()))?;
         let mut sessions = chosen("session", sessions, entries().map(|session| &session.id))?;
         sessions.sort_by_cached_key(|id| natural_key(id));
-        let changes = sessions.par_iter().map(|session| compare([&was, &now], session, &lanes, &identities));
-        let changes = changes.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        let changes = sessions.par_iter().map(|session| compare([&was, &now], session, &lanes));
+        let changes = engine::in_parallel(|| changes.collect::<Result<Vec<_>>>())?.into_iter().flatten().collect();
 
         let (from, to) = (was.report.run, now.report.run);
         let between = campaign.reports_before(to.max(from) + 1).take_while(|report| report.run > from && from < to);
         let is_listed = |cause: &Cause| match cause {
             Cause::Changed { input, .. } => {
-                &**input == "model" || now.report.policies.iter().any(|it| *it.name == **input)
+                **input == *Root::Model.name() || now.report.policies.iter().any(|it| *it.name == **input)
             }
             _ => false,
         };
@@ -119,8 +143,8 @@ fn chosen<'a>(what: &str, wanted: &[String], known: impl Iterator<Item = &'a Str
     }
 }
 
-fn compare(runs: [&Edition; 2], session: &str, lanes: &[&str], identities: &Identities) -> Result<Vec<Change>> {
-    let [sources_before, sources] = runs.map(|run| run.snapshot.manifest.session(session).map(|entry| &entry.sources));
+fn compare(runs: [&PublishedRun; 2], session: &str, lanes: &[&str]) -> Result<Vec<Change>> {
+    let [sources_before, sources] = runs.map(|run| run.manifest.session(session).map(|entry| &entry.sources));
     let (mut changes, mut current) = (Vec::new(), None);
     for &lane in lanes {
         let entries = runs.map(|run| run.entry(session, lane));
@@ -132,17 +156,18 @@ fn compare(runs: [&Edition; 2], session: &str, lanes: &[&str], identities: &Iden
         let texts = || {
             let makers = runs.map(|run| run.maker(session, lane));
             let [was, now] = [0, 1].map(|at| makers[at].as_ref().unwrap_or(runs[at]));
-            let (later, is_same) = (now.text(session)?, was.text_digest(session)? == now.text_digest(session)?);
-            Ok::<_, Error>(Texts::new(if is_same { later.clone() } else { was.text(session)? }, later))
+            let (later, is_same) =
+                (Text::of(now, session)?, was.document_digest(session)? == now.document_digest(session)?);
+            Ok::<_, Error>(Texts::new(if is_same { later.clone() } else { Text::of(was, session)? }, later))
         };
         let texts = match (is_stale, &mut current) {
             (true, _) => &texts()?,
             (false, Some(texts)) => &*texts,
             (false, unread) => &*unread.insert(texts()?),
         };
-        let [was, now] = runs.map(|run| run.findings(session, lane));
+        let [was, now] = runs.map(|run| Finding::all(run, session, lane));
         let (was, now) = (was?, now?);
-        let matched = texts.compare(lane, identities, &was, &now);
+        let matched = texts.compare(&was, &now);
         let change = |change, finding: &Finding, text: &Text| Change {
             change,
             session: session.into(),
@@ -152,12 +177,12 @@ fn compare(runs: [&Edition; 2], session: &str, lanes: &[&str], identities: &Iden
             was: None,
             differences: Vec::new(),
         };
-        changes.extend(matched.added.into_iter().map(|finding| change(Kind::Added, finding, &texts.now)));
-        changes.extend(matched.removed.into_iter().map(|finding| change(Kind::Removed, finding, &texts.was)));
+        changes.extend(matched.added.into_iter().map(|finding| change(ChangeKind::Added, finding, &texts.now)));
+        changes.extend(matched.removed.into_iter().map(|finding| change(ChangeKind::Removed, finding, &texts.was)));
         changes.extend(matched.changed.into_iter().map(|(was, now, differences)| Change {
             was: Some(was.clone()),
             differences,
-            ..change(Kind::Changed, now, &texts.now)
+            ..change(ChangeKind::Changed, now, &texts.now)
         }));
     }
     Ok(changes)

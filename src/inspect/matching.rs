@@ -1,10 +1,10 @@
 //! Which record of one run is which of another. Positions are compared only after the two
 //! transcripts are aligned, so that lines which merely shifted make no difference.
 
-use super::{Difference, Finding, edition::Text};
-use crate::pipeline::{Identities, edits};
+use super::{Difference, Finding, finding::Text};
+use crate::pipeline::edits;
 use serde_json::{Value, json};
-use stages::{dnd::lane::validate::validator_of, names::key};
+use stages::dnd::lane::validate::validator_of;
 use std::{collections::HashMap, hash::Hash};
 
 /// One session in two runs.
@@ -25,7 +25,6 @@ pub struct Matched<'a> {
 /// A record, reduced to what is compared.
 struct Candidate<'a> {
     finding: &'a Finding,
-    identity: Vec<String>,
     /// In the later transcript.
     spans: Vec<(usize, usize)>,
     /// Its fields, the validators' verdict, and the words at which each reference starts and ends.
@@ -41,16 +40,9 @@ impl Texts {
         Self { moved_to: stretches.collect(), was, now }
     }
 
-    pub fn compare<'a>(
-        &self,
-        lane: &str,
-        identities: &Identities,
-        was: &'a [Finding],
-        now: &'a [Finding],
-    ) -> Matched<'a> {
+    pub fn compare<'a>(&self, was: &'a [Finding], now: &'a [Finding]) -> Matched<'a> {
         let candidates = |findings: &'a [Finding], text, place: &dyn Fn(usize) -> usize| {
-            let identity = |finding: &Finding| identities.identity(lane, &finding.record.fields);
-            findings.iter().map(|finding| Candidate::new(finding, identity(finding), text, place)).collect()
+            findings.iter().map(|finding| Candidate::new(finding, text, place)).collect()
         };
         let mut left = Unpaired {
             was: candidates(was, &self.was, &|at| self.moved_to[at]),
@@ -62,12 +54,12 @@ impl Texts {
         left.pair(content, |_, _| true);
 
         let mut pairs =
-            left.pair(|candidate| (candidate.identity.clone(), candidate.spans.first().copied()), |_, _| true);
-        if identities.lists_entities(lane) {
-            pairs.extend(left.pair(|candidate| candidate.identity.clone(), |_, _| true));
+            left.pair(|candidate| (candidate.finding.identity.clone(), candidate.spans.first().copied()), |_, _| true);
+        if now.iter().any(|finding| finding.aliases.is_some()) {
+            pairs.extend(left.pair(|candidate| candidate.finding.identity.clone(), |_, _| true));
             pairs.extend(left.pair(|_| (), |was, now| was.is_called(now) || now.is_called(was)));
         } else {
-            pairs.extend(left.pair(|candidate| candidate.identity.clone(), Candidate::overlaps));
+            pairs.extend(left.pair(|candidate| candidate.finding.identity.clone(), Candidate::overlaps));
         }
         // A correction may change an identity and keep the id.
         pairs.extend(left.pair(|candidate| candidate.finding.record.id.clone(), Candidate::overlaps));
@@ -80,8 +72,8 @@ impl Texts {
 }
 
 impl<'a> Candidate<'a> {
-    fn new(finding: &'a Finding, identity: Vec<String>, text: &Text, place: &dyn Fn(usize) -> usize) -> Self {
-        let Finding { record, rejection } = finding;
+    fn new(finding: &'a Finding, text: &Text, place: &dyn Fn(usize) -> usize) -> Self {
+        let Finding { record, rejection, .. } = finding;
         let spans: Vec<_> = text.positions.spans(&record.source_refs).map(|span| span.into_inner()).collect();
         let mut ends: Vec<_> = spans.iter().flat_map(|&(start, end)| [start, end]).collect();
         ends.dedup();
@@ -96,7 +88,6 @@ impl<'a> Candidate<'a> {
         let fields = record.fields.iter().map(|(name, value)| (name.as_str(), value.clone()));
         Self {
             finding,
-            identity,
             spans: spans.into_iter().map(|(start, end)| (place(start), place(end))).collect(),
             content: fields
                 .chain([(Difference::VERDICT, json!(verdict)), (Difference::EVIDENCE, json!(evidence))])
@@ -110,8 +101,7 @@ impl<'a> Candidate<'a> {
 
     /// Whether this entity has the other's name among its aliases.
     fn is_called(&self, other: &Self) -> bool {
-        let name = other.value("name").as_str().map(key);
-        self.value("aliases").as_array().into_iter().flatten().any(|alias| alias.as_str().map(key) == name)
+        self.finding.aliases.iter().flatten().any(|alias| other.finding.identity.first() == Some(alias))
     }
 
     fn value(&self, name: &str) -> &Value {

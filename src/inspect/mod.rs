@@ -3,15 +3,15 @@
 
 mod diagram;
 mod diff;
-mod edition;
+mod finding;
 mod matching;
 mod plan;
 mod provenance;
 mod sources;
 
 pub use diagram::{Diagram, Vertex};
-pub use diff::{Change, Diff, Difference, Kind};
-pub use edition::Finding;
-pub use plan::Plan;
+pub use diff::{Change, ChangeKind, Diff, Difference};
+pub use finding::{Finding, Rejection};
+pub use plan::{Calls, Plan};
 pub use provenance::{Exchange, Provenance};
 pub use sources::Sources;

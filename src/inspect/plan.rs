@@ -5,7 +5,7 @@ use crate::{
     engine::Bill,
     model::{Environment, Limits, Models},
     pipeline::Job,
-    runs::{Open, rehearse},
+    runs::{Open, dry_run},
 };
 use serde::Serialize;
 use std::sync::{
@@ -14,22 +14,30 @@ use std::sync::{
 };
 use store::Store;
 
-/// The fields that a [`RunReport`] has too mean the same there.
+/// What a run would do.
 #[derive(Debug, Serialize)]
 pub struct Plan {
+    /// The calls that it would make.
     pub model_calls: Calls,
     /// What the expected calls would cost.
     pub estimate: Bill,
+    /// What the replies that it would reuse have cost.
     pub saved: Bill,
+    /// As [`RunReport::stages`].
     pub stages: Vec<StageRow>,
+    /// As [`RunReport::sessions`].
     pub sessions: Vec<SessionRow>,
+    /// As [`RunReport::reruns`].
     pub reruns: Vec<Rerun>,
+    /// As [`RunReport::undone`].
     pub undone: Vec<String>,
     /// What would fail whatever a model says.
     pub failures: Vec<FailedWork>,
+    /// What else the user should know.
     pub notices: Vec<String>,
 }
 
+/// How many calls a run would make.
 #[derive(Debug, Serialize)]
 pub struct Calls {
     /// Those that wait on no other reply.
@@ -38,9 +46,16 @@ pub struct Calls {
     pub expected: u64,
 }
 
+impl Campaign {
+    /// What a run of `selection` would do, why, and at what cost. It calls no model and changes nothing.
+    pub fn plan(&self, selection: &Selection) -> Result<Plan> {
+        Plan::of(self, selection, false, |_| {})
+    }
+}
+
 impl Plan {
     /// If another process holds the store, tells `waiting` which, and waits.
-    pub fn of(
+    pub(crate) fn of(
         campaign: &Campaign,
         selection: &Selection,
         retry_failed: bool,
@@ -64,7 +79,7 @@ impl Plan {
         let counter = certain.clone();
         let listener = Arc::new(move |open: Open<'_>| _ = counter.fetch_add(open.is_certain.into(), Ordering::Relaxed));
         let mut report = RunReport { run: campaign.next_run_number()?, ..RunReport::default() };
-        report.count(campaign, &job, &rehearse(campaign, &store, &job, &models, listener)?);
+        report.count(campaign, &job, &dry_run(campaign, &store, &job, &models, listener)?);
         notices.extend(store.take_notices());
 
         let RunReport {
@@ -109,10 +124,10 @@ mod tests {
             let job = Arc::new(Job::new(&campaign, &Selection::default()).unwrap());
             let store = Arc::new(Store::open(&campaign.store_dir(), |_| {}).unwrap());
             let models = Models::new(store.journal().clone(), Limits::default(), Environment::of_user());
-            let publisher = Publisher::new(&campaign, store.clone(), None);
-            let services = Arc::new(Services::new(Box::new(Live::new(&models, 1)), publisher));
+            let publisher = Publisher::new(campaign.out_dir(), store.clone(), None);
+            let services = Arc::new(Services::new(Box::new(Live::new(&models, &job)), publisher));
             let older = Options { code: "an older build".into(), ..Options::default() };
-            let engine = Engine::over(store, job.graph.clone(), older).unwrap();
+            let engine = Engine::over(store, job.steps.graph.clone(), older).unwrap();
             engine.walk(|scope| pipeline::walk(scope, job, services)).unwrap();
         }
         let plan = Plan::of(&campaign, &Selection::default(), false, |_| {}).unwrap();

@@ -1,18 +1,18 @@
 //! Where one record came from: its lines, its validators, its policies and its model calls.
 
-use super::{Finding, edition::Edition};
+use super::{Finding, finding::Text};
 use crate::{
-    Campaign, Error, Policy, Result,
+    Error, Result,
+    campaign::Campaign,
     engine::{Bytes, TracedNode},
-    pipeline::{Fields, Identities},
+    pipeline::Findings,
+    publish::Policy,
+    runs::PublishedRun,
 };
 use rayon::prelude::*;
 use serde::Serialize;
 use stages::{
-    dnd::lane::{
-        Record, Records,
-        validate::{CHAIN, validator_of},
-    },
+    dnd::lane::validate::{CHAIN, validator_of},
     document::Unit,
 };
 use std::collections::HashSet;
@@ -81,20 +81,24 @@ impl Provenance {
     ) -> Result<Self> {
         let report = campaign.published_report(run)?;
         let store = Store::open(&campaign.store_dir(), waiting)?;
-        let (edition, session, lane, finding) = locate(&store, Edition::of(campaign, &store, report)?, prefix, run)?;
-        let edition = edition.maker(&session, &lane).unwrap_or(edition);
+        let (published, session, lane, finding) =
+            locate(&store, PublishedRun::of(campaign, &store, report)?, prefix, run)?;
+        let published = published.maker(&session, &lane).unwrap_or(published);
 
-        let own = edition.snapshot.manifest.session(&session).map(|entry| &entry.fingerprints);
+        let own = published.manifest.session(&session).map(|entry| &entry.fingerprints);
         // The run's list does not describe what a session with a model of its own has in its place.
         let applies =
             |policy: &&Policy| policy.lane() == lane && own.is_none_or(|own| !own.contains_key(&policy.scoped_name));
-        let exchanges = || exchanges(&store, &edition, (&session, &lane), &finding.record, &Identities::of(campaign)?);
+        let exchanges = || exchanges(&store, &published, (&session, &lane), &finding);
         Ok(Self {
-            run: edition.report.run,
-            extractor: edition.entry(&session, &lane).map(|entry| entry.found.extractor.clone()).unwrap_or_default(),
-            evidence: edition.text(&session)?.cited(&finding.record).cloned().collect(),
+            run: published.report.run,
+            extractor: published
+                .entry(&session, &lane)
+                .map(|entry| entry.summary.extractor.clone())
+                .unwrap_or_default(),
+            evidence: Text::of(&published, &session)?.cited(&finding.record).cloned().collect(),
             validators: verdicts(&finding),
-            policies: edition.report.policies.iter().filter(applies).cloned().collect(),
+            policies: published.report.policies.iter().filter(applies).cloned().collect(),
             exchanges: with_exchanges.then(exchanges).transpose()?,
             session,
             lane,
@@ -106,10 +110,10 @@ impl Provenance {
 /// With the record's session and lane.
 fn locate<'a>(
     store: &Store,
-    latest: Edition<'a>,
+    latest: PublishedRun<'a>,
     prefix: &str,
     run: Option<u64>,
-) -> Result<(Edition<'a>, String, String, Finding)> {
+) -> Result<(PublishedRun<'a>, String, String, Finding)> {
     let (prefix, mut searched) = (prefix.trim().to_lowercase(), HashSet::new());
     let mut found = search(store, &latest, &prefix, &mut searched)?;
     let mut holder = None;
@@ -135,18 +139,18 @@ fn locate<'a>(
 /// Parses only the files that hold the id's letters, and skips those already `searched`.
 fn search(
     store: &Store,
-    edition: &Edition,
+    published: &PublishedRun,
     prefix: &str,
     searched: &mut HashSet<Digest>,
 ) -> Result<Vec<(String, String, Finding)>> {
-    let sessions = edition.snapshot.manifest.sessions.iter();
+    let sessions = published.manifest.sessions.iter();
     let files = sessions.flat_map(|session| session.lanes.iter().map(|(lane, file)| (&session.id, lane, file.digest)));
     let files: Vec<_> = files.filter(|(.., digest)| searched.insert(*digest)).collect();
     let needle = format!("\"id\": \"{prefix}");
     let found = files.into_par_iter().map(|(session, lane, digest)| {
         let holds =
             store.has_blob(digest)? && str::from_utf8(&store.blob(digest)?).is_ok_and(|file| file.contains(&needle));
-        let findings = if holds { edition.findings(session, lane)? } else { Vec::new() };
+        let findings = if holds { Finding::all(published, session, lane)? } else { Vec::new() };
         let wanted = findings.into_iter().filter(|finding| finding.record.id.starts_with(prefix));
         Ok(wanted.map(|finding| (session.clone(), lane.clone(), finding)).collect())
     });
@@ -154,7 +158,7 @@ fn search(
 }
 
 /// A validator is silent on a record that an earlier one rejected.
-fn verdicts(Finding { record, rejection }: &Finding) -> Vec<Verdict> {
+fn verdicts(Finding { record, rejection, .. }: &Finding) -> Vec<Verdict> {
     let mut is_reached = true;
     let verdict = |validator| {
         let rejected = rejection.iter().find(|rejection| validator_of(&rejection.reason) == Some(validator));
@@ -174,24 +178,19 @@ fn verdicts(Finding { record, rejection }: &Finding) -> Vec<Verdict> {
 /// Merging keeps every reference, so a chunk reported the record if it has one of them.
 fn exchanges(
     store: &Store,
-    edition: &Edition,
+    published: &PublishedRun,
     (session, lane): (&str, &str),
-    record: &Record<Fields>,
-    identities: &Identities,
+    Finding { record, identity, .. }: &Finding,
 ) -> Result<Vec<Exchange>> {
-    let mut chunks = edition.snapshot.trace.group(session)?;
-    for name in [lane, "chunks"] {
-        chunks = chunks.map_or(Ok(None), |group| group.group(name))?;
-    }
-    let Some(chunks) = chunks else { return Ok(Vec::new()) };
-
-    let (identity, mut reporters) = (identities.identity(lane, &record.fields), Vec::new());
+    let (step, mut reporters) = (format!("{lane}.extract"), Vec::new());
+    let chunks = published.trace.group(session)?.map(|session| session.with_step(&step)).transpose()?.flatten();
+    let Some((chunks, (definition, _))) = chunks.zip(published.records(session, lane)?) else { return Ok(Vec::new()) };
     for node in chunks.nodes(&format!("{lane}.validate")) {
-        let Records { records, rejected } = node.load::<Records<Fields>>()?.unwrap_or_default();
-        for report in records.iter().chain(rejected.iter().map(|rejected| &rejected.record)) {
+        let Some(findings) = node.load::<Findings>()? else { continue };
+        for report in findings.records(&definition)?.all() {
             let shared = record.source_refs.iter().position(|own| report.source_refs.contains(own));
             let shared = shared.or((report.source_refs == record.source_refs).then_some(0));
-            let is_alike = identities.identity(lane, &report.fields) == identity;
+            let is_alike = definition.identity(&report.fields) == *identity;
             reporters.extend(shared.map(|reference| (reference, is_alike, node.label)));
         }
     }
@@ -200,7 +199,7 @@ fn exchanges(
     reporters.retain(|(reference, is_alike, _)| *is_alike || !confirmed.contains(reference));
     reporters.sort();
 
-    let (step, mut seen) = (format!("{lane}.extract"), HashSet::new());
+    let mut seen = HashSet::new();
     let labels = reporters.into_iter().map(|(.., label)| label).filter(|label| seen.insert(*label));
     labels
         .filter_map(|label| chunks.nodes(&step).find(|node| node.label == label))

@@ -28,7 +28,7 @@ pub use environment::Environment;
 pub use estimate::Estimator;
 pub use outcome::{Answer, Failure, Progress, Recalled, Spend};
 pub use price::Price;
-pub use profile::{Identity, Profile};
+pub use profile::Profile;
 pub use provider::Provider;
 pub use question::Question;
 pub use remote::Address;

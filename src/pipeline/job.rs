@@ -1,20 +1,21 @@
 //! What one command is to do. Making a job touches nothing, and finds every fault of the settings.
 
 use super::{
-    Policy,
-    blueprint::{Blueprint, blueprints},
-    recipe::{Chef, Recipe},
-    steps,
+    LanePart, Root,
+    setup::{SessionSetup, SetupBuilder},
+    steps::Steps,
 };
 use crate::{
-    Campaign, Error, Result,
-    campaign::{Corrections, Found, Session, natural_key, passed_over},
-    engine::{Graph, Input},
+    Error, Result,
+    campaign::{Campaign, Chunker, Corrections, Found, Session, natural_key, passed_over},
+    engine,
     model::{Address, Profile},
+    publish::Policy,
 };
 use stages::dnd::{
-    reference::{Speakers, Table},
-    spells::Catalog,
+    lane::{Lane, LaneRecord},
+    reference::{Catalog, Speakers, Table},
+    spells::SpellCast,
 };
 use std::{
     collections::{BTreeSet, HashMap, hash_map::Entry},
@@ -37,7 +38,9 @@ pub struct Selection {
 pub struct Job {
     /// The campaign's.
     pub name: Option<String>,
-    pub graph: Graph,
+    /// Those that are switched on.
+    pub lanes: Vec<Arc<Lane>>,
+    pub steps: Steps,
     pub corrections: Corrections,
     /// Every session of the campaign, selected or not.
     pub sessions: Vec<SessionJob>,
@@ -56,16 +59,16 @@ pub struct SessionJob {
     pub is_selected: bool,
     pub speakers: Speakers,
     pub table: Table,
-    pub menu: Menu,
+    pub work: Work,
 }
 
 /// What is done to the sessions that share a choice of model.
 #[derive(Clone)]
-pub struct Menu {
+pub struct Work {
     /// Of the selected lanes.
-    pub recipe: Arc<Recipe>,
+    pub setup: Arc<SessionSetup>,
     /// The lanes that a full run publishes.
-    pub lanes: Arc<[String]>,
+    pub lanes: Arc<[Arc<Lane>]>,
     /// Of all those lanes.
     pub policies: Arc<[Policy]>,
 }
@@ -96,7 +99,7 @@ impl Job {
     pub fn sessions_at_once(&self) -> usize {
         /// A chunk or two, which is several calls.
         const BYTES_PER_SLOT: u64 = 48_000;
-        let fewest = 2 * rayon::current_num_threads();
+        let fewest = 2 * engine::thread_count();
         let Some(slots) = self.profiles.iter().map(|profile| profile.concurrency()).max() else { return fewest };
         let sizes = self.sessions.iter().filter(|job| job.is_selected).map(|job| job.session.size());
         let mut sizes: Vec<_> = sizes.collect();
@@ -112,72 +115,71 @@ impl Job {
         {
             return Err(Error::unknown("profile", model, settings.extractors()));
         }
-        let (mut library, own_prompts) = campaign.prompts()?;
-        let unused = own_prompts.iter().filter(|path| !campaign.names_prompt(&library, path));
+        let lanes = campaign.enabled_lanes()?;
+        let (library, unused) = campaign.prompts(&lanes)?;
         let mut notices: BTreeSet<_> =
-            unused.map(|path| format!("prompts/{path} is not used: no manifest names it")).collect();
-        let mut blueprints = blueprints(campaign, &mut library)?;
-        check_enabled(campaign, &mut blueprints)?;
-        let (graph, steps, lane_steps) = steps::graph(blueprints.iter().map(|lane| &lane.wiring));
-
+            unused.iter().map(|path| format!("prompts/{path} is not used: no manifest names it")).collect();
+        let catalog = Catalog::with_homebrew(settings.spells.iter().cloned().collect());
+        let catalog = &Root::Lane(SpellCast::LANE.into(), LanePart::Catalog).input(catalog);
+        let builder = |model| SetupBuilder {
+            campaign,
+            library: &library,
+            catalog,
+            model,
+            policies: Vec::new(),
+            profiles: Vec::new(),
+        };
+        // One graph serves all sessions, though some have a model of their own.
+        let own_models = settings.sessions.values().filter_map(|session| session.model.as_deref());
+        let models: Vec<_> = [None].into_iter().chain(own_models.map(Some)).collect();
+        let chunkers = lanes.iter().map(|lane| {
+            let mut chunkers = models.iter().map(|&model| builder(selection.model.as_deref().or(model)).chunker(lane));
+            (&**lane, chunkers.find(|&chunker| chunker == Chunker::Scenes).unwrap_or_default())
+        });
+        let steps = Steps::new(&chunkers.collect::<Vec<_>>());
         let mut wanted = BTreeSet::new();
         for lane in &selection.lanes {
-            let names = blueprints.iter().map(|lane| lane.wiring.lane.as_str());
-            let end = lane_steps.get(lane).ok_or_else(|| Error::unknown("lane", lane, names))?.validate_merged;
-            wanted.extend(graph.upstream(end).filter_map(|step| graph.info(step).lane.clone()));
+            let unknown = || Error::unknown("lane", lane, lanes.iter().map(|lane| lane.name.as_str()));
+            let end = steps.lanes.get(lane).ok_or_else(unknown)?.validate_merged;
+            wanted.extend(steps.graph.upstream(end).filter_map(|step| steps.graph.info(step).lane.clone()));
         }
-        let catalog = Input::root("spells.catalog", Catalog::with_homebrew(settings.spells.iter().cloned().collect()));
-        let mut menu = |model: Option<&str>| {
-            let chef = || Chef {
-                campaign,
-                library: &library,
-                catalog: &catalog,
-                steps,
-                model,
-                policies: Vec::new(),
-                profiles: Vec::new(),
-            };
-            let mut whole = chef();
-            let (mut lanes, skipped): (Vec<_>, Vec<_>) =
-                (blueprints.iter().map(|lane| (lane, lane_steps[&lane.wiring.lane])))
-                    .partition(|(lane, _)| lane.rules.is_some() || whole.profile(&lane.wiring.lane).is_some());
-            notices.extend(
-                skipped
-                    .iter()
-                    .map(|(lane, _)| format!("the lane `{}` needs a model, so `builtin` skips it", lane.wiring.lane)),
-            );
-            let (mut recipe, names) =
-                (whole.recipe(&lanes)?, lanes.iter().map(|(lane, _)| lane.wiring.lane.clone()).collect());
+
+        let mut work_of = |model| {
+            let mut whole = builder(model);
+            let (mut possible, skipped): (Vec<_>, Vec<_>) =
+                lanes.iter().cloned().partition(|lane| lane.builtin.is_some() || whole.profile(&lane.name).is_some());
+            let skipped = skipped.iter();
+            notices
+                .extend(skipped.map(|lane| format!("the lane `{}` needs a model, so `builtin` skips it", lane.name)));
+            let (mut setup, all) = (whole.session(&possible, &steps)?, possible.as_slice().into());
             if !wanted.is_empty() {
-                lanes.retain(|(lane, _)| wanted.contains(&lane.wiring.lane));
-                let mut part = chef();
-                recipe = part.recipe(&lanes)?;
+                possible.retain(|lane| wanted.contains(&lane.name));
+                let mut part = builder(model);
+                setup = part.session(&possible, &steps)?;
                 whole.profiles = part.profiles;
             }
-            Ok::<_, Error>((
-                Menu { recipe: Arc::new(recipe), lanes: names, policies: whole.policies.into() },
-                whole.profiles,
-            ))
+            let work = Work { setup: Arc::new(setup), lanes: all, policies: whole.policies.into() };
+            Ok::<_, Error>((work, whole.profiles))
         };
-
-        let mut menus = HashMap::from([(selection.model.as_deref(), menu(selection.model.as_deref())?)]);
+        let mut by_model = HashMap::from([(selection.model.as_deref(), work_of(selection.model.as_deref())?)]);
         let (mut sessions, mut in_use) = (Vec::new(), BTreeSet::new());
         for session in found.sessions {
             let model = selection.model.as_deref().or_else(|| settings.sessions.get(&session.id)?.model.as_deref());
-            if let Entry::Vacant(vacant) = menus.entry(model) {
-                vacant.insert(menu(model)?);
+            if let Entry::Vacant(vacant) = by_model.entry(model) {
+                vacant.insert(work_of(model)?);
             }
             let is_selected = selection.sessions.is_empty() || selection.sessions.contains(&session.id);
             in_use.extend(is_selected.then_some(model));
             let (speakers, table) = settings.people(&session.id);
-            sessions.push(SessionJob { session, is_selected, speakers, table, menu: menus[&model].0.clone() });
+            sessions.push(SessionJob { session, is_selected, speakers, table, work: by_model[&model].0.clone() });
         }
-        let profiles: Vec<_> = in_use.iter().flat_map(|model| menus[model].1.clone()).collect();
+        let profiles: Vec<_> = in_use.iter().flat_map(|model| by_model[model].1.clone()).collect();
         Ok(Self {
             name: settings.name.clone(),
-            graph,
+            lanes,
+            steps,
             corrections: Corrections::default(),
-            policies: menus[&selection.model.as_deref()].0.policies.clone(),
+            policies: by_model[&selection.model.as_deref()].0.policies.clone(),
             remote: settings.cache.remote.clone().filter(|_| !profiles.is_empty() && !selection.no_remote),
             profiles,
             is_partial: !wanted.is_empty() || sessions.iter().any(|session| !session.is_selected),
@@ -185,21 +187,6 @@ impl Job {
             notices: passed_over(&found.passed_over).into_iter().chain(notices).collect(),
         })
     }
-}
-
-/// Drops the lanes that are switched off, unless one that is on needs them.
-fn check_enabled(campaign: &Campaign, lanes: &mut Vec<Blueprint>) -> Result<()> {
-    let is_enabled = |lane: &str| campaign.settings.lanes.get(lane).and_then(|lane| lane.enabled).unwrap_or(true);
-    lanes.retain(|lane| is_enabled(&lane.wiring.lane));
-    for wiring in lanes.iter().map(|lane| &lane.wiring) {
-        if let Some(needed) = wiring.grounded_by.filter(|needed| !is_enabled(needed)) {
-            let error = campaign
-                .settings_file
-                .error_at(&["lanes", needed, "enabled"], format!("`{}` needs `{needed}`", wiring.lane));
-            return Err(error.hinting(format!("switch `{}` off too, or `{needed}` on", wiring.lane)));
-        }
-    }
-    Ok(())
 }
 
 /// Session ids in the settings that look like slips. One that is merely not recorded yet is none.

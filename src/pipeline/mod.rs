@@ -1,30 +1,35 @@
 //! Wires the stages into the engine's graph.
 //!
 //! A [`Job`] is a campaign's settings resolved into steps and root inputs, before anything is touched.
-//! [`walk`] runs it: one group per session, one per lane within that, and one for a lane's chunks.
+//! [`walk`] runs it. A session is a group, and within it so are each lane's chunks, each lane's merging, and the
+//! making of the files.
 
-mod blueprint;
-mod correct;
+mod asker;
+mod chunks;
 pub mod edits;
 mod entries;
-mod extraction;
-mod identity;
+mod extractor;
+mod files;
+mod findings;
+mod fingerprints;
 mod job;
-mod lane;
+mod lanes;
 mod link;
-mod oracle;
+mod material;
+mod merge;
 mod pieces;
-mod policy;
-mod recipe;
+mod references;
+mod roots;
 mod session;
+mod setup;
 mod slices;
 mod steps;
 mod transcript;
 
-pub use identity::{Fields, Identities};
+pub use asker::{Ask, Asker, Live, bill, fetched};
+pub use findings::Findings;
 pub use job::{Job, Selection};
-pub use oracle::{Ask, Live, Oracle, bill, fetched};
-pub use policy::Policy;
+pub use roots::{LanePart, Root, Roots};
 pub use transcript::Transcript;
 
 use crate::{
@@ -34,15 +39,12 @@ use crate::{
 use futures::{StreamExt, stream};
 use std::{
     pin::pin,
-    sync::{
-        Arc, Mutex,
-        atomic::{AtomicUsize, Ordering},
-    },
+    sync::{Arc, Mutex, atomic::AtomicUsize},
 };
 
 /// What a walk uses besides its inputs. None of it can change a result.
 pub struct Services {
-    pub oracle: Box<dyn Oracle>,
+    pub asker: Box<dyn Asker>,
     pub publisher: Publisher,
     pub lanes_done: AtomicUsize,
     /// Speaker labels that map to no one, each with the session where it was met.
@@ -51,18 +53,14 @@ pub struct Services {
 }
 
 impl Services {
-    pub fn new(oracle: Box<dyn Oracle>, publisher: Publisher) -> Self {
+    pub fn new(asker: Box<dyn Asker>, publisher: Publisher) -> Self {
         Self {
-            oracle,
+            asker,
             publisher,
             lanes_done: AtomicUsize::new(0),
             strangers: Mutex::default(),
             notices: Mutex::default(),
         }
-    }
-
-    fn finish_lanes(&self, count: usize) {
-        self.lanes_done.fetch_add(count, Ordering::Relaxed);
     }
 }
 
@@ -74,20 +72,28 @@ pub async fn walk(scope: Scope, job: Arc<Job>, services: Arc<Services>) -> Manif
     let sessions = (0..job.sessions.len()).map(|at| {
         let (scope, job, services) = (scope.clone(), job.clone(), services.clone());
         engine::spawn(async move {
-            let mut work = pin!(session::run(&scope, &job, at, &services));
-            // Calls that become possible in one step go out together, which shows what they share.
-            let stepped = std::future::poll_fn(|context| {
-                let poll = work.as_mut().poll(context);
-                services.oracle.release(at);
-                poll
-            });
-            (at, stepped.await)
+            let id = Some(job.sessions[at].session.id.as_str());
+            (at, releasing(&services, id, session::run(&scope, &job, at, &services)).await)
         })
     });
     let mut sessions: Vec<_> = stream::iter(sessions).buffer_unordered(job.sessions_at_once()).collect().await;
     sessions.sort_by_key(|(at, _)| *at);
     let mut sessions: Vec<_> = sessions.into_iter().map(|(_, session)| session).collect();
-    let campaign = link::run(&scope, &job, &mut sessions, &services.publisher);
-    let sessions = sessions.into_iter().map(|session| session.entry).collect();
-    Manifest::new(job.name.as_deref(), &job.policies, sessions, campaign)
+    let campaign = engine::spawn(async move {
+        let campaign = link::run(&scope, &job, &mut sessions, &services.publisher);
+        let sessions = sessions.into_iter().map(|session| session.entry).collect();
+        Manifest::new(job.name.as_deref(), &job.policies, sessions, campaign)
+    });
+    campaign.await
+}
+
+/// Each time that `work` has to wait, the questions that it has asked go out together.
+async fn releasing<T>(services: &Services, session: Option<&str>, work: impl Future<Output = T>) -> T {
+    let mut work = pin!(work);
+    let stepped = std::future::poll_fn(|context| {
+        let poll = work.as_mut().poll(context);
+        services.asker.release(session);
+        poll
+    });
+    stepped.await
 }

@@ -1,7 +1,7 @@
 //! A session's chunks as inputs of their own, so that a chunk's nodes depend on that chunk alone.
 
 use super::Transcript;
-use crate::engine::{Handle, Input, Inputs};
+use crate::engine::{Input, InputList, Inputs};
 use stages::chunk::{Chunk, Cuts, Excerpt};
 use std::{
     collections::HashMap,
@@ -18,6 +18,8 @@ pub struct Pieces {
 }
 
 pub struct Piece {
+    /// Counts the session's chunks from 0.
+    pub place: usize,
     /// From the text that the chunk begins with, which stays when lines are inserted elsewhere, so
     /// that a chunk's predecessor is the one that began at the same line.
     pub label: String,
@@ -30,20 +32,26 @@ impl Pieces {
         Self { transcript, cuts, made: Arc::default() }
     }
 
+    /// The same transcript, cut elsewhere.
+    pub fn cut_at(&self, cuts: Input<Cuts>) -> Self {
+        Self::new(self.transcript.clone(), cuts)
+    }
+
     pub fn get(&self) -> anyhow::Result<&[Piece]> {
         if let Some(made) = self.made.get() {
             return Ok(made);
         }
         let (document, mut seen) = (&self.transcript.get()?.document, HashMap::new());
-        let made = self.cuts.get()?.spans.iter().map(|span| {
+        let made = self.cuts.get()?.spans.iter().enumerate().map(|(place, span)| {
             let opening = Digest::of(document.units[span.core.start].text.as_bytes());
             let ordinal: &mut usize = seen.entry(opening).and_modify(|ordinal| *ordinal += 1).or_default();
             let chunk = Chunk::new(document.clone(), span.clone());
             // Not through JSON, which would escape every word of the campaign twice more.
             let (excerpt, digest) = (chunk.excerpt(), Digest::of(&postcard::to_stdvec(&chunk)?));
             Ok(Piece {
+                place,
                 label: format!("{opening:.8}-{ordinal}"),
-                excerpt: Input::part_with_digest("excerpt", Digest::of(excerpt.numbered().as_bytes()), excerpt, self),
+                excerpt: Input::part_with_digest("excerpt", Digest(excerpt.digest()), excerpt, self),
                 chunk: Input::part_with_digest("chunk", digest, chunk, self),
             })
         });
@@ -53,8 +61,8 @@ impl Pieces {
 }
 
 impl Inputs for Pieces {
-    fn each<'a>(&'a self, visit: &mut dyn FnMut(&'a Handle)) {
-        self.transcript.each(visit);
-        self.cuts.each(visit);
+    fn add_to<'a>(&'a self, list: &mut InputList<'a>) {
+        self.transcript.add_to(list);
+        self.cuts.add_to(list);
     }
 }

@@ -1,12 +1,12 @@
 //! Which bytes in `out/` Notarius wrote, so that it never overwrites or removes anyone else's.
 
-use super::{MANIFEST, Manifest};
+use super::{MANIFEST, Manifest, stays_inside};
 use crate::sync::lock;
 use std::{
     collections::{BTreeSet, HashSet},
     fs::{self, File},
     io::{self, Write},
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
     sync::{Mutex, OnceLock},
 };
 use store::Digest;
@@ -103,9 +103,4 @@ impl Ledger {
             }
         })
     }
-}
-
-/// A campaign, and so its manifest, may come from someone else.
-fn stays_inside(path: &str) -> bool {
-    Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
 }

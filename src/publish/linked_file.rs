@@ -5,19 +5,19 @@ use crate::engine::Bytes;
 use serde::{Deserialize, Serialize};
 use stages::dnd::link::{LikelyDuplicate, Linked, Subject};
 
-/// The NPCs, items or spells of all sessions. `E` is an interaction, an occurrence or a cast.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LinkedFile<E> {
+/// One lane's subjects or spells, across all sessions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct LinkedFile {
     /// The version of this layout.
     pub format: u32,
     /// In the order of their names.
-    pub records: Vec<Subject<E>>,
+    pub records: Vec<Subject>,
     /// Pairs that were kept apart, but may be one.
     pub likely_duplicates: Vec<LikelyDuplicate>,
 }
 
-impl<E: Serialize> LinkedFile<E> {
-    pub(crate) fn new(Linked { records, likely_duplicates }: Linked<E>) -> Self {
+impl LinkedFile {
+    pub(crate) fn new(Linked { records, likely_duplicates }: Linked) -> Self {
         Self { format: FORMAT, records, likely_duplicates }
     }
 

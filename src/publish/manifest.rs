@@ -1,21 +1,23 @@
 //! `out/manifest.json`: what each file was made from. It holds no time and no hit count.
 
-use crate::pipeline::Policy;
+use super::Policy;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use stages::dnd::corrections::Outcome;
+use stages::dnd::{corrections::Outcome, lane::Records};
 use std::collections::BTreeMap;
 use store::Digest;
 
 pub const MANIFEST: &str = "manifest.json";
 pub const FORMAT: u32 = 1;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Manifest {
     pub format: u32,
     pub name: Option<String>,
     /// `builtin` or the model's name, by lane.
     pub models: BTreeMap<String, String>,
     /// By scoped name.
+    #[schemars(with = "BTreeMap<String, String>")]
     pub fingerprints: BTreeMap<String, Digest>,
     /// In natural order.
     pub sessions: Vec<SessionEntry>,
@@ -24,44 +26,54 @@ pub struct Manifest {
     pub campaign: BTreeMap<String, LinkedEntry>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SessionEntry {
     pub id: String,
     /// The digest of each transcript file, by its name.
+    #[schemars(with = "BTreeMap<String, String>")]
     pub sources: BTreeMap<String, Digest>,
     /// Those that differ from the campaign's, because the session has a model of its own.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, String>")]
     pub fingerprints: BTreeMap<String, Digest>,
     /// The digest of the corrections that are tried on it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
     pub corrections: Option<Digest>,
     pub lanes: BTreeMap<String, LaneEntry>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct LinkedEntry {
+    #[schemars(with = "String")]
     pub digest: Digest,
     /// A file that it is made from is stale or missing, or it could not be made again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct LaneEntry {
+    #[schemars(with = "String")]
     pub digest: Digest,
     #[serde(flatten)]
-    pub found: Found,
+    pub summary: FileSummary,
     /// The file is the last good one, and not what the sources and fingerprints here would give.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
 }
 
 /// What a session's file holds.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Found {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FileSummary {
     pub extractor: String,
     pub records: usize,
     pub rejected: usize,
+    /// Those of the records that their lines do not bear out.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unconfirmed: usize,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub gaps: usize,
     /// What became of the corrections that were applied to it, by their keys.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub corrections: BTreeMap<String, Outcome>,
@@ -111,9 +123,30 @@ impl Manifest {
     }
 }
 
+impl FileSummary {
+    pub fn new(
+        extractor: &str,
+        Records { records, rejected, gaps }: &Records,
+        corrections: BTreeMap<String, Outcome>,
+    ) -> Self {
+        Self {
+            extractor: extractor.to_owned(),
+            records: records.len(),
+            rejected: rejected.len(),
+            unconfirmed: records.iter().filter(|record| record.is_unconfirmed()).count(),
+            gaps: gaps.len(),
+            corrections,
+        }
+    }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
 impl LaneEntry {
-    pub fn fresh(digest: Digest, found: Found) -> Self {
-        Self { digest, found, stale: false }
+    pub fn fresh(digest: Digest, summary: FileSummary) -> Self {
+        Self { digest, summary, stale: false }
     }
 }
 

@@ -3,30 +3,35 @@
 mod ledger;
 mod linked_file;
 mod manifest;
+mod owned_folder;
+mod policy;
+#[cfg(test)]
+mod schemas;
 mod session_file;
 
 pub use linked_file::LinkedFile;
-pub use manifest::{Found, LaneEntry, LinkedEntry, MANIFEST, Manifest, SessionEntry, linked_path, session_path};
+pub use manifest::{FileSummary, LaneEntry, LinkedEntry, MANIFEST, Manifest, SessionEntry, linked_path, session_path};
+pub use owned_folder::{OwnedFolder, digest_of, folders_of, stays_inside};
+pub use policy::Policy;
 pub use session_file::SessionFile;
 
 use crate::{
-    Campaign, Error, Result,
+    Error, Result,
     engine::{Bytes, Input, Refusal},
-    pipeline::Policy,
     sync::lock,
 };
 use ledger::Ledger;
 use std::{
     collections::{BTreeMap, HashSet},
-    fs, io,
-    path::{Path, PathBuf},
+    fs,
+    path::PathBuf,
     sync::{Arc, Mutex},
 };
 use store::{Digest, Store};
 
 /// The only writer of `out/`. A file is replaced atomically, and only when its bytes differ.
 pub struct Publisher {
-    out: PathBuf,
+    out: OwnedFolder,
     store: Arc<Store>,
     ledger: Ledger,
     /// Where altered files go; `None` in a dry walk, which writes nothing.
@@ -36,10 +41,15 @@ pub struct Publisher {
 
 impl Publisher {
     /// With no `run` number, only reads.
-    pub fn new(campaign: &Campaign, store: Arc<Store>, run: Option<u64>) -> Self {
-        let (out, own) = (campaign.out_dir(), campaign.store_dir());
-        let aside = run.map(|run| own.join("set-aside").join(run.to_string()));
-        Self { ledger: Ledger::new(&out, &own), out, store, aside, set_aside: Mutex::default() }
+    pub fn new(out: PathBuf, store: Arc<Store>, run: Option<u64>) -> Self {
+        let aside = run.map(|run| store.dir().join("set-aside").join(run.to_string()));
+        Self {
+            ledger: Ledger::new(&out, store.dir()),
+            out: OwnedFolder { dir: out },
+            store,
+            aside,
+            set_aside: Mutex::default(),
+        }
     }
 
     /// Makes `path`, which is relative to `out/`, hold `file`.
@@ -47,12 +57,11 @@ impl Publisher {
         if self.aside.is_none() {
             return Ok(());
         }
-        let refusal = |error| Refusal::from(Error::io(&self.out.join(path), error));
-        let found = self.digest_on_disk(path).map_err(refusal)?;
+        let found = self.out.found(path).map_err(Refusal::from)?;
         if found != Some(file.digest()) {
-            self.replace(path, found, file.digest(), &file.load()?.0).map_err(refusal)?;
+            self.replace(path, found, file.digest(), &file.load()?.0).map_err(Refusal::from)?;
         } else if !self.store.has_blob(file.digest())? {
-            // The file has outlived a database, and a snapshot needs it by its digest.
+            // The file has outlived a database, and a reader of this run needs it by its digest.
             self.store.put_blob(file.digest(), &file.load()?.0)?;
         }
         Ok(())
@@ -85,7 +94,7 @@ impl Publisher {
         lane: &str,
         failed: bool,
         policies: &[Policy],
-    ) -> Option<(LaneEntry, Input<Bytes>)> {
+    ) -> Option<(LaneEntry, Vec<u8>)> {
         let last = self.ledger.last()?;
         let before = last.session(&now.id)?;
         let entry = before.lanes.get(lane)?;
@@ -96,14 +105,14 @@ impl Publisher {
         let outdated = before.sources != now.sources
             || before.corrections != now.corrections
             || !policies.iter().filter(|policy| policy.lane() == lane).all(is_as_before);
-        let file = self.keep(&session_path(&now.id, lane), &now.id, entry.digest)?;
+        let file = self.keep(&session_path(&now.id, lane), entry.digest)?;
         Some((LaneEntry { stale: entry.stale || failed || outdated, ..entry.clone() }, file))
     }
 
     /// The last good linked file, which is stale.
-    pub fn keep_linked(&self, name: &str) -> Option<(LinkedEntry, Input<Bytes>)> {
+    pub fn keep_linked(&self, name: &str) -> Option<LinkedEntry> {
         let digest = self.ledger.last()?.campaign.get(name)?.digest;
-        Some((LinkedEntry { digest, stale: true }, self.keep(&linked_path(name), name, digest)?))
+        self.keep(&linked_path(name), digest).map(|_| LinkedEntry { digest, stale: true })
     }
 
     /// Writes the manifest, and removes the files that earlier runs wrote and it does not list.
@@ -111,31 +120,23 @@ impl Publisher {
         let bytes = pretty(manifest)?;
         let digest = Digest::of(&bytes);
         self.store.put_blob(digest, &bytes)?;
-        let at = |path: &str| {
-            let path = self.out.join(path);
-            move |error| Error::io(&path, error)
-        };
-        let found = self.digest_on_disk(MANIFEST).map_err(at(MANIFEST))?;
+        let found = self.out.found(MANIFEST)?;
         if found == Some(digest) && self.ledger.is_settled_on(&bytes) {
             return Ok(digest);
         }
         let (wanted, current): (HashSet<_>, HashSet<_>) =
             manifest.files().chain([(MANIFEST.to_owned(), digest)]).unzip();
         for path in self.ledger.paths().filter(|path| !wanted.contains(*path)) {
-            self.remove(path, &current).map_err(at(path))?;
+            self.remove(path, &current)?;
         }
         if found != Some(digest) {
-            self.replace(MANIFEST, found, digest, &bytes).map_err(at(MANIFEST))?;
+            self.replace(MANIFEST, found, digest, &bytes)?;
         }
         if self.ledger.was_interrupted() {
-            let folders = wanted.iter().filter_map(|path| Some(self.out.join(path).parent()?.to_owned()));
-            folders
-                .collect::<HashSet<_>>()
-                .iter()
-                .try_for_each(|folder| store::remove_leftovers(folder))
-                .map_err(at(""))?;
+            let folders: HashSet<_> = wanted.iter().map(|path| folders_of(path).next().unwrap_or_default()).collect();
+            folders.into_iter().try_for_each(|folder| self.out.remove_leftovers(folder))?;
         }
-        self.ledger.settle(&bytes).map_err(at(MANIFEST))?;
+        self.ledger.settle(&bytes).map_err(self.out.failure(MANIFEST))?;
         Ok(digest)
     }
 
@@ -152,49 +153,39 @@ impl Publisher {
     }
 
     /// A file that an earlier run published, restored if it must and can be.
-    fn keep(&self, path: &str, name: &str, digest: Digest) -> Option<Input<Bytes>> {
-        let on_disk = fs::read(self.out.join(path)).ok().filter(|bytes| Digest::of(bytes) == digest);
-        let file = Input::root_with_digest(name, digest, Bytes(on_disk.or_else(|| self.store.blob(digest).ok())?));
-        self.place(path, &file).ok().map(|()| file)
+    fn keep(&self, path: &str, digest: Digest) -> Option<Vec<u8>> {
+        let on_disk = fs::read(self.out.dir.join(path)).ok().filter(|bytes| Digest::of(bytes) == digest);
+        let bytes = on_disk.or_else(|| self.store.blob(digest).ok())?;
+        self.place(path, &Input::root_with_digest(path, digest, Bytes(bytes.clone()))).ok().map(|()| bytes)
     }
 
-    fn replace(&self, path: &str, found: Option<Digest>, digest: Digest, bytes: &[u8]) -> io::Result<()> {
-        self.ledger.note(path, digest)?;
+    fn replace(&self, path: &str, found: Option<Digest>, digest: Digest, bytes: &[u8]) -> Result<()> {
+        self.ledger.note(path, digest).map_err(self.out.failure(path))?;
         if found.is_some_and(|found| !self.ledger.wrote(found)) {
-            self.move_aside(path)?;
+            self.copy_aside(path)?;
         }
         // So that any published file can be had by its digest, however small.
-        self.store.put_blob(digest, bytes).map_err(io::Error::other)?;
-        store::replace_file(self.out.join(path), bytes)
+        self.store.put_blob(digest, bytes)?;
+        self.out.write(path, bytes)
     }
 
-    fn remove(&self, path: &str, current: &HashSet<Digest>) -> io::Result<()> {
-        match self.digest_on_disk(path)? {
+    fn remove(&self, path: &str, current: &HashSet<Digest>) -> Result<()> {
+        match self.out.found(path)? {
             // On a disk that ignores case, a session renamed from `s1` to `S1` has just been written here.
-            Some(found) if current.contains(&found) && path.starts_with("sessions/") => {}
-            Some(found) if self.ledger.wrote(found) => fs::remove_file(self.out.join(path))?,
-            Some(_) => self.move_aside(path)?,
-            None => {}
+            Some(found) if current.contains(&found) && path.starts_with("sessions/") => return Ok(()),
+            Some(found) if !self.ledger.wrote(found) => self.copy_aside(path)?,
+            _ => {}
         }
-        // This fails, as it should, on a folder that still holds something.
-        let folders = Path::new(path).ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
-        folders.for_each(|folder| _ = fs::remove_dir(self.out.join(folder)));
-        Ok(())
+        self.out.remove(path)
     }
 
-    fn move_aside(&self, path: &str) -> io::Result<()> {
-        let Some(aside) = &self.aside else { return Ok(()) };
-        // Copied, since `out/` may lie on another disk.
-        store::replace_file(aside.join(path), fs::read(self.out.join(path))?)?;
+    /// It is copied and not moved, since `out/` may lie on another disk.
+    fn copy_aside(&self, path: &str) -> Result<()> {
+        let Some(aside) = self.aside.as_ref().map(|aside| aside.join(path)) else { return Ok(()) };
+        let bytes = fs::read(self.out.dir.join(path)).map_err(self.out.failure(path))?;
+        store::replace_file(&aside, bytes).map_err(|error| Error::io(&aside, error))?;
         lock(&self.set_aside).push(path.to_owned());
-        fs::remove_file(self.out.join(path))
-    }
-
-    fn digest_on_disk(&self, path: &str) -> io::Result<Option<Digest>> {
-        match fs::read(self.out.join(path)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            read => read.map(|bytes| Some(Digest::of(&bytes))),
-        }
+        Ok(())
     }
 }
 

@@ -2,11 +2,12 @@
 
 use super::{manifest::FORMAT, pretty};
 use crate::engine::Bytes;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use stages::dnd::lane::{Record, Records, Rejected};
+use stages::dnd::lane::{Fields, Gap, Record, Records, Rejected};
 
 /// One lane's findings in one session. `F` is the lane's fields.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SessionFile<F> {
     /// The version of this layout.
     pub format: u32,
@@ -20,21 +21,15 @@ pub struct SessionFile<F> {
     pub records: Vec<Record<F>>,
     /// What was reported and not kept, each with its reason.
     pub rejected: Vec<Rejected<F>>,
+    /// The lines whose records are missing, because the model's replies about them were of no use.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<Gap>,
 }
 
-impl<F: Serialize> SessionFile<F> {
-    pub(crate) fn new(session: &str, lane: &str, extractor: &str, Records { records, rejected }: Records<F>) -> Self {
-        Self {
-            format: FORMAT,
-            session: session.into(),
-            lane: lane.into(),
-            extractor: extractor.into(),
-            records,
-            rejected,
-        }
-    }
-
-    pub(crate) fn to_bytes(&self) -> anyhow::Result<Bytes> {
-        pretty(self).map(Bytes)
+impl SessionFile<Fields> {
+    pub(crate) fn bytes(session: &str, lane: &str, extractor: &str, records: &Records) -> anyhow::Result<Bytes> {
+        let (session, lane, extractor) = (session.into(), lane.into(), extractor.into());
+        let Records { records, rejected, gaps } = records.clone();
+        pretty(&Self { format: FORMAT, session, lane, extractor, records, rejected, gaps }).map(Bytes)
     }
 }

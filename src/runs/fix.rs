@@ -1,16 +1,18 @@
 //! Making a correction: try it in a dry walk, write it with its anchor, and bring `out/` up to date.
 
-use super::{RunOptions, Snapshot, rehearsal::walk_dry};
+use super::{PublishedRun, RunOptions, dry_run::walk_dry};
 use crate::{
     Campaign, Error, Result,
     campaign::{Corrections, Entry, Standing},
     model::{Environment, Limits, Models},
     pipeline::{Job, Selection},
-    publish::{LinkedFile, Manifest},
+    publish::Manifest,
 };
-use serde::de::IgnoredAny;
 use stages::{
-    dnd::link::{Subject, is_named},
+    dnd::{
+        lane::Lane,
+        link::{Subject, is_named},
+    },
     names::bare_key,
 };
 use std::sync::{
@@ -29,10 +31,12 @@ pub struct Fixed {
 }
 
 /// The last run's state, with the store held so that no other `fix` comes between.
-struct Desk<'a> {
+struct Fixing<'a> {
     campaign: &'a Campaign,
     store: Arc<Store>,
     published: Manifest,
+    /// Each lane that lists subjects, with them.
+    subjects: Vec<(Arc<Lane>, Vec<Subject>)>,
     selection: Selection,
 }
 
@@ -40,15 +44,15 @@ impl Campaign {
     /// Adds `entry` to the corrections if it applies and is valid; otherwise changes nothing.
     /// A hidden NPC or item is hidden in every session, unless `only_here`.
     pub(crate) fn fix(&self, mut entry: Entry, only_here: bool, waiting: impl FnOnce(&str)) -> Result<Fixed> {
-        let desk = Desk::open(self, waiting)?;
-        desk.resolve(&mut entry)?;
+        let fixing = Fixing::open(self, waiting)?;
+        fixing.resolve(&mut entry)?;
         entry.check().map_err(|(_, message, remedy)| Error::usage(message).hinting(remedy))?;
-        desk.check_names(&mut entry)?;
-        let (tried, is_free) = desk.rehearse(self.corrections_with(Some(&entry))?)?;
+        fixing.check_names(&mut entry)?;
+        let (tried, is_free) = fixing.dry_run(self.corrections_with(Some(&entry))?)?;
 
         let key = entry.key();
         let files = tried.sessions.iter().flat_map(|session| session.lanes.iter().map(move |file| (session, file)));
-        let mut outcomes = files.filter_map(|(at, (lane, file))| Some((at, lane, file.found.corrections.get(&key)?)));
+        let mut outcomes = files.filter_map(|(at, (lane, file))| Some((at, lane, file.summary.corrections.get(&key)?)));
         let (session, lane, outcome) = outcomes.next().ok_or_else(|| fits_nothing(&entry))?;
         if let Some(problem) = &outcome.problem {
             return Err(Error::usage(format!("cannot {entry}: {problem}")).hinting("nothing was changed"));
@@ -60,7 +64,7 @@ impl Campaign {
             (entry.session, entry.lane) = (Some(session.id.clone()), Some(lane.clone()));
             entry.anchor.clone_from(&outcome.anchor);
             if entry.hide.is_some() && !only_here {
-                entry.everywhere = desk.names_of(lane, |subject| subject.holds(&id))?;
+                entry.everywhere = fixing.names_of(lane, |subject| subject.holds(&id));
             }
         }
         entry.units.clear();
@@ -69,12 +73,12 @@ impl Campaign {
             self.append_correction(&entry)?;
         }
         let record = if is_new { added_id(&entry) } else { outcome.record.clone() };
-        Ok(Fixed { entry, record, report: desk.update(is_free)? })
+        Ok(Fixed { entry, record, report: fixing.update(is_free)? })
     }
 
     /// Removes a correction: by its number, else the last that is about this id or name, else the last of all.
     pub(crate) fn undo_fix(&self, which: Option<&str>, waiting: impl FnOnce(&str)) -> Result<Fixed> {
-        let desk = self.report(None).is_ok().then(|| Desk::open(self, waiting)).transpose()?;
+        let fixing = self.report(None).is_ok().then(|| Fixing::open(self, waiting)).transpose()?;
         let mut entries = self.corrections()?.entries;
         let is_meant = |(at, entry): &(usize, &Entry)| {
             let (verb, object) = entry.head();
@@ -93,11 +97,11 @@ impl Campaign {
             .hinting("`notarius fix list` shows them with their numbers")
         })?;
         self.remove_correction(at)?;
-        let update = |desk: Desk| {
-            let (_, is_free) = desk.rehearse(self.corrections()?)?;
-            desk.update(is_free)
+        let update = |fixing: Fixing| {
+            let (_, is_free) = fixing.dry_run(self.corrections()?)?;
+            fixing.update(is_free)
         };
-        Ok(Fixed { entry: entries.remove(at), record: None, report: desk.map(update).transpose()?.flatten() })
+        Ok(Fixed { entry: entries.remove(at), record: None, report: fixing.map(update).transpose()?.flatten() })
     }
 
     /// Every correction, and whether `out/` shows it.
@@ -108,25 +112,25 @@ impl Campaign {
     }
 }
 
-impl<'a> Desk<'a> {
+impl<'a> Fixing<'a> {
     fn open(campaign: &'a Campaign, waiting: impl FnOnce(&str)) -> Result<Self> {
         campaign.report(None)?;
         let store = Arc::new(Store::open(&campaign.store_dir(), waiting)?);
-        let numbers = campaign.run_numbers()?;
-        let finished =
-            numbers.iter().rev().filter_map(|&run| campaign.report(Some(run)).ok()).find(|it| it.manifest.is_some());
-        let published = Snapshot::of(&store, &finished.map_or_else(|| campaign.report(None), Ok)?)?.manifest;
-
+        let run = PublishedRun::of(campaign, &store, campaign.published_report(None)?)?;
+        let listing = run.lanes().iter().filter(|lane| lane.subjects().is_some());
+        let subjects = listing
+            .map(|lane| Ok((lane.clone(), run.linked(&lane.name)?.map(|file| file.records).unwrap_or_default())));
+        let (subjects, published) = (subjects.collect::<Result<_>>()?, run.manifest);
         // The last run may have had `--model`, and its records are the ones being corrected.
         let choices = [None].into_iter().chain(campaign.settings.extractors().map(|model| Some(model.to_owned())));
         let selection = choices.map(|model| Selection { model, ..Selection::default() }).find(|selection| {
             Job::outline(campaign, selection).is_ok_and(|job| Manifest::models(&job.policies) == published.models)
         });
-        Ok(Self { campaign, store, published, selection: selection.unwrap_or_default() })
+        Ok(Self { campaign, store, published, subjects, selection: selection.unwrap_or_default() })
     }
 
     /// What a run with `corrections` would publish, and whether it would need no model.
-    fn rehearse(&self, corrections: Corrections) -> Result<(Manifest, bool)> {
+    fn dry_run(&self, corrections: Corrections) -> Result<(Manifest, bool)> {
         let job = Arc::new(Job::correcting(self.campaign, &self.selection, corrections)?);
         let models = Models::new(self.store.journal().clone(), Limits::default(), Environment::of_user());
         let asks = Arc::new(AtomicBool::new(false));
@@ -145,10 +149,10 @@ impl<'a> Desk<'a> {
 
     /// An NPC or item may be given by its name, its linked id or a record's id. Puts in what the fix needs.
     fn resolve(&self, entry: &mut Entry) -> Result<()> {
-        let (npcs, items) = (self.subjects("npcs")?, self.subjects("items")?);
-        let subjects = || npcs.iter().chain(&items);
+        let subjects = || self.subjects.iter().flat_map(|(_, all)| all);
+        let people = || self.subjects.iter().filter(|(lane, _)| are_people(lane)).flat_map(|(_, all)| all);
         let with_id = |id: &str| subjects().find(|subject| subject.id == id || subject.holds(id));
-        if let Some(npc) = entry.merge.as_deref().and_then(with_id).filter(|it| npcs.iter().any(|npc| npc.id == it.id))
+        if let Some(npc) = entry.merge.as_deref().and_then(with_id).filter(|it| people().any(|npc| npc.id == it.id))
             && let [only] = &npc.appearances[..]
             && !is_named(&npc.name)
         {
@@ -191,14 +195,14 @@ impl<'a> Desk<'a> {
         let hidden = entry.hide.iter().filter(|_| entry.target().is_none());
         let names: Vec<_> = entry.merge.iter().chain(&entry.into).chain(hidden).cloned().collect();
         let Some(first) = names.first() else { return Ok(()) };
-        let lanes = [("npcs", self.subjects("npcs")?), ("items", self.subjects("items")?)];
-        let knows = |subjects: &[Subject<_>], name: &str| subjects.iter().any(|subject| subject.is_called(name));
+        let lanes = &self.subjects;
+        let knows = |subjects: &[Subject], name: &str| subjects.iter().any(|subject| subject.is_called(name));
         if let Some((lane, _)) = lanes.iter().find(|(_, all)| names.iter().all(|name| knows(all, name))) {
-            entry.lane = Some((*lane).to_owned());
+            entry.lane = Some(lane.name.clone());
             if entry.hide.is_some() {
-                let is_own = |subject: &Subject<_>| bare_key(&subject.name) == bare_key(first);
-                let by_alias = self.names_of(lane, |subject| subject.is_called(first))?;
-                entry.everywhere = self.names_of(lane, is_own)?.or(by_alias);
+                let is_own = |subject: &Subject| bare_key(&subject.name) == bare_key(first);
+                let by_alias = self.names_of(&lane.name, |subject| subject.is_called(first));
+                entry.everywhere = self.names_of(&lane.name, is_own).or(by_alias);
             }
             return Ok(());
         }
@@ -210,18 +214,17 @@ impl<'a> Desk<'a> {
     }
 
     /// The names of the one `meant`, without mere descriptions; `None` for someone who has only those.
-    fn names_of(&self, lane: &str, meant: impl Fn(&Subject<IgnoredAny>) -> bool) -> Result<Option<Vec<String>>> {
-        let mut meant: Vec<_> = self.subjects(lane)?.into_iter().filter(meant).collect();
-        let has_name = |it: &Subject<_>| lane == "items" || is_named(&it.name) || it.appearances.len() > 1;
-        let subject = meant.pop().filter(|it| meant.is_empty() && has_name(it));
-        Ok(subject.map(|it| [it.name].into_iter().chain(it.aliases.into_iter().filter(|it| is_named(it))).collect()))
+    fn names_of(&self, lane: &str, meant: impl Fn(&Subject) -> bool) -> Option<Vec<String>> {
+        let (lane, all) = self.subjects.iter().find(|(known, _)| known.name == lane)?;
+        let mut meant = all.iter().filter(|subject| meant(subject));
+        let has_name = |it: &&Subject| !are_people(lane) || is_named(&it.name) || it.appearances.len() > 1;
+        let subject = meant.next().filter(|_| meant.next().is_none()).filter(has_name)?;
+        Some([&subject.name].into_iter().chain(subject.aliases.iter().filter(|it| is_named(it))).cloned().collect())
     }
+}
 
-    fn subjects(&self, lane: &str) -> Result<Vec<Subject<IgnoredAny>>> {
-        let Some(file) = self.published.campaign.get(lane) else { return Ok(Vec::new()) };
-        let file: LinkedFile<_> = serde_json::from_slice(&self.store.blob(file.digest)?).map_err(Error::failed)?;
-        Ok(file.records)
-    }
+fn are_people(lane: &Lane) -> bool {
+    lane.subjects().is_some_and(|subjects| subjects.are_people)
 }
 
 fn fits_nothing(entry: &Entry) -> Error {

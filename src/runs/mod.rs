@@ -1,34 +1,56 @@
 //! Running a campaign, and the history of its runs.
 
+mod dry_run;
 mod fix;
 mod notices;
+mod published;
 mod reasons;
-mod rehearsal;
 mod report;
 mod run;
-mod snapshot;
 mod upkeep;
 
+pub use dry_run::{Open, dry_run};
 pub use fix::Fixed;
+pub use published::PublishedRun;
 pub use reasons::policy_changes;
-pub use rehearsal::{Open, rehearse};
 pub use report::{FailedWork, LaneTotal, Rerun, RunReport, SessionRow, StageRow, Status};
 pub use run::{Event, Progress, RunOptions};
-pub use snapshot::Snapshot;
 pub use upkeep::{Collected, collect_garbage};
 
 use crate::{
     Campaign, Error, Result,
-    pipeline::{Job, Policy, Selection},
-    publish::{SessionFile, session_path},
+    pipeline::{Job, Selection},
+    publish::{Policy, SessionFile, session_path},
 };
 use serde::de::DeserializeOwned;
+use stages::dnd::lane::LaneRecord;
 use std::fs;
 use store::{History, Store};
 
 impl Campaign {
-    /// One lane's records in one session, as the last run published them. `F` is the lane's fields.
-    pub fn records<F: DeserializeOwned>(&self, session: &str, lane: &str) -> Result<SessionFile<F>> {
+    /// One session's records of the built-in lane whose type is `F`, as the last run published them.
+    ///
+    /// The type chooses the lane, so there is no asking one lane for another's records:
+    ///
+    /// ```compile_fail
+    /// # let campaign = notarius::Campaign::open(".").unwrap();
+    /// campaign.records::<notarius::records::SpellCast>("s01", "npcs");
+    /// ```
+    pub fn records<F: LaneRecord>(&self, session: &str) -> Result<SessionFile<F>> {
+        self.read_lane(session, F::LANE)
+    }
+
+    /// One session's records of a lane that the settings declare. `F` is a type of yours for its fields.
+    pub fn declared_records<F: DeserializeOwned>(&self, session: &str, lane: &str) -> Result<SessionFile<F>> {
+        let lanes = self.lanes()?;
+        let mut declared = lanes.iter().filter(|lane| lane.is_declared).map(|lane| lane.name.as_str());
+        match declared.clone().any(|name| name == lane) {
+            true => self.read_lane(session, lane),
+            false => Err(Error::unknown("declared lane", lane, &mut declared)),
+        }
+    }
+
+    fn read_lane<F: DeserializeOwned>(&self, session: &str, lane: &str) -> Result<SessionFile<F>> {
         let path = self.out_dir().join(session_path(session, lane));
         let bytes = fs::read(&path).map_err(|error| Error::io(&path, error).hinting("run the campaign first"))?;
         serde_json::from_slice(&bytes).map_err(|error| Error::failed(format!("{}: {error}", path.display())))

@@ -1,22 +1,22 @@
 //! Root causes in a user's words. `run`, `plan`, `explain` and `diff` all say them this way.
 
 use crate::{
-    Campaign,
-    campaign::natural_key,
+    campaign::{Campaign, natural_key},
     engine::{Cause, Tally},
-    pipeline::Policy,
+    pipeline::{Job, LanePart, Root, Roots},
+    publish::Policy,
 };
 use serde_json::Value;
-use std::{
-    cell::OnceCell,
-    collections::{BTreeMap, BTreeSet},
-};
+use std::collections::{BTreeMap, BTreeSet};
 use store::Digest;
 
 /// The sentence for each cause of one walk. Like causes in several sessions or lanes share one.
 pub struct Reasons<'a> {
     reruns: BTreeMap<&'a Cause, String>,
     undone: BTreeMap<&'a Cause, String>,
+    /// The causes that are a change of model, and those that come with one and are no second change.
+    of_model: BTreeSet<&'a Cause>,
+    with_model: BTreeSet<&'a Cause>,
 }
 
 /// A sentence around its subject, so that sentences which differ only in that can be merged.
@@ -47,10 +47,10 @@ struct Wording<'a> {
     run: u64,
     policies: &'a [Policy],
     details: Option<&'a BTreeMap<Cause, String>>,
+    roots: Roots,
     /// The changes of party, by session.
-    parties: BTreeMap<&'a str, &'a Cause>,
-    /// Read only if a policy changed, or a lane has no earlier nodes.
-    last_policies: OnceCell<Vec<Policy>>,
+    parties: BTreeMap<String, &'a Cause>,
+    last_policies: Vec<Policy>,
 }
 
 const CATALOG_CHANGED: &str = "the spell catalog changed";
@@ -61,42 +61,54 @@ const MOST_EDITS_NAMED: usize = 6;
 const RUNS_SEARCHED: usize = 30;
 
 impl<'a> Reasons<'a> {
-    /// For a walk under `policies` that is, or would be, run number `run`.
-    pub fn new(campaign: &Campaign, run: u64, policies: &[Policy], tally: &'a Tally) -> Self {
+    /// For a walk of `job` that is, or would be, run number `run`.
+    pub fn new(campaign: &Campaign, run: u64, job: &Job, tally: &'a Tally) -> Self {
         let reruns: BTreeSet<_> = tally.reruns.keys().flat_map(|causes| causes.iter()).collect();
+        let all = || reruns.iter().copied().chain(&tally.recalled);
+        // What is gone is known only to the last run. With no cause at all, its report need not be read.
+        let last = all().next().and_then(|_| campaign.reports_before(run).next()).unwrap_or_default();
+        let sessions = job.sessions.iter().map(|job| job.session.id.as_str());
+        let policies = job.sessions.iter().flat_map(|job| job.work.policies.iter()).chain(&last.policies);
+        let lanes: BTreeSet<_> = policies.map(Policy::lane).collect();
+        let roots = Roots::of(sessions.chain(last.sessions.iter().map(|row| &*row.session)), lanes.iter().copied());
+
+        let root = |cause: &Cause| match cause {
+            Cause::Changed { input, .. } | Cause::Removed { input } => roots.get(input),
+            _ => None,
+        };
         let inputs: BTreeSet<_> = reruns.iter().filter_map(|cause| changed_input(cause)).collect();
         let undone = tally.recalled.iter().filter(|cause| match cause {
             // A root may also be missing because a run was told to leave its lane out.
-            Cause::Removed { input } => input.starts_with("corrections:") && !reruns.contains(cause),
+            Cause::Removed { .. } => matches!(root(cause), Some(Root::Corrections(_))) && !reruns.contains(cause),
             _ => changed_input(cause).is_some_and(|name| !inputs.contains(name)),
         });
+        let undone: Vec<_> = undone.collect();
+        let changed = || all().filter(|cause| changed_input(cause).is_some());
+        let parties = changed().filter_map(|cause| match root(cause)? {
+            Root::Party(session) => Some((session.clone(), cause)),
+            _ => None,
+        });
+        let of_model = changed().filter(|cause| root(cause) == Some(&Root::Model)).collect();
+        // A model has a prompt and the built-in rules have none.
+        let is_prompt = |cause| matches!(root(cause), Some(Root::Lane(_, LanePart::Prompt | LanePart::ResponseSchema)));
+        let with_model = all().filter(|cause| matches!(cause, Cause::Changed { was: None, .. }) && is_prompt(cause));
+        let (parties, with_model) = (parties.collect(), with_model.collect());
+
         let is_brief = tally.details.values().collect::<BTreeSet<_>>().len() <= MOST_EDITS_NAMED;
-        let changed = reruns.iter().copied().chain(&tally.recalled);
-        let parties = changed.filter_map(|cause| Some((changed_input(cause)?.strip_prefix("party:")?, cause)));
-        let wording = Wording {
-            campaign,
-            run,
-            policies,
-            details: is_brief.then_some(&tally.details),
-            parties: parties.collect(),
-            last_policies: OnceCell::new(),
-        };
+        let (policies, details) = (&job.policies, is_brief.then_some(&tally.details));
+        let wording = Wording { campaign, run, policies, details, roots, parties, last_policies: last.policies };
         let worded = |causes: Vec<&'a Cause>| {
             let phrases: Vec<_> = causes.iter().map(|cause| wording.phrase(cause)).collect();
             causes.into_iter().zip(sentences(&phrases)).collect()
         };
-        Self { undone: worded(undone.collect()), reruns: worded(reruns.into_iter().collect()) }
+        Self { undone: worded(undone), reruns: worded(reruns.into_iter().collect()), of_model, with_model }
     }
 
     /// Why the nodes with these causes ran.
     pub fn why(&self, causes: &[Cause]) -> Vec<String> {
-        let is_new_model = causes.iter().any(|cause| changed_input(cause) == Some("model"));
-        // A model has a prompt and the built-in rules have none, which is no second change.
-        let comes_with_model = |cause: &Cause| {
-            matches!(cause, Cause::Changed { input, was: None, .. }
-                if is_new_model && (input.ends_with(".prompt") || input.ends_with(".response_schema")))
-        };
-        distinct(causes.iter().filter(|cause| !comes_with_model(cause)).map(|cause| &self.reruns[cause]))
+        let is_new_model = causes.iter().any(|cause| self.of_model.contains(cause));
+        let told = causes.iter().filter(|cause| !(is_new_model && self.with_model.contains(cause)));
+        distinct(told.map(|cause| &self.reruns[cause]))
     }
 
     /// The changes for which nothing had to run.
@@ -113,7 +125,7 @@ pub fn policy_changes(was: &[Policy], now: &[Policy]) -> Vec<String> {
     let (lanes_before, lanes_now): (BTreeSet<_>, BTreeSet<_>) = (lanes(&was), lanes(&now));
     let changed = now.iter().filter_map(|(name, now)| {
         let was = was.get(name).filter(|was| was.fingerprint != now.fingerprint)?;
-        Some(policy_phrase(name, Some([was, now])))
+        Some(policy_phrase(now.lane(), now.short_name(), Some([was, now])))
     });
     let added = lanes_now.difference(&lanes_before).map(|lane| new_lane(lane));
     let removed = lanes_before.difference(&lanes_now).map(|lane| lost_lane(lane));
@@ -132,12 +144,15 @@ impl Wording<'_> {
                 [session] => {
                     Phrase { frame: Frame::Session("new, not run before".into()), subject: session.to_string() }
                 }
-                [_, lane, ..] => self.unseen_lane(lane),
+                [_, group, ..] => match self.roots.lane_of_group(group) {
+                    Some(lane) => self.unseen_lane(lane),
+                    None => self.phrase(&Cause::Unfinished),
+                },
             },
             Cause::Changed { input, was, now } => {
                 self.change(input, *was, *now, self.details.and_then(|details| details.get(cause)))
             }
-            Cause::Removed { input } => removal(input),
+            Cause::Removed { input } => self.removal(input),
             Cause::Unfinished => whole("an earlier run failed here, was stopped, or left this out"),
             Cause::Evicted => whole("the store no longer had the result"),
         }
@@ -145,41 +160,57 @@ impl Wording<'_> {
 
     fn change(&self, input: &str, was: Option<Digest>, now: Digest, detail: Option<&String>) -> Phrase {
         let rest = detail.map(|detail| format!(": {detail}")).unwrap_or_default();
-        if let Some((what, session)) = input.split_once(':') {
-            let frame = match what {
-                "transcript" => Frame::Session(detail.map_or("the transcript changed", String::as_str).into()),
-                // The party's players are speaker labels too.
-                "speakers" if let Some(party) = self.parties.get(session) => return self.phrase(party),
-                "speakers" => Frame::InSession { words: "the speaker settings changed".into(), rest },
-                _ => Frame::InSession { words: format!("the {what} changed"), rest },
-            };
-            return Phrase { frame, subject: session.into() };
+        let in_session = |what: &str, session: &String| Phrase {
+            frame: Frame::InSession { words: format!("the {what} changed"), rest: rest.clone() },
+            subject: session.clone(),
+        };
+        let policy = |lane: &str, short: &str| {
+            // Every lane's model is a root of the same name.
+            let is_meant = |policy: &Policy| policy.short_name() == short && (lane.is_empty() || policy.lane() == lane);
+            policy_phrase(lane, short, self.policy_pair(is_meant, was, now).as_ref().map(<[_; 2]>::each_ref))
+        };
+        match self.roots.get(input) {
+            Some(Root::Transcript(session) | Root::Session(session)) => Phrase {
+                frame: Frame::Session(detail.map_or("the transcript changed", String::as_str).into()),
+                subject: session.clone(),
+            },
+            // The party's players are speaker labels too.
+            Some(Root::Speakers(session)) if let Some(party) = self.parties.get(session) => self.phrase(party),
+            Some(Root::Speakers(session)) => in_session("speaker settings", session),
+            Some(Root::Party(session)) => in_session("party", session),
+            Some(Root::Corrections(Some(session))) => in_session("corrections", session),
+            Some(Root::Code) => whole("a new build of Notarius"),
+            Some(Root::Replies) => whole("stored replies were replaced, or the shared cache changed"),
+            Some(Root::Chunks) => whole("the [chunks] settings changed"),
+            Some(Root::Lane(lane, _)) if was.is_none() => self.unseen_lane(lane),
+            Some(Root::Lane(_, LanePart::Catalog)) => whole(format!("{CATALOG_CHANGED}{rest}")),
+            Some(Root::Lane(lane, part)) => policy(lane, part.word()),
+            Some(Root::Model) => policy("", "model"),
+            Some(Root::Glossary | Root::Corrections(None)) | None => whole(format!("the {input} changed{rest}")),
         }
-        match input {
-            "code" => whole("a new build of Notarius"),
-            "answers" | "reply" => whole("stored replies were replaced, or the shared cache changed"),
-            "chunks" => whole("the [chunks] settings changed"),
-            _ if let (Some(lane), None) = (lane_of(input), was) => self.unseen_lane(lane),
-            "spells.catalog" => whole(format!("{CATALOG_CHANGED}{rest}")),
-            _ if input == "model" || lane_of(input).is_some() => {
-                // Every lane's model is a root of the same name.
-                let is_named = |name: &str| name == input || name.split_once('.').is_some_and(|(_, end)| end == input);
-                policy_phrase(input, self.policy_pair(is_named, was, now).as_ref().map(<[_; 2]>::each_ref))
-            }
-            _ => whole(format!("the {input} changed{rest}")),
+    }
+
+    /// What is gone is a session's output, which bears the session's name, unless it is a root.
+    fn removal(&self, input: &str) -> Phrase {
+        match self.roots.get(input) {
+            Some(Root::Corrections(Some(session))) => Phrase {
+                frame: Frame::InSession { words: "the corrections changed".into(), rest: String::new() },
+                subject: session.clone(),
+            },
+            Some(Root::Lane(lane, _)) => lost_lane(lane),
+            _ => match self.roots.lane_of_group(input) {
+                Some(lane) => lost_lane(lane),
+                None => Phrase { frame: Frame::Session("removed".into()), subject: input.into() },
+            },
         }
     }
 
     /// A lane that has no nodes in a session is new only if the last run's settings lacked it.
     fn unseen_lane(&self, lane: &str) -> Phrase {
-        match self.last_policies().iter().any(|policy| policy.lane() == lane) {
+        match self.last_policies.iter().any(|policy| policy.lane() == lane) {
             true => self.phrase(&Cause::Unfinished),
             false => new_lane(lane),
         }
-    }
-
-    fn last_policies(&self) -> &[Policy] {
-        self.last_policies.get_or_init(|| self.earlier_policies().next().unwrap_or_default())
     }
 
     fn earlier_policies(&self) -> impl Iterator<Item = Vec<Policy>> {
@@ -187,25 +218,12 @@ impl Wording<'_> {
     }
 
     /// The policy as it was and as it is.
-    fn policy_pair(&self, is_named: impl Fn(&str) -> bool, was: Option<Digest>, now: Digest) -> Option<[Policy; 2]> {
-        let find = |policies: &[Policy], root| {
-            policies.iter().find(|policy| is_named(&policy.name) && policy.lists(root)).cloned()
-        };
+    fn policy_pair(&self, is_meant: impl Fn(&Policy) -> bool, was: Option<Digest>, now: Digest) -> Option<[Policy; 2]> {
+        let find =
+            |policies: &[Policy], root| policies.iter().find(|policy| is_meant(policy) && policy.lists(root)).cloned();
         let (was, now) = (was?, find(self.policies, now)?);
         let further_back = || self.earlier_policies().take(RUNS_SEARCHED).find_map(|policies| find(&policies, was));
-        Some([find(self.last_policies(), was).or_else(further_back)?, now])
-    }
-}
-
-/// What is gone is a session's file, which bears the session's name, unless it is a root.
-fn removal(input: &str) -> Phrase {
-    match (input.strip_prefix("corrections:"), lane_of(input)) {
-        (Some(session), _) => Phrase {
-            frame: Frame::InSession { words: "the corrections changed".into(), rest: String::new() },
-            subject: session.into(),
-        },
-        (_, Some(lane)) => lost_lane(lane),
-        _ => Phrase { frame: Frame::Session("removed".into()), subject: input.into() },
+        Some([find(&self.last_policies, was).or_else(further_back)?, now])
     }
 }
 
@@ -217,16 +235,8 @@ fn lost_lane(lane: &str) -> Phrase {
     whole(format!("the lane {lane} was switched off or removed"))
 }
 
-/// The lane whose root `input` is, if any.
-fn lane_of(input: &str) -> Option<&str> {
-    const ROOTS: [&str; 9] =
-        ["catalog", "chunker", "extract", "fields", "mapping", "normalize", "prompt", "response_schema", "validate"];
-    input.split_once('.').filter(|(_, root)| ROOTS.contains(root)).map(|(lane, _)| lane)
-}
-
 /// `pair` is the policy as it was and as it is, if both are known.
-fn policy_phrase(name: &str, pair: Option<[&Policy; 2]>) -> Phrase {
-    let (lane, policy) = name.split_once('.').unwrap_or(("", name));
+fn policy_phrase(lane: &str, policy: &str, pair: Option<[&Policy; 2]>) -> Phrase {
     let rest = match (policy, pair) {
         ("model", Some([was, now])) if was.value != now.value => {
             return whole(format!("the model went from {} to {}", was.value, now.value));

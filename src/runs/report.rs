@@ -4,8 +4,8 @@ use super::reasons::Reasons;
 use crate::{
     Campaign, Standing,
     engine::{Bill, Cause, Cells, Counts, Graph, Step, Tally},
-    pipeline::{Job, Policy},
-    publish::Manifest,
+    pipeline::Job,
+    publish::{FileSummary, Manifest, Policy},
 };
 use serde::{Deserialize, Serialize};
 use std::{
@@ -121,6 +121,9 @@ pub struct LaneTotal {
     pub lane: String,
     /// Kept.
     pub found: usize,
+    /// Those of the kept that their lines do not bear out.
+    #[serde(default)]
+    pub unconfirmed: usize,
     /// Not kept.
     pub rejected: usize,
 }
@@ -141,7 +144,7 @@ pub struct FailedWork {
 impl RunReport {
     /// Fills in all that the engine counted in a walk of `job`. `self.run` says which runs are earlier.
     pub(crate) fn count(&mut self, campaign: &Campaign, job: &Job, tally: &Tally) {
-        let (graph, total): (_, Counts) = (&job.graph, tally.counts.values().copied().sum());
+        let (graph, total): (_, Counts) = (&job.steps.graph, tally.counts.values().copied().sum());
         (self.model_calls, self.spent, self.saved) = (total.spent.calls, total.spent, total.saved);
         self.stages = stage_rows(graph, &tally.counts);
         self.sessions =
@@ -150,7 +153,7 @@ impl RunReport {
         self.steps =
             steps.map(|(step, counts)| (graph.info(step).name.to_string(), [counts.nodes, counts.hits])).collect();
 
-        let reasons = Reasons::new(campaign, self.run, &job.policies, tally);
+        let reasons = Reasons::new(campaign, self.run, job, tally);
         let mut alike = BTreeMap::<_, (BTreeSet<_>, Cells)>::new();
         for (causes, cells) in &tally.reruns {
             let (all_causes, all_cells) = alike.entry(reasons.why(causes)).or_default();
@@ -185,10 +188,11 @@ impl RunReport {
         let mut lanes: Vec<_> = graph.steps().filter_map(|step| graph.info(step).lane.as_ref()).collect();
         lanes.dedup();
         let totals = lanes.into_iter().filter_map(|lane| {
-            let files = manifest.sessions.iter().filter_map(|session| session.lanes.get(lane));
-            let counts = files.map(|file| (file.found.records, file.found.rejected));
-            let (found, rejected) = counts.reduce(|a, b| (a.0 + b.0, a.1 + b.1))?;
-            Some(LaneTotal { lane: lane.clone(), found, rejected })
+            let files = || manifest.sessions.iter().filter_map(|session| Some(&session.lanes.get(lane)?.summary));
+            let sum = |count: fn(&FileSummary) -> usize| files().map(count).sum();
+            let (found, unconfirmed, rejected) =
+                (sum(|it| it.records), sum(|it| it.unconfirmed), sum(|it| it.rejected));
+            files().next().map(|_| LaneTotal { lane: lane.clone(), found, unconfirmed, rejected })
         });
         self.records = totals.collect();
     }

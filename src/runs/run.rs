@@ -104,18 +104,20 @@ pub(crate) fn recovering<T>(store: &Store, work: impl Fn() -> store::Result<T>) 
     }
 }
 
-/// The engine for one walk of `job`, with `models` tied to the job's shared cache.
+/// The engine for one walk of `job`, with `models` tied to the job's shared cache. With no way of being
+/// `cancelled`, the walk is a dry one.
 pub(crate) fn engine(
     store: &Arc<Store>,
     job: &Job,
     models: &Models,
-    dry: bool,
-    cancelled: &Arc<AtomicBool>,
+    services: &Arc<Services>,
+    cancelled: Option<&Arc<AtomicBool>>,
 ) -> store::Result<Engine> {
     let authority = job.remote.as_ref().map(|remote| models.share_through(remote, store.dir())).transpose()?;
     let code = env!("NOTARIUS_CODE_DIGEST").to_owned();
-    let options = engine::Options { code, authority, dry, cancelled: cancelled.clone() };
-    Engine::over(store.clone(), job.graph.clone(), options)
+    let (dry, cancelled) = (cancelled.is_none(), cancelled.cloned().unwrap_or_default());
+    let options = engine::Options { code, authority, service: Some(services.clone()), dry, cancelled };
+    Engine::over(store.clone(), job.steps.graph.clone(), options)
 }
 
 struct Run<'a> {
@@ -133,9 +135,9 @@ impl Run<'_> {
     /// The outer error is the store's, which may be worth another attempt.
     fn attempt(&self) -> store::Result<Result<RunReport>> {
         let Self { campaign, job, store, models, .. } = *self;
-        let engine = engine(store, job, models, false, &self.options.cancelled)?;
-        let publisher = Publisher::new(campaign, store.clone(), Some(self.blank.run));
-        let services = Arc::new(Services::new(Box::new(Live::new(models, job.sessions.len())), publisher));
+        let publisher = Publisher::new(campaign.out_dir(), store.clone(), Some(self.blank.run));
+        let services = Arc::new(Services::new(Box::new(Live::new(models, job)), publisher));
+        let engine = engine(store, job, models, &services, Some(&self.options.cancelled))?;
         let walked = thread::scope(|threads| {
             let (_done, walking) = mpsc::channel::<()>();
             threads.spawn(|| self.watch(walking, &engine, &services));
@@ -145,7 +147,7 @@ impl Run<'_> {
         let mut report = self.counted(&walked.tally);
         let manifest = walked.output;
         report.unapplied_corrections = job.corrections.unapplied(&manifest);
-        report.count_records(&job.graph, &manifest);
+        report.count_records(&job.steps.graph, &manifest);
         report.trace = Some(walked.trace);
         let stopped = models.stopped().is_some() || self.options.cancelled.load(Ordering::Relaxed);
         let is_whole = report.failures.is_empty() && report.stages.iter().all(|row| row.counts.failed == 0);
@@ -168,7 +170,7 @@ impl Run<'_> {
     /// Until `walking` closes: passes on an interrupt, reports progress, and keeps the history current.
     fn watch(&self, walking: mpsc::Receiver<()>, engine: &Engine, services: &Services) {
         let selected = self.job.sessions.iter().filter(|session| session.is_selected);
-        let total = selected.map(|session| session.menu.recipe.lanes.len()).sum();
+        let total = selected.map(|session| session.work.setup.lanes.len()).sum();
         for tick in (0_u32..).take_while(|_| walking.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout)) {
             if self.options.cancelled.load(Ordering::Relaxed) {
                 self.models.stop("the run was interrupted");

@@ -1,7 +1,7 @@
 //! The last run as people read it: a site, notes or spreadsheets.
 //!
 //! Each format is made from one [`Chronicle`]. For players, [`Secrets`] cuts that down first, so no
-//! format can show what it was never given. A [`Draft`] does all the writing.
+//! format can show what it was never given. A [`FolderUpdate`] does all the writing.
 
 mod chronicle;
 mod file_names;
@@ -11,9 +11,9 @@ mod secrets;
 mod sheets;
 mod site;
 
-use crate::{Campaign, Error, Result, Standing, campaign::CORRECTIONS_FILE, runs::Snapshot};
+use crate::{Campaign, Error, Result, Standing, campaign::CORRECTIONS_FILE, runs::PublishedRun};
 use chronicle::Chronicle;
-use folder::{Changes, Draft, Folder};
+use folder::{Changes, Folder, FolderUpdate};
 use notes::Dialect;
 use secrets::{Secrets, Withheld};
 use serde::{Deserialize, Serialize};
@@ -51,8 +51,8 @@ impl Campaign {
         let folder = Folder::open(self, to)?;
         let store = Store::open(&self.store_dir(), waiting)?;
         let report = self.report(None)?;
-        let snapshot = Snapshot::of(&store, &report)?;
-        let mut chronicle = Chronicle::read(self, &snapshot)?;
+        let run = PublishedRun::of(self, &store, report.clone())?;
+        let mut chronicle = Chronicle::read(self, &run)?;
 
         if !players && folder.is_for_players() && chronicle.has_hidden() {
             return Err(Error::usage(format!(
@@ -74,18 +74,18 @@ impl Campaign {
         let secrets = players.then(|| Secrets::withhold(&mut chronicle, &glossary)).transpose()?;
         chronicle.cross_reference();
 
-        let draft = Draft::new(&folder, format, secrets.as_ref())?;
+        let update = FolderUpdate::new(&folder, format, secrets.as_ref())?;
         match format {
             Format::Site => {
-                site::write(&chronicle, (!players).then(|| site::Runs::of(self, &report)).transpose()?, &draft)?;
+                site::write(&chronicle, (!players).then(|| site::Runs::of(self, &report)).transpose()?, &update)?;
             }
-            Format::Obsidian => notes::write(&chronicle, Dialect::Obsidian, &draft),
-            Format::Markdown => notes::write(&chronicle, Dialect::Plain, &draft),
-            Format::Csv => sheets::write(&chronicle, &draft),
+            Format::Obsidian => notes::write(&chronicle, Dialect::Obsidian, &update),
+            Format::Markdown => notes::write(&chronicle, Dialect::Plain, &update),
+            Format::Csv => sheets::write(&chronicle, &update),
         }
         // The list of files can be large too.
         drop(chronicle);
-        let changes = draft.finish()?;
+        let changes = update.finish()?;
         notices.extend(store.take_notices());
         let withheld = secrets.map(|secrets| secrets.withheld);
         Ok(Shared { format, folder: to.to_owned(), run: report.run, changes, withheld, notices })

@@ -1,40 +1,44 @@
 //! One CSV file for each lane, and one for the transcripts.
 
 use super::{
-    chronicle::{Chronicle, Lane, clock, spoken},
+    chronicle::{Chronicle, clock, spoken},
     file_names::Stems,
-    folder::{Content, Draft},
+    folder::{Content, FolderUpdate},
 };
 use csv::{QuoteStyle, Writer, WriterBuilder};
 use serde_json::Value;
+use stages::dnd::lane::Lane;
 use std::io::{self, Write};
 
 /// The whole of the evidence is in the transcripts' file.
 const MOST_QUOTED: usize = 1000;
 
-pub fn write(chronicle: &Chronicle, draft: &Draft) {
+pub fn write(chronicle: &Chronicle, update: &FolderUpdate) {
     let mut stems = Stems::default();
     let mut path = |name| format!("{}.csv", stems.claim_slug(name));
     for lane in &chronicle.lanes {
-        draft.put(path(&lane.name), Content::Long(&|file| records(chronicle, lane, file)));
+        update.put(path(&lane.name), Content::Long(&|file| records(chronicle, lane, file)));
     }
-    draft.put(path("transcripts"), Content::Long(&|file| transcripts(chronicle, file)));
+    update.put(path("transcripts"), Content::Long(&|file| transcripts(chronicle, file)));
 }
 
 fn records(chronicle: &Chronicle, lane: &Lane, file: &mut dyn Write) -> io::Result<()> {
     const BEFORE: [&str; 2] = ["session", "id"];
     const AFTER: [&str; 5] = ["lines", "time", "evidence", "warnings", "hidden"];
     let after = &AFTER[..if chronicle.is_for_players { 3 } else { AFTER.len() }];
-    let fields = lane.fields.iter().map(|field| match BEFORE.iter().chain(&AFTER).any(|own| own == field) {
-        true => format!("{}_{field}", lane.name),
-        false => field.clone(),
+    let fields = lane.fields.iter().map(|field| &field.name).map(|field| {
+        match BEFORE.iter().chain(&AFTER).any(|own| own == field) {
+            true => format!("{}_{field}", lane.name),
+            false => field.clone(),
+        }
     });
     let mut sheet = sheet(file)?;
     sheet
         .write_record(BEFORE.map(String::from).into_iter().chain(fields).chain(after.iter().map(|&own| own.into())))?;
     for place in chronicle.places(&lane.name) {
         let (session, entry) = (&chronicle.sessions[place.0], chronicle.entry(place));
-        let fields = lane.fields.iter().map(|field| match entry.fields.get(field) {
+        let values = entry.fields.to_json();
+        let fields = lane.fields.iter().map(|field| match values.get(&field.name) {
             Some(Value::Number(number)) => number.to_string(),
             value => text(&value.map(spoken).unwrap_or_default()),
         });

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use std::ops::{Range, RangeInclusive};
 
 /// A run of units, both ends included.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
+#[schemars(rename = "source_ref")]
 pub struct SourceRef {
     pub source_id: String,
     pub start_unit_id: UnitId,

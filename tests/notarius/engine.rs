@@ -18,14 +18,14 @@ impl Bench {
     fn walk(&self, words: &[&str], scale: usize) -> (Result<usize, Blocked>, Vec<[u64; 4]>, Tally) {
         let mut graph = Graph::default();
         let measure = graph.add(None, "measure", &[]);
-        let steps = notarius::engine::Ambient([measure, graph.add(None, "sum", &[measure])]);
+        let steps = vec![measure, graph.add(None, "sum", &[measure])];
         let words: Vec<_> =
             words.iter().enumerate().map(|(at, word)| Input::root(&format!("word {at}"), word.to_string())).collect();
         let engine = Engine::new(&self.checkpoints, graph, self.options.clone()).unwrap();
         let walked = engine.walk(async |scope| {
             let sum = scope.group(
                 "all",
-                (words, Input::root("scale", scale), steps),
+                (words, Input::root("scale", scale), &steps),
                 async |scope, (words, scale, steps)| {
                     let lengths = words.iter().enumerate().map(|(at, word)| {
                         scope.node(steps[0], &at.to_string(), word, |word| {
@@ -115,4 +115,39 @@ fn a_dry_walk_foresees_the_real_one_and_stores_nothing() {
     bench.options.dry = false;
     let real = bench.walk(&["oak", "birch"], 1);
     assert_eq!((sum, rows, changed(&tally)), (real.0, real.1, changed(&real.2)));
+}
+
+#[test]
+fn the_same_inputs_in_other_lists_are_other_work() {
+    let (bench, mut graph) = (Bench::new(), Graph::default());
+    let step = graph.add(None, "count", &[]);
+    for first in [2, 1] {
+        let mut words = vec![Input::root("a", "oak"), Input::root("b", "elm")];
+        let rest = words.split_off(first);
+        let engine = Engine::new(&bench.checkpoints, graph.clone(), Options::default()).unwrap();
+        let walked = engine.walk(async |scope| scope.node(step, "", (words, rest), |(words, _)| Ok(words.len())));
+        assert_eq!(*walked.unwrap().output.unwrap().get().unwrap(), first);
+    }
+}
+
+#[test]
+fn a_node_cannot_read_what_the_graph_does_not_lead_to_it() {
+    let (bench, mut graph) = (Bench::new(), Graph::default());
+    let (measure, double) = (graph.add(None, "measure", &[]), graph.add(None, "double", &[]));
+    let engine = Engine::new(&bench.checkpoints, graph, Options::default()).unwrap();
+    let walked = engine.walk(async |scope| {
+        let length = scope.node(measure, "", Input::root("word", "oak"), |word| Ok(word.get()?.len()))?;
+        scope.node(double, "", length, |length| Ok(2 * length.get()?))
+    });
+    let Walked { output, tally, .. } = walked.unwrap();
+    assert!(output.is_err() && tally.failures[0].message.contains("`double` reads the output of `measure`"));
+}
+
+#[test]
+fn campaigns_can_be_run_from_every_thread_of_rayons_pool() {
+    use rayon::prelude::*;
+    let tables: Vec<_> = (0..2 * rayon::current_num_threads()).map(|_| crate::table::Table::with_model()).collect();
+    let campaigns: Vec<_> = tables.iter().chain(&tables).map(|table| table.campaign()).collect();
+    let reports = campaigns.par_iter().map(|campaign| campaign.run(&notarius::RunOptions::default()).unwrap());
+    assert!(reports.all(|report| report.status == notarius::Status::Complete));
 }

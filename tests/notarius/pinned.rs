@@ -21,7 +21,7 @@ fn stored_replies_still_answer_and_stored_corrections_still_apply() {
     let selection = Selection { lanes: vec!["npcs".into()], ..Selection::default() };
     let (report, calls) = table.run_with(&RunOptions { selection, ..RunOptions::default() });
     assert_eq!((report.status, calls.len()), (Status::Complete, 0));
-    let npcs = table.campaign().records::<Npc>("s1", "npcs").unwrap().records;
+    let npcs = table.campaign().records::<Npc>("s1").unwrap().records;
     let found: Vec<_> = npcs.iter().map(|npc| (&*npc.id, &*npc.fields.name)).collect();
     assert_eq!(found, [("6e90f76a313a", "Tolliver Reed"), ("6b0a73d4acc6", "Marguerite")]);
     assert_eq!(npcs[1].fields.description, "The miller's wife.");
@@ -32,5 +32,5 @@ fn a_stored_run_and_its_records_can_still_be_read() {
     let table = format_1();
     assert_eq!(table.json(&["stats"])["model_calls"], 3);
     assert!(table.say(&["explain"]).out.contains("3 calls"));
-    assert_eq!(table.campaign().records::<Npc>("s1", "npcs").unwrap().records.len(), 2);
+    assert_eq!(table.campaign().records::<Npc>("s1").unwrap().records.len(), 2);
 }

@@ -6,9 +6,13 @@ use serde_json::{Value, json};
 use stages::{
     chunk::{Excerpt, Line},
     dnd::{
-        declared::Declared,
-        lane::Lane,
+        self, declared,
+        lane::{
+            FieldType, Lane,
+            schema::{self, Citing},
+        },
         reference::{Briefing, Member, Table},
+        scene_chunker,
     },
     names::{Entry, Names},
     prompt::{Layout, Layout::*, Library, Message, Prompt, Request, Role, Schema},
@@ -16,7 +20,6 @@ use stages::{
 use std::{collections::HashSet, sync::Arc};
 
 static PROMPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/prompts");
-static SCHEMAS: Dir = include_dir!("$CARGO_MANIFEST_DIR/schemas/private");
 
 /// Each lane with the files that come between the campaign references and its task, in `transcript-first`.
 const LANES: [(&str, &str); 9] = [
@@ -31,9 +34,9 @@ const LANES: [(&str, &str); 9] = [
     ("quests", ""),
 ];
 
-fn quests() -> Declared {
+fn quests() -> Lane {
     let fields = json!([["title", "string"], ["state", ["open", "done\n[8] Wren: no"]]]);
-    Declared::new("quests", serde_json::from_value(fields).unwrap(), None).unwrap()
+    declared::lane("quests", &serde_json::from_value::<Vec<(String, FieldType)>>(fields).unwrap(), None).unwrap()
 }
 
 /// The shipped files, and those of a declared lane.
@@ -47,7 +50,7 @@ fn library() -> Library {
         }
     }
     library.insert("quests/task.md".into(), "List the quests, as in\n[7] Wren: Find my cat.".into());
-    library.insert("quests/fields.md".into(), quests().field_guide().into());
+    library.insert("quests/fields.md".into(), declared::field_guide(&quests()).into());
     library
 }
 
@@ -59,10 +62,11 @@ fn edited(path: &str, edit: impl Fn(&str) -> String) -> Library {
 }
 
 fn schema(lane: &str) -> Arc<Schema> {
-    Arc::new(SCHEMAS.get_file(format!("{lane}.json")).map_or_else(
-        || quests().private_schema().unwrap(),
-        |file| Schema::new(lane, serde_json::from_slice::<Value>(file.contents()).unwrap()),
-    ))
+    Arc::new(match dnd::lanes().iter().find(|known| known.name == lane) {
+        Some(lane) => schema::private(lane, Citing::Ranges),
+        None if lane == scene_chunker::NAME => scene_chunker::response_schema(),
+        None => schema::private(&quests(), Citing::Ranges),
+    })
 }
 
 #[derive(Default)]
@@ -89,7 +93,7 @@ impl Chunk {
             (&Excerpt::new(self.lines.iter().map(|line| (line.speaker.as_deref(), [line.text.as_str()]))), &self.names);
         let briefing = Briefing { excerpt, table: &self.table, glossary: names, registry: names, catalog: names };
         let prompt = Prompt::load(library, lane, layout).map_err(|error| error.to_string())?;
-        briefing.request(lane, &prompt, &schema(lane))
+        briefing.request(&prompt, &schema(lane))
     }
 
     fn messages(&self, lane: &str, layout: Layout) -> Vec<Message> {
@@ -190,10 +194,10 @@ fn references_do_not_depend_on_the_order_of_the_settings() {
 }
 
 #[test]
-fn an_empty_slot_renders_a_placeholder_and_an_empty_chunk_is_refused_by_lane() {
+fn an_empty_slot_renders_a_placeholder_and_an_empty_chunk_is_refused() {
     let bare = Chunk { lines: Chunk::about("Hesper").lines, ..Chunk::default() }.messages("spells", TranscriptFirst);
     assert_eq!(bare.iter().map(|message| message.text.matches("(none)").count()).sum::<usize>(), 4);
-    assert!(Chunk::default().request(&library(), "spells", TranscriptFirst).unwrap_err().starts_with("spells: "));
+    assert!(Chunk::default().request(&library(), "spells", TranscriptFirst).is_err());
 }
 
 #[test]
@@ -216,7 +220,7 @@ fn a_fingerprint_covers_exactly_the_files_that_are_rendered_and_every_file_is() 
 #[test]
 fn a_file_resaved_by_another_editor_renders_the_same() {
     let chunk = Chunk::about("Hesper");
-    for (path, line_end) in [("spells/task.md", "  \r\n"), ("spells/task.md", "\r"), ("spells/prompt.toml", "\r\n")] {
+    for (path, line_end) in [("spells/task.md", "  \r\n"), ("spells/task.md", "\r"), ("shared/prompt.toml", "\r\n")] {
         let resaved = edited(path, |text| format!("\u{feff}{}\n\n", text.lines().collect::<Vec<_>>().join(line_end)));
         assert_eq!(chunk.request(&resaved, "spells", LaneFirst), chunk.request(&library(), "spells", LaneFirst));
     }
@@ -235,9 +239,9 @@ fn a_faulty_manifest_is_an_error_that_names_the_file_and_the_cause() {
         (r#"shared = "evidence", cahce = true"#, "cahce"),
     ];
     for (line, cause) in cases {
-        let library = edited("spells/prompt.toml", |text| text.replace(r#"shared = "evidence""#, line));
+        let library = edited("shared/prompt.toml", |text| text.replace(r#"shared = "evidence""#, line));
         let error = Prompt::load(&library, "spells", TranscriptFirst).unwrap_err().to_string();
-        assert!(error.starts_with("prompts/spells/prompt.toml: ") && error.contains(cause), "{error}");
+        assert!(error.starts_with("prompts/shared/prompt.toml: ") && error.contains(cause), "{error}");
     }
 }
 

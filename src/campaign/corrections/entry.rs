@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use stages::{
     dnd::{
-        corrections::{Act, Anchor, Cites, Correction, Edit, Fields, Passage, Target},
+        corrections::{Act, Anchor, Cites, Correction, Edit, Passage, Target},
+        lane::JsonFields,
         link::Merge,
     },
     document::UnitId,
@@ -38,7 +39,7 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lane: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub fields: Option<Fields>,
+    pub fields: Option<JsonFields>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cites: Option<Passage>,
     #[serde(skip_serializing_if = "Option::is_none")]

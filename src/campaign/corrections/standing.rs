@@ -23,7 +23,7 @@ impl Corrections {
     pub fn standings(&self, manifest: &Manifest) -> Vec<Standing> {
         let mut problems = HashMap::<&str, Option<&str>>::new();
         let files = manifest.sessions.iter().flat_map(|session| session.lanes.values());
-        for (key, outcome) in files.flat_map(|file| &file.found.corrections) {
+        for (key, outcome) in files.flat_map(|file| &file.summary.corrections) {
             let problem = problems.entry(key).or_default();
             *problem = problem.or(outcome.problem.as_deref());
         }
@@ -73,7 +73,9 @@ fn stale_file(entry: &Entry, key: &str, manifest: &Manifest) -> Option<String> {
     let mut files = sessions.flat_map(|session| session.lanes.iter().map(move |file| (&session.id, file)));
     // A hidden name may stand in any lane.
     let (session, (lane, _)) = files.find(|(_, (name, file))| {
-        file.stale && !file.found.corrections.contains_key(key) && (verb == "hide" || entry.lane_meant() == Some(name))
+        file.stale
+            && !file.summary.corrections.contains_key(key)
+            && (verb == "hide" || entry.lane_meant() == Some(name))
     })?;
     Some(format!("{session}/{lane}"))
 }

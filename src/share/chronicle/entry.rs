@@ -1,22 +1,26 @@
 //! A record of any lane, with its evidence found in the transcript.
 
-use super::{ITEMS, Line, NPCS, Session};
-use serde_json::{Map, Value};
+use super::{Line, Session};
 use stages::{
-    dnd::lane::{Record, Warning},
+    dnd::{
+        lane::{Fields, Holds, Lane, LaneRecord, Record, Warning},
+        scenes::Scene,
+    },
     evidence::Positions,
 };
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, sync::Arc};
 
 pub struct Entry {
     pub id: String,
-    pub lane: String,
-    pub fields: Map<String, Value>,
+    pub lane: Arc<Lane>,
+    pub fields: Fields,
     /// Positions among the session's lines: in order, and not overlapping.
     pub spans: Vec<RangeInclusive<usize>>,
     /// For a rejected record, the reason comes first.
     pub warnings: Vec<Warning>,
     pub hidden: bool,
+    /// The lines that it cites do not bear it out.
+    pub is_unconfirmed: bool,
     pub is_rejected: bool,
     /// The NPC, item or spell that the link files it under.
     pub subject: Option<usize>,
@@ -32,7 +36,8 @@ pub struct Part {
 }
 
 impl Entry {
-    pub fn new(lane: &str, record: Record<Map<String, Value>>, positions: &Positions) -> Self {
+    pub fn new(lane: &Arc<Lane>, record: Record<Fields>, positions: &Positions) -> Self {
+        let is_unconfirmed = record.is_unconfirmed();
         let Record { id, fields, source_refs, warnings, hidden, .. } = record;
         let mut spans: Vec<_> = positions.spans(&source_refs).collect();
         spans.sort_by_key(|span| *span.start());
@@ -43,36 +48,54 @@ impl Entry {
             }
             touches
         });
-        let (lane, headline, details) = (lane.to_owned(), Vec::new(), Vec::new());
-        Self { id, lane, fields, spans, warnings, hidden, is_rejected: false, subject: None, headline, details }
+        let (lane, headline, details) = (lane.clone(), Vec::new(), Vec::new());
+        Self {
+            id,
+            lane,
+            fields,
+            spans,
+            warnings,
+            hidden,
+            is_unconfirmed,
+            is_rejected: false,
+            subject: None,
+            headline,
+            details,
+        }
     }
 
-    /// Empty for a field that is missing or is no text.
-    pub fn text(&self, field: &str) -> &str {
-        self.fields.get(field).and_then(Value::as_str).unwrap_or_default()
+    /// Whether it is a record of the built-in lane whose type is `T`.
+    pub fn is<T: LaneRecord + 'static>(&self) -> bool {
+        self.fields.get::<T>().is_some()
     }
 
-    pub fn list(&self, field: &str) -> &[Value] {
-        self.fields.get(field).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    pub fn scene(&self) -> Option<&Scene> {
+        self.fields.get()
     }
 
-    pub fn texts(&self, field: &str) -> impl Iterator<Item = &str> {
-        self.list(field).iter().filter_map(Value::as_str)
+    /// The word for a scene's kind.
+    pub fn scene_kind(&self) -> &str {
+        self.scene().map_or("", |scene| scene.kind.as_str())
     }
 
-    /// The name and aliases of the NPC or item that it lists or tells of.
+    /// The texts of the fields that hold what is `wanted`.
+    pub fn texts(&self, wanted: impl Fn(Holds) -> bool) -> impl Iterator<Item = &str> {
+        self.fields.texts().into_iter().filter_map(move |(holds, text)| wanted(holds).then_some(text))
+    }
+
+    /// The name and aliases of the subject that it lists or tells of, unless that is a spell.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        Some(self.text("name")).filter(|name| !name.is_empty()).into_iter().chain(self.texts("aliases"))
+        self.texts(|holds| matches!(holds, Holds::OwnName | Holds::Aliases | Holds::Subject(_)))
     }
 
-    /// Whether it lists an NPC or item, rather than tells of an event.
+    /// Whether it lists a subject, rather than tells of an event.
     pub fn is_listing(&self) -> bool {
-        self.lane == NPCS || self.lane == ITEMS
+        self.lane.subjects().is_some()
     }
 
-    /// Whom or what it is about.
-    pub fn doers(&self) -> impl Iterator<Item = &str> {
-        ["name", "caster", "actor"].into_iter().map(|field| self.text(field)).filter(|name| !name.is_empty())
+    /// Whom or what it is about: its first name.
+    pub fn doer(&self) -> Option<&str> {
+        self.texts(Holds::is_name).next()
     }
 
     pub fn title(&self) -> String {
@@ -124,17 +147,6 @@ impl Entry {
             last = Some(line);
         }
         shortened(&quote, most_chars)
-    }
-}
-
-/// A field's value as a person would write it.
-pub fn spoken(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        Value::Array(items) => items.iter().map(spoken).collect::<Vec<_>>().join("; "),
-        Value::Object(fields) => fields.values().map(spoken).collect::<Vec<_>>().join(": "),
-        other => other.to_string(),
     }
 }
 

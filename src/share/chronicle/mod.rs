@@ -4,43 +4,31 @@ mod entry;
 mod lines;
 mod reading;
 mod subjects;
-mod wording;
 
-pub use entry::{Entry, Part, clock, shortened, spoken};
+pub use entry::{Entry, Part, clock, shortened};
 pub use lines::{Line, Lines};
+pub use stages::dnd::lane::{heading, spoken};
 pub use subjects::{Kind, Subject};
-pub use wording::heading;
 
 use crate::{Standing, campaign::BUILTIN};
-use stages::dnd::{link::LikelyDuplicate, reference::Table};
-use std::collections::BTreeSet;
-
-pub const NPCS: &str = "npcs";
-pub const SPELLS: &str = "spells";
-pub const TURNS: &str = "combat_turns";
-pub const INTERACTIONS: &str = "npc_interactions";
-pub const ITEMS: &str = "items";
-pub const OCCURRENCES: &str = "item_occurrences";
-pub const SCENES: &str = "scenes";
-const BUILT_IN: [&str; 7] = [SCENES, NPCS, INTERACTIONS, SPELLS, TURNS, ITEMS, OCCURRENCES];
+use stages::dnd::{
+    lane::{Gap, Lane, Role},
+    link::LikelyDuplicate,
+    reference::Table,
+};
+use std::{collections::BTreeSet, sync::Arc};
 
 pub struct Chronicle {
     pub name: String,
     pub is_for_players: bool,
     pub extractors: BTreeSet<String>,
     /// The built-in lanes first.
-    pub lanes: Vec<Lane>,
+    pub lanes: Vec<Arc<Lane>>,
     pub sessions: Vec<Session>,
     pub subjects: Vec<Subject>,
     pub duplicates: Vec<LikelyDuplicate>,
     /// The corrections that the records do not show.
     pub unapplied: Vec<Standing>,
-}
-
-pub struct Lane {
-    pub name: String,
-    /// The names of its records' fields.
-    pub fields: Vec<String>,
 }
 
 pub struct Session {
@@ -53,6 +41,8 @@ pub struct Session {
     pub rejected: Vec<Entry>,
     /// The lanes whose records are left from an earlier run, and may cite an older transcript.
     pub stale: Vec<String>,
+    /// The lines whose records are missing, each with its lane.
+    pub gaps: Vec<(String, Gap)>,
     /// The names that corrections hide here.
     pub hidden_names: Vec<String>,
 }
@@ -77,12 +67,12 @@ impl Chronicle {
     pub fn places(&self, lane: &str) -> Vec<Place> {
         let all = self.sessions.iter().enumerate();
         let all = all.flat_map(|(number, session)| (0..session.entries.len()).map(move |at| (number, at)));
-        all.filter(|&place| self.entry(place).lane == lane).collect()
+        all.filter(|&place| self.entry(place).lane.name == lane).collect()
     }
 
     /// The lanes that the campaign's settings declare.
     pub fn own_lanes(&self) -> impl Iterator<Item = &str> {
-        self.lanes.iter().map(|lane| lane.name.as_str()).filter(|lane| !BUILT_IN.contains(lane))
+        self.lanes.iter().filter(|lane| lane.is_declared).map(|lane| lane.name.as_str())
     }
 
     /// A sentence that says which extractors made the records.
@@ -119,17 +109,17 @@ impl Session {
     pub fn chapters(&self) -> Vec<Chapter> {
         let mut chapters = Vec::<Chapter>::new();
         for (at, entry) in self.entries.iter().enumerate() {
-            match (entry.lane.as_str(), chapters.last_mut()) {
-                (NPCS | ITEMS, _) => {}
-                (SCENES, _) => chapters.push(Chapter { scene: Some(at), events: Vec::new() }),
-                (_, Some(chapter)) => chapter.events.push(at),
-                (_, None) => chapters.push(Chapter { scene: None, events: vec![at] }),
+            match (entry.lane.role, chapters.last_mut()) {
+                (Role::Subjects(_), _) => {}
+                (Role::Scenes, _) => chapters.push(Chapter { scene: Some(at), events: Vec::new() }),
+                (Role::Events, Some(chapter)) => chapter.events.push(at),
+                (Role::Events, None) => chapters.push(Chapter { scene: None, events: vec![at] }),
             }
         }
         chapters
     }
 
     pub fn sort_entries(&mut self) {
-        self.entries.sort_by_key(|entry| (entry.first_line().unwrap_or(usize::MAX), entry.lane != SCENES));
+        self.entries.sort_by_key(|entry| (entry.first_line().unwrap_or(usize::MAX), entry.scene().is_none()));
     }
 }

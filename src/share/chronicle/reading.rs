@@ -1,51 +1,46 @@
 //! Reads a run's published files into a [`Chronicle`].
 
-use super::{BUILT_IN, Chronicle, Entry, ITEMS, Kind, Lane, Lines, NPCS, SPELLS, Session, Subject};
+use super::{Chronicle, Entry, Kind, Lines, Session, Subject};
 use crate::{
-    Campaign, Result,
-    campaign::{Corrections, private_schema},
-    publish::{LinkedFile, SessionEntry, SessionFile},
-    runs::Snapshot,
+    Result,
+    campaign::{Campaign, Corrections},
+    publish::{LinkedFile, SessionEntry},
+    runs::PublishedRun,
 };
 use rayon::prelude::*;
-use serde::Deserialize;
-use serde_json::{Map, Value};
 use stages::{
     dnd::{corrections::Act, lane::Warning},
     evidence::Positions,
 };
-use std::collections::{BTreeSet, HashMap};
-
-/// All that is needed of an event in a linked file.
-#[derive(Deserialize)]
-struct Event {
-    id: String,
-}
+use std::collections::HashMap;
 
 impl Chronicle {
-    pub fn read(campaign: &Campaign, snapshot: &Snapshot) -> Result<Self> {
-        let (published, corrections) = (&snapshot.manifest.sessions, campaign.corrections()?);
-        let sessions = published.par_iter().map(|entry| session(campaign, snapshot, &corrections, entry));
+    pub fn read(campaign: &Campaign, run: &PublishedRun) -> Result<Self> {
+        let (published, corrections) = (&run.manifest.sessions, campaign.corrections()?);
+        let sessions = published.par_iter().map(|entry| session(campaign, run, &corrections, entry));
         let sessions: Vec<_> = sessions.collect::<Result<_>>()?;
-        let names: BTreeSet<_> = published.iter().flat_map(|session| session.lanes.keys()).collect();
-        let mut lanes: Vec<_> = names.into_iter().map(|name| lane(campaign, name, &sessions)).collect();
-        lanes.sort_by_key(|lane| BUILT_IN.iter().position(|name| *name == lane.name).unwrap_or(usize::MAX));
-
+        let is_published = |name: &String| published.iter().any(|session| session.lanes.contains_key(name));
+        let mut lanes: Vec<_> = run.lanes().iter().filter(|lane| is_published(&lane.name)).cloned().collect();
+        // The settings may have changed since the run, and the records' own lanes then come first.
+        for entry in sessions.iter().flat_map(Session::all_entries).filter(|entry| entry.lane.is_declared) {
+            match lanes.iter_mut().find(|lane| lane.name == entry.lane.name) {
+                Some(lane) => lane.clone_from(&entry.lane),
+                None => lanes.push(entry.lane.clone()),
+            }
+        }
         let name = campaign.name().filter(|name| !name.trim().is_empty()).unwrap_or("Campaign journal").to_owned();
-        let (subjects, duplicates, unapplied) = (Vec::new(), Vec::new(), corrections.unapplied(&snapshot.manifest));
+        let (subjects, duplicates, unapplied) = (Vec::new(), Vec::new(), corrections.unapplied(&run.manifest));
         let files = published.iter().flat_map(|session| session.lanes.values());
-        let extractors = files.map(|file| file.found.extractor.clone()).collect();
+        let extractors = files.map(|file| file.summary.extractor.clone()).collect();
         let mut chronicle =
             Self { name, extractors, is_for_players: false, lanes, sessions, subjects, duplicates, unapplied };
-        for (kind, name) in [(Kind::Npc, NPCS), (Kind::Item, ITEMS), (Kind::Spell, SPELLS)] {
-            if let Some(linked) = snapshot.manifest.campaign.get(name) {
-                chronicle.add_subjects(kind, snapshot.file(linked.digest)?);
-            }
+        for kind in Kind::all().filter(|kind| *kind != Kind::CHARACTER) {
+            run.linked(kind.lane)?.into_iter().for_each(|linked| chronicle.add_subjects(kind, linked));
         }
         Ok(chronicle)
     }
 
-    fn add_subjects(&mut self, kind: Kind, linked: LinkedFile<Event>) {
+    fn add_subjects(&mut self, kind: Kind, linked: LinkedFile) {
         let mut owners = HashMap::new();
         for (subject, at) in linked.records.iter().zip(self.subjects.len()..) {
             for appearance in &subject.appearances {
@@ -66,23 +61,24 @@ impl Chronicle {
 
 fn session(
     campaign: &Campaign,
-    snapshot: &Snapshot,
+    run: &PublishedRun,
     corrections: &Corrections,
     published: &SessionEntry,
 ) -> Result<Session> {
     let id = published.id.clone();
-    let document = snapshot.document(&id)?;
+    let document = run.document(&id)?;
     let is_unread = document.is_none();
     let units = document.as_ref().map_or(&[][..], |document| &document.units);
     let (lines, positions) = (Lines::of_units(units), Positions::of_units(&id, units));
-    let (mut entries, mut rejected, mut stale) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut entries, mut rejected, mut stale, mut gaps) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (lane, file) in &published.lanes {
         stale.extend((file.stale || is_unread).then(|| lane.clone()));
-        let file: SessionFile<Map<String, Value>> = snapshot.file(file.digest)?;
-        entries.extend(file.records.into_iter().map(|record| Entry::new(lane, record, &positions)));
+        let Some((lane, file)) = run.records(&id, lane)? else { continue };
+        gaps.extend(file.gaps.into_iter().map(|gap| (lane.name.clone(), gap)));
+        entries.extend(file.records.into_iter().map(|record| Entry::new(&lane, record, &positions)));
         rejected.extend(file.rejected.into_iter().map(|mut rejected| {
             rejected.record.warnings.insert(0, Warning { code: rejected.reason, message: rejected.message });
-            Entry { is_rejected: true, ..Entry::new(lane, rejected.record, &positions) }
+            Entry { is_rejected: true, ..Entry::new(&lane, rejected.record, &positions) }
         }));
     }
     let hidden_names = corrections.of_session(&id).into_iter().flat_map(|correction| match correction.act {
@@ -91,25 +87,7 @@ fn session(
     });
     let hidden_names = hidden_names.collect();
     let mut session =
-        Session { table: campaign.settings.people(&id).1, id, lines, entries, rejected, stale, hidden_names };
+        Session { table: campaign.settings.people(&id).1, id, lines, entries, rejected, stale, gaps, hidden_names };
     session.sort_entries();
     Ok(session)
-}
-
-/// The fields come from the settings or the schema too, so that a lane with no records has them.
-fn lane(campaign: &Campaign, name: &str, sessions: &[Session]) -> Lane {
-    let declared = campaign.settings.lanes.get(name).and_then(|lane| lane.fields.as_ref());
-    let mut fields: Vec<_> = declared.into_iter().flatten().map(|(field, _)| field.clone()).collect();
-    if BUILT_IN.contains(&name) {
-        let schema: Value = serde_json::from_str(&private_schema(name).json).unwrap_or_default();
-        let top = &schema["properties"];
-        let listed = top.as_object().and_then(|keys| keys.values().next()?["items"]["properties"].as_object());
-        let keys = listed.or(top.as_object()).into_iter().flat_map(Map::keys);
-        fields.extend(keys.filter(|key| *key != "source_refs").cloned());
-    }
-    for entry in sessions.iter().flat_map(|session| &session.entries).filter(|entry| entry.lane == name) {
-        let new: Vec<_> = entry.fields.keys().filter(|field| !fields.contains(field)).cloned().collect();
-        fields.extend(new);
-    }
-    Lane { name: name.to_owned(), fields }
 }

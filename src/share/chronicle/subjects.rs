@@ -1,7 +1,14 @@
 //! Who and what has a page of their own, and which entries belong on it.
 
-use super::{Chronicle, Entry, NPCS, Place, wording::Wording};
-use stages::names::{bare_key, is_proper};
+use super::{Chronicle, Entry, Part, Place};
+use stages::{
+    dnd::{
+        self,
+        lane::{Holds, LaneRecord, Wording, Words},
+        records::{Item, Npc, SpellCast},
+    },
+    names::{bare_key, is_proper},
+};
 use std::collections::HashMap;
 
 /// A player character, an NPC, an item or a spell, across all sessions.
@@ -15,23 +22,31 @@ pub struct Subject {
     pub entries: Vec<Place>,
 }
 
+/// The player characters, or the subjects of one linked lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Character,
-    Npc,
-    Item,
-    Spell,
+pub struct Kind {
+    /// Empty for the characters.
+    pub lane: &'static str,
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Character, Self::Npc, Self::Item, Self::Spell];
+    pub const CHARACTER: Self = Self { lane: "" };
+    pub const NPC: Self = Self { lane: Npc::LANE };
+    pub const ITEM: Self = Self { lane: Item::LANE };
+    pub const SPELL: Self = Self { lane: SpellCast::LANE };
 
-    pub fn singular(self) -> &'static str {
-        ["Character", "NPC", "Item", "Spell"][self as usize]
+    pub fn all() -> impl Iterator<Item = Self> {
+        let listed = dnd::lanes().iter().filter(|lane| lane.subjects().is_some());
+        [Self::CHARACTER].into_iter().chain(listed.map(|lane| Self { lane: &lane.name })).chain([Self::SPELL])
     }
 
-    pub fn plural(self) -> &'static str {
-        ["Characters", "NPCs", "Items", "Spells"][self as usize]
+    pub fn singular(self) -> &'static str {
+        let listed = dnd::lanes().iter().find(|lane| lane.name == self.lane).and_then(|lane| lane.subjects());
+        listed.map_or(if self == Self::SPELL { "Spell" } else { "Character" }, |subjects| subjects.singular)
+    }
+
+    pub fn plural(self) -> String {
+        format!("{}s", self.singular())
     }
 }
 
@@ -47,7 +62,7 @@ impl Subject {
 
     /// A "guard", who is someone else in another session.
     pub fn is_nameless(&self) -> bool {
-        self.kind == Kind::Npc && !is_proper(&self.name) && self.by_session().count() <= 1
+        self.kind == Kind::NPC && !is_proper(&self.name) && self.by_session().count() <= 1
     }
 }
 
@@ -58,7 +73,7 @@ impl Chronicle {
         let characters = self.add_characters();
         for (number, session) in self.sessions.iter_mut().enumerate() {
             let mut npcs = HashMap::new();
-            for entry in session.entries.iter().filter(|entry| entry.lane == NPCS) {
+            for entry in session.entries.iter().filter(|entry| entry.is::<Npc>()) {
                 npcs.extend(entry.names().map(bare_key).zip(entry.subject.into_iter().cycle()));
             }
             let person = |name: &str| match session.table.characters().exact(name) {
@@ -66,7 +81,7 @@ impl Chronicle {
                 None => npcs.get(&bare_key(name)).copied(),
             };
             for entry in session.entries.iter_mut().chain(&mut session.rejected) {
-                (entry.headline, entry.details) = Wording { entry, person: &person }.all();
+                (entry.headline, entry.details) = worded(entry, &person);
             }
             for (at, entry) in session.entries.iter().enumerate() {
                 for subject in
@@ -86,11 +101,12 @@ impl Chronicle {
         self.subjects.iter().enumerate().filter(move |(_, subject)| subject.kind == kind)
     }
 
-    /// What an NPC's first record with a description says.
+    /// What a subject's first record with a description says.
     pub fn description(&self, subject: usize) -> &str {
         let entries = self.subjects[subject].entries.iter().map(|&place| self.entry(place));
-        let own = entries.filter(|entry| entry.subject == Some(subject));
-        own.map(|entry| entry.text("description")).find(|text| !text.is_empty()).unwrap_or_default()
+        let mut own = entries.filter(|entry| entry.subject == Some(subject) && entry.is_listing());
+        own.find_map(|entry| entry.texts(|holds| holds == Holds::Text).next().filter(|text| !text.is_empty()))
+            .unwrap_or_default()
     }
 
     /// The name to file a subject under. That of someone nameless says where they were met, so that
@@ -117,7 +133,7 @@ impl Chronicle {
         let mut places = HashMap::new();
         for member in self.sessions.iter().flat_map(|session| session.table.party()) {
             let at = *places.entry(member.character.clone()).or_insert_with(|| {
-                self.subjects.push(Subject::new(Kind::Character, member.character.clone(), member.aliases.clone()));
+                self.subjects.push(Subject::new(Kind::CHARACTER, member.character.clone(), member.aliases.clone()));
                 self.subjects.len() - 1
             });
             let players = &mut self.subjects[at].players;
@@ -125,4 +141,19 @@ impl Chronicle {
         }
         places
     }
+}
+
+/// The headline and the details of `entry`. `named` gives the subject whom a name means in its session.
+fn worded(entry: &Entry, named: &dyn Fn(&str) -> Option<usize>) -> (Vec<Part>, Vec<Vec<Part>>) {
+    let Wording { headline, details } = entry.fields.wording();
+    let line = |words: Vec<Words>| {
+        let parts = words.into_iter().map(|words| match words {
+            Words::Plain(text) => Part { text, subject: None },
+            Words::Subject(text) => Part { text, subject: entry.subject },
+            Words::Name(text) => Part { subject: named(&text), text },
+        });
+        Some(parts.collect::<Vec<_>>()).filter(|parts| parts.iter().any(|part| !part.text.is_empty()))
+    };
+    let untitled = || vec![Part { text: "Untitled".into(), subject: None }];
+    (line(headline).unwrap_or_else(untitled), details.into_iter().filter_map(line).collect())
 }

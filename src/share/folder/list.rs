@@ -1,15 +1,15 @@
 //! The hidden file in a target folder that says which of its files Notarius wrote.
 
-use super::{digest_of, folders_of};
 use crate::{
     Error, Result,
+    publish::{OwnedFolder, folders_of, stays_inside},
     share::{Format, notes::Marks},
 };
 use serde::{Deserialize, Serialize};
 use std::{
     collections::{BTreeMap, HashMap},
     fs, io,
-    path::{Component, Path},
+    path::Path,
 };
 use store::Digest;
 
@@ -63,20 +63,14 @@ impl List {
             *are_folders.entry(folder.to_owned()).or_insert_with(found)
         };
         for section in list.sections.values_mut() {
-            section.files.retain(|path, _| {
-                let is_plain = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-                is_plain && !path.contains('\\') && folders_of(path).all(&mut is_folder)
-            });
+            section.files.retain(|path, _| stays_inside(path) && folders_of(path).all(&mut is_folder));
         }
         Ok(list)
     }
 
-    pub fn write(&self, dir: &Path) -> Result<()> {
-        let (path, bytes) = (dir.join(LIST), serde_json::to_vec(self).map_err(Error::failed)?);
-        if digest_of(&path).is_ok_and(|found| found == Digest::of(&bytes)) {
-            return Ok(());
-        }
-        store::replace_file(&path, bytes).map_err(|error| Error::io(&path, error))
+    pub fn write(&self, folder: &OwnedFolder) -> Result<()> {
+        let bytes = serde_json::to_vec(self).map_err(Error::failed)?;
+        if folder.found(LIST)? == Some(Digest::of(&bytes)) { Ok(()) } else { folder.write(LIST, &bytes) }
     }
 
     /// All that the folder may hold on its way from this list to `next`.

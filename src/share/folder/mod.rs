@@ -1,13 +1,17 @@
 //! The folder that a site or export goes to. It may hold other people's files, which are never
 //! overwritten or removed. Every clash is found before any file is replaced.
 
-mod draft;
 mod list;
+mod update;
 
-pub use draft::{Content, Draft};
+pub use update::{Content, FolderUpdate};
 
 use super::notes::was_exported;
-use crate::{Campaign, Error, Result};
+use crate::{
+    Error, Result,
+    campaign::Campaign,
+    publish::{OwnedFolder, folders_of},
+};
 use list::{LIST, List, Written};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -16,10 +20,10 @@ use std::{
     fs, io,
     path::{Path, PathBuf},
 };
-use store::{Digest, Staged};
+use store::Staged;
 
 pub struct Folder {
-    dir: PathBuf,
+    files: OwnedFolder,
     list: List,
 }
 
@@ -55,7 +59,7 @@ impl Folder {
             return Err(Error::usage(format!("`{}` holds the campaign's own files", dir.display()))
                 .hinting("give `--to` a folder of its own, such as `site`"));
         }
-        Ok(Self { list: List::read(dir)?, dir: dir.to_owned() })
+        Ok(Self { list: List::read(dir)?, files: OwnedFolder { dir: dir.to_owned() } })
     }
 
     pub fn is_for_players(&self) -> bool {
@@ -65,29 +69,20 @@ impl Folder {
     fn carry_out(&self, staged: Vec<(String, Staged)>, removed: &[String], list: &List) -> Result<()> {
         if !staged.is_empty() {
             // So that whatever an interruption leaves is known to be ours.
-            self.list.joined_with(list).write(&self.dir)?;
+            self.list.joined_with(list).write(&self.files)?;
         }
-        for path in removed {
-            let file = self.dir.join(path);
-            match fs::remove_file(&file) {
-                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(Error::io(&file, error)),
-                // This fails, as it should, on a folder that still holds something.
-                _ => folders_of(path).for_each(|folder| _ = fs::remove_dir(self.dir.join(folder))),
-            }
-        }
-        staged.into_par_iter().try_for_each(|(path, staged)| {
-            let file = self.dir.join(path);
-            staged.place(&file).map_err(|error| Error::io(&file, error))
-        })?;
+        removed.iter().try_for_each(|path| self.files.remove(path))?;
+        staged.into_par_iter().try_for_each(|(path, staged)| self.files.place(&path, staged))?;
         // An interrupted command leaves temporary files, which may be from the game master's copy.
-        store::remove_leftovers(&self.dir).map_err(|error| Error::io(&self.dir, error))?;
-        list.write(&self.dir)
+        self.files.remove_leftovers("")?;
+        list.write(&self.files)
     }
 
     /// A link could lead out of the folder.
     fn check_folders<'a>(&self, paths: impl Iterator<Item = &'a String>) -> Result<()> {
         let folders: BTreeSet<_> = paths.flat_map(|path| folders_of(path)).collect();
-        let blocked = |folder: &&str| fs::symlink_metadata(self.dir.join(folder)).is_ok_and(|found| !found.is_dir());
+        let blocked =
+            |folder: &&str| fs::symlink_metadata(self.files.dir.join(folder)).is_ok_and(|found| !found.is_dir());
         folders.into_iter().find(blocked).map_or(Ok(()), |path| Err(self.clash(path, "is in the way of a folder")))
     }
 
@@ -95,8 +90,9 @@ impl Folder {
     /// moved, or the game master's copy in a folder within.
     fn check_strays(&self) -> Result<()> {
         let listed = self.list.sections.values().flat_map(|section| section.files.keys());
-        let listed: BTreeSet<_> = listed.map(|path| self.dir.join(path)).chain([self.dir.join(LIST)]).collect();
-        let found = walkdir::WalkDir::new(&self.dir).sort_by_file_name().into_iter().flatten();
+        let listed: BTreeSet<_> =
+            listed.map(|path| self.files.dir.join(path)).chain([self.files.dir.join(LIST)]).collect();
+        let found = walkdir::WalkDir::new(&self.files.dir).sort_by_file_name().into_iter().flatten();
         let stray =
             found.map(walkdir::DirEntry::into_path).filter(|path| !listed.contains(path)).find(|path| {
                 match path.parent().filter(|_| path.ends_with(LIST)) {
@@ -118,20 +114,11 @@ impl Folder {
     }
 
     fn clash(&self, path: &str, problem: &str) -> Error {
-        Error::usage(format!("`{}` {problem}", self.dir.join(path).display())).hinting(REMEDY)
+        Error::usage(format!("`{}` {problem}", self.files.dir.join(path).display())).hinting(REMEDY)
     }
 }
 
 const REMEDY: &str = "nothing was changed; move it out of the folder, or give `--to` another folder";
-
-fn digest_of(file: &Path) -> io::Result<Digest> {
-    Ok(Digest(blake3::Hasher::new().update_reader(fs::File::open(file)?)?.finalize().into()))
-}
-
-/// The folders that lead to `path`, the innermost first.
-fn folders_of(path: &str) -> impl Iterator<Item = &str> {
-    path.rmatch_indices('/').map(|(at, _)| &path[..at])
-}
 
 /// `path` without links or `..`, though its end may not exist yet.
 fn resolve(path: &Path) -> io::Result<PathBuf> {

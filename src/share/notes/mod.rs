@@ -9,7 +9,7 @@ pub use note::{Marks, Note, Words, was_exported};
 use super::{
     chronicle::{Chronicle, Entry, Kind, Part, Place, Session, Subject, clock, heading},
     file_names::Stems,
-    folder::{Content, Draft},
+    folder::{Content, FolderUpdate},
 };
 use markup::{escaped, inert};
 use note::Property;
@@ -18,7 +18,7 @@ use std::collections::{BTreeSet, HashMap};
 
 const MOST_QUOTED: usize = 240;
 
-pub fn write(chronicle: &Chronicle, dialect: Dialect, draft: &Draft) {
+pub fn write(chronicle: &Chronicle, dialect: Dialect, update: &FolderUpdate) {
     let notes = Notes::new(chronicle, dialect);
     let sessions = (0..chronicle.sessions.len()).into_par_iter();
     let sessions = sessions
@@ -32,7 +32,7 @@ pub fn write(chronicle: &Chronicle, dialect: Dialect, draft: &Draft) {
             Dialect::Obsidian => Content::Note(note),
             Dialect::Plain => Content::Whole(format!("{}\n", note.body.trim_end()).into_bytes()),
         };
-        draft.put(format!("{path}.md"), content);
+        update.put(format!("{path}.md"), content);
     });
 }
 
@@ -49,8 +49,8 @@ struct Notes<'a> {
 
 impl<'a> Notes<'a> {
     fn new(chronicle: &'a Chronicle, dialect: Dialect) -> Self {
-        let mut stems = HashMap::<&str, Stems>::new();
-        let mut path = |folder: &'static str, name: &str| match (dialect, stems.entry(folder).or_default()) {
+        let mut stems = HashMap::<String, Stems>::new();
+        let mut path = |folder: &str, name: &str| match (dialect, stems.entry(folder.to_owned()).or_default()) {
             (Dialect::Obsidian, stems) => format!("{folder}/{}", stems.claim(name)),
             (Dialect::Plain, stems) => format!("{}/{}", folder.to_lowercase(), stems.claim_slug(name)),
         };
@@ -61,7 +61,7 @@ impl<'a> Notes<'a> {
             home: if dialect == Dialect::Obsidian { "Campaign" } else { "index" }.to_owned(),
             sessions: sessions.clone().map(|session| path("Sessions", &session.id)).collect(),
             transcripts: sessions.map(|session| path("Transcripts", &format!("{} transcript", session.id))).collect(),
-            subjects: subjects.map(|subject| path(subject.kind.plural(), &chronicle.filing_name(subject))).collect(),
+            subjects: subjects.map(|subject| path(&subject.kind.plural(), &chronicle.filing_name(subject))).collect(),
             lanes: chronicle.own_lanes().map(|lane| (lane, path("Lanes", &heading(lane)))).collect(),
         }
     }
@@ -77,10 +77,10 @@ impl<'a> Notes<'a> {
             "Sessions",
             self.sessions.iter().zip(chronicle.sessions.iter().map(|session| session.id.clone())).collect(),
         );
-        for kind in Kind::ALL {
+        for kind in Kind::all() {
             let subjects = chronicle.subjects_of(kind);
             list(
-                kind.plural(),
+                &kind.plural(),
                 subjects.map(|(at, subject)| (&self.subjects[at], chronicle.filing_name(subject))).collect(),
             );
         }
@@ -99,7 +99,7 @@ impl<'a> Notes<'a> {
             );
         }
         let mut properties = vec![kind("session")];
-        for (key, kind) in [("npcs", Kind::Npc), ("items", Kind::Item)] {
+        for (key, kind) in [("npcs", Kind::NPC), ("items", Kind::ITEM)] {
             let subjects = session.entries.iter().filter_map(|entry| entry.subject);
             let subjects: BTreeSet<_> = subjects.filter(|&at| self.chronicle.subjects[at].kind == kind).collect();
             let links = subjects.iter().map(|&at| self.link(&self.subjects[at], &self.chronicle.subjects[at].name));
@@ -109,7 +109,7 @@ impl<'a> Notes<'a> {
         }
         for chapter in session.chapters() {
             if let Some(scene) = chapter.scene.map(|at| &session.entries[at]) {
-                let (title, kind) = (self.line(&scene.headline), escaped(&heading(scene.text("kind"))));
+                let (title, kind) = (self.line(&scene.headline), escaped(&heading(scene.scene_kind())));
                 body += &format!("\n## {title}\n\n{kind}{}\n", self.evidence(number, scene));
                 body.extend(scene.details.iter().map(|summary| format!("\n{}\n", self.line(summary))));
             }

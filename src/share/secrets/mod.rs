@@ -3,14 +3,16 @@
 mod names;
 mod phrases;
 
-use super::chronicle::{Chronicle, Entry, INTERACTIONS, ITEMS, NPCS, OCCURRENCES, SCENES, Session, spoken};
+use super::chronicle::{Chronicle, Entry, Session};
 use crate::{Error, Result};
 use names::HiddenNames;
 use phrases::Phrases;
 use rayon::prelude::*;
 use serde::Serialize;
-use serde_json::Value;
-use stages::names::{Folded, Names, bare_key, without_article};
+use stages::{
+    dnd::lane::Holds,
+    names::{Folded, Names, bare_key, without_article},
+};
 use std::collections::{HashMap, HashSet};
 use store::{Digest, Hasher};
 
@@ -91,7 +93,7 @@ fn cut(
     names: &impl Fn(&str) -> bool,
     is_hidden_name: &impl Fn(&str) -> bool,
 ) -> Result<Phrases> {
-    let is_secret = |entry: &Entry| entry.hidden || entry.doers().any(is_hidden_name);
+    let is_secret = |entry: &Entry| entry.hidden || entry.doer().is_some_and(is_hidden_name);
     let mut is_cut = vec![false; session.lines.len()];
     session.all_entries().filter(|entry| is_secret(entry)).flat_map(Entry::cited).for_each(|at| is_cut[at] = true);
     for (at, line) in session.lines.iter().enumerate() {
@@ -109,8 +111,7 @@ fn cut(
 
     let cut_lines = session.lines.iter().zip(&is_cut).filter(|(_, is_cut)| **is_cut);
     let quotes = Phrases::quoting(cut_lines.map(|(line, _)| line.text))?;
-    let tells =
-        |value: &Value| Some(spoken(value)).is_some_and(|text| names(&text) || Phrases::any_in([&quotes], &text));
+    let tells = |text: &str| names(text) || Phrases::any_in([&quotes], text);
     // How many lines stay before each position, which is the position that it will have.
     let kept_before: Vec<_> = [0]
         .into_iter()
@@ -133,18 +134,12 @@ fn cut(
         entry.warnings.clear();
         if rests_on_secret {
             let still_said = Folded::new(&entry.cited().map(|at| lines.at(at).text).collect::<Vec<_>>().join(" "));
-            return !entry.spans.is_empty() && strip(entry, &still_said) && !entry.fields.values().any(tells);
+            return !entry.spans.is_empty() && strip(entry, &still_said) && !entry.texts(|_| true).any(tells);
         }
-        if entry.is_listing() || entry.lane == SCENES {
-            for (_, value) in entry.fields.iter_mut().filter(|(field, _)| !["name", "kind"].contains(&field.as_str())) {
-                match value {
-                    Value::Array(items) => items.retain(|item| !tells(item)),
-                    _ if tells(value) => *value = "".into(),
-                    _ => {}
-                }
-            }
+        if entry.is_listing() || entry.scene().is_some() {
+            blank(entry, |_, text| tells(text));
         }
-        !entry.fields.values().any(tells)
+        !entry.texts(|_| true).any(tells)
     });
     session.sort_entries();
     Ok(quotes)
@@ -152,21 +147,23 @@ fn cut(
 
 /// Of an entry that cites a secret line, keeps what its other lines bear out. Returns whether anything is left.
 fn strip(entry: &mut Entry, still_said: &Folded) -> bool {
-    let is_left = entry.lane == SCENES || (entry.is_listing() && still_said.holds(without_article(entry.text("name"))));
-    for (field, value) in entry.fields.iter_mut().filter(|(field, _)| !["name", "kind"].contains(&field.as_str())) {
-        match value {
-            Value::Array(items) => items.retain(|item| field == "aliases" && still_said.holds(&spoken(item))),
-            _ => *value = "".into(),
-        }
-    }
-    is_left
+    let is_still_named = entry.doer().is_some_and(|name| still_said.holds(without_article(name)));
+    blank(entry, |holds, text| holds != Holds::Aliases || !still_said.holds(text));
+    entry.scene().is_some() || (entry.is_listing() && is_still_named)
+}
+
+/// Empties the texts that are `secret`, other than the entry's own name.
+fn blank(entry: &mut Entry, secret: impl Fn(Holds, &str) -> bool) {
+    let texts = entry.fields.texts_mut().into_iter();
+    texts.filter(|(holds, text)| *holds != Holds::OwnName && secret(*holds, text)).for_each(|(_, text)| text.clear());
+    entry.lane.tidy(&mut entry.fields);
 }
 
 /// The link may have named a subject after a record that is gone, or after a glossary's true name.
 fn rename_subjects(chronicle: &mut Chronicle) {
     let mut known = HashMap::<_, Vec<_>>::new();
     let entries = chronicle.sessions.iter().flat_map(|session| &session.entries);
-    for entry in entries.filter(|entry| [NPCS, INTERACTIONS, ITEMS, OCCURRENCES].contains(&entry.lane.as_str())) {
+    for entry in entries.filter(|entry| entry.names().next().is_some()) {
         entry.subject.inspect(|&at| known.entry(at).or_default().extend(entry.names()));
     }
     for (at, names) in known {

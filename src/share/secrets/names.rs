@@ -1,7 +1,10 @@
 //! Which names are secret, and where.
 
-use crate::share::chronicle::{Chronicle, Entry, NPCS, OCCURRENCES, Session};
-use stages::names::{Folded, Names, bare_key, is_proper, key, without_article};
+use crate::share::chronicle::{Chronicle, Entry, Session};
+use stages::{
+    dnd::records::{Npc, Occurrence},
+    names::{Folded, Names, bare_key, is_proper, key, without_article},
+};
 use std::collections::HashSet;
 
 pub struct HiddenNames {
@@ -20,7 +23,7 @@ impl HiddenNames {
         let open: Vec<_> = listings.filter(|entry| !entry.hidden).collect();
         let open_subjects: HashSet<_> = open.iter().filter_map(|entry| entry.subject).collect();
         let open_names: HashSet<_> = open.iter().flat_map(|entry| entry.names()).map(bare_key).collect();
-        let open_people = open.iter().filter(|entry| entry.lane == NPCS).flat_map(|entry| entry.names());
+        let open_people = open.iter().filter(|entry| entry.is::<Npc>()).flat_map(|entry| entry.names());
         let people = open_people.chain(chronicle.sessions.iter().flat_map(seated));
         let open_words: HashSet<_> = people.flat_map(str::split_whitespace).map(key).collect();
 
@@ -35,10 +38,10 @@ impl HiddenNames {
                 let names = names_in(entry, session);
                 let listed = names.iter().filter(|_| !is_open).filter_map(|name| glossary.exact(name));
                 let all = listed.flat_map(|listed| listed.spellings()).chain(names.iter().copied());
-                for name in all.filter(|name| entry.doers().any(|own| own == *name) || !is_shared(name)) {
+                for name in all.filter(|name| entry.doer() == Some(name) || !is_shared(name)) {
                     local.push(without_article(name).to_owned());
-                    let is_person = entry.lane == NPCS || !entry.is_listing();
-                    let is_telling = is_proper(name) || (!is_person && name == entry.text("name"));
+                    let is_person = entry.is::<Npc>() || !entry.is_listing();
+                    let is_telling = is_proper(name) || (!is_person && entry.doer() == Some(name));
                     if is_telling && !open_names.contains(&bare_key(name)) {
                         hidden.everywhere.push(without_article(name).to_owned());
                         let parts = parts(name).filter(|part| is_person && !is_shared(part));
@@ -57,8 +60,8 @@ fn names_in<'a>(entry: &'a Entry, session: &Session) -> Vec<&'a str> {
     let is_given = |name: &&str| session.hidden_names.iter().any(|given| bare_key(given) == bare_key(name));
     match entry.is_listing() {
         true => entry.names().collect(),
-        false if entry.lane == OCCURRENCES => Vec::new(),
-        false => entry.doers().filter(is_given).collect(),
+        false if entry.is::<Occurrence>() => Vec::new(),
+        false => entry.doer().into_iter().filter(is_given).collect(),
     }
 }
 

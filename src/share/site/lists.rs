@@ -1,8 +1,12 @@
 //! The pages that span sessions: the first page, the subjects and the lists of them.
 
 use super::{Page, Site, is_doubt, section_of};
-use crate::share::chronicle::{Chapter, Entry, Kind, OCCURRENCES, Place, SPELLS, Subject, TURNS, heading, shortened};
+use crate::share::chronicle::{Chapter, Entry, Kind, Place, Subject, heading, shortened};
 use minijinja::{Value, context, value::Serde};
+use stages::dnd::{
+    lane::LaneRecord,
+    records::{CombatTurn, Occurrence, SpellCast},
+};
 use std::{cmp::Reverse, collections::BTreeMap};
 
 /// How many names a short list holds.
@@ -16,7 +20,7 @@ impl Site<'_> {
             let content = context! { sessions => self.by_session(&self.chronicle.places(lane)) };
             Page { path: path.clone(), ..Page::overview(&heading(lane), "lane.html", content) }
         });
-        let indexes = [Kind::Npc, Kind::Spell, Kind::Item].map(|kind| self.index(kind));
+        let indexes = [Kind::NPC, Kind::SPELL, Kind::ITEM].map(|kind| self.index(kind));
         let review = (!self.chronicle.is_for_players).then(|| self.review());
         [self.home(), self.fights(), self.search()].into_iter().chain(indexes).chain(lanes).chain(review).collect()
     }
@@ -25,31 +29,32 @@ impl Site<'_> {
         let subject = &self.chronicle.subjects[at];
         let related = |kind| self.most_named(subject.entries.iter().map(|&place| self.chronicle.entry(place)), kind);
         let tallies = match subject.kind {
-            Kind::Character | Kind::Npc => vec![("Spells", related(Kind::Spell)), ("Items", related(Kind::Item))],
-            Kind::Spell => vec![("Cast by", related(Kind::Character)), ("And by", related(Kind::Npc))],
-            Kind::Item => vec![("Handled by", related(Kind::Character))],
+            Kind::CHARACTER | Kind::NPC => vec![("Spells", related(Kind::SPELL)), ("Items", related(Kind::ITEM))],
+            Kind::SPELL => vec![("Cast by", related(Kind::CHARACTER)), ("And by", related(Kind::NPC))],
+            Kind::ITEM => vec![("Handled by", related(Kind::CHARACTER))],
+            _ => Vec::new(),
         };
         let content =
             context! { subject => self.summary(at, subject), tallies, sessions => self.by_session(&subject.entries) };
         let (path, title) = (self.subjects[at].clone(), subject.name.clone());
-        Page { path, template: "subject.html", title, section: section_of(subject.kind).to_owned(), content }
+        Page { path, template: "subject.html", title, section: section_of(subject.kind), content }
     }
 
     fn home(&self) -> Page {
         let chronicle = self.chronicle;
         let sessions = chronicle.sessions.iter().enumerate();
         let sessions =
-            sessions.map(|(at, session)| (self.glance(at), self.most_named(session.entries.iter(), Kind::Npc)));
+            sessions.map(|(at, session)| (self.glance(at), self.most_named(session.entries.iter(), Kind::NPC)));
         let all = || chronicle.sessions.iter().flat_map(|session| &session.entries);
-        let party = chronicle.subjects_of(Kind::Character).map(|(at, subject)| self.summary(at, subject));
+        let party = chronicle.subjects_of(Kind::CHARACTER).map(|(at, subject)| self.summary(at, subject));
         let content = context! {
             sessions => sessions.map(Value::from).collect::<Value>(),
             party => party.collect::<Value>(),
-            npcs => chronicle.subjects_of(Kind::Npc).count(),
-            items => chronicle.subjects_of(Kind::Item).count(),
-            casts => all().filter(|entry| entry.lane == SPELLS).count(),
+            npcs => chronicle.subjects_of(Kind::NPC).count(),
+            items => chronicle.subjects_of(Kind::ITEM).count(),
+            casts => all().filter(|entry| entry.is::<SpellCast>()).count(),
             fights => (0..chronicle.sessions.len()).map(|at| self.fights_in(at).len()).sum::<usize>(),
-            tallies => [("Familiar faces", Kind::Npc), ("Favourite spells", Kind::Spell), ("Coins and things", Kind::Item)]
+            tallies => [("Familiar faces", Kind::NPC), ("Favourite spells", Kind::SPELL), ("Coins and things", Kind::ITEM)]
                 .map(|(title, kind)| (title, self.most_named(all(), kind))),
         };
         Page { path: "index.html".to_owned(), ..Page::overview("Journal", "home.html", content) }
@@ -57,8 +62,8 @@ impl Site<'_> {
 
     fn index(&self, kind: Kind) -> Page {
         let subjects = self.chronicle.subjects_of(kind).map(|(at, subject)| self.summary(at, subject));
-        let history = (kind == Kind::Item).then(|| self.by_session(&self.chronicle.places(OCCURRENCES)));
-        Page::overview(kind.plural(), "index.html", context! { subjects => subjects.collect::<Value>(), history })
+        let history = (kind == Kind::ITEM).then(|| self.by_session(&self.chronicle.places(Occurrence::LANE)));
+        Page::overview(&kind.plural(), "index.html", context! { subjects => subjects.collect::<Value>(), history })
     }
 
     fn fights(&self) -> Page {
@@ -71,17 +76,17 @@ impl Site<'_> {
     fn fights_in(&self, number: usize) -> Vec<Value> {
         let session = &self.chronicle.sessions[number];
         let mut chapters = session.chapters();
-        chapters.iter_mut().for_each(|chapter| chapter.events.retain(|&at| session.entries[at].lane == TURNS));
+        chapters.iter_mut().for_each(|chapter| chapter.events.retain(|&at| session.entries[at].is::<CombatTurn>()));
         let is_fight = |chapter: &Chapter| {
             chapter.events.len() >= FEWEST_TURNS
-                || chapter.scene.is_some_and(|at| session.entries[at].text("kind") == "combat")
+                || chapter.scene.is_some_and(|at| session.entries[at].scene_kind() == "combat")
         };
         let fights = chapters.chunk_by(|a, b| is_fight(a) == is_fight(b)).filter(|run| is_fight(&run[0])).map(|run| {
             let turns = || run.iter().flat_map(|chapter| chapter.events.iter().copied());
             let named = |kind| self.most_named(turns().map(|at| &session.entries[at]), kind);
             context! {
                 scenes => run.iter().filter_map(|chapter| Some(self.card((number, chapter.scene?)))).collect::<Value>(),
-                fighters => [named(Kind::Character), named(Kind::Npc)].concat(),
+                fighters => [named(Kind::CHARACTER), named(Kind::NPC)].concat(),
                 turns => turns().map(|at| self.card((number, at))).collect::<Value>(),
             }
         });

@@ -13,7 +13,7 @@ pub use pipeline::Runs;
 use super::{
     chronicle::{Chronicle, Entry, Kind, Part, Place, heading},
     file_names::Stems,
-    folder::{Content, Draft},
+    folder::{Content, FolderUpdate},
 };
 use crate::{Error, Result};
 use include_dir::{Dir, include_dir};
@@ -31,13 +31,13 @@ const ASSETS: [(&str, &str); 2] = [
 const MOST_QUOTED: usize = 180;
 
 /// With no `runs`, there is no pipeline page.
-pub fn write(chronicle: &Chronicle, runs: Option<Runs>, draft: &Draft) -> Result<()> {
+pub fn write(chronicle: &Chronicle, runs: Option<Runs>, update: &FolderUpdate) -> Result<()> {
     let site = Site::new(chronicle).map_err(faulty)?;
     let sessions = (0..chronicle.sessions.len()).into_par_iter();
     let subjects = (0..chronicle.subjects.len()).into_par_iter().map(|at| site.subject(at));
     let overviews = site.overviews().into_par_iter().chain(runs.map(|runs| runs.page()));
     let pages = sessions.flat_map_iter(|at| [site.session(at), site.transcript(at)]).chain(subjects).chain(overviews);
-    let put = |(path, text): (String, String)| draft.put(path, Content::Whole(text.into_bytes()));
+    let put = |(path, text): (String, String)| update.put(path, Content::Whole(text.into_bytes()));
     pages.try_for_each(|page| site.render(page).map(put)).map_err(faulty)?;
     site.search_data().chain(ASSETS.map(|(path, text)| (path.to_owned(), text.to_owned()))).for_each(put);
     Ok(())
@@ -113,7 +113,7 @@ impl<'a> Site<'a> {
         };
         let card = context! {
             id => &entry.id,
-            lane => &entry.lane,
+            lane => &entry.lane.name,
             headline => self.parts(&entry.headline),
             details => entry.details.iter().map(|detail| self.parts(detail)).collect::<Value>(),
             quote => entry.details.is_empty().then(|| entry.quote(of, MOST_QUOTED)),
@@ -122,7 +122,7 @@ impl<'a> Site<'a> {
             is_rejected => entry.is_rejected,
             warnings => messages(true),
             repairs => messages(false),
-            field => entry.fields.keys().next(),
+            field => entry.lane.fields.first().map(|field| &field.name),
         };
         Ok(Value::from_safe_string(self.templates.get_template("entry.html")?.render(context! { entry => card })?))
     }
@@ -176,8 +176,8 @@ fn overview_path(title: &str) -> String {
     format!("campaign/{}.html", title.to_lowercase())
 }
 
-fn section_of(kind: Kind) -> &'static str {
-    if kind == Kind::Character { "Journal" } else { kind.plural() }
+fn section_of(kind: Kind) -> String {
+    if kind == Kind::CHARACTER { "Journal".to_owned() } else { kind.plural() }
 }
 
 /// Notes of routine tidying would drown the warnings that need a look.

@@ -20,7 +20,7 @@ const MOST_RUNS_SHOWN: usize = 40;
 impl Runs {
     pub fn of(campaign: &Campaign, last: &RunReport) -> Result<Self> {
         let history = campaign.reports_before(last.run + 1).take(MOST_RUNS_SHOWN);
-        let graph = Job::outline(campaign, &Selection::default())?.graph;
+        let graph = Job::outline(campaign, &Selection::default())?.steps.graph;
         Ok(Self { graph, last: last.clone(), history: history.collect() })
     }
 

@@ -24,7 +24,7 @@ impl Site<'_> {
                 let text = |parts: &Vec<Part>| parts.iter().map(|part| part.text.as_str()).collect::<String>();
                 let details: Vec<_> = entry.details.iter().map(text).collect();
                 let path = self.evidence_path(number, entry).unwrap_or_else(|| self.session_path(number));
-                let lane = heading(&entry.lane).replace("Npc", "NPC");
+                let lane = heading(&entry.lane.name).replace("Npc", "NPC");
                 [format!("{} · {lane}", session.id), entry.title(), details.join(" "), path]
             })
         });

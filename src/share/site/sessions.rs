@@ -1,7 +1,7 @@
 //! A session's timeline, and its transcript.
 
 use super::{Page, Site, href, record_key};
-use crate::share::chronicle::{Chapter, Entry, ITEMS, NPCS, Session, clock};
+use crate::share::chronicle::{Chapter, Entry, Kind, Session, clock};
 use minijinja::{Value, context};
 use std::collections::HashMap;
 
@@ -13,11 +13,11 @@ impl Site<'_> {
         let session = &self.chronicle.sessions[number];
         let cards =
             |places: &mut dyn Iterator<Item = usize>| places.map(|at| self.card((number, at))).collect::<Value>();
-        let listed = |lane| cards(&mut (0..session.entries.len()).filter(|&at| session.entries[at].lane == lane));
+        let listed = |lane| cards(&mut (0..session.entries.len()).filter(|&at| session.entries[at].lane.name == lane));
         let chapters = session.chapters().into_iter().enumerate().map(|(at, Chapter { scene, events })| {
             context! {
                 number => at + 1,
-                kind => scene.map_or("narrative", |scene| session.entries[scene].text("kind")),
+                kind => scene.map_or("narrative", |scene| session.entries[scene].scene_kind()),
                 scene => scene.map(|scene| self.card((number, scene))),
                 events => cards(&mut events.into_iter()),
             }
@@ -25,8 +25,8 @@ impl Site<'_> {
         let content = context! {
             session => self.glance(number),
             chapters => chapters.collect::<Value>(),
-            npcs => listed(NPCS),
-            items => listed(ITEMS),
+            npcs => listed(Kind::NPC.lane),
+            items => listed(Kind::ITEM.lane),
             rejected => cards(&mut (session.entries.len()..self.cards[number].len())),
             previous => number.checked_sub(1).map(|at| self.session_link(at)),
             next => (number + 1 < self.sessions.len()).then(|| self.session_link(number + 1)),
@@ -42,7 +42,7 @@ impl Site<'_> {
         let scenes = chapters.iter().zip(1..).filter_map(|(chapter, number)| {
             let scene = &session.entries[chapter.scene?];
             Some(
-                context! { number, kind => scene.text("kind"), title => scene.title(), lines => scene.cited().count() },
+                context! { number, kind => scene.scene_kind(), title => scene.title(), lines => scene.cited().count() },
             )
         });
         context! {

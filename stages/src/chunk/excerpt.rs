@@ -40,6 +40,13 @@ impl Excerpt {
         Self { numbered, places, lines: OnceLock::new(), folded: OnceLock::new(), words: OnceLock::new(), rendered }
     }
 
+    /// Covers all that a reader of the excerpt can tell, including which lines have no speaker.
+    pub fn digest(&self) -> [u8; 32] {
+        let places = self.places.iter().flat_map(|(speaker, text)| [usize::from(speaker.is_some()), text.start]);
+        let places: Vec<_> = [self.places.len()].into_iter().chain(places).flat_map(usize::to_le_bytes).collect();
+        blake3::Hasher::new().update(&places).update(self.numbered.as_bytes()).finalize().into()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.places.is_empty()
     }

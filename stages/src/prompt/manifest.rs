@@ -36,25 +36,45 @@ struct Manifest {
 struct Listed {
     /// `prompts/shared/NAME.md`.
     shared: Option<String>,
-    /// `NAME.md` beside the manifest.
+    /// `NAME.md` in the lane's folder.
     own: Option<String>,
     #[serde(default)]
     cache: bool,
     /// Continues the message above.
     #[serde(default)]
     join: bool,
+    /// The only lanes whose prompts have it.
+    only: Option<Vec<String>>,
 }
 
-/// The files that the manifest in `folder` names for `layout`.
+/// The manifest of the lanes that have none in their own folder.
+const COMMON: &str = "shared/prompt.toml";
+
+/// Whether some manifest may name the file at `path`, or it is one.
+pub fn is_named(library: &Library, path: &str) -> bool {
+    let Some((folder, file)) = path.split_once('/') else { return false };
+    let own = manifest_of(library, folder);
+    let mut manifests = library.iter().filter(|(path, _)| path.ends_with("/prompt.toml"));
+    let stem = file.strip_suffix(".md").unwrap_or(file);
+    let names = |manifest: &str| manifest.split(['"', '\'']).any(|word| word == stem);
+    file == "prompt.toml" || manifests.any(|(path, manifest)| (folder == "shared" || *path == own) && names(manifest))
+}
+
+pub(super) fn manifest_of(library: &Library, folder: &str) -> String {
+    Some(format!("{folder}/prompt.toml")).filter(|own| library.contains_key(own)).unwrap_or_else(|| COMMON.into())
+}
+
+/// The files that the manifest of the lane in `folder` names for `layout`.
 pub(super) fn parts<'a>(library: &'a Library, folder: &str, layout: Layout) -> Result<Vec<Part<'a>>, PromptError> {
-    let file = format!("{folder}/prompt.toml");
+    let file = manifest_of(library, folder);
     let fault = |cause: String| PromptError { file: file.clone(), cause };
     let text = library.get(&file).ok_or_else(|| fault("there is no such manifest".into()))?;
     let manifest: Manifest = toml::from_str(text).map_err(|error| fault(error.to_string()))?;
-    let listed = match layout {
+    let mut listed = match layout {
         Layout::TranscriptFirst => manifest.transcript_first,
         Layout::LaneFirst => manifest.lane_first,
     };
+    listed.retain(|listed| listed.only.as_ref().is_none_or(|lanes| lanes.iter().any(|lane| lane == folder)));
     if listed.iter().filter(|listed| listed.cache).count() > MOST_BOUNDARIES {
         return Err(fault(format!(
             "more than {MOST_BOUNDARIES} messages have `cache = true`; providers allow no more"

@@ -11,6 +11,8 @@ use std::{borrow::Cow, sync::Arc};
 pub struct Prompt {
     messages: Vec<Template>,
     layout: Layout,
+    #[serde(skip)]
+    manifest: String,
 }
 
 /// What a prompt file can ask for, as `{{ transcript }}` and so on.
@@ -47,7 +49,7 @@ enum Segment {
 }
 
 impl Prompt {
-    /// Loads the prompt whose manifest is `FOLDER/prompt.toml`.
+    /// Loads the prompt of the lane whose files are in `folder`.
     pub fn load(library: &Library, folder: &str, layout: Layout) -> Result<Self, PromptError> {
         let mut messages: Vec<Template> = Vec::new();
         for part in manifest::parts(library, folder, layout)? {
@@ -61,14 +63,19 @@ impl Prompt {
                 _ => messages.push(Template { segments, boundary: part.boundary }),
             }
         }
-        let prompt = Self { messages, layout };
+        let prompt = Self { messages, layout, manifest: manifest::manifest_of(library, folder) };
         for (name, slot) in SLOTS.into_iter().filter(|(_, slot)| matches!(slot, Slot::Transcript | Slot::Schema)) {
             if prompt.slots().filter(|&used| used == slot).count() != 1 {
-                let cause = format!("its files must hold `{{{{ {name} }}}}` exactly once");
-                return Err(PromptError { file: format!("{folder}/prompt.toml"), cause });
+                let cause = format!("the files of `{folder}` must hold `{{{{ {name} }}}}` exactly once");
+                return Err(PromptError { file: prompt.manifest, cause });
             }
         }
         Ok(prompt)
+    }
+
+    /// The path of its manifest.
+    pub fn manifest(&self) -> String {
+        format!("prompts/{}", self.manifest)
     }
 
     pub fn layout(&self) -> Layout {

@@ -1,31 +1,32 @@
 //! Who is the same person across sessions, and who is not.
 
+use crate::typed::{Items, Npcs, TypedLane};
 use notarius_stages::{
-    dnd::link::{self, Linked, Meeting, Merge, Session},
+    dnd::link::{self, Linked, Mention, Merge, Session},
     names::{Entry, Names},
 };
-use serde_json::json;
 
 /// Each session is a list of `NAME=ALIAS=ALIAS`.
-fn sessions<E>(sessions: &[&[&str]]) -> Vec<Session<E>> {
+fn linked(lane: impl TypedLane, sessions: &[&[&str]], glossary: &Names, merges: &[Merge]) -> Linked {
     let session = |(at, names): (usize, &&[&str])| {
         let named = |spellings: &&str| {
-            let all: Vec<_> = spellings.split('=').collect();
-            serde_json::from_value(json!({"id": format!("{at}{spellings}"), "name": all[0], "aliases": all[1..]}))
-                .unwrap()
+            let mut aliases: Vec<_> = spellings.split('=').map(str::to_owned).collect();
+            Mention { id: format!("{at}{spellings}"), name: aliases.remove(0), aliases, ..Mention::default() }
         };
-        Session { id: (at + 1).to_string(), entities: names.iter().map(named).collect(), events: Vec::new() }
+        ((at + 1).to_string(), names.iter().map(named).collect())
     };
-    sessions.iter().enumerate().map(session).collect()
+    let sessions: Vec<(String, Vec<_>)> = sessions.iter().enumerate().map(session).collect();
+    let sessions: Vec<_> = sessions.iter().map(|(id, entities)| Session { id, entities, events: &[] }).collect();
+    link::link(&lane.lane(), &sessions, glossary, merges)
 }
 
-fn npcs(names: &[&[&str]]) -> Linked<Meeting> {
-    link::npcs(&sessions(names), &Names::default(), &[])
+fn npcs(names: &[&[&str]]) -> Linked {
+    linked(Npcs, names, &Names::default(), &[])
 }
 
 /// `NAME SESSIONS` for each.
-fn who<E>(linked: &Linked<E>) -> Vec<String> {
-    let line = |it: &link::Subject<E>| {
+fn who(linked: &Linked) -> Vec<String> {
+    let line = |it: &link::Subject| {
         format!("{} {}", it.name, it.appearances.iter().map(|seen| seen.session.as_str()).collect::<String>())
     };
     linked.records.iter().map(line).collect()
@@ -71,7 +72,7 @@ fn likely_duplicates_are_suggested_and_stay_apart() {
 fn the_glossary_and_merges_join_what_nothing_else_would() {
     let glossary = [Entry::new("Oda Fenwright", ["the ferrywoman"])].into_iter().collect();
     let merges = [Merge { name: "Whisper".into(), into: "Oda Fenwright".into() }];
-    let linked = link::npcs(&sessions(&[&["the ferrywoman"], &["Whisper"], &["Oda Fenwright"]]), &glossary, &merges);
+    let linked = linked(Npcs, &[&["the ferrywoman"], &["Whisper"], &["Oda Fenwright"]], &glossary, &merges);
     assert_eq!(who(&linked), ["Oda Fenwright 123"]);
 }
 
@@ -79,6 +80,6 @@ fn the_glossary_and_merges_join_what_nothing_else_would() {
 fn items_join_in_the_singular_but_not_by_a_description() {
     let names: &[&[&str]] =
         &[&["Potion of Healing", "Dawnbreak=the sword"], &["potions of healing", "Rustfang=the sword"]];
-    let linked = link::items(&sessions(names), &Names::default(), &[]);
+    let linked = linked(Items, names, &Names::default(), &[]);
     assert_eq!(who(&linked), ["Dawnbreak 1", "Potion of Healing 12", "Rustfang 2"]);
 }

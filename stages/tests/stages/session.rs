@@ -1,11 +1,12 @@
 //! A small session that takes responses through `map`, `validate`, `normalize` and `validate`.
 
+use crate::typed::{Records, TypedLane};
 use notarius_stages::{
     chunk::Chunk,
     dnd::{
-        lane::{self, Known, Lane, NormalizeSettings, Record, Records, validate, validate::ValidateSettings},
+        lane::{self, Known, Merging, NormalizeSettings, Record, validate, validate::ValidateSettings},
+        reference::Catalog,
         reference::{Member, Table},
-        spells::Catalog,
     },
     document::{Document, Unit, UnitId},
     evidence::Positions,
@@ -58,29 +59,32 @@ impl Default for Session {
 
 impl Session {
     /// Each reply lists the records of one chunk. Every chunk shows the whole session.
-    pub fn run<L: Lane>(&self, lane: &L, replies: &[Vec<Value>]) -> Records<L::Fields> {
+    pub fn run<L: TypedLane>(&self, lane: &L, replies: &[Vec<Value>]) -> Records<L::Fields> {
         let chunk = Chunk::whole(self.document.clone());
-        self.respond(lane, replies.iter().map(|reply| (chunk.clone(), json!({lane.response_key(): reply}))))
+        self.respond(lane, replies.iter().map(|reply| (chunk.clone(), json!({&lane.lane().response_key: reply}))))
     }
 
-    pub fn respond<L: Lane>(
+    pub fn respond<L: TypedLane>(
         &self,
         lane: &L,
         responses: impl IntoIterator<Item = (Chunk, Value)>,
     ) -> Records<L::Fields> {
         let Self { table, glossary, registry, catalog, document, .. } = self;
         let known = Known { table, glossary, registry, catalog: Some(catalog) };
+        let lane = &lane.lane();
         let chunks = responses.into_iter().map(|(chunk, response)| {
             let records = lane::map(lane, &response.to_string(), &chunk).unwrap();
             validate::mapped(lane, &self.validate, records, &chunk, &known)
         });
         let positions = Positions::of_units(&document.source_id, &document.units);
-        let merged = lane::normalize(lane, &self.normalize, &chunks.collect::<Vec<_>>(), &positions, &known);
-        validate::normalized(lane, &self.validate, merged, document, &known).unwrap()
+        let merging = Merging { lane, settings: &self.normalize, positions: &positions, known: &known };
+        let merged = lane::normalize(&merging, &chunks.collect::<Vec<_>>());
+        let records = validate::normalized(lane, &self.validate, merged, document, &known).unwrap();
+        serde_json::from_value(json!(records)).unwrap()
     }
 
     /// What becomes of one record: `kept` and its warnings' codes, or `rejected` and the reason.
-    pub fn verdict(&self, lane: &impl Lane, record: &Value) -> String {
+    pub fn verdict(&self, lane: &impl TypedLane, record: &Value) -> String {
         let found = self.run(lane, &[vec![record.clone()]]);
         match (&found.records[..], &found.rejected[..]) {
             ([kept], []) => kept.warnings.iter().fold("kept".into(), |text, warning| text + " " + &warning.code),
@@ -90,7 +94,7 @@ impl Session {
     }
 
     /// Checks the verdict on `base` with each set of fields replaced.
-    pub fn check(&self, lane: &impl Lane, base: &Value, cases: &[(Value, &str)]) {
+    pub fn check(&self, lane: &impl TypedLane, base: &Value, cases: &[(Value, &str)]) {
         for (change, wanted) in cases {
             assert_eq!(self.verdict(lane, &with(base, change)), *wanted, "{change}");
         }

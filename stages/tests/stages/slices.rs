@@ -1,13 +1,12 @@
 //! A prompt gets only the part of a reference that its chunk needs.
 
 use crate::session::{Session, citing, document, listed, names, with};
+use crate::typed::{Items, Npcs};
 use notarius_stages::{
     chunk::{Chunk, Excerpt, Span},
     dnd::{
-        items::Items,
-        npcs::Npcs,
+        reference::Catalog,
         reference::{Registry, glossary},
-        spells::Catalog,
     },
     evidence::Positions,
 };

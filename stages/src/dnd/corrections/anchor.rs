@@ -2,8 +2,8 @@
 
 use super::{
     Passage,
+    editor::Slot,
     passage::{Lines, Span, only},
-    sheet::Slot,
 };
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;

@@ -1,32 +1,23 @@
 //! The user's corrections, laid over a lane's validated records.
-//!
-//! Records are handled as JSON objects, so a declared lane is corrected like any other. Whatever
-//! depends on the lane's type goes through a [`Judge`].
 
 mod anchor;
-mod form;
-mod judge;
+mod editor;
 mod naming;
 mod passage;
-mod sheet;
 
 pub use anchor::Anchor;
-pub use judge::{Judge, LaneJudge};
-pub use naming::{Effects, registry, settle_names};
+pub use naming::{Effects, settle_names};
 pub use passage::Passage;
 
 use super::{
-    lane::{Records, short_id},
+    lane::{JsonFields, Lane, Records, short_id, validate::Chain},
     link::Merge,
 };
 use crate::document::{Document, UnitId};
 use naming::Naming;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::json;
 use std::collections::BTreeMap;
-
-/// The fields of a record of any lane.
-pub type Fields = Map<String, Value>;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Correction {
@@ -63,7 +54,7 @@ pub struct Target {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Edit {
     /// A text stands for whatever type its field has.
-    pub fields: Fields,
+    pub fields: JsonFields,
     /// Replaces the evidence.
     pub cites: Option<Cites>,
 }
@@ -76,9 +67,9 @@ pub enum Cites {
 }
 
 /// One lane of one session, corrected.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Corrected {
-    pub records: Records<Fields>,
+    pub records: Records,
     /// By the correction's key. One that found nothing here, and may belong elsewhere, has none.
     pub outcomes: BTreeMap<String, Outcome>,
     /// What became of its NPCs or items.
@@ -86,8 +77,9 @@ pub struct Corrected {
 }
 
 /// What became of a correction in one lane of one session.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
+#[schemars(rename = "outcome")]
 pub struct Outcome {
     /// The record that it was applied to.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -97,26 +89,27 @@ pub struct Outcome {
     pub problem: Option<String>,
     /// Only after a trial.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
     pub anchor: Option<Anchor>,
     /// Only after a trial that gave [`Cites::Units`].
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
     pub cites: Option<Passage>,
 }
 
 /// Those of a session's `corrections` that can bear on these `records`, or `None` if the records stay as they are.
 pub fn concerning<'a>(
-    lane: &str,
-    records: &Records<Fields>,
+    lane: &Lane,
+    records: &Records,
     corrections: impl Iterator<Item = &'a Correction> + Clone,
     effects: &Effects,
 ) -> Option<Vec<Correction>> {
     let naming = Naming::of(lane);
-    let all = || records.records.iter().chain(records.rejected.iter().map(|rejected| &rejected.record));
-    let is_for_lane = |correction: &Correction| correction.lane.as_deref().is_none_or(|wanted| wanted == lane);
+    let is_for_lane = |correction: &Correction| correction.lane.as_deref().is_none_or(|wanted| wanted == lane.name);
     let added: Vec<_> = corrections.clone().filter(|c| is_for_lane(c)).filter_map(Correction::added_id).collect();
     let is_here = |correction: &Correction| match &correction.act {
         Act::Reject(target) | Act::Hide(target) | Act::Set(target, _) => {
-            let holds = || added.contains(&target.id) || all().any(|record| record.id == target.id);
+            let holds = || added.contains(&target.id) || records.all().any(|record| record.id == target.id);
             is_for_lane(correction) && (target.anchor.is_some() || holds())
         }
         Act::Add(_) => is_for_lane(correction),
@@ -124,7 +117,7 @@ pub fn concerning<'a>(
     };
     // An edit can bring in any name.
     let edits = corrections.clone().any(|c| matches!(c.act, Act::Set(..) | Act::Add(_)) && is_here(c));
-    let mut used = naming.used_by(all());
+    let mut used = naming.used_by(records.all());
     used.extend(effects.new_names(&used).map(|name| naming.key(name)).collect::<Vec<_>>());
     let uses = |name: &String| edits || used.contains(&naming.key(name));
     let names_one = |correction: &Correction| match &correction.act {
@@ -138,23 +131,23 @@ pub fn concerning<'a>(
 
 /// Applies `corrections` in their order. `effects` are those of the lane that grounds this one.
 pub fn correct(
-    judge: &dyn Judge,
-    records: Records<Fields>,
+    validators: &Chain,
+    records: Records,
     document: &Document,
     corrections: &[Correction],
     effects: &Effects,
 ) -> Corrected {
-    let mut sheet = sheet::Sheet::new(judge, records, document);
-    let naming = Naming::of(judge.lane());
+    let mut editor = editor::Editor::new(validators, records, document);
+    let naming = Naming::of(validators.lane);
     let mut outcomes = BTreeMap::new();
-    naming.follow_effects(&mut sheet, effects);
+    naming.follow_effects(&mut editor, effects);
     // Before the edits, so that a new name unhides no one, and after, for the names that they bring in.
-    naming.follow_names(&mut sheet, corrections, effects, &mut outcomes);
+    naming.follow_names(&mut editor, corrections, effects, &mut outcomes);
     for correction in corrections {
-        outcomes.extend(sheet.apply(correction).map(|outcome| (correction.key.clone(), outcome)));
+        outcomes.extend(editor.apply(correction).map(|outcome| (correction.key.clone(), outcome)));
     }
-    naming.follow_names(&mut sheet, corrections, effects, &mut outcomes);
-    Corrected { effects: naming.effects(&sheet), records: sheet.finish(), outcomes }
+    naming.follow_names(&mut editor, corrections, effects, &mut outcomes);
+    Corrected { effects: naming.effects(&editor), records: editor.finish(), outcomes }
 }
 
 impl Correction {
@@ -163,9 +156,4 @@ impl Correction {
         let Act::Add(edit) = &self.act else { return None };
         Some(short_id(&json!([self.session, self.lane, edit]).to_string()))
     }
-}
-
-/// A text, or the texts of a list.
-fn texts(value: &Value) -> impl Iterator<Item = &str> {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
 }

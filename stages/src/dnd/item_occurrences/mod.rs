@@ -3,36 +3,38 @@
 mod builtin;
 
 use super::{
-    items::{coin, coin_aliases},
-    lane::{
-        Fault, Known, Lane, Renamer, counting_number, kinds, known_kind, required, respond, tidy_optional, tidy_text,
-        whole_number,
+    lane::{Fault, Known, Lane, RecordRules, Renamer, Wording, Words, fields, kinds, whole_number},
+    reference::{
+        PARTY,
+        coins::{coin, coin_aliases},
     },
-    reference::Briefing,
 };
 use crate::{
     evidence::Cited,
     names::{bare_key, key, singular},
 };
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct ItemOccurrences;
+pub fn lane() -> Lane {
+    Lane::of_events::<Occurrence>(&["name", "kind", "quantity", "from", "to"])
+        .answered_under("occurrences")
+        .with_builtin(builtin::find)
+}
 
-/// One event in the history of an item or of coins.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Occurrence {
-    /// The item's name in the session's `items`, or a coin.
-    pub name: String,
-    /// What happened to it.
-    pub kind: OccurrenceKind,
-    /// How many, where the transcript says.
-    #[serde(deserialize_with = "whole_number")]
-    pub quantity: Option<i64>,
-    /// `party` or the member who had it.
-    pub from: Option<String>,
-    /// `party` or the member who got it.
-    pub to: Option<String>,
+fields! {
+    /// One event in the history of an item or of coins.
+    Occurrence {
+        /// The item's name in the session's `items`, or a coin.
+        name: String => Subject("items"),
+        /// What happened to it.
+        kind: OccurrenceKind => Value,
+        /// How many, where the transcript says.
+        #[serde(deserialize_with = "whole_number")]
+        quantity: Option<i64> => Value,
+        /// `party` or the member who had it.
+        from: Option<String> => Member,
+        /// `party` or the member who got it.
+        to: Option<String> => Member,
+    }
 }
 
 kinds! {
@@ -51,68 +53,48 @@ kinds! {
     }
 }
 
-/// The holder of what is held jointly, or by an unknown member.
-pub const PARTY: &str = "party";
-
-impl Lane for ItemOccurrences {
-    type Fields = Occurrence;
-
-    fn name(&self) -> &str {
-        "item_occurrences"
+impl RecordRules for Occurrence {
+    fn tidy(&mut self) {
+        let holders = [&mut self.from, &mut self.to].into_iter().flatten();
+        holders.filter(|holder| bare_key(holder) == PARTY).for_each(|holder| PARTY.clone_into(holder));
     }
 
-    fn response_key(&self) -> &str {
-        "occurrences"
+    fn check_shape(&self, known: &Known) -> Result<(), Fault> {
+        check_holders(self, known)
     }
 
-    fn builtin(&self, briefing: &Briefing) -> Option<String> {
-        Some(respond(self.response_key(), &builtin::find(briefing)))
+    fn check_membership(&self, known: &Known) -> Result<(), Fault> {
+        let message = || format!("{:?} is not among this session's items", self.name);
+        registered(&self.name, known).map(drop).ok_or_else(|| Fault::new("unknown_item", message()))
     }
 
-    fn tidy(&self, occurrence: &mut Occurrence) {
-        tidy_text(&mut occurrence.name);
-        for holder in [&mut occurrence.from, &mut occurrence.to] {
-            tidy_optional(holder);
-            if let Some(holder) = holder.as_mut().filter(|holder| bare_key(holder) == PARTY) {
-                PARTY.clone_into(holder);
-            }
-        }
+    fn missing_from(&self, cited: &Cited, known: &Known) -> Option<String> {
+        known.missing_name(cited, &self.name, &coin_aliases(&self.name).unwrap_or_default())
     }
 
-    fn check_shape(&self, occurrence: &Occurrence, known: &Known) -> Result<(), Fault> {
-        required("name", &occurrence.name)?;
-        known_kind("kind", occurrence.kind.as_str(), OccurrenceKind::WORDS)?;
-        counting_number("quantity", occurrence.quantity)?;
-        check_holders(occurrence, known)
-    }
-
-    fn check_membership(&self, occurrence: &Occurrence, known: &Known) -> Result<(), Fault> {
-        let message = || format!("{:?} is not among this session's items", occurrence.name);
-        registered(&occurrence.name, known).map(drop).ok_or_else(|| Fault::new("unknown_item", message()))
-    }
-
-    fn missing_from(&self, cited: &Cited, occurrence: &Occurrence, known: &Known) -> Option<String> {
-        known.missing_name(cited, &occurrence.name, &coin_aliases(&occurrence.name).unwrap_or_default())
-    }
-
-    fn rename(&self, occurrence: &mut Occurrence, renamer: &mut Renamer) {
-        let name = registered(&occurrence.name, &renamer.known);
-        renamer.set(&mut occurrence.name, name.as_deref());
-        for holder in [&mut occurrence.from, &mut occurrence.to].into_iter().flatten().filter(|holder| *holder != PARTY)
-        {
+    fn rename(&mut self, renamer: &mut Renamer) {
+        let name = registered(&self.name, &renamer.known);
+        renamer.set(&mut self.name, name.as_deref());
+        for holder in [&mut self.from, &mut self.to].into_iter().flatten() {
             renamer.set(holder, renamer.known.member(holder));
         }
     }
 
-    fn identity(&self, Occurrence { name, kind, quantity, from, to }: &Occurrence) -> Vec<String> {
-        let holder = |holder: &Option<String>| holder.as_deref().map(key).unwrap_or_default();
-        vec![
-            key(name),
-            kind.as_str().to_owned(),
-            quantity.map(|n| n.to_string()).unwrap_or_default(),
-            holder(from),
-            holder(to),
-        ]
+    fn wording(&self) -> Wording {
+        let holder = |holder: &Option<String>| match holder.as_deref() {
+            None | Some(PARTY) => Words::plain("The party"),
+            Some(name) => Words::name(name),
+        };
+        let (from, to, verb) = (holder(&self.from), holder(&self.to), Words::plain);
+        let count = self.quantity.filter(|&count| count != 1).map(|count| format!("{count} × "));
+        let (count, item) = (Words::Plain(count.unwrap_or_default()), Words::subject(&self.name));
+        Wording::new(match self.kind {
+            OccurrenceKind::Acquired => vec![to, verb(" gains "), count, item],
+            OccurrenceKind::Lost => vec![from, verb(" parts with "), count, item],
+            OccurrenceKind::Consumed => vec![from, verb(" uses up "), count, item],
+            OccurrenceKind::Transferred => vec![from, verb(" gives "), count, item, verb(" to "), to],
+            OccurrenceKind::Discovered | OccurrenceKind::Unknown(_) => vec![verb("The party learns of "), count, item],
+        })
     }
 }
 

@@ -1,37 +1,21 @@
-//! Merging reports of one NPC or item: by name or alias, wherever the evidence lies.
+//! Merging reports of one NPC, item or other subject: by name or alias, wherever the evidence lies.
 
-use super::{Known, Lane, NormalizeSettings, Record, Reported, namesakes::Namesakes, normalize::join};
-use crate::{
-    evidence::Positions,
-    names::{Names, bare_key, is_proper, key, singular, sound, without_article},
-};
+use super::{Fields, Lane, Merging, Record, Reported, namesakes::Namesakes, normalize::join};
+use crate::names::{Names, bare_key, is_proper, key, singular, sound, without_article};
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, HashMap, HashSet},
     ops::RangeInclusive,
 };
 
-/// The fields of something that has a name and aliases.
-pub trait Entity {
-    /// Two people with one nickname are one, while two swords that are each "the magic sword" are
-    /// not; and only things have plurals.
-    const IS_PERSON: bool;
-
-    fn names(&mut self) -> (&mut String, &mut Vec<String>);
-}
-
-pub fn merge_entities<L: Lane<Fields: Entity>>(
-    lane: &L,
-    reports: Vec<Reported<L::Fields>>,
-    positions: &Positions,
-    settings: &NormalizeSettings,
-    known: &Known,
-) -> Vec<Record<L::Fields>> {
+pub(super) fn merge(merging: &Merging, reports: Vec<Reported>) -> Vec<Record<Fields>> {
+    let Merging { lane, settings, positions, known } = *merging;
+    let are_people = are_people(lane);
     let mut namesakes = Namesakes::default();
     let mut sightings = Vec::new();
-    let records = reports.into_iter().map(|Reported { reply, mut record }| {
-        let (name, aliases) = record.fields.names();
-        let name = namesakes.add(name, aliases, is_listed(name, known.glossary));
+    let records = reports.into_iter().map(|Reported { reply, record }| {
+        let name = own_name(&record);
+        let name = namesakes.add(name, &record.fields.aliases(), is_listed(name, known.glossary));
         sightings.push(Sighting { reply, name, spans: positions.spans(&record.source_refs).collect() });
         (name, record)
     });
@@ -41,7 +25,7 @@ pub fn merge_entities<L: Lane<Fields: Entity>>(
         // The glossary has already taken the misspellings that are surely its own.
         namesakes.join_alike(|name| (!is_listed(name, known.glossary)).then(|| sound(without_article(name))));
     }
-    if L::Fields::IS_PERSON {
+    if are_people {
         namesakes.join_by_shared_alias();
     } else {
         namesakes.join_alike(|name| Some(singular(name)));
@@ -51,7 +35,7 @@ pub fn merge_entities<L: Lane<Fields: Entity>>(
         });
     }
     namesakes.join_by_claimed_name();
-    join_across_edges(&mut namesakes, &sightings, L::Fields::IS_PERSON);
+    join_across_edges(&mut namesakes, &sightings, are_people);
 
     let mut entities = BTreeMap::<_, Vec<_>>::new();
     for (name, record) in records {
@@ -91,19 +75,15 @@ fn join_across_edges(namesakes: &mut Namesakes, sightings: &[Sighting], are_peop
 }
 
 /// The best of the reported names leads, and the others become aliases.
-fn one_record<L: Lane<Fields: Entity>>(
-    lane: &L,
-    mut records: Vec<Record<L::Fields>>,
-    glossary: &Names,
-) -> Option<Record<L::Fields>> {
-    let best = best_name(&mut records, glossary)?;
-    let reported: Vec<String> = records.iter_mut().map(|record| record.fields.names().0.clone()).collect();
+fn one_record(lane: &Lane, records: Vec<Record<Fields>>, glossary: &Names) -> Option<Record<Fields>> {
+    let best = best_name(&records, glossary, are_people(lane))?;
+    let reported: Vec<String> = records.iter().map(|record| own_name(record).to_owned()).collect();
     let mut records = records.into_iter();
     let mut record = records.next()?;
     records.for_each(|other| join(lane, &mut record, other));
 
     let mut seen = HashSet::from([bare_key(&best)]);
-    let (name, aliases) = record.fields.names();
+    let (name, aliases) = record.fields.names_mut()?;
     *name = best;
     aliases.extend(reported);
     aliases.retain(|alias| seen.insert(bare_key(alias)));
@@ -112,21 +92,29 @@ fn one_record<L: Lane<Fields: Entity>>(
 }
 
 /// The glossary's name, else a proper one, the most specific, the most reported, the first.
-fn best_name<F: Entity>(records: &mut [Record<F>], glossary: &Names) -> Option<String> {
+fn best_name(records: &[Record<Fields>], glossary: &Names, are_people: bool) -> Option<String> {
     const WORDS_OF_A_FULL_NAME: usize = 3;
-    let reports: Vec<_> = records.iter_mut().map(|record| record.fields.names()).collect();
+    let reports: Vec<_> = records.iter().map(|record| (own_name(record), record.fields.aliases())).collect();
     let (mut times, mut demoted) = (HashMap::<&str, usize>::new(), HashSet::new());
     for (name, aliases) in &reports {
         *times.entry(name).or_default() += 1;
         demoted.extend(aliases.iter().map(|alias| bare_key(alias)).filter(|alias| *alias != bare_key(name)));
     }
-    let best = reports.iter().map(|(name, _)| name.as_str()).min_by_key(|name| {
+    let best = reports.iter().map(|(name, _)| *name).min_by_key(|name| {
         let words = without_article(name).split(' ').count().min(WORDS_OF_A_FULL_NAME);
         // A person's longer name is the fuller one, but a thing's is often a mere description.
-        let leads = F::IS_PERSON || !demoted.contains(&bare_key(name));
+        let leads = are_people || !demoted.contains(&bare_key(name));
         Reverse((is_listed(name, glossary), is_proper(name), leads, words, times[name]))
     });
     best.map(str::to_owned)
+}
+
+fn own_name(record: &Record<Fields>) -> &str {
+    record.fields.subject().unwrap_or_default()
+}
+
+fn are_people(lane: &Lane) -> bool {
+    lane.subjects().is_some_and(|subjects| subjects.are_people)
 }
 
 fn is_listed(name: &str, glossary: &Names) -> bool {

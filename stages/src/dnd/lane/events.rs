@@ -1,26 +1,23 @@
 //! Merging reports of one event: equal identity, and evidence that overlaps.
 
-use super::{Lane, Record, Reported, normalize::join};
-use crate::evidence::Positions;
+use super::{Fields, Lane, Merging, Record, Reported, normalize::join};
 use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 
 /// First and last positions, in order.
 type Spans = Vec<(usize, usize)>;
 
-struct Event<F> {
-    record: Record<F>,
+struct Event {
+    record: Record<Fields>,
     spans: Spans,
     replies: BTreeSet<usize>,
 }
 
-pub(super) fn merge<L: Lane + ?Sized>(
-    lane: &L,
-    reports: Vec<Reported<L::Fields>>,
-    positions: &Positions,
-    within: usize,
-) -> Vec<Record<L::Fields>> {
+pub(super) fn merge(
+    &Merging { lane, positions, settings, .. }: &Merging,
+    reports: Vec<Reported>,
+) -> Vec<Record<Fields>> {
     // Reports of the very same lines pair up first, so that a looser match cannot come between them.
-    let mut by_identity = BTreeMap::<_, BTreeMap<Spans, Event<L::Fields>>>::new();
+    let mut by_identity = BTreeMap::<_, BTreeMap<Spans, Event>>::new();
     for Reported { reply, record } in reports {
         let spans: Spans = positions.spans(&record.source_refs).map(|span| span.into_inner()).collect();
         let by_lines = by_identity.entry(lane.identity(&record.fields)).or_default();
@@ -30,17 +27,14 @@ pub(super) fn merge<L: Lane + ?Sized>(
             Entry::Vacant(place) => drop(place.insert(event)),
         }
     }
-    let events = by_identity.into_values().flat_map(|events| merge_close(lane, events.into_values(), within));
+    let events =
+        by_identity.into_values().flat_map(|events| merge_close(lane, events.into_values(), settings.merge_within));
     events.map(|event| event.record).collect()
 }
 
 /// `events` have one identity, and come in the order of their evidence.
-fn merge_close<L: Lane + ?Sized>(
-    lane: &L,
-    events: impl Iterator<Item = Event<L::Fields>>,
-    within: usize,
-) -> Vec<Event<L::Fields>> {
-    let (mut open, mut closed) = (Vec::<Event<_>>::new(), Vec::new());
+fn merge_close(lane: &Lane, events: impl Iterator<Item = Event>, within: usize) -> Vec<Event> {
+    let (mut open, mut closed) = (Vec::<Event>::new(), Vec::new());
     for event in events {
         let start = event.spans.first().map_or(0, |&(start, _)| start);
         closed.extend(open.extract_if(.., |old| old.spans.iter().all(|&(_, end)| start.saturating_sub(end) > within)));
@@ -55,8 +49,8 @@ fn merge_close<L: Lane + ?Sized>(
     closed
 }
 
-impl<F> Event<F> {
-    fn absorb<L: Lane<Fields = F> + ?Sized>(&mut self, lane: &L, other: Self) {
+impl Event {
+    fn absorb(&mut self, lane: &Lane, other: Self) {
         join(lane, &mut self.record, other.record);
         self.replies.extend(other.replies);
         self.spans.extend(other.spans);

@@ -1,7 +1,7 @@
 //! What validators and normalizers may check a name against.
 
 use crate::{
-    dnd::{reference::Table, spells::Catalog},
+    dnd::reference::{Catalog, PARTY, Table},
     evidence::Cited,
     names::{Entry, Folded, Names, bare_key, is_title, key, without_article},
 };
@@ -29,8 +29,16 @@ impl<'a> Known<'a> {
             .or_else(|| guess().filter(|entry| !is_another(entry)))
     }
 
+    /// The catalog's name for `spell`.
+    pub fn spell(&self, spell: &str) -> Option<&'a str> {
+        self.catalog?.find(spell).map(|entry| entry.name.as_str())
+    }
+
     /// The party member that `name` means, whether it names the character or the player.
     pub fn member(&self, name: &str) -> Option<&'a str> {
+        if name == PARTY {
+            return None;
+        }
         let characters = self.table.characters();
         let named = |entry: &'a Entry| entry.name.as_str();
         characters.exact(name).map(named).or_else(|| self.table.character_of(name)).or_else(|| {
@@ -41,7 +49,7 @@ impl<'a> Known<'a> {
     }
 
     /// `name` in quotes, if `cited` holds neither it, nor an alias, nor what the references call its bearer.
-    pub fn missing_name(&self, cited: &Cited, name: &str, aliases: &[String]) -> Option<String> {
+    pub fn missing_name(&self, cited: &Cited, name: &str, aliases: &[impl AsRef<str>]) -> Option<String> {
         let text = cited.folded();
         let holds =
             |spelling: &str| [without_article(spelling), &format!("{spelling}s")].iter().any(|form| text.holds(form));
@@ -53,8 +61,12 @@ impl<'a> Known<'a> {
         // No one says "the second gate guard" in those very words.
         let described =
             || name.rsplit_once(' ').is_some_and(|(_, noun)| noun.starts_with(char::is_lowercase) && holds(noun));
-        (!(holds(name) || described() || aliases.iter().any(|alias| holds(alias)) || by_reference() || spoke()))
-            .then(|| format!("{name:?}"))
+        (!(holds(name)
+            || described()
+            || aliases.iter().any(|alias| holds(alias.as_ref()))
+            || by_reference()
+            || spoke()))
+        .then(|| format!("{name:?}"))
     }
 }
 

@@ -1,12 +1,13 @@
 //! The `map` stage: from a private response to records that cite the document's own ids.
 
-use super::{Lane, Record, whole_number};
+use super::{Lane, Record, Records, whole_number};
 use crate::chunk::Chunk;
-use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
 use std::collections::HashMap;
 
-/// A record as an extractor reports it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A record as the built-in rules report it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Claim<F> {
     #[serde(flatten)]
     pub fields: F,
@@ -22,15 +23,15 @@ pub struct LineRange {
     pub end_unit_id: i64,
 }
 
-pub fn map<L: Lane>(lane: &L, response: &str, chunk: &Chunk) -> serde_json::Result<Vec<Record<L::Fields>>> {
-    let records = lane.claims(response, chunk)?.into_iter().map(|Claim { mut fields, source_refs }| {
-        lane.tidy(&mut fields);
-        Record::new(
-            fields,
-            source_refs.iter().map(|lines| chunk.reference(lines.start_unit_id, lines.end_unit_id)).collect(),
-        )
-    });
-    Ok(records.collect())
+#[derive(Deserialize)]
+struct Evidence {
+    source_refs: Vec<LineRange>,
+}
+
+pub fn map(lane: &Lane, response: &str, chunk: &Chunk) -> serde_json::Result<Records> {
+    let mut mapped = (lane.map)(lane, response, chunk)?;
+    mapped.records.iter_mut().for_each(|record| lane.tidy(&mut record.fields));
+    Ok(mapped)
 }
 
 /// The private response that lists `items` under `key`.
@@ -38,9 +39,15 @@ pub fn respond<T: Serialize>(key: &str, items: &[T]) -> String {
     serde_json::to_string(&HashMap::from([(key, items)])).expect("records have string keys")
 }
 
-pub(super) fn listed<T: DeserializeOwned>(response: &str, key: &str) -> serde_json::Result<Vec<T>> {
-    let mut response: HashMap<String, Vec<T>> = serde_json::from_str(response)?;
-    response.remove(key).ok_or_else(|| serde::de::Error::custom(format!("the response has no `{key}`")))
+/// Reads the usual response, which lists the records under its one key.
+pub(super) fn listed(lane: &Lane, response: &str, chunk: &Chunk) -> serde_json::Result<Records> {
+    let lists: HashMap<&str, Vec<&RawValue>> = serde_json::from_str(response)?;
+    let records = lists.into_values().flatten().map(|claim| {
+        let Evidence { source_refs } = serde_json::from_str(claim.get())?;
+        let references = source_refs.iter().map(|lines| chunk.reference(lines.start_unit_id, lines.end_unit_id));
+        Ok(Record::new(lane.read_fields(claim.get())?, references.collect()))
+    });
+    records.collect()
 }
 
 fn line_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i64, D::Error> {

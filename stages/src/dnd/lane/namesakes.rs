@@ -34,7 +34,7 @@ struct Alias {
 
 impl Namesakes {
     /// Notes one report, and gives the index of its name.
-    pub fn add(&mut self, name: &str, aliases: &[String], listed: bool) -> usize {
+    pub fn add(&mut self, name: &str, aliases: &[&str], listed: bool) -> usize {
         let at = *self.by_key.entry(bare_key(name)).or_insert(self.names.len());
         if at == self.names.len() {
             self.names.push(Name::new(name));

@@ -1,6 +1,6 @@
 //! The `normalize` stage: one session's records, canonical, merged and in order.
 
-use super::{Known, Lane, Record, Records, Renamer};
+use super::{Fields, Known, Lane, Record, Records, Renamer};
 use crate::evidence::Positions;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -22,29 +22,34 @@ impl Default for NormalizeSettings {
 
 /// A record, and which chunk's reply it came from.
 #[derive(Clone, Debug)]
-pub struct Reported<F> {
+pub struct Reported {
     pub reply: usize,
-    pub record: Record<F>,
+    pub record: Record<Fields>,
+}
+
+/// All that merging a session's reports may look at.
+#[derive(Clone, Copy)]
+pub struct Merging<'a> {
+    pub lane: &'a Lane,
+    pub settings: &'a NormalizeSettings,
+    pub positions: &'a Positions,
+    pub known: &'a Known<'a>,
 }
 
 /// `chunks` are each chunk's validated records, in the order of the chunks.
-pub fn normalize<'a, L: Lane>(
-    lane: &L,
-    settings: &NormalizeSettings,
-    chunks: impl IntoIterator<Item = &'a Records<L::Fields>>,
-    positions: &Positions,
-    known: &Known,
-) -> Records<L::Fields> {
-    let (mut reports, mut rejected) = (Vec::new(), Vec::new());
+pub fn normalize<'a>(merging: &Merging, chunks: impl IntoIterator<Item = &'a Records>) -> Records {
+    let Merging { lane, settings, positions, known } = *merging;
+    let (mut reports, mut rejected, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
     for (reply, checked) in chunks.into_iter().enumerate() {
         reports.extend(checked.records.iter().map(|record| Reported {
             reply,
             record: canonical(lane, record.clone(), Renamer::new(*known, settings.near_misses), positions),
         }));
         rejected.extend(checked.rejected.iter().cloned());
+        gaps.extend(checked.gaps.iter().cloned());
     }
 
-    let mut records = lane.merge(reports, positions, settings, known);
+    let mut records = (lane.merge)(merging, reports);
     for record in &mut records {
         positions.canonicalize(&mut record.source_refs);
     }
@@ -62,11 +67,11 @@ pub fn normalize<'a, L: Lane>(
     let mut seen = HashSet::new();
     rejected.retain(|rejected| seen.insert(serde_json::to_string(rejected).expect("records have string keys")));
     rejected.sort_by_cached_key(|rejected| place(lane, &rejected.record, positions));
-    Records { records, rejected }
+    Records { records, rejected, gaps }
 }
 
 /// Folds `other` into `kept`.
-pub(super) fn join<L: Lane + ?Sized>(lane: &L, kept: &mut Record<L::Fields>, other: Record<L::Fields>) {
+pub(super) fn join(lane: &Lane, kept: &mut Record<Fields>, other: Record<Fields>) {
     lane.absorb(&mut kept.fields, other.fields);
     kept.source_refs.extend(other.source_refs);
     other.warnings.iter().for_each(|warning| kept.warn(&warning.code, &warning.message));
@@ -74,15 +79,11 @@ pub(super) fn join<L: Lane + ?Sized>(lane: &L, kept: &mut Record<L::Fields>, oth
 }
 
 /// The promise of [`normalize`] that `records` break, if any.
-pub(super) fn broken_invariant<L: Lane>(
-    lane: &L,
-    records: &[Record<L::Fields>],
-    positions: &Positions,
-) -> Option<&'static str> {
+pub(super) fn broken_invariant(lane: &Lane, records: &[Record<Fields>], positions: &Positions) -> Option<&'static str> {
     let canonical = |record: &Record<_>| record.source_refs.is_sorted_by(|a, b| positions.rank(a) < positions.rank(b));
     let mut seen = HashSet::new();
     let mut distinct = records.iter().map(|record| {
-        seen.insert((lane.identity(&record.fields), Some(&record.source_refs).filter(|_| !lane.lists_entities())))
+        seen.insert((lane.identity(&record.fields), Some(&record.source_refs).filter(|_| lane.subjects().is_none())))
     });
     if !records.iter().all(canonical) {
         Some("have references that are repeated or out of order")
@@ -95,12 +96,7 @@ pub(super) fn broken_invariant<L: Lane>(
     }
 }
 
-fn canonical<L: Lane>(
-    lane: &L,
-    mut record: Record<L::Fields>,
-    mut renamer: Renamer,
-    positions: &Positions,
-) -> Record<L::Fields> {
+fn canonical(lane: &Lane, mut record: Record<Fields>, mut renamer: Renamer, positions: &Positions) -> Record<Fields> {
     let repairs = positions.canonicalize(&mut record.source_refs);
     if repairs.reordered {
         record.warn("reordered_source_refs", "its references were put in document order");
@@ -108,7 +104,8 @@ fn canonical<L: Lane>(
     if repairs.duplicates > 0 {
         record.warn("duplicate_source_refs", "repeated references were removed");
     }
-    lane.rename(&mut record.fields, &mut renamer);
+    record.fields.rename(&mut renamer);
+    lane.tidy(&mut record.fields);
     for (was, now) in renamer.renamed {
         record.warn("canonicalized_name", &format!("{was:?} was read as {now:?}"));
     }
@@ -116,7 +113,7 @@ fn canonical<L: Lane>(
 }
 
 /// Earliest valid evidence first, those with none last; then the identity; then the references.
-fn place<L: Lane>(lane: &L, record: &Record<L::Fields>, positions: &Positions) -> impl Ord + use<L> {
+fn place(lane: &Lane, record: &Record<Fields>, positions: &Positions) -> impl Ord + use<> {
     let spans: Vec<_> = positions.spans(&record.source_refs).map(|span| span.into_inner()).collect();
     (positions.earliest(&record.source_refs).unwrap_or(usize::MAX), lane.identity(&record.fields), spans)
 }

@@ -1,10 +1,17 @@
 //! The durable form of a record, whatever its lane.
 
-use crate::evidence::SourceRef;
+use super::{Fields, Lane};
+use crate::{
+    document::{Unit, UnitId},
+    evidence::SourceRef,
+};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 /// Something that happened or exists in a session, with the lines that show it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "record")]
 pub struct Record<F> {
     /// Survives lines being inserted elsewhere. Empty until the last validation.
     pub id: String,
@@ -24,16 +31,32 @@ pub struct Record<F> {
 }
 
 /// A lane's findings for a chunk or a session.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Records<F> {
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Records {
     /// The records that passed every validator.
-    pub records: Vec<Record<F>>,
+    pub records: Vec<Record<Fields>>,
     /// The records that did not.
-    pub rejected: Vec<Rejected<F>>,
+    pub rejected: Vec<Rejected<Fields>>,
+    /// The lines that no usable reply covers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<Gap>,
+}
+
+/// Lines whose records are missing, because the model's replies about them were of no use.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "gap")]
+pub struct Gap {
+    /// The first unit.
+    pub start_unit_id: UnitId,
+    /// The last unit.
+    pub end_unit_id: UnitId,
+    /// What was wrong with the replies.
+    pub message: String,
 }
 
 /// A record that was not kept, and why.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "rejected")]
 pub struct Rejected<F> {
     /// The same as the record's.
     pub id: String,
@@ -46,7 +69,8 @@ pub struct Rejected<F> {
 }
 
 /// Something about a kept record that a reader may want to check.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "warning")]
 pub struct Warning {
     /// A stable code, such as `unrelated_evidence`.
     pub code: String,
@@ -64,11 +88,15 @@ pub struct Fault {
 const LONGEST_MESSAGE: usize = 300;
 const MOST_WARNINGS: usize = 12;
 
-// The lanes' own tools, which a reader of records has no use for.
 impl<F> Record<F> {
     #[doc(hidden)]
     pub fn new(fields: F, source_refs: Vec<SourceRef>) -> Self {
         Self { id: String::new(), fields, source_refs, warnings: Vec::new(), corrected: false, hidden: false }
+    }
+
+    /// Whether the lines that it cites do not bear it out, and the user has not confirmed it.
+    pub fn is_unconfirmed(&self) -> bool {
+        !self.corrected && self.warnings.iter().any(|warning| warning.code == super::validate::UNRELATED)
     }
 
     /// Adds a warning, unless the record has it already or has too many of its code.
@@ -93,9 +121,68 @@ impl<F> Record<F> {
     }
 }
 
-impl<F> Default for Records<F> {
-    fn default() -> Self {
-        Self { records: Vec::new(), rejected: Vec::new() }
+impl Records {
+    /// From a JSON object with their keys, such as a published file.
+    pub fn read(lane: &Lane, json: &str) -> serde_json::Result<Self> {
+        #[derive(Deserialize)]
+        struct Written<'a> {
+            #[serde(borrow)]
+            records: Vec<&'a RawValue>,
+            rejected: Vec<WrittenRejected<'a>>,
+            #[serde(default)]
+            gaps: Vec<Gap>,
+        }
+        #[derive(Deserialize)]
+        struct WrittenRejected<'a> {
+            reason: String,
+            message: String,
+            #[serde(borrow)]
+            record: &'a RawValue,
+        }
+        let Written { records, rejected, gaps } = serde_json::from_str(json)?;
+        let rejected = rejected.into_iter().map(|WrittenRejected { reason, message, record }| {
+            read_record(lane, record).map(|record| Rejected { id: record.id.clone(), reason, message, record })
+        });
+        Ok(Self {
+            records: records.into_iter().map(|record| read_record(lane, record)).collect::<Result<_, _>>()?,
+            rejected: rejected.collect::<Result<_, _>>()?,
+            gaps,
+        })
+    }
+
+    /// The kept, then the rejected.
+    pub fn all(&self) -> impl Iterator<Item = &Record<Fields>> + Clone {
+        self.records.iter().chain(self.rejected.iter().map(|rejected| &rejected.record))
+    }
+}
+
+impl FromIterator<Record<Fields>> for Records {
+    fn from_iter<I: IntoIterator<Item = Record<Fields>>>(records: I) -> Self {
+        Self { records: records.into_iter().collect(), ..Self::default() }
+    }
+}
+
+/// The object is read twice, once for the lane's fields and once for the rest, since only the lane knows its type.
+fn read_record(lane: &Lane, json: &RawValue) -> serde_json::Result<Record<Fields>> {
+    #[derive(Deserialize)]
+    struct Common {
+        id: String,
+        source_refs: Vec<SourceRef>,
+        warnings: Vec<Warning>,
+        #[serde(default)]
+        corrected: bool,
+        #[serde(default)]
+        hidden: bool,
+    }
+    let Common { id, source_refs, warnings, corrected, hidden } = serde_json::from_str(json.get())?;
+    Ok(Record { id, fields: lane.read_fields(json.get())?, source_refs, warnings, corrected, hidden })
+}
+
+impl Gap {
+    /// `None` if there are no `units`.
+    #[doc(hidden)]
+    pub fn over(units: &[Unit], message: String) -> Option<Self> {
+        Some(Self { start_unit_id: units.first()?.id, end_unit_id: units.last()?.id, message })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The `validate` stage: the one chain of validators, run after `map` and again after `normalize`.
 
-use super::{Fault, Known, Lane, Record, Records, ids, normalize};
+use super::{Fault, Fields, Known, Lane, Record, Records, ids, normalize};
 use crate::{
     chunk::Chunk,
     document::{Document, Unit},
@@ -57,14 +57,8 @@ pub struct BrokenInvariant {
 }
 
 /// Validates one chunk's records against that chunk alone.
-pub fn mapped<L: Lane>(
-    lane: &L,
-    settings: &ValidateSettings,
-    records: Vec<Record<L::Fields>>,
-    chunk: &Chunk,
-    known: &Known,
-) -> Records<L::Fields> {
-    let mut checked = Records::default();
+pub fn mapped(lane: &Lane, settings: &ValidateSettings, mapped: Records, chunk: &Chunk, known: &Known) -> Records {
+    let (records, mut checked) = (mapped.records, Records { records: Vec::new(), ..mapped });
     if !records.is_empty() {
         Chain::new(lane, settings, chunk.source_id(), chunk.units(), known).sort(records, &mut checked);
     }
@@ -72,35 +66,35 @@ pub fn mapped<L: Lane>(
 }
 
 /// Validates a session's records, and gives each its id.
-pub fn normalized<L: Lane>(
-    lane: &L,
+pub fn normalized(
+    lane: &Lane,
     settings: &ValidateSettings,
-    Records { records, rejected }: Records<L::Fields>,
+    normalized: Records,
     document: &Document,
     known: &Known,
-) -> Result<Records<L::Fields>, BrokenInvariant> {
+) -> Result<Records, BrokenInvariant> {
     let chain = Chain::new(lane, settings, &document.source_id, &document.units, known);
-    let mut checked = Records { records: Vec::new(), rejected };
+    let (records, mut checked) = (normalized.records, Records { records: Vec::new(), ..normalized });
     chain.sort(records, &mut checked);
     if let Some(broken) = normalize::broken_invariant(lane, &checked.records, &chain.positions) {
-        return Err(BrokenInvariant { lane: lane.name().to_owned(), broken });
+        return Err(BrokenInvariant { lane: lane.name.clone(), broken });
     }
     ids::assign(lane, &mut checked, document, &chain.positions);
     Ok(checked)
 }
 
 /// The first four validators over one run of units.
-pub struct Chain<'a, L> {
-    lane: &'a L,
+pub struct Chain<'a> {
+    pub lane: &'a Lane,
     settings: &'a ValidateSettings,
     units: &'a [Unit],
     positions: Positions,
-    known: &'a Known<'a>,
+    pub known: &'a Known<'a>,
 }
 
-impl<'a, L: Lane> Chain<'a, L> {
+impl<'a> Chain<'a> {
     pub fn new(
-        lane: &'a L,
+        lane: &'a Lane,
         settings: &'a ValidateSettings,
         source_id: &str,
         units: &'a [Unit],
@@ -110,16 +104,16 @@ impl<'a, L: Lane> Chain<'a, L> {
     }
 
     /// Stops at the first fault, so that each defect has one owner.
-    pub fn check(&self, record: &mut Record<L::Fields>) -> Result<(), Fault> {
+    pub fn check(&self, record: &mut Record<Fields>) -> Result<(), Fault> {
         self.shape(record)?;
-        judge(self.lane.check_membership(&record.fields, self.known), self.settings.unknown_names, record)?;
+        judge(record.fields.check_membership(self.known), self.settings.unknown_names, record)?;
         let cited = self.source_refs(record)?;
         // Merging may have brought in the evidence that was missing.
         record.warnings.retain(|warning| warning.code != UNRELATED);
         judge(self.relatedness(&cited, record), self.settings.unrelated_evidence, record)
     }
 
-    fn sort(&self, records: Vec<Record<L::Fields>>, into: &mut Records<L::Fields>) {
+    fn sort(&self, records: Vec<Record<Fields>>, into: &mut Records) {
         for mut record in records {
             match self.check(&mut record) {
                 Ok(()) => into.records.push(record),
@@ -128,23 +122,24 @@ impl<'a, L: Lane> Chain<'a, L> {
         }
     }
 
-    fn shape(&self, record: &Record<L::Fields>) -> Result<(), Fault> {
-        self.lane.check_shape(&record.fields, self.known)?;
+    fn shape(&self, record: &Record<Fields>) -> Result<(), Fault> {
+        record.fields.check_values(&self.lane.fields)?;
+        record.fields.check_shape(self.known)?;
         match record.source_refs.is_empty() {
             true => Err(Fault::new("no_source_refs", "it cites no lines")),
             false => Ok(()),
         }
     }
 
-    fn source_refs(&self, record: &Record<L::Fields>) -> Result<Cited<'a>, Fault> {
+    fn source_refs(&self, record: &Record<Fields>) -> Result<Cited<'a>, Fault> {
         self.positions.cited(self.units, &record.source_refs).map_err(|problems| {
             let problems: Vec<_> = problems.iter().map(|problem| format!("a reference {problem}")).collect();
             Fault::new("invalid_source_refs", problems.join("; "))
         })
     }
 
-    fn relatedness(&self, cited: &Cited, record: &Record<L::Fields>) -> Result<(), Fault> {
-        match self.lane.missing_from(cited, &record.fields, self.known) {
+    fn relatedness(&self, cited: &Cited, record: &Record<Fields>) -> Result<(), Fault> {
+        match record.fields.missing_from(cited, self.known) {
             Some(missing) => Err(Fault::new(UNRELATED, format!("the cited lines do not hold {missing}"))),
             None => Ok(()),
         }

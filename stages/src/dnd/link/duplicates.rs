@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 
 /// Two subjects that may be one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[schemars(rename = "likely_duplicate")]
 pub struct LikelyDuplicate {
     /// Their ids.
     pub ids: [String; 2],
@@ -19,7 +20,7 @@ pub struct LikelyDuplicate {
 /// A name that fits more subjects than this tells nothing.
 const MOST_CANDIDATES: usize = 4;
 
-pub(super) fn among<E>(kind: Kind, subjects: &[Subject<E>], glossary: &Names) -> Vec<LikelyDuplicate> {
+pub(super) fn among(kind: Kind, subjects: &[Subject], glossary: &Names) -> Vec<LikelyDuplicate> {
     let name = |at: usize| subjects[at].name.as_str();
     let named = (0..subjects.len()).filter(|&at| kind == Kind::Things || is_named(name(at)));
     let folded: Vec<_> = named.map(|at| (at, Folded::new(name(at)))).collect();

@@ -1,6 +1,6 @@
 //! Which sessions' NPCs or items are the same. Where in doubt they stay apart.
 
-use super::{Event, Linked, Merge, Session, Subject, duplicates, is_named};
+use super::{Linked, Merge, Session, Subject, duplicates, is_named};
 use crate::{
     dnd::lane::Namesakes,
     names::{Names, bare_key, singular},
@@ -13,26 +13,26 @@ pub(super) enum Kind {
     Things,
 }
 
-pub(super) fn link<E: Event>(kind: Kind, sessions: &[Session<E>], glossary: &Names, merges: &[Merge]) -> Linked<E> {
-    let mut roll =
-        Roll { kind, chosen: Chosen::new(glossary, merges), namesakes: Namesakes::default(), seen: HashMap::new() };
+pub(super) fn link(lane: &str, are_people: bool, sessions: &[Session], glossary: &Names, merges: &[Merge]) -> Linked {
+    let (kind, chosen) = (if are_people { Kind::People } else { Kind::Things }, Chosen::new(glossary, merges));
+    let mut names = AllNames { lane, kind, chosen, namesakes: Namesakes::default(), seen: HashMap::new() };
     for session in sessions {
-        session.entities.iter().for_each(|entity| roll.add(&entity.name, &entity.aliases));
-        session.events.iter().for_each(|event| roll.add(event.name(), &[]));
+        session.entities.iter().for_each(|entity| names.add(&entity.name, &entity.aliases));
+        session.events.iter().for_each(|event| names.add(&event.name, &[]));
     }
-    roll.join();
+    names.join();
 
-    let mut subjects: HashMap<Who, Subject<E>> = HashMap::new();
+    let mut subjects: HashMap<Who, Subject> = HashMap::new();
     for session in sessions {
-        for entity in &session.entities {
-            let subject = roll.subject(&mut subjects, &session.id, &entity.name);
-            let appearance = subject.appearance(&session.id);
+        for entity in session.entities {
+            let subject = names.subject(&mut subjects, session.id, &entity.name);
+            let appearance = subject.appearance(session.id);
             appearance.hidden = entity.hidden && (appearance.hidden || appearance.records.is_empty());
             appearance.records.push(entity.id.clone());
             subject.aliases.extend(entity.aliases.iter().chain([&entity.name]).cloned());
         }
-        for event in &session.events {
-            roll.subject(&mut subjects, &session.id, event.name()).appearance(&session.id).events.push(event.clone());
+        for event in session.events {
+            names.subject(&mut subjects, session.id, &event.name).appearance(session.id).events.push(event.event());
         }
     }
 
@@ -43,7 +43,7 @@ pub(super) fn link<E: Event>(kind: Kind, sessions: &[Session<E>], glossary: &Nam
         let mut seen = HashSet::from([bare_key(&subject.name)]);
         subject.aliases.retain(|alias| seen.insert(bare_key(alias)));
     }
-    let order: HashMap<&str, usize> = sessions.iter().map(|session| session.id.as_str()).zip(0..).collect();
+    let order: HashMap<&str, usize> = sessions.iter().map(|session| session.id).zip(0..).collect();
     records.sort_by_cached_key(|subject| {
         (bare_key(&subject.name), order[subject.appearances[0].session.as_str()], subject.id.clone())
     });
@@ -51,7 +51,8 @@ pub(super) fn link<E: Event>(kind: Kind, sessions: &[Session<E>], glossary: &Nam
 }
 
 /// Every name that the sessions use.
-struct Roll<'a> {
+struct AllNames<'a> {
+    lane: &'a str,
     kind: Kind,
     chosen: Chosen<'a>,
     namesakes: Namesakes,
@@ -65,7 +66,7 @@ enum Who<'a> {
     Nameless { session: &'a str, key: String },
 }
 
-impl<'a> Roll<'a> {
+impl<'a> AllNames<'a> {
     fn add(&mut self, name: &'a str, aliases: &[String]) {
         if aliases.is_empty() && self.seen.contains_key(name) {
             return;
@@ -73,7 +74,7 @@ impl<'a> Roll<'a> {
         let chosen = self.chosen.name_for(name);
         let place = (chosen.is_some() || self.kind == Kind::Things || is_named(name)).then(|| {
             // Next week, "the captain" is someone else.
-            let telling: Vec<_> = aliases.iter().filter(|alias| is_named(alias)).cloned().collect();
+            let telling: Vec<_> = aliases.iter().filter(|alias| is_named(alias)).map(String::as_str).collect();
             self.namesakes.add(chosen.unwrap_or(name), &telling, chosen.is_some())
         });
         self.seen.insert(name, place);
@@ -90,13 +91,13 @@ impl<'a> Roll<'a> {
         self.namesakes.join_by_claimed_name();
     }
 
-    fn subject<'s, E>(
+    fn subject<'s>(
         &mut self,
-        subjects: &'s mut HashMap<Who<'a>, Subject<E>>,
+        subjects: &'s mut HashMap<Who<'a>, Subject>,
         session: &'a str,
         name: &str,
-    ) -> &'s mut Subject<E> {
-        let lane = if self.kind == Kind::People { "npcs" } else { "items" };
+    ) -> &'s mut Subject {
+        let lane = self.lane;
         match self.seen[name] {
             Some(place) => {
                 let entity = self.namesakes.entity_of(place);

@@ -1,32 +1,37 @@
-//! The campaign link: joins the sessions' NPCs, items and spells. It points at records by session and
+//! The campaign link: joins the sessions' subjects and spells. It points at records by session and
 //! id, and reads only the few fields in [`Session`].
 //!
 //! To link what players may see, leave the hidden records out of the sessions.
 
 mod duplicates;
 mod entities;
-mod sessions;
+mod mentions;
 
 pub use duplicates::LikelyDuplicate;
-pub use sessions::{Cast, Event, Handling, Meeting, Named, Session};
+pub use mentions::{Event, Mention, Session};
 
-use super::talk::vocabulary::is_kind_of_being;
+use super::{
+    lane::{Field, Holds, Lane},
+    talk::vocabulary::is_kind_of_being,
+};
 use crate::names::{Names, bare_key, is_proper, key};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// The NPCs, items or spells of a campaign.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Linked<E> {
+pub struct Linked {
     /// In the order of their names.
-    pub records: Vec<Subject<E>>,
+    pub records: Vec<Subject>,
     /// Pairs that were kept apart, but may be one.
     pub likely_duplicates: Vec<LikelyDuplicate>,
 }
 
 /// One NPC, item or spell, across all sessions.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Subject<E> {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "subject")]
+pub struct Subject {
     /// Comes from the name that it first had, so later sessions do not change it.
     pub id: String,
     /// The name that the user chose, or else the fullest.
@@ -34,12 +39,13 @@ pub struct Subject<E> {
     /// Its other names in the joined records.
     pub aliases: Vec<String>,
     /// The sessions that it figures in, in order.
-    pub appearances: Vec<Appearance<E>>,
+    pub appearances: Vec<Appearance>,
 }
 
 /// What one session holds of a [`Subject`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Appearance<E> {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "appearance")]
+pub struct Appearance {
     /// The session's id.
     pub session: String,
     /// The ids of its records in the session's `npcs` or `items`. Spells have none, and coins need none.
@@ -48,7 +54,7 @@ pub struct Appearance<E> {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,
     /// Its interactions, occurrences or casts, in order.
-    pub events: Vec<E>,
+    pub events: Vec<Event>,
 }
 
 /// The user's word that two names are one NPC or item. Merges do not chain: `into` is the name that stays.
@@ -60,24 +66,37 @@ pub struct Merge {
     pub into: String,
 }
 
-/// Joins NPCs by name, alias, glossary and merges. One without a name of their own is a new person each session.
-pub fn npcs(sessions: &[Session<Meeting>], glossary: &Names, merges: &[Merge]) -> Linked<Meeting> {
-    entities::link(entities::Kind::People, sessions, glossary, merges)
+/// Whether `lane` has a linked file: it lists subjects, or its records are about the catalog's spells.
+pub fn is_linked(lane: &Lane) -> bool {
+    lane.subjects().is_some() || lane.holds(Holds::Spell)
 }
 
-/// Joins items by name in the singular, alias, glossary and merges, each with its history.
-pub fn items(sessions: &[Session<Handling>], glossary: &Names, merges: &[Merge]) -> Linked<Handling> {
-    entities::link(entities::Kind::Things, sessions, glossary, merges)
+/// The linked lane under whose subjects the records of `lane` are listed as events.
+pub fn filed_under(lane: &Lane) -> Option<&str> {
+    lane.is_about().or(lane.holds(Holds::Spell).then_some(&lane.name))
 }
 
-/// Lists each spell's casts.
-pub fn spells(sessions: &[Session<Cast>]) -> Linked<Cast> {
+/// The fields that a linked file repeats of an event.
+pub fn event_fields(lane: &Lane) -> impl Iterator<Item = &Field> {
+    lane.fields.iter().filter(|field| lane.identity.contains(&field.name) && !field.holds.is_subject())
+}
+
+/// Joins subjects by name, alias, glossary and merges, and things also in the singular. A person without a name
+/// of their own is a new one each session.
+pub fn link(lane: &Lane, sessions: &[Session], glossary: &Names, merges: &[Merge]) -> Linked {
+    match lane.subjects() {
+        Some(subjects) => entities::link(&lane.name, subjects.are_people, sessions, glossary, merges),
+        None => by_catalog_name(&lane.name, sessions),
+    }
+}
+
+fn by_catalog_name(lane: &str, sessions: &[Session]) -> Linked {
     let mut spells = BTreeMap::new();
     for session in sessions {
-        for cast in &session.events {
-            let spell = spells.entry(key(&cast.spell));
-            let spell = spell.or_insert_with_key(|key| Subject::new(&["spells", key], &cast.spell));
-            spell.appearance(&session.id).events.push(cast.clone());
+        for cast in session.events {
+            let spell = spells.entry(key(&cast.name));
+            let spell = spell.or_insert_with_key(|key| Subject::new(&[lane, key], &cast.name));
+            spell.appearance(session.id).events.push(cast.event());
         }
     }
     Linked { records: spells.into_values().collect(), likely_duplicates: Vec::new() }
@@ -88,7 +107,7 @@ pub fn is_named(name: &str) -> bool {
     name.split_whitespace().any(|word| is_proper(word) && !is_kind_of_being(&key(word)))
 }
 
-impl<E> Subject<E> {
+impl Subject {
     /// Whether `name` is its name or an alias.
     pub fn is_called(&self, name: &str) -> bool {
         let key = bare_key(name);
@@ -106,7 +125,7 @@ impl<E> Subject<E> {
     }
 
     /// Sessions are linked in order, so `session` is the last one or a new one.
-    fn appearance(&mut self, session: &str) -> &mut Appearance<E> {
+    fn appearance(&mut self, session: &str) -> &mut Appearance {
         if self.appearances.last().is_none_or(|last| last.session != session) {
             self.appearances.push(Appearance {
                 session: session.to_owned(),

@@ -22,9 +22,9 @@ pub struct Briefing<'a> {
 
 impl Briefing<'_> {
     /// The prompt's transcript is this briefing's excerpt by construction, so only emptiness is left to check.
-    pub fn request(&self, lane: &str, prompt: &Prompt, schema: &Arc<Schema>) -> Result<Request, String> {
+    pub fn request(&self, prompt: &Prompt, schema: &Arc<Schema>) -> Result<Request, String> {
         if self.excerpt.is_empty() {
-            return Err(format!("{lane}: the chunk has no units"));
+            return Err("the chunk has no units".into());
         }
         Ok(prompt.render(schema, self.excerpt.rendered(), |slot| match slot {
             Slot::Transcript => Cow::Borrowed(self.excerpt.numbered()),

@@ -1,6 +1,8 @@
 //! What a campaign knows besides its transcripts, and the slices of it that a prompt gets.
 
 mod briefing;
+mod catalog;
+pub mod coins;
 pub mod glossary;
 mod registry;
 mod speakers;
@@ -8,7 +10,8 @@ mod table;
 mod voices;
 
 pub use briefing::Briefing;
+pub use catalog::Catalog;
 pub use registry::Registry;
 pub use speakers::Speakers;
-pub use table::{Member, Table};
+pub use table::{Member, PARTY, Table};
 pub use voices::{Voice, is_joint, likely_gm, voices};

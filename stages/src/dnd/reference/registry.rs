@@ -2,7 +2,6 @@
 
 use crate::{
     chunk::Excerpt,
-    dnd::lane::Record,
     evidence::{Positions, SourceRef},
     names::{Entry, Names, without_article},
 };
@@ -18,8 +17,7 @@ pub struct Registry {
 }
 
 impl Registry {
-    pub fn new<F>(records: &[Record<F>], entry: impl Fn(&F) -> Entry, standing: Vec<Entry>) -> Self {
-        let found = records.iter().map(|record| (entry(&record.fields), record.source_refs.clone()));
+    pub fn new(found: impl Iterator<Item = (Entry, Vec<SourceRef>)>, standing: Vec<Entry>) -> Self {
         let found = found.filter(|(entry, _)| standing.iter().all(|standing| standing.name != entry.name));
         Self { found: found.collect(), standing }
     }

@@ -27,6 +27,9 @@ pub struct Member {
     pub player: Option<String>,
 }
 
+/// The holder of what is held jointly, or by an unknown member.
+pub const PARTY: &str = "party";
+
 /// Labels that mean the game master whatever the settings say.
 const GM_LABELS: [&str; 6] = ["gm", "dm", "gamemaster", "dungeonmaster", "narrator", "storyteller"];
 

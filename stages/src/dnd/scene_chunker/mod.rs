@@ -3,12 +3,13 @@
 mod builtin;
 
 use super::{
-    lane::{respond, whole_number},
+    lane::{respond, schema, whole_number},
     reference::Briefing,
 };
 use crate::{
     chunk::{Chunk, Cuts, Sizes, lines},
     document::{Document, UnitId},
+    prompt::Schema,
 };
 use serde::Deserialize;
 use std::collections::HashMap;
@@ -17,6 +18,10 @@ pub const NAME: &str = "scene_chunker";
 
 /// Two chunks may put the scene at their common edge this many lines apart.
 const EDGE_LINES: i64 = 3;
+
+pub fn response_schema() -> Schema {
+    Schema::new(NAME, schema::object([("scene_starts", schema::list(schema::of_type("integer")))]))
+}
 
 /// The response that the built-in rules give.
 pub fn builtin(briefing: &Briefing) -> String {

@@ -2,28 +2,31 @@
 
 mod builtin;
 
-use super::{
-    lane::{
-        Claim, Fault, Known, Lane, LineRange, NormalizeSettings, Record, Reported, kinds, known_kind, required,
-        tidy_text,
-    },
-    reference::Briefing,
-};
-use crate::{chunk::Chunk, evidence::Positions};
-use serde::{Deserialize, Serialize};
+use super::lane::{Lane, Record, RecordRules, Records, Role, Wording, Words, fields, kinds, schema};
+use crate::chunk::Chunk;
 
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Scenes;
+pub fn lane() -> Lane {
+    Lane {
+        role: Role::Scenes,
+        builtin: Some(Box::new(|briefing| serde_json::json!(builtin::describe(briefing)).to_string())),
+        response_schema: |lane, _| schema::object(schema::properties(&lane.fields)),
+        map: whole_chunk,
+        // Scenes never overlap, and neighbours are not one scene, however close.
+        merge: |_, reports| reports.into_iter().map(|report| report.record).collect(),
+        ..Lane::of_events::<Scene>(&[])
+    }
+}
 
-/// A scene, or one part of a long one. Its one reference is the scene itself.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Scene {
-    /// What the table is mostly doing.
-    pub kind: SceneKind,
-    /// A few words that name it.
-    pub title: String,
-    /// What happens.
-    pub summary: String,
+fields! {
+    /// A scene, or one part of a long one. Its one reference is the scene itself.
+    Scene {
+        /// What the table is mostly doing.
+        kind: SceneKind => Value,
+        /// A few words that name it.
+        title: String => Text,
+        /// What happens.
+        summary: String => Text,
+    }
 }
 
 kinds! {
@@ -40,51 +43,15 @@ kinds! {
     }
 }
 
-impl Lane for Scenes {
-    type Fields = Scene;
-
-    fn name(&self) -> &str {
-        "scenes"
+impl RecordRules for Scene {
+    fn wording(&self) -> Wording {
+        Wording::new([Words::plain(&self.title)]).with_text(&self.summary)
     }
+}
 
-    /// The response is one scene, under no key.
-    fn response_key(&self) -> &str {
-        ""
-    }
-
-    fn builtin(&self, briefing: &Briefing) -> Option<String> {
-        serde_json::to_string(&builtin::describe(briefing)).ok()
-    }
-
-    fn claims(&self, response: &str, chunk: &Chunk) -> serde_json::Result<Vec<Claim<Scene>>> {
-        let lines = chunk.core_lines();
-        let whole = LineRange { start_unit_id: lines.start, end_unit_id: lines.end - 1 };
-        Ok(vec![Claim { fields: serde_json::from_str(response)?, source_refs: vec![whole] }])
-    }
-
-    fn tidy(&self, scene: &mut Scene) {
-        tidy_text(&mut scene.title);
-        tidy_text(&mut scene.summary);
-    }
-
-    fn check_shape(&self, scene: &Scene, _: &Known) -> Result<(), Fault> {
-        known_kind("kind", scene.kind.as_str(), SceneKind::WORDS)?;
-        required("title", &scene.title)?;
-        required("summary", &scene.summary)
-    }
-
-    fn identity(&self, _: &Scene) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// Scenes never overlap, and neighbours are not one scene, however close.
-    fn merge(
-        &self,
-        reports: Vec<Reported<Scene>>,
-        _: &Positions,
-        _: &NormalizeSettings,
-        _: &Known,
-    ) -> Vec<Record<Scene>> {
-        reports.into_iter().map(|report| report.record).collect()
-    }
+/// The chunk is a scene, and the response describes it.
+fn whole_chunk(lane: &Lane, response: &str, chunk: &Chunk) -> serde_json::Result<Records> {
+    let lines = chunk.core_lines();
+    let scene = Record::new(lane.read_fields(response)?, vec![chunk.reference(lines.start, lines.end - 1)]);
+    Ok(Records::from_iter([scene]))
 }

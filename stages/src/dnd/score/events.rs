@@ -5,7 +5,7 @@ use super::{
     labels::{Cast, Payment},
     npcs::words,
 };
-use crate::{dnd::items::coin, document::UnitId};
+use crate::{dnd::reference::coins::coin, document::UnitId};
 
 const SPELL_WINDOW: u64 = 30;
 const COIN_WINDOW: u64 = 40;

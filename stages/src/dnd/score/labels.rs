@@ -1,7 +1,7 @@
 //! One session's label file.
 
 use super::Ruler;
-use crate::{dnd::items::coin, document::UnitId};
+use crate::{dnd::reference::coins::coin, document::UnitId};
 use serde::{
     Deserialize, Deserializer,
     de::{Error, IgnoredAny},

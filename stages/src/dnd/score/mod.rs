@@ -7,7 +7,7 @@ mod npcs;
 
 pub use labels::Labels;
 
-use super::{reference::Member, spells::Catalog};
+use super::reference::{Catalog, Member};
 use crate::{
     document::{Unit, UnitId},
     evidence::SourceRef,

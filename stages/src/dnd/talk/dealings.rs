@@ -1,7 +1,7 @@
 //! Things changing hands: what the rules for goods and for money share.
 
 use super::{Cue, Mood, Said, Talk};
-use crate::dnd::item_occurrences::PARTY;
+use crate::dnd::reference::PARTY;
 use std::ops::Range;
 
 /// Something that happens to an item or to coins.

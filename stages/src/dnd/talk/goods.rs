@@ -6,7 +6,7 @@ use super::{
     things::{Thing, things},
     vocabulary::GRAMMAR,
 };
-use crate::dnd::item_occurrences::PARTY;
+use crate::dnd::reference::PARTY;
 use std::collections::HashMap;
 
 static DRUNK: Cue = Cue::nouns("potion elixir antidote antitoxin");

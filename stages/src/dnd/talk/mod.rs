@@ -36,9 +36,9 @@ pub use places::ARRIVAL;
 pub use said::{Mood, Said, Voice, capitalized};
 
 use super::{
-    item_occurrences::PARTY,
     lane::{Claim, LineRange},
     reference::Briefing,
+    reference::PARTY,
 };
 use std::{collections::BTreeMap, ops::Range};
 

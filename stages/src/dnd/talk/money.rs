@@ -8,7 +8,7 @@ use super::{
     sums::{METAL, Sum, sums},
     vocabulary::GRAMMAR,
 };
-use crate::dnd::item_occurrences::PARTY;
+use crate::dnd::reference::PARTY;
 use std::ops::Range;
 
 // What a player says.

@@ -5,7 +5,7 @@ use super::{
     money::EACH,
     sums::{Sum, sums},
 };
-use crate::dnd::item_occurrences::PARTY;
+use crate::dnd::reference::PARTY;
 
 pub(super) static COSTS: Cue = Cue::new(
     "how much is/are/for/does/do/would/will, cost+/price+/priced/fee/toll/fare/admission/charge, run/runs you/about, \

@@ -6,7 +6,7 @@ use super::{
     number, things,
     vocabulary::{DETERMINER, GRAMMAR},
 };
-use crate::dnd::items::coin;
+use crate::dnd::reference::coins::coin;
 use std::ops::Range;
 
 /// Amounts said together, such as "three gold and five silver".

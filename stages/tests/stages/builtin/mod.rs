@@ -8,12 +8,10 @@ mod spells;
 mod tables;
 
 use crate::session::{Session, document, names};
+use crate::typed::TypedLane;
 use notarius_stages::{
     chunk::Chunk,
-    dnd::{
-        lane::{Lane, Record},
-        reference::Briefing,
-    },
+    dnd::{lane::Record, reference::Briefing},
 };
 
 /// A session of `Speaker: text` lines, which ` | ` may also part.
@@ -37,9 +35,9 @@ fn briefed<T>(session: &Session, chunk: &Chunk, ask: impl FnOnce(&Briefing) -> T
 }
 
 /// What the rules find, once through every later stage. None of it may be rejected.
-fn found<L: Lane>(lane: &L, session: &Session) -> Vec<Record<L::Fields>> {
+fn found<L: TypedLane>(lane: &L, session: &Session) -> Vec<Record<L::Fields>> {
     let chunk = Chunk::whole(session.document.clone());
-    let response = briefed(session, &chunk, |briefing| lane.builtin(briefing)).unwrap();
+    let response = briefed(session, &chunk, lane.lane().builtin.as_ref().unwrap());
     let found = session.respond(lane, [(chunk, serde_json::from_str(&response).unwrap())]);
     assert_eq!(found.rejected, []);
     found.records

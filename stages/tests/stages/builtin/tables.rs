@@ -2,12 +2,10 @@
 
 use super::{FIGHT, briefed, found, joined, session};
 use crate::session::{Session, names};
+use crate::typed::{CombatTurns, ItemOccurrences, Items, NpcInteractions, Npcs, Scenes, Spells};
 use notarius_stages::{
     chunk::Chunk,
-    dnd::{
-        combat_turns::CombatTurns, item_occurrences::ItemOccurrences, items::Items, npc_interactions::NpcInteractions,
-        npcs::Npcs, reference::Table, scene_chunker, scenes::Scenes, spells::Spells,
-    },
+    dnd::{reference::Table, scene_chunker},
 };
 use proptest::{collection::vec, prelude::*, sample::select};
 use std::sync::Arc;

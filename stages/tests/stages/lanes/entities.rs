@@ -2,13 +2,11 @@
 
 use super::*;
 use crate::session::{Session, entries, listed, names};
-use notarius_stages::{
-    dnd::{items::Items, lane::Lane, npc_interactions::NpcInteractions, npcs::Npcs, spells::Spells},
-    names::Entry,
-};
+use crate::typed::{Items, NpcInteractions, Npcs, Spells, TypedLane};
+use notarius_stages::{ names::Entry};
 
 /// The records, by name, when each of `reports` comes from a chunk of its own.
-fn merged(session: &Session, lane: &impl Lane, base: &Value, reports: &[Entry]) -> Vec<Entry> {
+fn merged(session: &Session, lane: &impl TypedLane, base: &Value, reports: &[Entry]) -> Vec<Entry> {
     let replies = reports.iter().zip(1..).map(|(entry, line)| {
         vec![with(&with(base, &json!({"name": entry.name, "aliases": entry.aliases})), &citing(&[(line, line)]))]
     });
@@ -169,7 +167,7 @@ fn a_caster_resolves_to_a_character_an_npc_or_a_glossary_entry() {
 
 #[test]
 fn neighbours_that_describe_the_same_lines_in_other_words_report_one_entity() {
-    fn count(lane: &impl Lane, base: &Value, replies: [&str; 2], lines: [i64; 2]) -> usize {
+    fn count(lane: &impl TypedLane, base: &Value, replies: [&str; 2], lines: [i64; 2]) -> usize {
         let report = |entry: Entry, line| {
             with(&with(base, &json!({"name": entry.name, "aliases": entry.aliases})), &citing(&[(line, line)]))
         };

@@ -2,12 +2,10 @@
 
 use super::*;
 use crate::session::{SCRIPT, Session, document};
+use crate::typed::{CombatTurns, ItemOccurrences, NpcInteractions, Npcs, Spells, TypedLane};
 use notarius_stages::{
+    
     chunk::{Chunk, Span},
-    dnd::{
-        combat_turns::CombatTurns, item_occurrences::ItemOccurrences, lane::Lane, npc_interactions::NpcInteractions,
-        npcs::Npcs, spells::Spells,
-    },
 };
 
 /// From `2-3,6-6 4-4 | 2-2`: commas part references, spaces records, and bars replies.
@@ -44,7 +42,7 @@ fn reports_of_equal_identity_merge_where_their_evidence_overlaps() {
 
 #[test]
 fn only_the_identity_fields_tell_events_apart() {
-    fn check(lane: &impl Lane, base: Value, same: &[Value], different: &[Value]) {
+    fn check(lane: &impl TypedLane, base: Value, same: &[Value], different: &[Value]) {
         for (changes, wanted) in [(same, 1), (different, 2)] {
             for change in changes {
                 let found = Session::default().run(lane, &[vec![base.clone()], vec![with(&base, change)]]);
@@ -105,7 +103,7 @@ fn ties_go_by_identity_and_rejected_records_without_evidence_go_last() {
 
 #[test]
 fn ids_are_distinct_and_survive_inserted_lines_and_new_wording() {
-    fn ids(session: &Session, lane: &impl Lane, replies: &[Vec<Value>]) -> Vec<String> {
+    fn ids(session: &Session, lane: &impl TypedLane, replies: &[Vec<Value>]) -> Vec<String> {
         session.run(lane, replies).records.into_iter().map(|record| record.id).collect()
     }
     let before = Session::default();

@@ -7,7 +7,7 @@ mod scenes;
 mod validators;
 
 use crate::session::{citing, with};
-use notarius_stages::dnd::declared::Declared;
+use crate::typed::Declared;
 use serde_json::{Value, json};
 
 // A sound record of each lane, for the default session.
@@ -47,5 +47,5 @@ fn quest() -> Value {
 fn quests() -> Declared {
     let fields =
         json!([["title", "string"], ["state", ["open", "done"]], ["reward", "integer?"], ["givers", "string[]"]]);
-    Declared::new("quests", serde_json::from_value(fields).unwrap(), None).unwrap()
+    Declared::new("quests", fields, None)
 }

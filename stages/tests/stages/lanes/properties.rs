@@ -2,19 +2,10 @@
 
 use super::*;
 use crate::session::{Session, names};
+use crate::typed::{CombatTurns, ItemOccurrences, Items, NpcInteractions, Npcs, Scenes, Spells, TypedLane};
 use notarius_stages::{
     chunk::{Chunk, Sizes},
-    dnd::{
-        combat_turns::CombatTurns,
-        item_occurrences::ItemOccurrences,
-        items::Items,
-        lane::{Lane, Record},
-        npc_interactions::NpcInteractions,
-        npcs::Npcs,
-        scene_chunker,
-        scenes::Scenes,
-        spells::Spells,
-    },
+    dnd::{lane::Record, scene_chunker},
 };
 use proptest::{
     collection::vec,
@@ -54,7 +45,7 @@ fn runner() -> TestRunner {
     TestRunner::new(Config { cases: 150, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })
 }
 
-fn holds(lane: &impl Lane, mut fields: Vec<(&'static str, BoxedStrategy<Value>)>) {
+fn holds(lane: &impl TypedLane, mut fields: Vec<(&'static str, BoxedStrategy<Value>)>) {
     let line = number().prop_map(|line| json!({"start_unit_id": line, "end_unit_id": line}));
     let range = prop_oneof![3 => line, 1 => object(vec![("start_unit_id", number()), ("end_unit_id", number())])];
     fields.push(("source_refs", list(range.boxed(), 3)));

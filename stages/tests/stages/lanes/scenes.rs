@@ -2,9 +2,10 @@
 
 use super::*;
 use crate::session::{Session, document, id};
+use crate::typed::Scenes;
 use notarius_stages::{
     chunk::{Chunk, Cuts, Sizes, Span},
-    dnd::{scene_chunker, scenes::Scenes},
+    dnd::scene_chunker,
     document::Document,
 };
 use std::sync::Arc;

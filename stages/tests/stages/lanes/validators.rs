@@ -2,17 +2,13 @@
 
 use super::*;
 use crate::session::{Session, id, names};
+use crate::typed::{CombatTurns, ItemOccurrences, Items, NpcInteractions, Npcs, Spells};
 use notarius_stages::{
     chunk::{Chunk, Span},
     dnd::{
-        combat_turns::CombatTurns,
-        item_occurrences::ItemOccurrences,
-        items::Items,
         lane::{self, Known, Records, validate, validate::Verdict},
-        npc_interactions::NpcInteractions,
-        npcs::Npcs,
+        reference::Catalog,
         reference::Table,
-        spells::{Catalog, Spells},
     },
 };
 

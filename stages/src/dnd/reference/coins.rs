@@ -22,7 +22,7 @@ pub fn coin_aliases(name: &str) -> Option<Vec<String>> {
     entries().into_iter().find(|entry| entry.name == coin).map(|entry| entry.aliases)
 }
 
-pub(super) fn entries() -> Vec<Entry> {
+pub fn entries() -> Vec<Entry> {
     let entry = |(metal, short): (&str, &str)| {
         Entry::new(
             format!("{metal} Piece"),

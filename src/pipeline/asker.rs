@@ -1,48 +1,56 @@
 //! Where a walk's questions go: to the models, or to something that only takes note of them.
 
+use super::Job;
 use crate::{
     engine::{Bill, Bytes, Call, Fetched, Refusal},
     model::{Answer, Batch, Failure, Models, Question, Recalled, Spend},
 };
 use futures::{FutureExt, future::BoxFuture};
+use std::collections::HashMap;
 use store::Key;
 
-pub trait Oracle: Send + Sync {
+pub trait Asker: Send + Sync {
     fn ask(&self, ask: Ask<'_>) -> BoxFuture<'static, anyhow::Result<Fetched<Bytes>>>;
 
-    /// The session has asked all that it can for now.
-    fn release(&self, _session: usize) {}
+    /// The session, or with none the campaign, has asked all that it can for now.
+    fn release(&self, _session: Option<&str>) {}
 }
 
 pub struct Ask<'a> {
     pub question: Question,
-    /// The place of the session in the campaign, and of the chunk in the session.
-    pub session: usize,
-    pub chunk: usize,
+    /// Within a session, calls with a lower place go first.
+    pub place: usize,
     pub call: Call,
     /// A plausible answer that costs nothing.
-    pub guess: &'a dyn Fn() -> String,
+    pub guess: &'a (dyn Fn() -> String + Sync),
 }
 
 /// Recalls each answer, or buys it.
 pub struct Live {
     models: Models,
     /// Earlier sessions go first, so that a chunk's calls follow each other while its prefix is cached.
-    batches: Vec<Batch>,
+    sessions: HashMap<String, Batch>,
+    campaign: Batch,
 }
 
 impl Live {
-    pub fn new(models: &Models, sessions: usize) -> Self {
-        Self { models: models.clone(), batches: (0..sessions).map(|session| models.batch(session)).collect() }
+    pub fn new(models: &Models, job: &Job) -> Self {
+        let sessions = job.sessions.iter().enumerate().map(|(at, job)| (job.session.id.clone(), models.batch(at)));
+        Self { models: models.clone(), sessions: sessions.collect(), campaign: models.batch(0) }
+    }
+
+    fn batch(&self, session: Option<&str>) -> &Batch {
+        session.and_then(|id| self.sessions.get(id)).unwrap_or(&self.campaign)
     }
 }
 
-impl Oracle for Live {
-    fn ask(&self, Ask { question, session, chunk, .. }: Ask<'_>) -> BoxFuture<'static, anyhow::Result<Fetched<Bytes>>> {
+impl Asker for Live {
+    fn ask(&self, Ask { question, place, call, .. }: Ask<'_>) -> BoxFuture<'static, anyhow::Result<Fetched<Bytes>>> {
         let key = question.key();
         let known = match self.models.recall(&question) {
             Ok(Recalled::Missing) => {
-                return self.batches[session].ask(question, chunk).map(move |outcome| fetched(key, outcome)).boxed();
+                let asked = self.batch(call.group.as_deref()).ask(question, place);
+                return asked.map(move |outcome| fetched(key, outcome)).boxed();
             }
             Ok(Recalled::Answer(answer)) => fetched(key, Ok(answer)),
             Ok(Recalled::Failed(failure)) => fetched(key, Err(failure)),
@@ -51,8 +59,8 @@ impl Oracle for Live {
         std::future::ready(known).boxed()
     }
 
-    fn release(&self, session: usize) {
-        self.batches[session].release();
+    fn release(&self, session: Option<&str>) {
+        self.batch(session).release();
     }
 }
 
@@ -62,12 +70,15 @@ pub fn fetched(key: Key, outcome: Result<Answer, Failure>) -> anyhow::Result<Fet
         Ok(Answer { json, spent, worth }) => Ok(Fetched {
             value: Bytes(json.into_bytes()),
             key,
+            is_new: spent.calls > 0,
             spent: bill(spent),
             worth: bill(worth),
             waited: spent.waited,
             guessed: false,
         }),
-        Err(Failure { message, hint, spent, .. }) => Err(Refusal { message, hint, spent: bill(spent) }.into()),
+        Err(Failure { message, hint, spent, .. }) => {
+            Err(Refusal { message, hint, spent: bill(spent), is_final: false }.into())
+        }
     }
 }
 

@@ -1,16 +1,13 @@
 //! One lane's records in one session, while they are being corrected.
 
 use super::{
-    Act, Anchor, Cites, Correction, Edit, Fields, Judge, Outcome, Target,
+    Act, Anchor, Cites, Correction, Edit, Outcome, Target,
     anchor::shared,
-    naming::{self, Naming},
+    naming,
     passage::{Lines, Span},
 };
 use crate::{
-    dnd::{
-        lane::{Lane, Record, Records, Rejected},
-        scenes::Scenes,
-    },
+    dnd::lane::{Fields, Gap, JsonFields, Record, Records, Rejected, Renamer, Role, validate::Chain},
     document::Document,
     evidence::{Positions, SourceRef},
     names::bare_key,
@@ -20,9 +17,10 @@ use std::cell::OnceCell;
 pub(super) const REJECTED: &str = "rejected_by_user";
 const MERGED: &str = "merged_by_user";
 
-pub(super) struct Sheet<'a> {
+pub(super) struct Editor<'a> {
     pub slots: Vec<Slot>,
-    judge: &'a dyn Judge,
+    gaps: Vec<Gap>,
+    validators: &'a Chain<'a>,
     document: &'a Document,
     positions: Positions,
     lines: OnceCell<Lines<'a>>,
@@ -48,22 +46,27 @@ pub(super) struct Original {
     pub kept: bool,
 }
 
-impl<'a> Sheet<'a> {
-    pub fn new(judge: &'a dyn Judge, Records { records, rejected }: Records<Fields>, document: &'a Document) -> Self {
-        let mut sheet = Self {
+impl<'a> Editor<'a> {
+    pub fn new(
+        validators: &'a Chain<'a>,
+        Records { records, rejected, gaps }: Records,
+        document: &'a Document,
+    ) -> Self {
+        let mut editor = Self {
             slots: Vec::new(),
-            judge,
+            gaps,
+            validators,
             document,
             positions: Positions::of_units(&document.source_id, &document.units),
             lines: OnceCell::new(),
-            lists_entities: Naming::of(judge.lane()).lists_entities(),
+            lists_entities: validators.lane.subjects().is_some(),
         };
-        records.into_iter().for_each(|record| sheet.push(record, None));
-        rejected.into_iter().for_each(|it| sheet.push(it.record, Some((it.reason, it.message))));
-        sheet
+        records.into_iter().for_each(|record| editor.push(record, None));
+        rejected.into_iter().for_each(|it| editor.push(it.record, Some((it.reason, it.message))));
+        editor
     }
 
-    /// Carries out a correction of one record. Those that go by name are [`Naming`]'s.
+    /// Carries out a correction of one record. Those that go by name are for `naming`.
     pub fn apply(&mut self, correction: &Correction) -> Option<Outcome> {
         let done = match &correction.act {
             Act::Reject(target) => self.find(target).map(|found| self.reject(found[0])),
@@ -111,9 +114,9 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Records<Fields> {
+    pub fn finish(mut self) -> Records {
         self.slots.sort_by_cached_key(|slot| self.positions.earliest(&slot.record.source_refs).unwrap_or(usize::MAX));
-        let mut all = Records::default();
+        let mut all = Records { gaps: self.gaps, ..Records::default() };
         for Slot { record, rejection, .. } in self.slots {
             match rejection {
                 None => all.records.push(record),
@@ -167,7 +170,7 @@ impl<'a> Sheet<'a> {
             record.source_refs = self.references(cites)?;
         }
         self.positions.canonicalize(&mut record.source_refs);
-        let revised = self.judge.revise(&record, fields)?;
+        let revised = self.revise(record, fields)?;
         let slot = &mut self.slots[survivor];
         // What comes back may be the double of a record that was there all along.
         if slot.rejection.take().is_some() {
@@ -181,7 +184,8 @@ impl<'a> Sheet<'a> {
     fn add(&mut self, id: String, Edit { fields, cites }: &Edit) -> Result<usize, String> {
         self.check_evidence_is_free()?;
         let references = cites.as_ref().map(|cites| self.references(cites)).transpose()?.unwrap_or_default();
-        let mut record = self.judge.revise(&Record { id, ..Record::new(Fields::new(), references) }, fields)?;
+        let added = Record { id, ..Record::new(self.validators.lane.edited_fields(None, fields)?, references) };
+        let mut record = self.revise(added, &JsonFields::new())?;
         if self.lists_entities {
             naming::tidy_aliases(&mut record.fields);
         }
@@ -196,10 +200,22 @@ impl<'a> Sheet<'a> {
         Ok(self.slots.len() - 1)
     }
 
+    /// `record` with `changes` made, tidied and validated as any record is; or why it is not valid.
+    fn revise(&self, mut record: Record<Fields>, changes: &JsonFields) -> Result<Record<Fields>, String> {
+        let lane = self.validators.lane;
+        record.fields = lane.edited_fields(Some(&record.fields), changes)?;
+        // The user's spelling is no mishearing.
+        record.fields.rename(&mut Renamer::new(*self.validators.known, false));
+        lane.tidy(&mut record.fields);
+        record.warnings.clear();
+        self.validators.check(&mut record).map_err(|fault| fault.message)?;
+        Ok(Record { corrected: true, ..record })
+    }
+
     fn check_evidence_is_free(&self) -> Result<(), String> {
-        match self.judge.lane() == Scenes.name() {
-            true => Err("scenes cover the session without overlap, so only their fields can be set".into()),
-            false => Ok(()),
+        match self.validators.lane.role {
+            Role::Scenes => Err("scenes cover the session without overlap, so only their fields can be set".into()),
+            _ => Ok(()),
         }
     }
 
@@ -207,7 +223,7 @@ impl<'a> Sheet<'a> {
         let other = self.slots[at].record.clone();
         let kept = &mut self.slots[into].record;
         if self.lists_entities {
-            self.judge.absorb(&mut kept.fields, &other.fields);
+            self.validators.lane.absorb(&mut kept.fields, other.fields);
             naming::tidy_aliases(&mut kept.fields);
         }
         kept.source_refs.extend(other.source_refs);
@@ -267,7 +283,7 @@ impl<'a> Sheet<'a> {
         if self.lists_entities {
             naming::spellings(fields).map(bare_key).collect()
         } else {
-            self.judge.identity(fields)
+            self.validators.lane.identity(fields)
         }
     }
 

@@ -5,7 +5,7 @@ use crate::{
     Campaign, Error, Result,
     engine::{Bill, Bytes, Call, Fetched, Tally, Walked},
     model::{Estimator, Models, Question, Recalled},
-    pipeline::{self, Ask, Job, Oracle, Services, fetched},
+    pipeline::{self, Ask, Asker, Job, Services, fetched},
     publish::{Manifest, Publisher},
     sync::lock,
 };
@@ -28,7 +28,7 @@ type Listener = Arc<dyn Fn(Open<'_>) + Send + Sync>;
 
 /// Walks `job` as a run would, and tells `listener` of each open question once. In the tally, those
 /// are the computed `extract` nodes, with what they are expected to cost.
-pub fn rehearse(
+pub fn dry_run(
     campaign: &Campaign,
     store: &Arc<Store>,
     job: &Arc<Job>,
@@ -38,7 +38,7 @@ pub fn rehearse(
     Ok(walk_dry(campaign, store, job, models, listener)?.tally)
 }
 
-/// As [`rehearse`], with the manifest that the run would publish.
+/// As [`dry_run`], with the manifest that the run would publish.
 pub(super) fn walk_dry(
     campaign: &Campaign,
     store: &Arc<Store>,
@@ -47,33 +47,34 @@ pub(super) fn walk_dry(
     listener: Listener,
 ) -> Result<Walked<Manifest>> {
     let walked = recovering(store, || {
-        let oracle = StandIn { models: models.clone(), listener: listener.clone(), met: Arc::default() };
-        let services = Arc::new(Services::new(Box::new(oracle), Publisher::new(campaign, store.clone(), None)));
-        engine(store, job, models, true, &Arc::default())?.walk(|scope| pipeline::walk(scope, job.clone(), services))
+        let asker = Guesser { models: models.clone(), listener: listener.clone(), met: Arc::default() };
+        let services =
+            Arc::new(Services::new(Box::new(asker), Publisher::new(campaign.out_dir(), store.clone(), None)));
+        engine(store, job, models, &services, None)?.walk(|scope| pipeline::walk(scope, job.clone(), services.clone()))
     });
-    // Only an unusable shared cache stops a rehearsal. What it holds would pass for unanswered.
+    // Only an unusable shared cache stops a dry run. What it holds would pass for unanswered.
     models.stopped().map_or(Ok(walked?), |failure| Err(Error::failed(failure.message).with_hint(failure.hint)))
 }
 
 /// Guesses each missing answer, so that the walk can go on to the questions that depend on it.
 #[derive(Clone)]
-struct StandIn {
+struct Guesser {
     models: Models,
     listener: Listener,
     met: Arc<Mutex<(HashSet<Key>, Estimator)>>,
 }
 
-impl Oracle for StandIn {
+impl Asker for Guesser {
     fn ask(&self, Ask { question, call, guess, .. }: Ask<'_>) -> BoxFuture<'static, anyhow::Result<Fetched<Bytes>>> {
         if let Ok(Recalled::Answer(answer)) = self.models.recall(&question) {
             return std::future::ready(fetched(question.key(), Ok(answer))).boxed();
         }
-        let (stand_in, guess) = (self.clone(), guess());
-        async move { stand_in.answer(&question, call, guess).await }.boxed()
+        let (guesser, guess) = (self.clone(), guess());
+        async move { guesser.answer(&question, call, guess).await }.boxed()
     }
 }
 
-impl StandIn {
+impl Guesser {
     async fn answer(&self, question: &Question, call: Call, guess: String) -> anyhow::Result<Fetched<Bytes>> {
         let key = question.key();
         match self.models.consult(question).await {
@@ -92,6 +93,14 @@ impl StandIn {
         // After a small edit, the answer to the chunk as it was is the best guess.
         let before = call.before.map(|before| self.models.answer_under(before, question)).transpose()?.flatten();
         let value = Bytes(before.unwrap_or(guess).into_bytes());
-        Ok(Fetched { value, key, spent, worth: Bill::default(), waited: Duration::ZERO, guessed: true })
+        Ok(Fetched {
+            value,
+            key,
+            is_new: spent.calls > 0,
+            spent,
+            worth: Bill::default(),
+            waited: Duration::ZERO,
+            guessed: true,
+        })
     }
 }

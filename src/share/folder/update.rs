@@ -2,11 +2,12 @@
 //! that few are in memory at once, and none takes its place until all have passed.
 
 use super::{
-    Changes, Folder, REMEDY, Step, digest_of,
+    Changes, Folder, REMEDY, Step,
     list::{List, Section, Written},
 };
 use crate::{
     Error, Result,
+    publish::digest_of,
     share::{
         Format,
         notes::{Note, Words},
@@ -20,9 +21,9 @@ use std::{
     io::{self, Write},
     sync::{Mutex, PoisonError},
 };
-use store::{Digest, Staged};
+use store::Digest;
 
-pub struct Draft<'a> {
+pub struct FolderUpdate<'a> {
     folder: &'a Folder,
     format: Format,
     secrets: Option<&'a Secrets>,
@@ -51,7 +52,7 @@ struct Earlier<'a> {
     secrets: Option<Digest>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> FolderUpdate<'a> {
     /// Replaces what `format` last put in the folder. With `secrets`, it also takes back any other
     /// format's files that may show them.
     pub fn new(folder: &'a Folder, format: Format, secrets: Option<&'a Secrets>) -> Result<Self> {
@@ -126,7 +127,7 @@ impl<'a> Draft<'a> {
         let words = if found.is_none_or(|found| earlier.written.digests.contains(&found)) {
             Words::default()
         } else if let Some(marks) = &earlier.written.marks
-            && let Ok(text) = fs::read_to_string(self.folder.dir.join(path))
+            && let Ok(text) = fs::read_to_string(self.folder.files.dir.join(path))
         {
             Words::in_note(&text, marks)
         } else if content.is_none() && self.secrets.is_none() {
@@ -150,12 +151,11 @@ impl<'a> Draft<'a> {
     }
 
     fn step(&self, path: &str, content: Content, words: &Words, found: Option<Digest>) -> Result<Step> {
-        let dir = &self.folder.dir;
-        let failed = |error| Error::io(&dir.join(path), error);
+        let (files, failed) = (&self.folder.files, self.folder.files.failure(path));
         let (mut staged, mut bytes, mut marks) = (None, Vec::new(), None);
         match content {
             Content::Whole(whole) => bytes = whole,
-            Content::Long(write) => staged = Some(Staged::new(dir, write).map_err(failed)?),
+            Content::Long(write) => staged = Some(files.stage(path, write)?),
             Content::Note(note) => (bytes, marks) = (note.text(words).into_bytes(), Some(note.marks())),
         }
         let digest =
@@ -165,17 +165,15 @@ impl<'a> Draft<'a> {
         if found == Some(digest) {
             return Ok(Step::Keep(written));
         }
-        let staged = staged.map_or_else(|| Staged::new(dir, |file| file.write_all(&bytes)), Ok).map_err(failed)?;
+        let staged = staged.map_or_else(|| files.stage(path, |file| file.write_all(&bytes)), Ok)?;
         Ok(Step::Write(staged, written))
     }
 
     /// The digest of the file that is there now.
     fn found(&self, path: &str) -> Result<Option<Digest>> {
-        let file = self.folder.dir.join(path);
-        match fs::symlink_metadata(&file) {
+        match fs::symlink_metadata(self.folder.files.dir.join(path)) {
             Ok(found) if !found.is_file() => Err(self.folder.clash(path, "is in the way, and is no ordinary file")),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            _ => digest_of(&file).map(Some).map_err(|error| Error::io(&file, error)),
+            _ => self.folder.files.found(path),
         }
     }
 }

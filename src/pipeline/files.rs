@@ -1,0 +1,181 @@
+//! A session's records, corrected and made into files. It comes after everything that feeds a prompt.
+
+use super::{
+    Findings, Root, Transcript, extractor::Model, references::References, setup::LaneChecks, steps::SessionSteps,
+};
+use crate::{
+    engine::{Blocked, Bytes, Input, Scope},
+    inputs,
+    publish::{FileSummary, SessionFile},
+};
+use futures::FutureExt;
+use serde::{Deserialize, Serialize};
+use stages::{
+    dnd::{
+        corrections::{self, Correction, Effects, Outcome},
+        lane::{Lane, Records, validate::Chain},
+        link::Mention,
+        reference::Table,
+    },
+    names::{Entry, Names},
+};
+use std::collections::BTreeMap;
+
+/// No lane can have this name.
+const GROUP: &str = "all files";
+
+/// A lane's file, what the manifest says of it, and what the link needs of it.
+pub type LaneFile = (Input<Bytes>, Input<FileSummary>, Input<Mentions>);
+
+#[derive(Serialize, Deserialize)]
+pub struct Mentions {
+    pub session: String,
+    pub mentions: Vec<Mention>,
+}
+
+inputs! {
+    pub struct ToPublish<'a> {
+        pub session: Input<String>,
+        /// `None` for a lane that failed.
+        pub lanes: Vec<Option<LaneRecords<'a>>>,
+        /// `None` if the session has no corrections.
+        pub correcting: Option<Correcting<'a>>,
+        pub steps: SessionSteps,
+    }
+}
+
+inputs! {
+    pub struct LaneRecords<'a> {
+        pub checks: &'a LaneChecks,
+        pub model: &'a Input<Model>,
+        pub records: Input<Findings>,
+    }
+}
+
+inputs! {
+    pub struct Correcting<'a> {
+        pub corrections: &'a Input<Vec<Correction>>,
+        pub transcript: &'a Input<Transcript>,
+        pub table: &'a Input<Table>,
+        pub glossary: &'a Input<Names>,
+    }
+}
+
+/// The output of a `correct` node.
+#[derive(Serialize, Deserialize)]
+struct Corrected {
+    records: Findings,
+    outcomes: BTreeMap<String, Outcome>,
+    effects: Effects,
+}
+
+/// A lane's records, and the node that corrected them if one did.
+struct Final<'a> {
+    given: &'a LaneRecords<'a>,
+    corrected: Option<Input<Corrected>>,
+}
+
+/// The files go with the lanes.
+pub async fn run(scope: &Scope, given: ToPublish<'_>) -> Result<Vec<Option<LaneFile>>, Blocked> {
+    scope.group(GROUP, given, |scope, given| std::future::ready(Ok(all_files(&scope, &given)))).boxed().await
+}
+
+fn all_files(scope: &Scope, given: &ToPublish) -> Vec<Option<LaneFile>> {
+    let (mut done, mut files) = (Vec::new(), Vec::new());
+    for lane in &given.lanes {
+        let file = lane.as_ref().and_then(|lane| {
+            let mut make = || {
+                let corrected = correct(scope, given, lane, &done)?;
+                done.push(Final { given: lane, corrected });
+                publish(scope, given, &done[done.len() - 1])
+            };
+            make().map_err(|error| scope.fail(&lane.checks.lane.given().name, error)).ok()
+        });
+        files.push(file);
+    }
+    files
+}
+
+/// `None` where no correction bears on the lane, which then costs no node.
+fn correct(
+    scope: &Scope,
+    given: &ToPublish,
+    LaneRecords { checks, records, .. }: &LaneRecords,
+    done: &[Final],
+) -> anyhow::Result<Option<Input<Corrected>>> {
+    let Some(correcting) = &given.correcting else { return Ok(None) };
+    let lane = checks.lane.get()?;
+    let source = lane.grounded_by().map(|name| done.iter().find(|other| other.lane().name == name).ok_or(Blocked));
+    let source = source.transpose()?;
+    let node = source.and_then(|source| source.corrected.as_ref());
+    let effects = node.map(Input::get).transpose()?.map(|node| node.effects.clone()).unwrap_or_default();
+    let all = correcting.corrections.get()?.iter();
+    let Some(chosen) = corrections::concerning(lane, records.get()?.records(lane)?, all, &effects) else {
+        return Ok(None);
+    };
+    let registry = source.map(|source| anyhow::Ok(Input::part("registry", source.names()?, &source.inputs())));
+    let (table, glossary) = (correcting.table.clone(), correcting.glossary.clone());
+    let references = References { table, glossary, registry: registry.transpose()? };
+    let chosen = Root::Corrections(Some(given.session.get()?.clone())).input(chosen);
+    let inputs = (*checks, records, chosen, Input::part("effects", effects, &node), correcting.transcript, references);
+    let corrected =
+        scope.node(given.steps.correct, &lane.name, inputs, |(checks, records, chosen, effects, transcript, known)| {
+            let (lane, settings) = (checks.lane.get()?, &checks.validate.get()?.settings);
+            let (document, known) = (&transcript.get()?.document, known.known(checks)?);
+            let validators = Chain::new(lane, settings, &document.source_id, &document.units, &known);
+            let records = records.get()?.records(lane)?.clone();
+            let corrections::Corrected { records, outcomes, effects } =
+                corrections::correct(&validators, records, document, chosen.get()?, effects.get()?);
+            Ok(Corrected { records: records.into(), outcomes, effects })
+        });
+    Ok(Some(corrected?))
+}
+
+fn publish(scope: &Scope, given: &ToPublish, done: &Final) -> anyhow::Result<LaneFile> {
+    let (lane, model, (records, corrected)) = (&done.given.checks.lane, done.given.model, done.inputs());
+    let inputs = (&given.session, lane, model, records, corrected);
+    let file =
+        scope.node(given.steps.publish, &lane.get()?.name, inputs, |(session, lane, model, records, corrected)| {
+            let (lane, extractor) = (lane.get()?, &model.get()?.name);
+            SessionFile::bytes(session.get()?, &lane.name, extractor, final_records(lane, records, corrected)?)
+        })?;
+    let outcomes = corrected.map(Input::get).transpose()?.map(|node| node.outcomes.clone()).unwrap_or_default();
+    let summary = FileSummary::new(&model.get()?.name, done.records()?, outcomes);
+    let mentions = Mentions::of(given.session.get()?, lane.get()?, done.records()?);
+    Ok((file, scope.keep(summary, &inputs)?, scope.keep(mentions, &inputs)?))
+}
+
+fn final_records<'a>(
+    lane: &Lane,
+    records: &'a Input<Findings>,
+    corrected: Option<&'a Input<Corrected>>,
+) -> anyhow::Result<&'a Records> {
+    corrected.map_or_else(|| records.get(), |node| Ok(&node.get()?.records))?.records(lane)
+}
+
+impl Final<'_> {
+    fn lane(&self) -> &Lane {
+        self.given.checks.lane.given()
+    }
+
+    fn inputs(&self) -> (&Input<Findings>, Option<&Input<Corrected>>) {
+        (&self.given.records, self.corrected.as_ref())
+    }
+
+    fn records(&self) -> anyhow::Result<&Records> {
+        final_records(self.lane(), &self.given.records, self.corrected.as_ref())
+    }
+
+    /// The subjects that it lists, against which the other lanes' corrections are checked.
+    fn names(&self) -> anyhow::Result<Names> {
+        let fields = self.records()?.records.iter().map(|record| &record.fields);
+        Ok(fields.filter_map(|fields| Some(Entry::new(fields.subject()?, fields.aliases()))).collect())
+    }
+}
+
+impl Mentions {
+    pub fn of(session: &str, lane: &Lane, records: &Records) -> Self {
+        let mentions = records.records.iter().filter_map(|record| Mention::of(lane, record));
+        Self { session: session.to_owned(), mentions: mentions.collect() }
+    }
+}

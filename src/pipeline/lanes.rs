@@ -1,0 +1,143 @@
+//! A session's lanes, run in waves. A wave asks all that can be asked, so that its questions can travel together,
+//! and the next one begins when they are answered.
+
+use super::{
+    chunks::{self, Reports},
+    material::Material,
+    merge::{self, Merged, ToMerge},
+    pieces::Pieces,
+    setup::SessionSetup,
+    slices::{self, Slices},
+};
+use crate::{
+    campaign::Chunker,
+    engine::{Blocked, Input, Scope, Step},
+    sync::lock,
+};
+use futures::future::{OptionFuture, join, join_all};
+use stages::dnd::reference::{Registry, Table};
+use std::{collections::HashMap, sync::Mutex};
+
+/// `None` until the work has been tried.
+type Tried<T> = Option<Result<T, Blocked>>;
+
+/// One way of cutting the session, with each chunk's share of the glossary.
+struct Cut {
+    pieces: Pieces,
+    glossary: Input<Slices>,
+    /// The chunks of the scene chunker about which the replies were of no use.
+    gaps: Reports,
+    /// The slices of each registry, made once however many lanes ask.
+    registries: Mutex<HashMap<Step, Result<Input<Slices>, Blocked>>>,
+}
+
+struct Progress<'a> {
+    scope: &'a Scope,
+    setup: &'a SessionSetup,
+    table: &'a Input<Table>,
+    by_content: Cut,
+    by_scenes: Tried<Cut>,
+    /// These two go with the setup's lanes.
+    reports: Vec<Tried<Reports>>,
+    merged: Vec<Tried<Merged>>,
+}
+
+/// For each lane of `setup`, its records, unless it failed.
+pub async fn run(
+    scope: &Scope,
+    setup: &SessionSetup,
+    table: &Input<Table>,
+    pieces: Pieces,
+) -> Result<Vec<Option<Merged>>, Blocked> {
+    let glossary = slices::of_glossary(scope, setup.steps.glossary, &pieces, &setup.glossary)?;
+    let (by_content, lanes) =
+        (Cut { pieces, glossary, gaps: Vec::new(), registries: Mutex::default() }, setup.lanes.len());
+    let (reports, merged) = (vec![None; lanes], vec![None; lanes]);
+    let mut progress = Progress { scope, setup, table, by_content, by_scenes: None, reports, merged };
+    while progress.ask_a_wave().await {
+        for at in 0..lanes {
+            if progress.merged[at].is_none() {
+                progress.merged[at] = progress.merge(at).await;
+            }
+        }
+    }
+    Ok(progress.merged.into_iter().map(|merged| merged?.ok()).collect())
+}
+
+impl Progress<'_> {
+    /// False if there was nothing left to ask.
+    async fn ask_a_wave(&mut self) -> bool {
+        let scenes = OptionFuture::from(self.by_scenes.is_none().then(|| self.cut_scenes()));
+        let open: Vec<_> = (0..self.reports.len()).filter(|&at| self.reports[at].is_none()).collect();
+        let (scenes, reports) = join(scenes, join_all(open.iter().map(|&at| self.report(at)))).await;
+        let any = scenes.is_some() || reports.iter().any(Option::is_some);
+        self.by_scenes = self.by_scenes.take().or(scenes);
+        open.into_iter().zip(reports).for_each(|(at, reports)| self.reports[at] = reports);
+        any
+    }
+
+    async fn cut_scenes(&self) -> Result<Cut, Blocked> {
+        let (chunker, material) = (self.setup.scene_chunker.as_ref().ok_or(Blocked)?, self.material(&self.by_content));
+        let (cuts, gaps) = chunks::cut_scenes(self.scope, chunker, &self.setup.sizes, material).await?;
+        let pieces = self.by_content.pieces.cut_at(cuts);
+        let glossary = slices::of_glossary(self.scope, chunker.steps.glossary, &pieces, &self.setup.glossary)?;
+        Ok(Cut { pieces, glossary, gaps, registries: Mutex::default() })
+    }
+
+    /// `None` if the lane at `at` has to wait for another wave.
+    async fn report(&self, at: usize) -> Tried<Reports> {
+        let (setup, cut, registry) = (&self.setup.lanes[at], self.cut(at)?, self.registry(at)?);
+        let reports = async {
+            let (cut, registry) = (cut?, registry?);
+            let (scope, pieces, mut material) = (self.scope, &cut.pieces, self.material(cut));
+            if let Some((step, catalog)) = setup.steps.catalog.zip(setup.checks.catalog.as_ref()) {
+                material.catalog = Some(slices::of_catalog(scope, step, pieces, catalog)?);
+            }
+            if let Some((source, registry)) = self.source(at).zip(registry) {
+                let (_, step) = self.setup.lanes[source].steps.registry.ok_or(Blocked)?;
+                let label = if *setup.chunker.given() == Chunker::Scenes { "scenes" } else { "content" };
+                let slice = || slices::of_registry(scope, step, label, pieces, registry);
+                material.registry = Some(lock(&cut.registries).entry(step).or_insert_with(slice).clone()?);
+            }
+            let mut reports = chunks::report(scope, setup, material, registry).await?;
+            reports.extend(cut.gaps.iter().cloned());
+            Ok(reports)
+        };
+        Some(reports.await)
+    }
+
+    /// `None` if the lane at `at` has to wait for another wave.
+    async fn merge(&self, at: usize) -> Tried<Merged> {
+        let (reports, cut, registry) = (self.reports[at].as_ref()?, self.cut(at)?, self.registry(at)?);
+        let merged = async {
+            let Cut { pieces: Pieces { transcript, cuts, .. }, glossary, .. } = cut?;
+            let (reports, registry) = (reports.as_ref().map_err(|_| Blocked)?, registry?);
+            let given = ToMerge { reports, transcript, cuts, table: self.table, glossary, registry };
+            merge::run(self.scope, &self.setup.lanes[at], given).await
+        };
+        Some(merged.await)
+    }
+
+    fn cut(&self, at: usize) -> Tried<&Cut> {
+        match self.setup.lanes[at].chunker.given() {
+            Chunker::Content => Some(Ok(&self.by_content)),
+            Chunker::Scenes => self.by_scenes.as_ref().map(|cut| cut.as_ref().map_err(|_| Blocked)),
+        }
+    }
+
+    /// The place of the lane that grounds the one at `at`.
+    fn source(&self, at: usize) -> Option<usize> {
+        self.setup.position(self.setup.lanes[at].lane().grounded_by()?)
+    }
+
+    /// The registry that grounds the lane at `at`, if one does.
+    fn registry(&self, at: usize) -> Tried<Option<&Input<Registry>>> {
+        let Some(source) = self.source(at) else { return Some(Ok(None)) };
+        Some(self.merged[source].as_ref()?.as_ref().map(|(_, registry)| registry.as_ref()).map_err(|_| Blocked))
+    }
+
+    fn material(&self, Cut { pieces, glossary, .. }: &Cut) -> Material {
+        let (pieces, table, glossary) = (pieces.clone(), self.table.clone(), glossary.clone());
+        Material { pieces, table, glossary, registry: None, catalog: None }
+    }
+}
