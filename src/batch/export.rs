@@ -4,7 +4,7 @@ use super::{Batches, Remaining};
 use crate::{
     Error, Result,
     campaign::start_of,
-    model::{MOST_BATCH_BYTES, MOST_BATCH_REQUESTS, Question, is_batch_export},
+    model::{BatchRequest, MOST_BATCH_BYTES, MOST_BATCH_REQUESTS, is_batch_export},
 };
 use serde::Serialize;
 use std::{
@@ -36,19 +36,19 @@ impl Batches<'_> {
     /// With nothing to ask, `path` is left empty, so that the last wave cannot be bought again by mistake.
     pub fn export(&self, path: &Path, retry_failed: bool) -> Result<Exported> {
         let models = self.models(retry_failed);
-        let (questions, remaining) = self.survey(&models, |open| open.is_certain)?;
-        let mut ready: Vec<_> = questions.into_values().collect();
-        ready.sort_by_cached_key(Question::sort_key);
+        let (requests, remaining) = self.survey(&models, |_, is_certain| is_certain)?;
+        let mut ready: Vec<_> = requests.into_values().collect();
+        ready.sort_by_cached_key(BatchRequest::sort_key);
 
         // A large campaign's wave is too much to hold, and nothing may be written before every name is known to be free.
         let on_disk = |error| Error::io(self.store.dir(), error);
         let (mut files, mut spool) = (vec![Part::default()], tempfile::tempfile_in(self.store.dir()).map_err(on_disk)?);
-        for question in ready {
-            if let Some(line) = models.export_line(&question)? {
-                add(&mut files, question.model(), &line);
-                spool.write_all((line + "\n").as_bytes()).map_err(on_disk)?;
-            }
+        for request in ready {
+            let line = models.export_line(&request)?;
+            add(&mut files, request.model(), &line);
+            spool.write_all((line + "\n").as_bytes()).map_err(on_disk)?;
         }
+        self.store.journal().sync()?;
         for (index, part) in files.iter_mut().enumerate() {
             part.path = part_path(path, index);
             if part.path.exists() && !is_export(&part.path) {

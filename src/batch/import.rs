@@ -33,6 +33,8 @@ pub struct Lines {
     pub repeated: usize,
     /// Results of requests that Notarius did not write.
     pub foreign: usize,
+    /// Results for several lanes at once that only the copy of the campaign which exported them can take apart.
+    pub unknown: usize,
     /// How often the service gave each reason in place of a reply.
     pub failed: BTreeMap<String, usize>,
     /// The place and fault of each line that is no result.
@@ -52,26 +54,27 @@ impl Batches<'_> {
         // One wave's answers open the next one's questions, whose results may be here too.
         while !results.is_empty() {
             let answered: HashSet<_> = results.iter().map(BatchResult::key).collect();
-            let (questions, _) = self.survey(&models, move |open| answered.contains(&open.question.key()))?;
-            let mut now: Vec<_> = results.extract_if(.., |result| questions.contains_key(&result.key())).collect();
+            let (open, _) = self.survey(&models, move |key, _| answered.contains(&key))?;
+            let mut now: Vec<_> = results.extract_if(.., |result| open.contains_key(&result.key())).collect();
             if now.is_empty() {
                 now.append(&mut results);
             }
             for result in now {
-                let question = questions.get(&result.key());
-                match models.import_result(result, question, &self.job.profiles)? {
+                let is_asked = open.contains_key(&result.key());
+                match models.import_result(result, &open, &self.job.profiles)? {
                     Imported::Stored(spend) => {
                         spent += spend;
                         lines.stored += 1;
-                        lines.unasked += usize::from(question.is_none());
+                        lines.unasked += usize::from(!is_asked);
                     }
+                    Imported::Unknown => lines.unknown += 1,
                     Imported::Repeated => lines.repeated += 1,
                     Imported::Failed(reason) => *lines.failed.entry(reason).or_default() += 1,
                 }
             }
             self.store.journal().sync()?;
         }
-        Ok(Absorbed { lines, spent: bill(spent), remaining: self.survey(&self.models(false), |_| false)?.1 })
+        Ok(Absorbed { lines, spent: bill(spent), remaining: self.survey(&self.models(false), |_, _| false)?.1 })
     }
 }
 

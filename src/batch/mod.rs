@@ -8,14 +8,14 @@ pub use import::Absorbed;
 
 use crate::{
     Campaign, Error, FailedWork, Result, RunReport, Selection,
-    model::{Environment, Limits, Models, Question},
+    model::{BatchRequest, Environment, Limits, Models},
     pipeline::Job,
     runs::{Open, rehearse},
     sync::lock,
 };
 use serde::Serialize;
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     mem,
     sync::{Arc, Mutex},
 };
@@ -62,23 +62,36 @@ impl<'a> Batches<'a> {
         Models::new(self.store.journal().clone(), limits, Environment::of_user())
     }
 
-    /// What remains, and those of the open questions that are `wanted`. All of them would fill a large campaign's memory.
+    /// What remains, and those of the requests that are `wanted`, given whether they can be made now. All of them
+    /// would fill a large campaign's memory.
     fn survey(
         &self,
         models: &Models,
-        wanted: impl Fn(&Open) -> bool + Send + Sync + 'static,
-    ) -> Result<(HashMap<Key, Question>, Remaining)> {
-        let found = Arc::new(Mutex::new((HashMap::new(), HashMap::new())));
-        let noted = found.clone();
+        wanted: impl Fn(Key, bool) -> bool + Send + Sync + 'static,
+    ) -> Result<(HashMap<Key, BatchRequest>, Remaining)> {
+        let found = Arc::new(Mutex::new(Found::default()));
+        let (noted, packer) = (found.clone(), models.clone());
         let listener = Arc::new(move |open: Open<'_>| {
-            let (questions, certainty) = &mut *lock(&noted);
-            questions.extend(wanted(&open).then(|| (open.question.key(), open.question.clone())));
-            certainty.insert(open.question.key(), open.is_certain);
+            let requests = packer.batch_requests(open.questions);
+            let found = &mut *lock(&noted);
+            for request in requests.map_err(|error| found.error = Some(error)).into_iter().flatten() {
+                let key = request.key();
+                if open.is_certain { &mut found.ready } else { &mut found.waiting }.insert(key);
+                found.wanted.extend(wanted(key, open.is_certain).then_some((key, request)));
+            }
         });
         let mut report = RunReport::default();
         report.count(self.campaign, &self.job, &rehearse(self.campaign, &self.store, &self.job, models, listener)?);
-        let (questions, certainty) = mem::take(&mut *found.lock().expect("the walk is over"));
-        let ready = certainty.values().filter(|is_certain| **is_certain).count();
-        Ok((questions, Remaining { ready, waiting: certainty.len() - ready, failures: report.failures }))
+        let Found { wanted, ready, waiting, error } = mem::take(&mut *lock(&found));
+        let remaining = Remaining { ready: ready.len(), waiting: waiting.len(), failures: report.failures };
+        error.map_or(Ok((wanted, remaining)), |error| Err(error.into()))
     }
+}
+
+#[derive(Default)]
+struct Found {
+    wanted: HashMap<Key, BatchRequest>,
+    ready: HashSet<Key>,
+    waiting: HashSet<Key>,
+    error: Option<store::Error>,
 }

@@ -87,9 +87,13 @@ fn describe_export(Exported { files, remaining, .. }: &Exported) -> String {
 
 fn describe_import(Absorbed { lines: counts, spent, remaining }: &Absorbed) -> String {
     let others = [
-        (counts.unasked, "of them answer no open question, and are kept in case theirs comes back"),
+        (counts.unasked, "of them answer requests that have changed since, and serve wherever they still fit"),
         (counts.repeated, "were known already"),
         (counts.foreign, "are not for requests of Notarius, and were passed over"),
+        (
+            counts.unknown,
+            "are for requests that this copy of the campaign neither made nor needs; import them where they were exported",
+        ),
     ];
     let others = others.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}."));
     let reasons = counts.failed.keys().take(MOST_FAULTS_SHOWN).map(|reason| format!("  {reason}"));

@@ -62,7 +62,9 @@ impl Plan {
 
         let certain = Arc::new(AtomicU64::new(0));
         let counter = certain.clone();
-        let listener = Arc::new(move |open: Open<'_>| _ = counter.fetch_add(open.is_certain.into(), Ordering::Relaxed));
+        let listener = Arc::new(move |open: Open<'_>| {
+            _ = counter.fetch_add(open.calls * u64::from(open.is_certain), Ordering::Relaxed)
+        });
         let mut report = RunReport { run: campaign.next_run_number()?, ..RunReport::default() };
         report.count(campaign, &job, &rehearse(campaign, &store, &job, &models, listener)?);
         notices.extend(store.take_notices());

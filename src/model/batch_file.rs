@@ -1,21 +1,26 @@
 //! Requests and results as the lines of OpenAI's batch files, which vLLM reads too.
 
 use super::{
-    Models, Profile, Question, Spend,
+    Models, Profile, Question, Spend, cut_prompt,
     outcome::excerpt,
-    standing::{Attempt, Standing},
+    pack::{Member, Pack},
+    shares::{Entry, Roster},
+    standing::{Attempt, Standing, standing_reply},
     wire::{self, Call, Complaint, Trouble, openai},
 };
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use encoding_rs::UTF_8;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::{slice, sync::Arc};
-use store::{Digest, Key};
+use std::{collections::HashMap, slice, sync::Arc};
+use store::{Asked, Digest, Hashed, Journal, Key, Reply};
 
 /// The most that OpenAI takes in one file.
 pub const MOST_BATCH_REQUESTS: usize = 50_000;
 pub const MOST_BATCH_BYTES: usize = 200_000_000;
+
+/// One line of an export.
+pub struct BatchRequest(Pack);
 
 /// One line of results.
 pub struct BatchResult {
@@ -32,6 +37,8 @@ pub enum Imported {
     Repeated,
     /// The service gave no reply, for this reason. The next export asks again.
     Failed(String),
+    /// It answers a pack that was exported from another copy of the campaign, and that this one would not ask for.
+    Unknown,
 }
 
 /// Whether a file that starts with these bytes holds batch requests or results.
@@ -59,85 +66,186 @@ impl BatchResult {
         Id::read(id).map(|id| received(line).map(|received| Self { id, received })).transpose()
     }
 
+    /// The key of its question, or the name of its pack.
     pub fn key(&self) -> Key {
         self.id.key
     }
 
-    /// Counts the requests for one key from 0.
+    /// Counts the requests for one question from 0.
     pub fn attempt(&self) -> u32 {
         self.id.attempt
     }
 }
 
-impl Models {
-    /// The next request for this question, first or repair, without a line break. `None` if there is nothing to ask.
-    pub fn export_line(&self, question: &Question) -> Result<Option<String>, store::Error> {
-        let Standing::Open(attempt) = self.0.run.look_up(question)?.1 else { return Ok(None) };
-        let id = Id { key: question.key(), attempt: attempt.number, limit: question.profile.output_limit() };
-        // A batch promises no cache hits, and a repair would take another wave: so no marks, and always the schema.
-        let call = Call { question, attempt: &attempt, marks: &[], with_schema: true };
-        let line = RequestLine {
-            custom_id: id.write(),
-            method: "POST",
-            url: "/v1/chat/completions",
-            body: openai::body(&call),
-        };
-        Ok(Some(String::from_utf8(wire::json(&line, attempt.bytes(question))).expect("JSON is UTF-8")))
+impl BatchRequest {
+    /// As [`BatchResult::key`] gives it for the result.
+    pub fn key(&self) -> Key {
+        self.id().key
     }
 
-    /// Appends the reply to the journal, which the caller syncs after the last. A reply was paid for even if nobody
-    /// has its `question` now, so it is then stored without its request, priced by the one of `profiles` that it names.
+    /// The model's name, as its service has it.
+    pub fn model(&self) -> &str {
+        &self.0.profile.name
+    }
+
+    /// Sorting by this keeps each model's requests together, and among them those that start alike.
+    pub fn sort_key(&self) -> impl Ord + use<> {
+        let texts: Vec<_> = self.0.messages.iter().map(|(_, text)| text.shared()).collect();
+        (self.model().to_owned(), texts, self.0.members[0].question.key())
+    }
+
+    fn id(&self) -> Id {
+        let (pack, first) = (&self.0, &self.0.members[0]);
+        let is_pack = pack.members.len() > 1;
+        let key = if is_pack { Key(Ticket::of(pack).digest) } else { first.question.key() };
+        let (limit, letters) = (pack.profile.output_limit(), cut_prompt::letters_at_risk(pack));
+        Id { is_pack, key, attempt: first.attempt.number, limit, letters }
+    }
+}
+
+impl Models {
+    /// The requests that releasing these questions together would make: first ones, repairs and retries.
+    pub fn batch_requests(&self, questions: &[Question]) -> Result<Vec<BatchRequest>, store::Error> {
+        Ok(self.0.run.packs(questions)?.into_iter().map(BatchRequest).collect())
+    }
+
+    /// The request without a line break. The caller syncs the journal before it hands the line out.
+    pub fn export_line(&self, request: &BatchRequest) -> Result<String, store::Error> {
+        let pack = &request.0;
+        if pack.members.len() > 1 {
+            let texts = pack.asked().messages.into_iter().map(|(_, text)| text);
+            self.0.run.journal.keep_texts(texts.chain([Ticket::of(pack)]))?;
+        }
+        // A batch promises no cache hits, and a repair would take another wave: so no marks, and always the schema.
+        let call = Call { pack, marks: &[], with_schema: pack.can_send_schema() };
+        let (custom_id, body) = (request.id().write(), openai::body(&call));
+        let line = RequestLine { custom_id, method: "POST", url: "/v1/chat/completions", body };
+        Ok(String::from_utf8(wire::json(&line, pack.bytes())).expect("JSON is UTF-8"))
+    }
+
+    /// Appends the reply to the journal, which the caller syncs after the last. `open` holds requests that could be
+    /// exported now, by their keys. A reply was paid for even if its request is not among them, so it is stored too.
     pub fn import_result(
         &self,
         BatchResult { id, received }: BatchResult,
-        question: Option<&Question>,
+        open: &HashMap<Key, BatchRequest>,
         profiles: &[Arc<Profile>],
     ) -> Result<Imported, store::Error> {
-        let journal = &self.0.run.journal;
-        let replies = journal.replies(id.key)?;
-        if question.is_some_and(|question| matches!(Standing::of(question, &replies, 0), Standing::Answered(_))) {
+        let (journal, request) = (&self.0.run.journal, open.get(&id.key));
+        if let Some(request) = request {
+            // It may have been exported from another copy, and the same result may come again.
+            self.export_line(request)?;
+        }
+        let sent = if id.is_pack { Ticket::read(journal, id.key.0)? } else { Some(sent_alone(journal, &id, request)?) };
+        let Some((asked, roster)) = sent else { return Ok(Imported::Unknown) };
+        let stored: Vec<_> = roster.members.iter().map(|entry| journal.replies(entry.key)).collect::<Result<_, _>>()?;
+        let members = || roster.members.iter().zip(&stored);
+        if members().all(|(entry, replies)| !entry.schema.is_null() && standing_reply(replies, &entry.schema).is_some())
+        {
             return Ok(Imported::Repeated);
         }
+        let since = |entry: &Entry, known: &Reply| known.attempt >= entry.attempt;
         let received = match received {
             Ok(received) => received,
-            Err(_) if replies.last().is_some_and(|last| last.attempt >= id.attempt) => return Ok(Imported::Repeated),
+            Err(_) if members().all(|(entry, replies)| replies.iter().any(|known| since(entry, known))) => {
+                return Ok(Imported::Repeated);
+            }
             Err(reason) => return Ok(Imported::Failed(excerpt(&reason, 300))),
         };
         let named = || profiles.iter().filter(|profile| received.is_from(profile)).max_by_key(|known| known.name.len());
-        let profile = question.map(|question| &question.profile).or_else(named);
-        let mut reply = received.into_reply(profile.map(|profile| &**profile), id.limit);
-        let (earlier, later) = replies.split_at(replies.partition_point(|known| known.attempt < id.attempt));
-        if later.iter().any(|known| known.text == reply.text && known.ending == reply.ending) {
+        let profile = request.map(|request| &request.0.profile).or_else(named).map(|profile| &**profile);
+        let mut reply = received.into_reply(profile, id.limit);
+        reply.cost = reply.cost.map(|cost| cost / 2.0);
+
+        let was_cut = id.letters.is_some_and(|letters| self.0.run.status().cuts.judge(letters, reply.usage.prompt()));
+        let mut shares = roster.divide(&reply, was_cut, profile.and_then(Profile::known_price));
+        let is_known = |((entry, replies), (_, share)): ((&Entry, &Vec<Reply>), &(Key, Reply))| {
+            replies.iter().any(|known| since(entry, known) && known.text == share.text && known.usage == share.usage)
+        };
+        if members().zip(&shares).all(is_known) {
             return Ok(Imported::Repeated);
         }
-        // The request that was exported: a retry if the replies before it had ended in failure.
-        let asked = question.map(|question| match Standing::of(question, earlier, 0) {
-            Standing::Open(attempt) => attempt.asked(question),
-            _ => Attempt::default().asked(question),
-        });
-        reply.attempt = replies.last().map_or(0, |last| last.attempt + 1).max(id.attempt);
-        reply.cost = reply.cost.map(|cost| cost / 2.0);
-        journal.append(id.key, &asked.unwrap_or_default(), &reply)?;
+        for ((_, share), replies) in shares.iter_mut().zip(&stored) {
+            share.attempt = replies.last().map_or(0, |last| last.attempt + 1).max(share.attempt);
+        }
+        journal.append_call(&asked, &shares)?;
         Ok(Imported::Stored(Spend::of(slice::from_ref(&reply))))
     }
 }
 
-/// A `custom_id`. It carries the output limit, which the result does not repeat.
+/// The request for one question that has this id. If the question is no longer open, only its key is known.
+fn sent_alone(journal: &Journal, id: &Id, open: Option<&BatchRequest>) -> store::Result<(Asked, Roster)> {
+    let (mut asked, mut schema) = (Asked::default(), Value::Null);
+    if let Some(question) = open.map(|request| &request.0.members[0].question) {
+        let mut earlier = journal.replies(id.key)?;
+        earlier.retain(|known| known.attempt < id.attempt);
+        // If the replies before it had ended in failure, it was a retry.
+        let attempt = match Standing::of(question, &earlier, 0) {
+            Standing::Open(attempt) => attempt,
+            _ => Attempt::default(),
+        };
+        asked = Pack::of(vec![Member { question: question.clone(), attempt }]).asked();
+        schema = question.request.schema.value.clone();
+    }
+    Ok((asked, Roster { members: vec![Entry { key: id.key, attempt: id.attempt, own_bytes: 0, schema }], bytes: 0 }))
+}
+
+/// An exported pack. A `custom_id` has room for one digest, so this is kept in the journal as a text.
+#[derive(Serialize, Deserialize)]
+struct Ticket {
+    settings: Arc<str>,
+    messages: Vec<(String, Digest)>,
+    #[serde(flatten)]
+    roster: Roster,
+}
+
+impl Ticket {
+    fn of(pack: &Pack) -> Hashed {
+        let Asked { settings, messages } = pack.asked();
+        let messages = messages.into_iter().map(|(role, text)| (role, text.digest)).collect();
+        serde_json::to_string(&Self { settings, messages, roster: Roster::of(pack) }).expect("it is plain data").into()
+    }
+
+    fn read(journal: &Journal, digest: Digest) -> store::Result<Option<(Asked, Roster)>> {
+        let ticket = journal.text(digest)?.and_then(|text| serde_json::from_str(&text).ok());
+        let Some(Self { settings, messages, roster }) = ticket else { return Ok(None) };
+        let messages = messages.into_iter().map(|(role, digest)| Ok(journal.text(digest)?.map(|text| (role, text))));
+        let messages: Option<_> = messages.collect::<store::Result<_>>()?;
+        Ok(Some((messages.map_or_else(Asked::default, |messages| Asked { settings, messages }), roster)))
+    }
+}
+
+/// A `custom_id`, of at most 64 letters. It carries what a result is judged by and does not repeat.
 struct Id {
+    is_pack: bool,
+    /// The question's key, or the digest of the pack's [`Ticket`].
     key: Key,
     attempt: u32,
+    /// The output limit.
     limit: u32,
+    /// The prompt's length, if the server might cut it. It is written in hundreds.
+    letters: Option<u64>,
 }
 
 impl Id {
+    const KEY_LETTERS: usize = 43;
+
     fn write(&self) -> String {
-        format!("n{}-{}-{}", BASE64.encode(self.key.0), self.attempt, self.limit)
+        let kind = if self.is_pack { 'p' } else { 'n' };
+        let letters = self.letters.map(|letters| format!("-{}", letters / 100)).unwrap_or_default();
+        format!("{kind}{}-{}-{}{letters}", BASE64.encode(self.key.0), self.attempt, self.limit)
     }
 
     fn read(id: &str) -> Option<Self> {
-        let mut parts = id.strip_prefix('n')?.rsplitn(3, '-');
-        let (limit, attempt) = (parts.next()?.parse().ok()?, parts.next()?.parse::<u16>().ok()?.into());
-        Some(Self { key: Key(Digest(BASE64.decode(parts.next()?).ok()?.try_into().ok()?)), attempt, limit })
+        let (key, numbers) = id.strip_prefix(['n', 'p'])?.split_at_checked(Self::KEY_LETTERS)?;
+        let key = Key(Digest(BASE64.decode(key).ok()?.try_into().ok()?));
+        let numbers = numbers.strip_prefix('-')?.split('-').map(|number| number.parse::<u32>().ok());
+        let (attempt, limit, letters) = match numbers.collect::<Option<Vec<_>>>()?[..] {
+            [attempt, limit] => (attempt, limit, None),
+            [attempt, limit, hundreds] => (attempt, limit, Some(u64::from(hundreds) * 100)),
+            _ => return None,
+        };
+        Some(Self { is_pack: id.starts_with('p'), key, attempt: u16::try_from(attempt).ok()?.into(), limit, letters })
     }
 }
 

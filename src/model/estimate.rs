@@ -1,38 +1,56 @@
 //! What questions would cost, without asking them.
 
-use super::{Question, question::tokens_in};
-use std::collections::HashSet;
-use store::{Digest, Usage};
+use super::{Models, Question, Spend, pack::Pack, shares::Roster};
+use std::collections::{HashMap, HashSet};
+use store::{Digest, Key, Usage};
 
-/// A guess at one answer, with some reasoning before it.
-const OUTPUT_TOKENS: u32 = 600;
+/// A guess at the reasoning before an answer, and at one question's answer.
+const REASONING_TOKENS: u64 = 300;
+const ANSWER_TOKENS: u64 = 300;
 
 /// Takes questions in the order in which they would be asked, and so knows which prefixes would be cached by then.
-#[derive(Default)]
 pub struct Estimator {
-    written: HashSet<Digest>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Estimate {
-    pub usage: Usage,
-    /// US dollars, where the price is known.
-    pub cost: Option<f64>,
+    models: Models,
+    met: HashSet<Key>,
+    cached: HashSet<Digest>,
 }
 
 impl Estimator {
-    pub fn estimate(&mut self, question: &Question) -> Estimate {
+    pub fn new(models: &Models) -> Self {
+        Self { models: models.clone(), met: HashSet::new(), cached: HashSet::new() }
+    }
+
+    /// Each question's share of the requests that releasing these together would make. It is `None` for a question
+    /// that the journal settles or that was met before. One member of each pack carries the call.
+    pub fn estimate(&mut self, questions: &[Question]) -> Result<Vec<Option<Spend>>, store::Error> {
+        let new = questions.iter().filter(|question| self.met.insert(question.key()));
+        let mut shares = HashMap::new();
+        for pack in self.models.0.run.packs(new)? {
+            let (usage, price) = (self.usage(&pack), pack.profile.known_price());
+            let (cost, roster) = (price.map(|price| price.of(usage)), Roster::of(&pack));
+            let bills = roster.bills(usage, cost, &vec![1; pack.members.len()], price);
+            for (at, (entry, (usage, cost))) in roster.members.iter().zip(bills).enumerate() {
+                shares.insert(entry.key, Spend { calls: (at == 0).into(), usage, cost, ..Spend::default() });
+            }
+        }
+        Ok(questions.iter().map(|question| shares.remove(&question.key())).collect())
+    }
+
+    fn usage(&mut self, pack: &Pack) -> Usage {
         let (mut cache_read, mut kept) = (0, 0);
-        for prefix in &question.prefixes {
+        for prefix in &pack.prefixes {
             kept = prefix.tokens;
-            if !self.written.insert(prefix.digest) {
+            if !self.cached.insert(prefix.digest) {
                 cache_read = prefix.tokens;
             }
         }
-        let input_tokens = tokens_in(question.bytes());
-        let output = OUTPUT_TOKENS.min(question.profile.output_limit()).into();
-        let usage = Usage { input: input_tokens - kept, cache_read, cache_write: kept - cache_read, output };
-        let cost = question.profile.known_price().map(|price| price.of(usage));
-        Estimate { usage, cost }
+        let input = pack.profile.tokens_in(pack.bytes()) - kept;
+        let output = REASONING_TOKENS + ANSWER_TOKENS * pack.members.len() as u64;
+        Usage {
+            input,
+            cache_read,
+            cache_write: kept - cache_read,
+            output: output.min(pack.profile.output_limit().into()),
+        }
     }
 }

@@ -1,29 +1,35 @@
 //! The model layer: answers questions from the journal, or buys the answer once and records it.
 //!
 //! A [`Question`] is a rendered request under a [`Profile`]. [`Models::recall`] looks for its answer in the journal.
-//! A [`Batch`] hands questions to the dispatcher, which orders them so that prompt caches are hit, keeps to the
-//! run's [`Limits`], retries what may pass, asks for repairs, and syncs each reply before anyone sees it.
+//! A [`Batch`] hands questions to the dispatcher, which packs those of one pass into common requests, orders the
+//! requests so that prompt caches are hit, keeps to the run's [`Limits`], retries what may pass, asks for repairs, and
+//! syncs each reply before anyone sees it.
 //! Provider types stay inside this module, and it knows nothing of what is being asked.
 
 mod batch_file;
+mod cut_prompt;
 mod dispatch;
 mod environment;
 mod estimate;
 mod http;
 mod outcome;
+mod pack;
 mod price;
 mod profile;
 mod provider;
 mod question;
+mod reading;
 mod remote;
+mod shares;
 mod standing;
 #[cfg(test)]
 mod tests;
-mod transport;
 mod trust;
 mod wire;
 
-pub use batch_file::{BatchResult, Imported, MOST_BATCH_BYTES, MOST_BATCH_REQUESTS, is_batch_export, is_batch_file};
+pub use batch_file::{
+    BatchRequest, BatchResult, Imported, MOST_BATCH_BYTES, MOST_BATCH_REQUESTS, is_batch_export, is_batch_file,
+};
 pub use environment::Environment;
 pub use estimate::Estimator;
 pub use outcome::{Answer, Failure, Progress, Recalled, Spend};
@@ -37,8 +43,9 @@ pub use trust::{Trust, TrustError};
 use crate::sync::lock;
 use dispatch::{Ask, Event};
 use futures::FutureExt;
+use pack::{Member, Pack};
 use remote::Remote;
-use standing::Standing;
+use standing::{Standing, standing_reply};
 use std::{
     collections::HashSet,
     mem,
@@ -63,7 +70,7 @@ pub struct Limits {
     pub retry_failed: bool,
 }
 
-/// Gathers questions that become possible together, so that the dispatcher sees which prefixes they share.
+/// Gathers questions that become possible together, so that the dispatcher sees what they share.
 pub struct Batch {
     models: Models,
     priority: usize,
@@ -108,7 +115,7 @@ impl Models {
     /// The stored answer to another question, if it has the shape that `question` wants.
     pub fn answer_under(&self, key: Key, question: &Question) -> Result<Option<String>, store::Error> {
         let replies = self.0.run.journal.replies(key)?;
-        Ok(replies.iter().find_map(|reply| transport::read(&reply.text, &question.request.schema).ok()))
+        Ok(standing_reply(&replies, &question.request.schema.value).map(|(_, json)| json))
     }
 
     /// Calls of a lower priority go first.
@@ -191,6 +198,15 @@ struct Status {
     notices: Vec<String>,
     /// Keys whose replies were bought in this run and were of no use. `retry_failed` does not buy them twice.
     given_up: HashSet<Key>,
+    cuts: cut_prompt::Cuts,
+}
+
+/// What the journal holds for a question.
+struct Stored {
+    replies: Vec<Reply>,
+    /// How many of them `retry_failed` sets aside.
+    forgiven: usize,
+    standing: Standing,
 }
 
 impl Handle {
@@ -213,18 +229,33 @@ impl Drop for Handle {
 
 impl Run {
     fn recall(&self, question: &Question) -> Result<Recalled, store::Error> {
-        Ok(match self.look_up(question)?.1 {
+        Ok(match self.look_up(question)?.standing {
             Standing::Answered(answer) => Recalled::Answer(answer),
             Standing::Failed(failure) => Recalled::Failed(failure),
             Standing::Open(_) => Recalled::Missing,
         })
     }
 
-    fn look_up(&self, question: &Question) -> Result<(Vec<Reply>, Standing), store::Error> {
+    fn look_up(&self, question: &Question) -> Result<Stored, store::Error> {
         let replies = self.journal.replies(question.key())?;
-        let forgive = self.limits.retry_failed && !self.status().given_up.contains(&question.key());
-        let standing = Standing::of(question, &replies, if forgive { replies.len() } else { 0 });
-        Ok((replies, standing))
+        let (forgiven, standing) = match Standing::of(question, &replies, 0) {
+            Standing::Failed(_) if self.limits.retry_failed && !self.status().given_up.contains(&question.key()) => {
+                (replies.len(), Standing::of(question, &replies, replies.len()))
+            }
+            standing => (0, standing),
+        };
+        Ok(Stored { replies, forgiven, standing })
+    }
+
+    /// The requests that the dispatcher would make if these questions were released together.
+    fn packs<'a>(&self, questions: impl IntoIterator<Item = &'a Question>) -> Result<Vec<Pack>, store::Error> {
+        let mut members = Vec::new();
+        for question in questions {
+            if let Standing::Open(attempt) = self.look_up(question)?.standing {
+                members.push(Member { question: question.clone(), attempt });
+            }
+        }
+        Ok(Pack::all(members))
     }
 
     /// Gives the first reason, which stands for all, so that the user reads one error.

@@ -7,7 +7,9 @@ use store::{Reply, Usage};
 pub struct Answer {
     /// Compact JSON that passes the request's schema.
     pub json: String,
-    /// What this ask bought: nothing if the answer was recalled or shared.
+    /// It was bought for this ask, even if another member of its pack has the call in `spent`.
+    pub is_new: bool,
+    /// This ask's share of what was bought: nothing if the answer was recalled or shared.
     pub spent: Spend,
     /// Every stored attempt at the question, whenever it was bought.
     pub worth: Spend,
@@ -20,6 +22,8 @@ pub struct Failure {
     pub hint: Option<String>,
     /// The whole run was stopped, and this question is not at fault.
     pub stopped: bool,
+    /// Replies were paid for and are of no use, and no run asks again by itself. Otherwise there was no answer.
+    pub is_gap: bool,
     pub spent: Spend,
 }
 
@@ -46,15 +50,16 @@ pub struct Spend {
 pub struct Progress {
     /// Questions that the dispatcher has answered or failed.
     pub done: usize,
+    /// Requests, each of which may be for several questions.
     pub in_flight: usize,
-    /// Released, and neither done nor in flight.
+    /// Requests that are neither done nor in flight.
     pub queued: usize,
     pub spend: Spend,
 }
 
 impl Failure {
     pub(super) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: None, stopped: false, spent: Spend::default() }
+        Self { message: message.into(), hint: None, stopped: false, is_gap: false, spent: Spend::default() }
     }
 
     pub(super) fn hint(self, hint: impl Into<String>) -> Self {
@@ -63,6 +68,10 @@ impl Failure {
 
     pub(super) fn stopping(self) -> Self {
         Self { stopped: true, ..self }
+    }
+
+    pub(super) fn leaving_gap(self) -> Self {
+        Self { is_gap: true, ..self }
     }
 
     pub(super) fn too_long(detail: &str) -> Self {
@@ -83,7 +92,8 @@ impl Spend {
     pub(super) fn of(replies: &[Reply]) -> Self {
         let mut total = Self::default();
         for reply in replies {
-            total += Self { calls: 1, usage: reply.usage, cost: reply.cost, waited: Duration::ZERO };
+            let calls = reply.share.is_none_or(|share| share.has_call).into();
+            total += Self { calls, usage: reply.usage, cost: reply.cost, waited: Duration::ZERO };
         }
         total
     }

@@ -21,6 +21,8 @@ pub struct Profile {
     pub concurrency: Option<usize>,
     #[serde(default)]
     pub layout: Layout,
+    /// In `one-pass`, the most lanes that one request asks for.
+    pub lanes_per_call: Option<usize>,
     pub temperature: Option<f64>,
     /// The reasoning effort in the service's own words, such as `none` or `low`.
     pub reasoning: Option<String>,
@@ -54,6 +56,7 @@ impl Profile {
             parse_url(url, &["http", "https"]).map_err(|problem| ("base_url", format!("`base_url` {problem}")))?;
         }
         require("concurrency", (1..=1024).contains(&self.concurrency()), "must be from 1 to 1024")?;
+        require("lanes_per_call", self.lanes_per_call != Some(0), "must be at least 1")?;
         if let Some(temperature) = self.temperature {
             require("temperature", (0.0..=2.0).contains(&temperature), "must be from 0 to 2")?;
             require("temperature", self.provider != Provider::Anthropic, "is refused by Anthropic; remove it")?;
@@ -100,6 +103,11 @@ impl Profile {
     /// Ollama is always told its window, since its default one is smaller than a prompt.
     pub(super) fn window(&self) -> Option<u32> {
         self.context_tokens.or((self.provider == Provider::Ollama).then_some(32_768))
+    }
+
+    /// By the usual rule of thumb, which errs low for transcripts.
+    pub(super) fn tokens_in(&self, bytes: usize) -> u64 {
+        bytes as u64 / 4
     }
 
     pub(super) fn repair_limit(&self) -> usize {

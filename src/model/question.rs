@@ -1,27 +1,16 @@
 //! A request under a profile, and the key that its replies are kept under.
 
-use super::{Profile, Provider};
-use stages::prompt::{Layout, Request, Role};
+use super::Profile;
+use stages::prompt::{Request, Role};
 use std::sync::Arc;
-use store::{Digest, Hasher, Key, Usage};
+use store::{Hasher, Key};
 
+/// One lane's request as if it were asked alone. Its key does not depend on what it travels with.
 #[derive(Clone, Debug)]
 pub struct Question {
     pub(super) request: Request,
     pub(super) profile: Arc<Profile>,
-    /// One for each boundary that the service's cache would keep, shortest first.
-    pub(super) prefixes: Vec<Prefix>,
     key: Key,
-}
-
-/// The start of a prompt, up to a cache boundary.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Prefix {
-    /// Equal where a prompt cache would see the same thing.
-    pub digest: Digest,
-    /// The index of the last message in it.
-    pub message: usize,
-    pub tokens: u64,
 }
 
 impl Question {
@@ -42,64 +31,16 @@ impl Question {
             .field(profile.revision.as_deref().unwrap_or(""))
             .field(temperature.as_ref().map_or(&[][..], |bytes| bytes))
             .field(profile.reasoning.as_deref().unwrap_or(""));
-
-        let schema_in_prefix = !profile.provider.is_local() && sends_schema(&request, profile);
-        let smallest = profile.caching().smallest;
-        let (mut prefixes, mut bytes) = (Vec::new(), 0);
-        for (index, message) in request.messages.iter().enumerate() {
+        for message in &request.messages {
             hasher.field(role_name(message.role)).field(message.text.blake3());
-            bytes += message.text.len();
-            if message.boundary && tokens_in(bytes) >= smallest {
-                let digest = match schema_in_prefix {
-                    true => Hasher::default().field(hasher.finish()).field(&request.schema.json).finish(),
-                    false => hasher.finish(),
-                };
-                prefixes.push(Prefix { digest, message: index, tokens: tokens_in(bytes) });
-            }
         }
         let key = hasher.field(&request.schema.name).field(&request.schema.json).field(bump.to_le_bytes()).finish();
-        Self { request, profile: profile.clone(), prefixes, key: Key(key) }
+        Self { request, profile: profile.clone(), key: Key(key) }
     }
 
     pub fn key(&self) -> Key {
         self.key
     }
-
-    /// The model's name, as its service has it.
-    pub fn model(&self) -> &str {
-        &self.profile.name
-    }
-
-    /// Sorting by this keeps each model's questions together, and among them those that start alike.
-    pub fn sort_key(&self) -> impl Ord + use<> {
-        let texts: Vec<_> = self.request.messages.iter().map(|message| message.text.shared()).collect();
-        (self.profile.name.clone(), texts, self.key.0.0)
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        self.request.messages.iter().map(|message| message.text.len()).sum()
-    }
-
-    /// Whether a server that reports this usage shortened the prompt in silence, as LM Studio and Ollama's `/v1` can.
-    pub(super) fn was_cut(&self, usage: Usage) -> bool {
-        let read = (usage.input + usage.cache_read + usage.cache_write) as usize;
-        let letters = || self.request.messages.iter().map(|message| message.text.chars().count()).sum::<usize>();
-        // No window is so small that a cut leaves under 1,024 tokens, and no tokenizer gets six letters into a token
-        // of transcript. Bytes go first, as they are far quicker to count.
-        self.profile.provider == Provider::OpenAiCompatible
-            && (1024..self.bytes() / 6).contains(&read)
-            && read < letters() / 6
-    }
-
-    pub(super) fn sends_schema(&self) -> bool {
-        sends_schema(&self.request, &self.profile)
-    }
-}
-
-/// Hosted services count the schema parameter into the cached prefix, which would keep the lanes from sharing a
-/// transcript. There the schema travels in the prompt alone.
-fn sends_schema(request: &Request, profile: &Profile) -> bool {
-    profile.provider.is_local() || request.layout == Layout::LaneFirst
 }
 
 pub(super) fn role_name(role: Role) -> &'static str {
@@ -109,12 +50,7 @@ pub(super) fn role_name(role: Role) -> &'static str {
     }
 }
 
-/// The usual rule of thumb, which errs low for transcripts.
-pub(super) fn tokens_in(bytes: usize) -> u64 {
-    bytes as u64 / 4
-}
-
-/// A count that real tokenizers seldom pass.
-pub(super) fn most_tokens_in(bytes: usize) -> u64 {
-    bytes as u64 * 2 / 5
+/// A count that the model's tokenizer seldom passes.
+pub(super) fn most_tokens_in(profile: &Profile, bytes: usize) -> u64 {
+    profile.tokens_in(bytes) * 8 / 5
 }

@@ -59,7 +59,7 @@ impl Oracle for Live {
 /// A model's answer or failure, in the engine's terms.
 pub fn fetched(key: Key, outcome: Result<Answer, Failure>) -> anyhow::Result<Fetched<Bytes>> {
     match outcome {
-        Ok(Answer { json, spent, worth }) => Ok(Fetched {
+        Ok(Answer { json, spent, worth, .. }) => Ok(Fetched {
             value: Bytes(json.into_bytes()),
             key,
             spent: bill(spent),

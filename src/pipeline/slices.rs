@@ -49,7 +49,9 @@ impl Slices {
     pub fn for_prompts(slices: &Input<Self>, name: &str, layout: Layout) -> anyhow::Result<Vec<Input<Names>>> {
         let all = slices.get()?;
         Ok(match layout {
-            Layout::TranscriptFirst => all.0.iter().map(|names| Input::part(name, names.clone(), slices)).collect(),
+            Layout::TranscriptFirst | Layout::OnePass => {
+                all.0.iter().map(|names| Input::part(name, names.clone(), slices)).collect()
+            }
             Layout::LaneFirst => vec![Input::part(name, all.union(), slices); all.0.len()],
         })
     }

@@ -4,23 +4,29 @@ use super::run::{engine, recovering};
 use crate::{
     Campaign, Error, Result,
     engine::{Bill, Bytes, Call, Fetched, Tally, Walked},
-    model::{Estimator, Models, Question, Recalled},
-    pipeline::{self, Ask, Job, Oracle, Services, fetched},
+    model::{Estimator, Failure, Models, Question, Recalled, Spend},
+    pipeline::{self, Ask, Job, Oracle, Services, bill, fetched},
     publish::{Manifest, Publisher},
     sync::lock,
 };
-use futures::{FutureExt, future::BoxFuture};
+use futures::{
+    FutureExt,
+    channel::oneshot,
+    future::{BoxFuture, Shared, join_all},
+};
 use std::{
-    collections::HashSet,
+    collections::HashMap,
     sync::{Arc, Mutex},
     time::Duration,
 };
-use store::{Key, Store};
+use store::Store;
 
-/// A question that has no answer yet.
+/// Questions that have no answer yet, and that a run would release together.
 pub struct Open<'a> {
-    pub question: &'a Question,
-    /// It can be asked now. Otherwise it waits on other answers, and may come out differently.
+    pub questions: &'a [Question],
+    /// How many requests they make.
+    pub calls: u64,
+    /// They can be asked now. Otherwise they wait on other answers, and may come out differently.
     pub is_certain: bool,
 }
 
@@ -47,7 +53,8 @@ pub(super) fn walk_dry(
     listener: Listener,
 ) -> Result<Walked<Manifest>> {
     let walked = recovering(store, || {
-        let oracle = StandIn { models: models.clone(), listener: listener.clone(), met: Arc::default() };
+        let estimator = Arc::new(Mutex::new(Estimator::new(models)));
+        let oracle = StandIn { models: models.clone(), listener: listener.clone(), estimator, asked: Arc::default() };
         let services = Arc::new(Services::new(Box::new(oracle), Publisher::new(campaign, store.clone(), None)));
         engine(store, job, models, true, &Arc::default())?.walk(|scope| pipeline::walk(scope, job.clone(), services))
     });
@@ -60,38 +67,70 @@ pub(super) fn walk_dry(
 struct StandIn {
     models: Models,
     listener: Listener,
-    met: Arc<Mutex<(HashSet<Key>, Estimator)>>,
+    estimator: Arc<Mutex<Estimator>>,
+    /// By session, since its last release.
+    asked: Arc<Mutex<HashMap<usize, Vec<Waiting>>>>,
 }
 
+/// What the journal says of each question of a release, and its share of the calls if it is open.
+type Released = Shared<BoxFuture<'static, Arc<[(Result<Recalled, Failure>, Option<Spend>)]>>>;
+type Waiting = (Question, Call, oneshot::Sender<(Released, usize)>);
+
 impl Oracle for StandIn {
-    fn ask(&self, Ask { question, call, guess, .. }: Ask<'_>) -> BoxFuture<'static, anyhow::Result<Fetched<Bytes>>> {
+    fn ask(
+        &self,
+        Ask { question, call, guess, session, .. }: Ask<'_>,
+    ) -> BoxFuture<'static, anyhow::Result<Fetched<Bytes>>> {
+        let key = question.key();
         if let Ok(Recalled::Answer(answer)) = self.models.recall(&question) {
-            return std::future::ready(fetched(question.key(), Ok(answer))).boxed();
+            return std::future::ready(fetched(key, Ok(answer))).boxed();
         }
-        let (stand_in, guess) = (self.clone(), guess());
-        async move { stand_in.answer(&question, call, guess).await }.boxed()
+        let (models, guess, (sender, released)) = (self.models.clone(), guess(), oneshot::channel());
+        lock(&self.asked).entry(session).or_default().push((question.clone(), call, sender));
+        let answer = async move {
+            let (released, at) = released.await?;
+            let spent = match released.await[at].clone() {
+                (Ok(Recalled::Answer(answer)), _) => return fetched(key, Ok(answer)),
+                (Ok(Recalled::Failed(failure)) | Err(failure), _) => return fetched(key, Err(failure)),
+                (Ok(Recalled::Missing), share) => bill(share.unwrap_or_default()),
+            };
+            // After a small edit, the answer to the chunk as it was is the best guess.
+            let before = call.before.map(|before| models.answer_under(before, &question)).transpose()?.flatten();
+            let value = Bytes(before.unwrap_or(guess).into_bytes());
+            Ok(Fetched { value, key, spent, worth: Bill::default(), waited: Duration::ZERO, guessed: true })
+        };
+        answer.boxed()
+    }
+
+    fn release(&self, session: usize) {
+        let Some(waiting) = lock(&self.asked).remove(&session) else { return };
+        let (certain, guessed): (Vec<_>, Vec<_>) = waiting.into_iter().partition(|(_, call, _)| !call.guessed);
+        for (waiting, is_certain) in [(certain, true), (guessed, false)] {
+            let (questions, senders): (_, Vec<_>) =
+                waiting.into_iter().map(|(asked, _, sender)| (asked, sender)).unzip();
+            let released = self.clone().estimate(questions, is_certain).boxed().shared();
+            senders.into_iter().enumerate().for_each(|(at, sender)| _ = sender.send((released.clone(), at)));
+        }
     }
 }
 
 impl StandIn {
-    async fn answer(&self, question: &Question, call: Call, guess: String) -> anyhow::Result<Fetched<Bytes>> {
-        let key = question.key();
-        match self.models.consult(question).await {
-            Ok(Recalled::Answer(answer)) => return fetched(key, Ok(answer)),
-            Ok(Recalled::Failed(failure)) | Err(failure) => return fetched(key, Err(failure)),
-            Ok(Recalled::Missing) => {}
-        }
-        let estimate = {
-            let (met, estimator) = &mut *lock(&self.met);
-            met.insert(key).then(|| estimator.estimate(question))
+    async fn estimate(
+        self,
+        questions: Vec<Question>,
+        is_certain: bool,
+    ) -> Arc<[(Result<Recalled, Failure>, Option<Spend>)]> {
+        let recalled = join_all(questions.iter().map(|question| self.models.consult(question))).await;
+        let shares = match lock(&self.estimator).estimate(&questions) {
+            Ok(shares) => shares,
+            Err(error) => return vec![(Err(Failure::from(&error)), None); questions.len()].into(),
         };
-        let spent = estimate.map_or_else(Bill::default, |estimate| {
-            (self.listener)(Open { question, is_certain: !call.guessed });
-            Bill { calls: 1, tokens: estimate.usage, cost: estimate.cost }
-        });
-        // After a small edit, the answer to the chunk as it was is the best guess.
-        let before = call.before.map(|before| self.models.answer_under(before, question)).transpose()?.flatten();
-        let value = Bytes(before.unwrap_or(guess).into_bytes());
-        Ok(Fetched { value, key, spent, worth: Bill::default(), waited: Duration::ZERO, guessed: true })
+        let open: Vec<_> =
+            questions.into_iter().zip(&shares).filter_map(|(asked, share)| share.and(Some(asked))).collect();
+        if !open.is_empty() {
+            let calls = shares.iter().flatten().map(|share| share.calls).sum();
+            (self.listener)(Open { questions: &open, calls, is_certain });
+        }
+        recalled.into_iter().zip(shares).collect()
     }
 }

@@ -63,7 +63,15 @@ fn journal(store: &Store, prose: &str, calls: usize) -> Result<()> {
     (0..calls).try_for_each(|call| {
         let messages = (0..9).map(|seed| message(seed, 800)).chain([message(call / 7, 13_000)]).collect();
         let (text, model) = (excerpt(prose, call, 400).to_owned(), "made-up".to_owned());
-        let reply = Reply { attempt: 0, text, ending: Ending::Complete, model, usage: Usage::default(), cost: None };
+        let reply = Reply {
+            attempt: 0,
+            text,
+            ending: Ending::Complete,
+            model,
+            usage: Usage::default(),
+            cost: None,
+            share: None,
+        };
         store.journal().append(key(call), &Asked { settings: "{}".into(), messages }, &reply)
     })
 }

@@ -33,5 +33,5 @@ pub use error::{Error, Result};
 pub use files::{Staged, remove_leftovers, replace_file};
 pub use history::History;
 pub use journal::{Imported, Journal};
-pub use reply::{Asked, Ending, Hashed, Reply, Usage};
+pub use reply::{Asked, Ending, Flaw, Hashed, Reply, Share, Usage};
 pub use store::{Reclaimed, Store, Verified};

@@ -20,6 +20,32 @@ pub struct Reply {
     pub usage: Usage,
     /// US dollars, where the price was known.
     pub cost: Option<f64>,
+    /// Its part in the call. The first release stored none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub share: Option<Share>,
+}
+
+/// One call can answer several keys. Each then has a reply with its own part of the text, tokens and cost.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Share {
+    /// How many keys the call was for.
+    pub members: u32,
+    /// True for exactly one of them, so that the call is counted once.
+    pub has_call: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flaw: Option<Flaw>,
+}
+
+/// Why a reply is of no use, where its own text and ending do not show it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flaw {
+    /// This key's part of the call's text is malformed or unfinished.
+    Faulty,
+    /// The call's text has no part for this key.
+    Absent,
+    /// The server seems to have read only part of the request.
+    PromptCut,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +96,13 @@ impl Deref for Hashed {
 
     fn deref(&self) -> &str {
         &self.text
+    }
+}
+
+impl Usage {
+    /// The three kinds of input together.
+    pub fn prompt(&self) -> u64 {
+        self.input + self.cache_read + self.cache_write
     }
 }
 

@@ -180,7 +180,7 @@ fn an_object_is_a_checksum_and_a_reply_with_no_transcript() {
         let key = body["key"].as_str().unwrap();
         assert_eq!(path, shelf.dir().join("notarius-replies-1").join(&key[..2]).join(key));
         let fields: Vec<_> = body["reply"].as_object().unwrap().keys().collect();
-        assert_eq!(fields, ["attempt", "text", "ending", "model", "usage", "cost"]);
+        assert_eq!(fields, ["attempt", "text", "ending", "model", "usage", "cost", "share"]);
         assert!(!text.contains("hedges"));
     }
 }

@@ -1,6 +1,6 @@
 //! The run's caps. A call in flight counts at the most that it could cost.
 
-use crate::model::{Failure, Limits, Price, question::most_tokens_in};
+use crate::model::{Failure, Limits, Price};
 use store::Usage;
 
 /// US dollars, for calls that leave the machine, unless `--max-cost` says otherwise.
@@ -23,8 +23,8 @@ pub struct Claim {
 }
 
 impl Claim {
-    pub fn new(remote: bool, price: Option<Price>, prompt_bytes: usize, output_limit: u32) -> Self {
-        let (prompt, output) = (most_tokens_in(prompt_bytes), output_limit.into());
+    /// For a call with at most so many tokens of prompt and of output.
+    pub fn new(remote: bool, price: Option<Price>, prompt: u64, output: u64) -> Self {
         let plain = Usage { input: prompt, output, ..Usage::default() };
         let written = Usage { cache_write: prompt, output, ..Usage::default() };
         Self { remote, dollars: price.map(|price| price.of(plain).max(price.of(written))) }

@@ -1,7 +1,8 @@
 //! Buys what the journal lacks. One thread owns all of this state, and hears of everything else through events.
 //!
-//! A question goes: [`admit`](Dispatcher::admit), its service's queue, [`launch`](Dispatcher::launch),
-//! [`land`](Dispatcher::land), the recorder, [`recorded`](Dispatcher::recorded). A retry or a repair queues again.
+//! A question passes through [`admit`](Dispatcher::admit), a pack in its service's queue,
+//! [`launch`](Dispatcher::launch), [`land`](Dispatcher::land), the recorder and [`recorded`](Dispatcher::recorded).
+//! If its reply is of no use, it is packed and queued again.
 
 pub(super) mod budget;
 mod job;
@@ -11,7 +12,10 @@ mod recorder;
 mod service;
 
 use super::{
-    Answer, Failure, Profile, Progress, Question, Run, Spend,
+    Answer, Failure, Profile, Progress, Question, Run, Spend, Stored, cut_prompt,
+    pack::{Member, Pack},
+    question::most_tokens_in,
+    shares::Roster,
     standing::Standing,
     wire::{Call, Complaint, Received, Trouble},
 };
@@ -21,7 +25,7 @@ use futures::{
     future::{BoxFuture, LocalBoxFuture},
     stream::FuturesUnordered,
 };
-use job::Job;
+use job::{Job, Purchase};
 use pace::{Pace, Verdict};
 use queue::{Flight, Queue, Rank};
 use recorder::{Recorded, Recorder};
@@ -30,11 +34,12 @@ use std::{
     collections::{BTreeSet, HashMap},
     io, mem,
     rc::Rc,
+    slice,
     sync::Arc,
     thread,
     time::{Duration, Instant},
 };
-use store::{Ending, Key};
+use store::{Key, Reply};
 use tokio::sync::{
     mpsc::{self, UnboundedReceiver, UnboundedSender},
     oneshot,
@@ -90,12 +95,13 @@ struct Dispatcher {
     recorder: Recorder,
     budget: Budget,
     pools: Vec<Pool>,
+    purchases: HashMap<Key, Purchase>,
     jobs: HashMap<Key, Job>,
     retries: BTreeSet<(Instant, Key)>,
     flights: HashMap<Key, (Flight, Claim)>,
     exchanges: FuturesUnordered<LocalBoxFuture<'static, (Key, Result<Received, Complaint>)>>,
     /// Told after the progress is published, so that an asker never sees stale figures.
-    finished: Vec<(Job, Result<Answer, Failure>)>,
+    finished: Vec<(Purchase, Result<Answer, Failure>)>,
     arrivals: usize,
     progress: Progress,
 }
@@ -114,6 +120,7 @@ impl Dispatcher {
             run,
             recorder,
             pools: Vec::new(),
+            purchases: HashMap::new(),
             jobs: HashMap::new(),
             retries: BTreeSet::new(),
             flights: HashMap::new(),
@@ -131,7 +138,10 @@ impl Dispatcher {
             tokio::select! {
                 biased;
                 event = events.recv() => match event {
-                    Some(Event::Asked(asks)) => asks.into_iter().for_each(|ask| self.admit(ask)),
+                    Some(Event::Asked(asks)) => {
+                        let members = asks.into_iter().filter_map(|ask| self.admit(ask)).collect();
+                        self.enqueue(Pack::all(members));
+                    }
                     Some(Event::Recorded(group)) => group.into_iter().for_each(|entry| self.recorded(entry)),
                     Some(Event::Errand(errand)) => drop(tokio::spawn(errand)),
                     Some(Event::Abandon) => self.abandon(),
@@ -149,41 +159,50 @@ impl Dispatcher {
     }
 
     /// The one place where a question that the journal cannot answer becomes a purchase.
-    fn admit(&mut self, Ask { question, priority, place, answer }: Ask) {
-        let key = question.key();
-        if let Some(job) = self.jobs.get_mut(&key) {
-            return job.askers.push(answer);
+    fn admit(&mut self, Ask { question, priority, place, answer }: Ask) -> Option<Member> {
+        if let Some(purchase) = self.purchases.get_mut(&question.key()) {
+            purchase.askers.push(answer);
+            return None;
         }
         self.arrivals += 1;
-        let mut job = Job::new(question, Rank { priority, place, arrival: self.arrivals }, answer);
-        match self.run.look_up(&job.question) {
-            Ok((replies, standing)) => {
-                // A repair that an earlier run did not get to carries on from that run's replies.
-                let repairs = if let Standing::Open(attempt) = &standing { attempt.repairs.len() } else { 0 };
-                (job.forgiven, job.replies) = (replies.len() - repairs, replies);
-                self.advance(job, standing);
-            }
-            Err(error) => self.stop(job, Failure::from(&error)),
-        }
+        let Stored { replies, forgiven, standing } = self.run.look_up(&question).unwrap_or_else(|error| {
+            let standing = Standing::Failed(self.run.stop(Failure::from(&error)));
+            Stored { replies: Vec::new(), forgiven: 0, standing }
+        });
+        let (rank, askers) = (Rank { priority, place, arrival: self.arrivals }, vec![answer]);
+        let purchase = Purchase { rank, replies, forgiven, is_new: false, spent: Spend::default(), askers };
+        self.purchases.insert(question.key(), purchase);
+        self.advance(question, standing)
     }
 
-    fn advance(&mut self, mut job: Job, standing: Standing) {
-        job.attempt = match standing {
-            Standing::Answered(answer) => return self.finished.push((job, Ok(answer))),
-            Standing::Failed(failure) => return self.finished.push((job, Err(failure))),
-            Standing::Open(attempt) => attempt,
-        };
-        if let Err(failure) = job.check_size() {
-            return self.finished.push((job, Err(failure)));
+    /// Finishes the question, or says how it is to be asked.
+    fn advance(&mut self, question: Question, standing: Standing) -> Option<Member> {
+        match standing {
+            Standing::Answered(answer) => self.finish(&question, Ok(answer)),
+            Standing::Failed(failure) => self.finish(&question, Err(failure)),
+            Standing::Open(attempt) => return Some(Member { question, attempt }),
         }
-        job.pool = match self.pool_for(&job.question.profile) {
-            Ok(pool) => pool,
-            Err(failure) => return self.stop(job, failure),
-        };
-        (job.underway, job.tries) = (false, Default::default());
-        let key = job.question.key();
-        self.pools[job.pool].queue.push(job.rank, key, &job.question.prefixes);
-        self.jobs.insert(key, job);
+        None
+    }
+
+    fn enqueue(&mut self, packs: impl IntoIterator<Item = Pack>) {
+        for pack in packs {
+            let pool = match pack.overflow() {
+                Some((tokens, window)) => {
+                    Err(Failure::too_long(&format!("about {tokens} tokens, for a window of {window}")))
+                }
+                None => self.pool_for(&pack.profile).map_err(|failure| self.run.stop(failure)),
+            };
+            match pool {
+                Ok(pool) => {
+                    let rank = self.purchases[&pack.members[0].question.key()].rank;
+                    let job = Job { pack, rank, pool, tries: Default::default(), underway: false };
+                    self.pools[pool].queue.push(rank, job.key(), &job.pack.prefixes);
+                    self.jobs.insert(job.key(), job);
+                }
+                Err(failure) => self.fail(&pack, &failure),
+            }
+        }
     }
 
     fn pool_for(&mut self, profile: &Arc<Profile>) -> Result<usize, Failure> {
@@ -201,7 +220,7 @@ impl Dispatcher {
         while let Some(&(_, key)) = self.retries.first().filter(|(at, _)| *at <= now) {
             self.retries.pop_first();
             let job = &self.jobs[&key];
-            self.pools[job.pool].queue.push(job.rank, key, &job.question.prefixes);
+            self.pools[job.pool].queue.push(job.rank, key, &job.pack.prefixes);
         }
         let mut refusal = None;
         for Pool { service, queue, pace } in &mut self.pools {
@@ -209,16 +228,15 @@ impl Dispatcher {
                 && let Some(key) = queue.peek(now)
             {
                 let job = self.jobs.get_mut(&key).expect("a queued key has a job");
-                let (question, attempt, profile) = (&job.question, &job.attempt, &service.profile);
-                let bytes = attempt.bytes(question);
-                let claim = Claim::new(service.is_remote(), profile.known_price(), bytes, profile.output_limit());
+                let (pack, profile) = (&job.pack, &service.profile);
+                let (prompt, output) = (most_tokens_in(profile, pack.bytes()), profile.output_limit().into());
+                let claim = Claim::new(service.is_remote(), profile.known_price(), prompt, output);
                 if let Err(failure) = self.budget.reserve(claim) {
                     refusal = Some(failure);
                     break;
                 }
                 let flight = queue.start(now);
-                let body =
-                    Call { question, attempt, marks: &flight.marks, with_schema: question.sends_schema() }.body();
+                let body = Call { pack, marks: &flight.marks, with_schema: pack.sends_schema() }.body();
                 let service = service.clone();
                 self.exchanges.push(Box::pin(async move { (key, service.exchange(body).await) }));
                 self.flights.insert(key, (flight, claim));
@@ -238,65 +256,85 @@ impl Dispatcher {
         let Pool { service, queue, pace } = &mut self.pools[job.pool];
         pace.in_flight -= 1;
         queue.land(&flight, result.is_ok());
-
-        let result = result.map(|received| received.into_reply(Some(&service.profile), service.profile.output_limit()));
-        let mut spend = Spend { calls: 1, waited: flight.began.elapsed(), ..Spend::default() };
-        match result.as_ref().map_err(|complaint| complaint.trouble) {
-            Ok(reply) => {
-                (spend.usage, spend.cost) = (reply.usage, reply.cost);
+        let complaint = match result {
+            Ok(received) => {
+                pace.answered();
+                let reply = received.into_reply(Some(&service.profile), service.profile.output_limit());
                 // A server that reports no usage must not slip under the cap.
                 let cost = if reply.usage == Default::default() { claim.dollars } else { reply.cost };
                 self.budget.settle(claim, cost.unwrap_or(0.0));
+                self.record(&job.pack, &reply, flight.began.elapsed());
+                return drop(self.jobs.insert(key, job));
             }
-            Err(Trouble::Unreachable) => {
-                spend.calls = 0;
-                self.budget.refund(claim);
-            }
+            Err(complaint) => complaint,
+        };
+        let (failure, verdict) = (service.failure(&complaint), pace.judge(&complaint, &mut job.tries, Instant::now()));
+        match complaint.trouble {
+            Trouble::Unreachable => self.budget.refund(claim),
             // It may have been billed, so its reservation stays.
-            Err(Trouble::TimedOut | Trouble::Garbled) => {}
-            Err(_) => self.budget.settle(claim, 0.0),
+            Trouble::TimedOut | Trouble::Garbled => {}
+            _ => self.budget.settle(claim, 0.0),
         }
-        job.spent += spend;
-        self.progress.spend += spend;
+        if complaint.trouble != Trouble::Unreachable {
+            self.count_unanswered(key, &flight);
+        }
+        match verdict {
+            _ if complaint.trouble == Trouble::TooLong && job.pack.members.len() > 1 => self.enqueue(job.pack.halves()),
+            Verdict::FailCall => self.fail(&job.pack, &failure),
+            Verdict::StopRun => self.fail(&job.pack, &self.run.stop(failure)),
+            Verdict::RetryAt(at) => {
+                self.retries.insert((at, key));
+                self.jobs.insert(key, Job { underway: false, ..job });
+            }
+        }
+    }
 
-        match result {
-            Ok(mut reply) => {
-                pace.answered();
-                if reply.ending == Ending::Complete && job.question.was_cut(reply.usage) {
-                    // It was paid for, so it is kept, but as a reply that nobody will use.
-                    reply.ending = Ending::Truncated { limit: service.profile.output_limit() };
-                }
-                reply.attempt = job.attempt.number;
-                self.recorder.record(key, &job.attempt.asked(&job.question), &reply);
-                job.replies.push(reply);
-            }
-            Err(complaint) => {
-                let failure = service.failure(&complaint);
-                match pace.judge(&complaint, &mut job.tries, Instant::now()) {
-                    Verdict::FailCall => return self.finished.push((job, Err(failure))),
-                    Verdict::StopRun => return self.stop(job, failure),
-                    Verdict::RetryAt(at) => self.retries.insert((at, key)),
-                };
-                job.underway = false;
-            }
+    /// Gives each member its share of the reply, and sends them to disk.
+    fn record(&mut self, pack: &Pack, reply: &Reply, waited: Duration) {
+        let was_cut = |letters| self.run.status().cuts.judge(letters, reply.usage.prompt());
+        let was_cut = cut_prompt::letters_at_risk(pack).is_some_and(was_cut);
+        let shares = Roster::of(pack).divide(reply, was_cut, pack.profile.known_price());
+        self.recorder.record(&pack.asked(), &shares);
+        self.progress.spend += Spend { waited, ..Spend::of(slice::from_ref(reply)) };
+        for (key, share) in shares {
+            let purchase = self.purchases.get_mut(&key).expect("a member has a purchase");
+            purchase.spent +=
+                Spend { waited: waited / pack.members.len() as u32, ..Spend::of(slice::from_ref(&share)) };
+            purchase.is_new = true;
+            purchase.replies.push(share);
         }
-        self.jobs.insert(key, job);
+    }
+
+    /// Counts a request that reached the server and brought no reply, with the first of its members.
+    fn count_unanswered(&mut self, key: Key, flight: &Flight) {
+        let spend = Spend { calls: 1, waited: flight.began.elapsed(), ..Spend::default() };
+        self.purchases.get_mut(&key).expect("a member has a purchase").spent += spend;
+        self.progress.spend += spend;
     }
 
     fn recorded(&mut self, (key, result): Recorded) {
-        let job = self.jobs.remove(&key).expect("a recorded reply has a job");
+        let Job { pack, .. } = self.jobs.remove(&key).expect("a recorded reply has a job");
         if let Err(failure) = result {
-            return self.stop(job, failure);
+            return self.fail(&pack, &self.run.stop(failure));
         }
-        let standing = Standing::of(&job.question, &job.replies, job.forgiven);
-        if matches!(standing, Standing::Failed(_)) {
-            self.run.status().given_up.insert(key);
-        }
-        self.advance(job, standing);
+        let open = pack.members.into_iter().filter_map(|Member { question, .. }| {
+            let purchase = &self.purchases[&question.key()];
+            let standing = Standing::of(&question, &purchase.replies, purchase.forgiven);
+            if matches!(standing, Standing::Failed(_)) {
+                self.run.status().given_up.insert(question.key());
+            }
+            self.advance(question, standing)
+        });
+        let packs = Pack::all(open.collect());
+        self.enqueue(packs);
     }
 
-    fn stop(&mut self, job: Job, reason: Failure) {
-        self.finished.push((job, Err(self.run.stop(reason))));
+    fn finish(&mut self, question: &Question, result: Result<Answer, Failure>) {
+        self.finished.push((self.purchases.remove(&question.key()).expect("a question has a purchase"), result));
+    }
+
+    fn fail(&mut self, pack: &Pack, failure: &Failure) {
+        pack.members.iter().for_each(|member| self.finish(&member.question, Err(failure.clone())));
     }
 
     fn abandon(&mut self) {
@@ -304,12 +342,9 @@ impl Dispatcher {
             self.land(key, result);
         }
         self.exchanges.clear();
-        for (key, (flight, _)) in self.flights.drain() {
-            let job = self.jobs.get_mut(&key).expect("a flight has a job");
-            let spend = Spend { calls: 1, waited: flight.began.elapsed(), ..Spend::default() };
-            job.underway = false;
-            job.spent += spend;
-            self.progress.spend += spend;
+        for (key, (flight, _)) in mem::take(&mut self.flights) {
+            self.jobs.get_mut(&key).expect("a flight has a job").underway = false;
+            self.count_unanswered(key, &flight);
         }
     }
 
@@ -320,8 +355,8 @@ impl Dispatcher {
             pool.queue.clear();
             pool.pace.paused_until = None;
         }
-        let waiting = self.jobs.extract_if(|_, job| !job.underway);
-        self.finished.extend(waiting.map(|(_, job)| (job, Err(reason.clone()))));
+        let waiting: Vec<_> = self.jobs.extract_if(|_, job| !job.underway).collect();
+        waiting.iter().for_each(|(_, job)| self.fail(&job.pack, &reason));
     }
 
     fn publish(&mut self) {
@@ -329,8 +364,8 @@ impl Dispatcher {
         self.progress.in_flight = self.flights.len();
         self.progress.queued = self.jobs.len() - self.flights.len();
         self.run.status().progress = self.progress;
-        for (job, result) in mem::take(&mut self.finished) {
-            job.resolve(result);
+        for (purchase, result) in mem::take(&mut self.finished) {
+            purchase.resolve(result);
         }
     }
 }

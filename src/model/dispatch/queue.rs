@@ -1,6 +1,6 @@
 //! The order of one service's calls, chosen so that a shared prefix is written once and then read.
 
-use crate::model::{provider::Caching, question::Prefix};
+use crate::model::{pack::Prefix, provider::Caching};
 use std::{
     collections::{BTreeMap, HashMap},
     time::Instant,

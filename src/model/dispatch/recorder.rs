@@ -51,9 +51,9 @@ impl Recorder {
         Ok(Self { run, reserve: reserve.ok(), names: HashMap::new(), appended })
     }
 
-    /// An [`Event::Recorded`] follows once the reply is synced, or has failed to be.
-    pub fn record(&mut self, key: Key, asked: &Asked, reply: &Reply) {
-        let run = &self.run;
+    /// An [`Event::Recorded`] with the first key follows once one call's replies are synced, or have failed to be.
+    pub fn record(&mut self, asked: &Asked, replies: &[(Key, Reply)]) {
+        let (run, (key, reply)) = (&self.run, &replies[0]);
         let known = self.names.entry(asked.settings.clone()).or_insert_with(|| {
             Vec::from_iter(run.journal.latest(&asked.settings).ok().flatten().map(|last| last.model))
         });
@@ -68,13 +68,13 @@ impl Recorder {
             }
             known.push(reply.model.clone());
         }
-        let write = || run.journal.append(key, asked, reply).map_err(|error| Failure::from(&error));
+        let write = || run.journal.append_call(asked, replies).map_err(|error| Failure::from(&error));
         let result = write().or_else(|failure| {
             run.stop(failure);
             drop(self.reserve.take());
             write()
         });
-        self.appended.send((key, result)).expect("the thread that syncs outlives the recorder");
+        self.appended.send((*key, result)).expect("the thread that syncs outlives the recorder");
     }
 }
 

@@ -17,7 +17,8 @@ use super::{
     Answer, Failure, Question, Run,
     dispatch::{Ask, Event},
     lock,
-    standing::{Attempt, Standing},
+    pack::{Member, Pack},
+    standing::{Attempt, Standing, standing_reply},
 };
 use agreed::Agreed;
 use futures::future::join_all;
@@ -132,8 +133,8 @@ impl Remote {
         let (asker, question) = (mem::replace(&mut ask.answer, ours), ask.question.clone());
         let offer = async move {
             let outcome = match answered.await {
-                Ok(Ok(Answer { spent, .. })) => match self.offer(&question).await {
-                    Ok(answer) => Ok(Answer { spent, ..answer }),
+                Ok(Ok(Answer { spent, is_new, .. })) => match self.offer(&question).await {
+                    Ok(answer) => Ok(Answer { spent, is_new, ..answer }),
                     Err(failure) => Err(Failure { spent, ..failure }),
                 },
                 Ok(failed) => failed,
@@ -148,7 +149,8 @@ impl Remote {
     async fn offer(self: &Arc<Self>, question: &Question) -> Result<Answer, Failure> {
         let key = question.key();
         let replies = self.run.journal.replies(key).map_err(|error| Failure::from(&error))?;
-        let ours = replies.into_iter().find_map(|reply| usable(question, &reply).map(|answer| (reply, answer)));
+        let ours = standing_reply(&replies, &question.request.schema.value);
+        let ours = ours.and_then(|(reply, _)| Some((reply.clone(), usable(question, reply)?)));
         let (reply, answer) = ours.ok_or_else(|| Failure::new("the journal lost the reply").hint("run again"))?;
         let bytes = object::write(key, &reply)?;
         if self.contact(async |shelf| shelf.create(key, bytes).await).await? {
@@ -174,7 +176,9 @@ impl Remote {
     fn adopt(&self, question: &Question, reply: Reply, theirs: Answer) -> store::Result<Answer> {
         // Held throughout, since two chunks can ask the same question.
         let mut traffic = lock(&self.traffic);
-        let (journal, key, asked) = (&self.run.journal, question.key(), Attempt::default().asked(question));
+        let (journal, key) = (&self.run.journal, question.key());
+        // Requests are not shared, so the one that stands beside the reply is the question as if asked alone.
+        let asked = Pack::of(vec![Member { question: question.clone(), attempt: Attempt::default() }]).asked();
         let replies = journal.replies(key)?;
         match Standing::of(question, &replies, 0) {
             Standing::Answered(ours) if ours.json == theirs.json => return Ok(ours),

@@ -1,34 +1,34 @@
 //! Exported requests and imported results.
 
 use super::*;
-use std::collections::HashMap;
 
-struct Wave {
-    models: Models,
-    questions: Vec<Question>,
-    open: HashMap<Key, Question>,
+pub struct Wave {
+    pub models: Models,
+    pub questions: Vec<Question>,
 }
 
 impl Wave {
     fn new(desk: &Desk, settings: &str) -> Self {
         let profile = profile(&format!("provider = 'openai'\nname = 'gpt-6-luna'\n{settings}"));
-        let questions = questions(&profile, 3);
-        Self { models: desk.run(), open: questions.iter().map(|q| (q.key(), q.clone())).collect(), questions }
+        Self { models: desk.run(), questions: questions(&profile, 3) }
     }
 
-    fn export(&self) -> Vec<Value> {
-        let lines = self.questions.iter().filter_map(|question| self.models.export_line(question).unwrap());
-        lines.map(|line| serde_json::from_str(&line).unwrap()).collect()
+    pub fn export(&self) -> Vec<Value> {
+        let requests = self.models.batch_requests(&self.questions).unwrap();
+        requests
+            .iter()
+            .map(|request| serde_json::from_str(&self.models.export_line(request).unwrap()).unwrap())
+            .collect()
     }
 
-    fn import(&self, result: &Value) -> Imported {
-        let result = BatchResult::read(result).unwrap().unwrap();
-        let question = self.open.get(&result.key());
-        self.models.import_result(result, question, &[]).unwrap()
+    pub fn import(&self, result: &Value) -> Imported {
+        let open = self.models.batch_requests(&self.questions).unwrap();
+        let open = open.into_iter().map(|request| (request.key(), request)).collect();
+        self.models.import_result(BatchResult::read(result).unwrap().unwrap(), &open, &[]).unwrap()
     }
 }
 
-fn result(request: &Value, text: &str, finish_reason: &str) -> Value {
+pub fn result(request: &Value, text: &str, finish_reason: &str) -> Value {
     let response = json!({"status_code": 200, "body": completion(text, finish_reason)});
     json!({"id": "batch_req_1", "custom_id": request["custom_id"], "response": response, "error": null})
 }
@@ -67,7 +67,7 @@ fn waves_of_partial_repeated_and_malformed_results_answer_everything() {
     assert!(wave.export().is_empty());
     assert!(wave.questions.iter().all(|question| matches!(wave.models.recall(question), Ok(Recalled::Answer(_)))));
     assert_eq!(desk.journal.asked(wave.questions[1].key(), 1).unwrap().unwrap().messages.len(), 6);
-    assert_eq!(Wave { open: HashMap::new(), ..wave }.import(&results[0]), Imported::Repeated);
+    assert_eq!(Wave { questions: Vec::new(), ..wave }.import(&results[0]), Imported::Repeated);
 }
 
 #[test]
@@ -108,7 +108,9 @@ fn a_truncated_result_is_judged_by_the_limit_that_was_exported() {
     let desk = Desk::new();
     let low = Wave::new(&desk, "max_output_tokens = 90");
     let high = Wave::new(&desk, "max_output_tokens = 900");
-    high.import(&result(&low.export()[0], "{", "length"));
+    for _ in 0..2 {
+        high.import(&result(&low.export()[0], "{", "length"));
+    }
     assert_eq!((low.export().len(), high.export().len()), (2, 3));
 }
 

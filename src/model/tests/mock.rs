@@ -123,6 +123,12 @@ impl Seen {
         self.blocks().iter().map(|block| block["text"].as_str().unwrap()).collect::<Vec<_>>().join("\n\n")
     }
 
+    /// The schema parameter, in any wire format.
+    pub fn schema(&self) -> &Value {
+        let places = ["/response_format/json_schema/schema", "/output_config/format/schema", "/format"];
+        places.into_iter().find_map(|place| self.body.pointer(place)).unwrap_or(&Value::Null)
+    }
+
     /// The prompt's last line.
     pub fn task(&self) -> String {
         self.text().lines().last().unwrap().to_owned()

@@ -5,6 +5,7 @@ mod faults;
 mod mock;
 mod money;
 mod ordering;
+mod packs;
 mod replies;
 mod settings;
 mod strictness;
@@ -48,7 +49,7 @@ fn profile(settings: &str) -> Arc<Profile> {
 
 /// As in the default layout: shared rules, a chunk of some 2,000 tokens, then one lane's task.
 fn request(chunk: usize, task: &str) -> Request {
-    let message = |role, text: String, boundary| Message { role, text: text.into(), boundary };
+    let message = |role, text: String, boundary| Message { role, text: text.into(), boundary, own: false };
     Request {
         messages: vec![
             message(Role::System, "Count birds.".into(), false),

@@ -51,7 +51,7 @@ fn calls_that_leave_the_machine_have_a_default_cap() {
 fn a_profile_s_price_comes_before_the_list() {
     let cost = |settings: &str| {
         let question = question(&profile(&format!("provider = 'openrouter'\n{settings}")), 0, "Count.");
-        Estimator::default().estimate(&question).cost
+        Estimator::new(&Desk::new().run()).estimate(&[question]).unwrap()[0].unwrap().cost
     };
     assert!(cost("name = 'claude-haiku-5-5'").is_some_and(|cost| cost > 0.0));
     assert_eq!(cost("name = 'anthropic/claude-haiku-5.5'"), cost("name = 'claude-haiku-5-5'"));
@@ -61,9 +61,10 @@ fn a_profile_s_price_comes_before_the_list() {
 
 #[test]
 fn an_estimate_expects_a_chunk_to_be_cached_after_its_first_question() {
-    let (profile, mut estimator) = (profile("provider = 'openai'\nname = 'gpt-6-luna'"), Estimator::default());
-    let [first, second, other] =
-        [(0, "a"), (0, "b"), (1, "a")].map(|(chunk, task)| estimator.estimate(&question(&profile, chunk, task)));
+    let (profile, mut estimator) =
+        (profile("provider = 'openai'\nname = 'gpt-6-luna'"), Estimator::new(&Desk::new().run()));
+    let [first, second, other] = [(0, "a"), (0, "b"), (1, "a")]
+        .map(|(chunk, task)| estimator.estimate(&[question(&profile, chunk, task)]).unwrap()[0].unwrap());
     assert_eq!((first.usage.cache_read, other.usage.cache_read), (0, 0));
     assert!(second.usage.cache_read > second.usage.input * 9 && second.cost < first.cost);
 }

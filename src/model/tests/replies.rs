@@ -2,7 +2,7 @@
 
 use super::*;
 
-const RETRY: Limits = Limits { max_calls: None, max_cost: None, retry_failed: true };
+pub const RETRY: Limits = Limits { max_calls: None, max_cost: None, retry_failed: true };
 
 #[test]
 fn an_answer_is_on_disk_when_it_resolves_and_is_never_bought_again() {
@@ -14,7 +14,7 @@ fn an_answer_is_on_disk_when_it_resolves_and_is_never_bought_again() {
 
     let copy = Desk::new();
     std::fs::copy(desk.folder.path().join("journal"), copy.folder.path().join("journal")).unwrap();
-    let free = Answer { spent: Spend::default(), ..bought };
+    let free = Answer { spent: Spend::default(), is_new: false, ..bought };
     assert_eq!(copy.run().recall(&question).unwrap(), Recalled::Answer(free.clone()));
     assert_eq!(ask(&copy.run_with(RETRY), &question), Ok(free));
     assert_eq!(mock.seen().len(), 1);
@@ -30,17 +30,34 @@ fn askers_of_one_question_share_one_call_and_the_first_pays() {
 }
 
 #[test]
-fn reasoning_and_fences_are_stripped_without_a_repair() {
+fn an_answer_that_leaves_no_doubt_needs_no_repair() {
     let quoting = r#"{"birds":[{"name":"</think> ```","count":null}]}"#;
     for (reply, json) in [
         (format!("<think>Maybe {{}}?</think>\n{GOOD}"), GOOD),
         (format!("Maybe ```none```?</think>\n```json\n{GOOD}\n```\n"), GOOD),
         (format!("Here they are:\n```\n{GOOD}\n```\nAnything else?"), GOOD),
         (quoting.to_owned(), quoting),
+        (format!("Here is the {{short}} list:\n{GOOD}"), GOOD),
+        (format!("{GOOD}\nSee [1] and [3]."), GOOD),
+        (format!("<thinking>{{\"birds\": []}}</thinking>{GOOD}"), GOOD),
+        (format!("[THINK]{{\"birds\": []}}[/THINK]{GOOD}"), GOOD),
+        (format!("{GOOD}\n{GOOD}"), GOOD),
+        (format!("```json\n{GOOD}\n```\nOnce more:\n```json\n{GOOD}\n```"), GOOD),
+        (format!("For the schema {SCHEMA}: {GOOD}"), GOOD),
+        (r#"[{"name":"wren","count":2}]"#.into(), GOOD),
+        (r#"{"birds":[{"name":"wren","count":"2",},],}"#.into(), GOOD),
+        (r#"{"birds":[{"name":"wren","count":2,"sure":true}],"note":"Done."}"#.into(), GOOD),
+        (r#"{"birds":[{"name":"wren","count":2}],"birds":[]}"#.into(), GOOD),
+        (r#"{"birds":[{"name":"wren","count":2}]"#.into(), GOOD),
+        (
+            r#"{"birds":[{"name":7}],"birds":[{"name":"owl"}]}"#.into(),
+            r#"{"birds":[{"name":"7","count":null},{"name":"owl","count":null}]}"#,
+        ),
+        ("{}".into(), r#"{"birds":[]}"#),
     ] {
         let mock = Mock::start("openai-compatible", move |seen| seen.reply(&reply));
-        let answer = ask(&Desk::new().run(), &question(&mock.profile("repairs = 0"), 0, "Count.")).unwrap();
-        assert_eq!(answer.json, json);
+        let answer = ask(&Desk::new().run(), &question(&mock.profile("repairs = 0"), 0, "Count."));
+        assert_eq!(answer.map(|answer| answer.json).as_deref(), Ok(json));
     }
 }
 
@@ -49,9 +66,15 @@ fn a_repair_request_names_the_defect() {
     for (reply, defect) in [
         ("", "not one valid JSON object"),
         ("<think>```{\"birds\":[]}```", "not one valid JSON object"),
-        ("[]", "the reply must be of type object"),
-        ("{}", "the reply lacks the field `birds`"),
-        (r#"{"birds":[],"bees":1}"#, "unknown field `bees`"),
+        ("See [1] and [3].", "not one valid JSON object"),
+        (r#"Either {"birds":[]} or {"birds":[{"name":"owl"}]}"#, "not one valid JSON object"),
+        (r#"{"birds":[{"name":"owl"}]}, {"name":"jay"}]}"#, "not one valid JSON object"),
+        (r#"{"birds":[{"name":"owl"}], {"name":"jay"}]}"#, "not one valid JSON object"),
+        (r#"{"birds":[], "birds":[{"name":"owl" "count":1}]}"#, "not one valid JSON object"),
+        ("7", "the reply must be of type object"),
+        (r#"{"fowl":[{"name":"owl","count":1}]}"#, "the reply lacks the field `birds`"),
+        (r#"{"birds":[{"count":1}]}"#, "birds[0] lacks the field `name`"),
+        (r#"{"birds":[{"name":"owl","number":1}]}"#, "unknown field `number`"),
         (r#"{"birds":[{"name":"wren","count":1.5}]}"#, "birds[0].count must be of type integer or null"),
     ] {
         let mock = Mock::scripted("openai-compatible", [Response::ok(completion(reply, "stop"))]);
@@ -91,42 +114,43 @@ fn a_repair_that_a_stop_prevented_is_made_by_the_next_run() {
 }
 
 #[test]
-fn a_truncated_reply_is_asked_for_again_only_under_a_higher_limit() {
+fn a_reply_that_is_cut_off_twice_is_asked_for_again_only_under_a_higher_limit() {
     let text = json!([{"type": "text", "text": "{\"birds\":"}]);
     for (provider, reply) in [
         ("openai", completion("{\"birds\":", "length")),
         ("anthropic", json!({"content": text, "stop_reason": "max_tokens", "usage": {"output_tokens": 90}})),
         ("ollama", json!({"message": {"content": ""}, "done": true, "done_reason": "length", "eval_count": 90})),
     ] {
-        let (mock, desk) = (Mock::scripted(provider, [Response::ok(reply)]), Desk::new());
+        let (mock, desk) = (Mock::scripted(provider, vec![Response::ok(reply); 2]), Desk::new());
         let under = |limit| question(&mock.profile(&format!("max_output_tokens = {limit}")), 0, "Count.");
         assert!(ask(&desk.run(), &under(90)).unwrap_err().hint.unwrap().contains("max_output_tokens"), "{provider}");
         assert!(ask(&desk.run(), &under(90)).is_err() && ask(&desk.run(), &under(50)).is_err());
-        assert_eq!(mock.seen().len(), 1);
-        assert_eq!(ask(&desk.run(), &under(91)).unwrap().worth.calls, 2);
+        assert_eq!(mock.seen().len(), 2);
+        assert_ne!(mock.seen()[0].body, mock.seen()[1].body);
+        assert_eq!(ask(&desk.run(), &under(91)).unwrap().worth.calls, 3);
     }
 }
 
 #[test]
 fn a_reply_that_ends_with_the_window_is_not_blamed_on_the_output_limit() {
-    let mock = Mock::scripted("openai-compatible", [Response::ok(completion("{", "length"))]);
+    let mock = Mock::scripted("openai-compatible", vec![Response::ok(completion("{", "length")); 2]);
     let failure = ask(&Desk::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap_err();
     assert!(failure.hint.unwrap().contains("larger window"));
 }
 
 #[test]
-fn a_refusal_is_kept_and_not_repaired() {
+fn a_second_refusal_stands() {
     for (provider, reply) in [
         ("openai", json!({"choices": [{"finish_reason": "stop", "message": {"content": null, "refusal": "No."}}]})),
         ("gemini", json!({"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]})),
         ("anthropic", json!({"content": [], "stop_reason": "refusal"})),
     ] {
-        let (mock, desk) = (Mock::scripted(provider, [Response::ok(reply)]), Desk::new());
+        let (mock, desk) = (Mock::scripted(provider, vec![Response::ok(reply); 2]), Desk::new());
         let question = question(&mock.profile(""), 0, "Count.");
         for _ in 0..2 {
             assert!(ask(&desk.run(), &question).unwrap_err().message.contains("refused"), "{provider}");
         }
-        assert_eq!(mock.seen().len(), 1);
+        assert_eq!(mock.seen().len(), 2);
         assert!(ask(&desk.run_with(RETRY), &question).is_ok());
     }
 }
@@ -171,4 +195,24 @@ fn odd_figures_and_empty_fields_do_not_cost_the_reply() {
             ask(&Desk::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap().spent;
         assert_eq!((calls, usage.input, usage.output, cost), (1, 2100, 90, None), "{provider}");
     }
+}
+
+#[test]
+fn the_replies_of_the_first_release_read_as_they_did() {
+    use store::{Asked, Ending, Usage};
+    let (mock, desk) = (Mock::willing("openai"), Desk::new());
+    let [repaired, cut_off] = &questions(&mock.profile(""), 2)[..] else { panic!("not two questions") };
+    for (question, attempt, text, ending) in [
+        (repaired, 0, r#"None: {"birds":[]}"#, Ending::Complete),
+        (repaired, 1, GOOD, Ending::Complete),
+        (cut_off, 0, "{", Ending::Truncated { limit: 16_384 }),
+    ] {
+        let (text, model, usage) = (text.into(), "small".into(), Usage::default());
+        let reply = Reply { attempt, text, ending, model, usage, cost: None, share: None };
+        desk.journal.append(question.key(), &Asked::default(), &reply).unwrap();
+    }
+    let answer = ask(&desk.run(), repaired).unwrap();
+    assert_eq!((answer.json.as_str(), answer.worth.calls), (GOOD, 2));
+    assert!(ask(&desk.run(), cut_off).unwrap_err().is_gap);
+    assert!(mock.seen().is_empty());
 }

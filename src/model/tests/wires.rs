@@ -109,7 +109,7 @@ fn a_prompt_beyond_ollama_s_default_window_is_read_whole_or_not_sent() {
 fn a_reply_to_a_prompt_that_was_cut_in_silence_is_neither_used_nor_bought_again() {
     let (mock, desk) = (Mock::willing("openai-compatible"), Desk::new());
     let question = question(&mock.profile(""), 0, &"Count the birds. ".repeat(2000));
-    for (retry_failed, calls) in [(false, 1), (false, 0), (true, 1)] {
+    for (retry_failed, calls) in [(false, 2), (false, 0), (true, 2)] {
         let failure = ask(&desk.run_with(Limits { retry_failed, ..Limits::default() }), &question).unwrap_err();
         assert!(failure.message.contains("read only part"), "{failure}");
         assert_eq!(failure.spent.calls, calls);

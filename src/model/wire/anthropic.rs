@@ -19,7 +19,7 @@ pub struct Body<'a> {
 }
 
 pub fn body<'a>(call: &Call<'a>) -> Body<'a> {
-    let profile = &call.question.profile;
+    let profile = &call.pack.profile;
     let mut parts = call.parts(EPHEMERAL).peekable();
     let system = parts.next_if(|(role, _)| *role == "system").map(|(_, part)| part).into_iter().collect();
     let messages = by_role(parts).into_iter().map(|(role, parts)| Turn { role, content: Content::Parts(parts) });

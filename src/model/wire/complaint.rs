@@ -51,6 +51,8 @@ const TOO_LONG: &[&str] = &[
     "context size",
     "context window",
     "exceeds the maximum number of tokens",
+    "schema is too complex",
+    "grammar is too large",
 ];
 const BAD_KEY: &[&str] = &[
     "invalid_api_key",

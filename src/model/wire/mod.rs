@@ -7,17 +7,16 @@ pub(super) mod openai;
 
 pub(super) use complaint::{Complaint, Trouble, is_stated};
 
-use super::{Profile, Provider, Question, standing::Attempt};
+use super::{Profile, Provider, pack::Pack};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, ser::Formatter, value::RawValue};
 use stages::prompt::Text;
 use std::io::{self, Write};
 use store::{Ending, Reply, Usage};
 
-/// One request, in no provider's terms yet.
+/// A pack, and how it is sent this time.
 pub(super) struct Call<'a> {
-    pub question: &'a Question,
-    pub attempt: &'a Attempt,
+    pub pack: &'a Pack,
     /// The indices of the messages that end a prefix for the cache to keep or read.
     pub marks: &'a [usize],
     /// Whether the schema is a parameter, besides standing in the prompt.
@@ -38,8 +37,8 @@ pub(super) type Reader = fn(&[u8]) -> Result<Received, Complaint>;
 
 impl Call<'_> {
     pub fn body(&self) -> Vec<u8> {
-        let capacity = self.attempt.bytes(self.question) * 9 / 8 + 2048;
-        match self.question.profile.provider {
+        let capacity = self.pack.bytes() * 9 / 8 + 2048;
+        match self.pack.profile.provider {
             Provider::Anthropic => json(&anthropic::body(self), capacity),
             Provider::Ollama => json(&ollama::body(self), capacity),
             _ => json(&openai::body(self), capacity),
@@ -108,6 +107,7 @@ impl Received {
             model: self.model.or_else(|| Some(profile?.name.clone())).unwrap_or_default(),
             usage: self.usage,
             cost: self.cost.or_else(|| Some(profile?.known_price()?.of(self.usage))),
+            share: None,
         }
     }
 }
@@ -153,21 +153,25 @@ enum Mark {
 const EPHEMERAL: Mark = Mark::CacheControl { r#type: "ephemeral" };
 
 impl<'a> Call<'a> {
+    fn messages(&self) -> impl Iterator<Item = (&'static str, &'a Text)> + use<'a> {
+        self.pack.messages.iter().map(|(role, text)| (*role, text))
+    }
+
     /// Each message as its own part, marked where it ends a prefix.
     fn parts(&self, mark: Mark) -> impl Iterator<Item = (&'static str, Part<'a>)> {
-        let messages = self.attempt.messages(self.question).enumerate();
+        let messages = self.messages().enumerate();
         messages
             .map(move |(index, (role, text))| (role, Part { text, mark: self.marks.contains(&index).then_some(mark) }))
     }
 
     /// Plain strings in alternating roles, which the chat templates of local models may demand.
     fn joined_turns(&self) -> Vec<Turn<'a>> {
-        let turns = by_role(self.attempt.messages(self.question));
+        let turns = by_role(self.messages());
         turns.into_iter().map(|(role, texts)| Turn { role, content: Content::Joined(Joined(texts)) }).collect()
     }
 
     fn schema(&self) -> Option<&'a RawValue> {
-        self.with_schema.then(|| serde_json::from_str(&self.question.request.schema.json).ok())?
+        self.with_schema.then(|| serde_json::from_str(&self.pack.schema.json).ok())?
     }
 }
 

@@ -19,7 +19,7 @@ pub struct Body<'a> {
 }
 
 pub fn body<'a>(call: &Call<'a>) -> Body<'a> {
-    let profile = &call.question.profile;
+    let profile = &call.pack.profile;
     Body {
         model: &profile.name,
         stream: false,

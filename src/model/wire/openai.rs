@@ -26,8 +26,7 @@ pub struct Body<'a> {
 }
 
 pub fn body<'a>(call: &Call<'a>) -> Body<'a> {
-    let question = call.question;
-    let (profile, provider) = (&question.profile, question.profile.provider);
+    let (pack, profile, provider) = (call.pack, &call.pack.profile, call.pack.profile.provider);
     let explicit = matches!(provider, Provider::OpenAi | Provider::OpenRouter) && has_explicit_cache(&profile.name);
     let marked = |mark| call.parts(mark).map(|(role, part)| Turn { role, content: Content::Parts(vec![part]) });
     let plain = |(role, text)| Turn { role, content: Content::Joined(Joined(vec![text])) };
@@ -46,17 +45,17 @@ pub fn body<'a>(call: &Call<'a>) -> Body<'a> {
         routing: (provider == Provider::OpenRouter).then(|| Routing {
             provider: Upstreams { require_parameters: call.with_schema, data_collection: "deny" },
             plugins: [Plugin { id: "context-compression", enabled: false }],
-            session_id: question.prefixes.first().map(|prefix| prefix.digest),
+            session_id: pack.prefixes.first().map(|prefix| prefix.digest),
         }),
         messages: match provider {
             Provider::OpenRouter => marked(EPHEMERAL).collect(),
             Provider::OpenAi if explicit => marked(Mark::PromptCacheBreakpoint { mode: "explicit" }).collect(),
-            Provider::OpenAi | Provider::Gemini => call.attempt.messages(question).map(plain).collect(),
+            Provider::OpenAi | Provider::Gemini => call.messages().map(plain).collect(),
             _ => call.joined_turns(),
         },
-        response_format: call.schema().map(|schema| ResponseFormat {
-            json_schema: JsonSchema { name: &question.request.schema.name, strict: true, schema },
-        }),
+        response_format: call
+            .schema()
+            .map(|schema| ResponseFormat { json_schema: JsonSchema { name: &pack.schema.name, strict: true, schema } }),
     }
 }
 

@@ -52,7 +52,7 @@ pub(super) fn parts<'a>(library: &'a Library, folder: &str, layout: Layout) -> R
     let text = library.get(&file).ok_or_else(|| fault("there is no such manifest".into()))?;
     let manifest: Manifest = toml::from_str(text).map_err(|error| fault(error.to_string()))?;
     let listed = match layout {
-        Layout::TranscriptFirst => manifest.transcript_first,
+        Layout::TranscriptFirst | Layout::OnePass => manifest.transcript_first,
         Layout::LaneFirst => manifest.lane_first,
     };
     if listed.iter().filter(|listed| listed.cache).count() > MOST_BOUNDARIES {

@@ -91,7 +91,8 @@ impl Prompt {
                     known.join(&texts.collect::<Vec<_>>())
                 }
             };
-            Message { role: if at == 0 { Role::System } else { Role::User }, text, boundary: template.boundary }
+            let role = if at == 0 { Role::System } else { Role::User };
+            Message { role, text, boundary: template.boundary, own: false }
         });
         Request { messages: messages.collect(), schema: schema.clone(), layout: self.layout }
     }

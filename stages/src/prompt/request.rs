@@ -21,6 +21,8 @@ pub struct Message {
     /// Other requests may share everything up to and including this message, so a provider's prompt
     /// cache may be asked to keep it. At most four messages of a request are boundaries.
     pub boundary: bool,
+    /// The text is one lane's own. Otherwise it is shared, and a request for several lanes holds it once.
+    pub own: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,4 +59,6 @@ pub enum Layout {
     TranscriptFirst,
     /// All chunks share a lane's instructions.
     LaneFirst,
+    /// The lanes of a chunk travel in one request.
+    OnePass,
 }

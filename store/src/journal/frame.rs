@@ -10,6 +10,8 @@ use std::{fs::File, io, ops::Range};
 pub const MAGIC: [u8; 4] = *b"\xFFNJ1";
 const HEADER: usize = 49;
 const TRAILER: usize = 8;
+/// Ends the payload of a frame of replies if the next frame holds more of the same call. To JSON it is white space.
+pub const CONTINUED: u8 = b'\n';
 const READ_AHEAD: usize = 128 << 10;
 
 pub struct Frame<'a> {
@@ -32,7 +34,7 @@ pub enum Kind {
 
 /// What a pass over the file found besides frames.
 pub struct Scanned {
-    /// Where a last frame starts that was never finished.
+    /// Where a last frame starts that was never finished, or the first frame of a call whose last was not.
     pub torn: Option<u64>,
     pub damaged: Vec<Range<u64>>,
 }
@@ -86,13 +88,16 @@ pub fn scan(file: &File, mut visit: impl FnMut(Span, Frame<'_>)) -> io::Result<S
     let size = file.metadata()?.len();
     let (mut window, mut window_offset) = (Vec::new(), 0);
     let (mut offset, mut sound_until, mut torn) = (0, 0, None);
-    let mut damaged = Vec::new();
+    let (mut damaged, mut unfinished_call) = (Vec::new(), None);
     while offset < size {
         let bytes = &window[(offset - window_offset) as usize..];
         match Frame::decode(bytes) {
             Ok(frame) => {
                 damaged.extend((sound_until < offset).then_some(sound_until..offset));
                 let length = HEADER + frame.payload.len() + TRAILER;
+                let is_continued = frame.kind == Kind::Replies && frame.payload.last() == Some(&CONTINUED);
+                unfinished_call =
+                    is_continued.then(|| unfinished_call.filter(|_| sound_until == offset).unwrap_or(offset));
                 visit(Span { offset, length }, frame);
                 offset += length as u64;
                 (sound_until, torn) = (offset, None);
@@ -115,7 +120,8 @@ pub fn scan(file: &File, mut visit: impl FnMut(Span, Frame<'_>)) -> io::Result<S
     }
     let end = torn.unwrap_or(size);
     damaged.extend((sound_until < end).then_some(sound_until..end));
-    Ok(Scanned { torn, damaged })
+    // Damage costs only the frames that it touches, but a write that was interrupted counts as not made.
+    Ok(Scanned { torn: unfinished_call.filter(|_| sound_until == end).or(torn), damaged })
 }
 
 /// The generation that the file's last bytes state. `None` if they are torn or damaged.

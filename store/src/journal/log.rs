@@ -27,11 +27,11 @@ pub struct Entry {
     messages: Vec<(String, Digest)>,
 }
 
-/// Entries to be written under one key, with the texts that they name.
+/// What is written in one step: a frame of entries for each key, and the texts that they name.
 #[derive(Default)]
 pub struct Batch {
-    pub entries: Vec<Entry>,
-    texts: Vec<(Digest, Arc<str>)>,
+    pub frames: Vec<(Key, Vec<Entry>)>,
+    pub texts: Vec<(Digest, Arc<str>)>,
 }
 
 #[derive(Default)]
@@ -45,6 +45,10 @@ impl Log {
     pub fn scan(file: Arc<File>) -> io::Result<Self> {
         let mut index = Index::default();
         let Scanned { torn, damaged } = frame::scan(&file, |span, frame| index.note(span, &frame))?;
+        if let Some(end) = torn {
+            index.replies.values_mut().for_each(|spans| spans.retain(|span| span.offset < end));
+            index.replies.retain(|_, spans| !spans.is_empty());
+        }
         Ok(Self { file, index, torn, damaged: damaged.iter().map(|stretch| stretch.start).collect() })
     }
 
@@ -111,19 +115,22 @@ impl Log {
         Ok(self.text(entry.settings)?.map(|settings| Asked { settings, messages }))
     }
 
-    /// Writes the texts that are new, then all the entries as one frame. On failure nothing is added.
-    pub fn write(&mut self, kind: Kind, key: Key, batch: &Batch) -> io::Result<()> {
+    /// Writes the texts that are new, then the frames of entries. On failure nothing is added.
+    pub fn write(&mut self, kind: Kind, batch: &Batch) -> io::Result<()> {
         let mut texts: Vec<_> = batch.texts.iter().filter(|(id, _)| !self.index.texts.contains_key(id)).collect();
         texts.sort_unstable_by_key(|(id, _)| id);
         texts.dedup_by_key(|(id, _)| id);
         let texts: Vec<_> = texts.iter().map(|(id, text)| (*id, compression::compress(text.as_bytes()))).collect();
-        let entries = serde_json::to_vec(&batch.entries)?;
+        let payloads = batch.frames.iter().map(|(_, entries)| serde_json::to_vec(entries));
+        let mut payloads = payloads.collect::<Result<Vec<_>, _>>()?;
+        payloads.iter_mut().rev().skip(1).for_each(|payload| payload.push(frame::CONTINUED));
 
         let generation = self.generation();
         let mut frames: Vec<_> =
             texts.iter().map(|(id, payload)| Frame { kind: Kind::Text, id: *id, payload, generation }).collect();
         let generation = generation.wrapping_add((kind == Kind::Replacement).into());
-        frames.push(Frame { kind, id: key.0, payload: &entries, generation });
+        let keyed = batch.frames.iter().zip(&payloads);
+        frames.extend(keyed.map(|((key, _), payload)| Frame { kind, id: key.0, payload, generation }));
 
         let (mut bytes, mut spans) = (Vec::new(), Vec::new());
         for frame in &frames {
@@ -140,19 +147,20 @@ impl Log {
 
     /// Copies what stands under `key` in `source`, all or nothing, and counts the replies.
     pub fn copy(&mut self, source: &mut Self, key: Key) -> io::Result<usize> {
-        let mut batch = Batch { entries: source.entries(key)?, texts: Vec::new() };
-        for digest in batch.entries.iter().flat_map(Entry::texts) {
+        let (entries, mut texts) = (source.entries(key)?, Vec::new());
+        for digest in entries.iter().flat_map(Entry::texts) {
             if !self.index.texts.contains_key(&digest) {
-                batch.texts.extend(source.text(digest)?.map(|text| (digest, text)));
+                texts.extend(source.text(digest)?.map(|text| (digest, text)));
             }
         }
-        if !batch.entries.is_empty() {
-            self.write(Kind::Replies, key, &batch)?;
+        let count = entries.len();
+        if count > 0 {
+            self.write(Kind::Replies, &Batch { frames: vec![(key, entries)], texts })?;
         }
-        Ok(batch.entries.len())
+        Ok(count)
     }
 
-    fn text(&mut self, digest: Digest) -> io::Result<Option<Arc<str>>> {
+    pub fn text(&mut self, digest: Digest) -> io::Result<Option<Arc<str>>> {
         let Some(&span) = self.index.texts.get(&digest) else { return Ok(None) };
         let text = Frame::read(&self.file, span, &mut Vec::new())?
             .and_then(|frame| compression::decompress(frame.payload))
@@ -185,14 +193,16 @@ impl Entry {
 }
 
 impl Batch {
-    pub fn of<'a>(calls: impl IntoIterator<Item = (&'a Asked, &'a Reply)>) -> Self {
-        let mut batch = Self::default();
-        for (asked, reply) in calls {
-            let settings = batch.name(&asked.settings.clone().into());
-            let messages = asked.messages.iter().map(|(role, text)| (role.clone(), batch.name(text))).collect();
-            batch.entries.push(Entry { reply: reply.clone(), settings, messages });
-        }
-        batch
+    /// One frame without entries, under a key that no request has.
+    pub fn blank() -> Self {
+        Self { frames: vec![(Key(Digest::of(&[])), Vec::new())], texts: Vec::new() }
+    }
+
+    /// Also takes in the request's texts.
+    pub fn entry(&mut self, asked: &Asked, reply: &Reply) -> Entry {
+        let settings = self.name(&asked.settings.clone().into());
+        let messages = asked.messages.iter().map(|(role, text)| (role.clone(), self.name(text))).collect();
+        Entry { reply: reply.clone(), settings, messages }
     }
 
     fn name(&mut self, Hashed { digest, text }: &Hashed) -> Digest {

@@ -8,7 +8,7 @@ mod transfer;
 pub use transfer::Imported;
 
 use crate::{
-    Asked, Digest, Key, Reply,
+    Asked, Digest, Hashed, Key, Reply,
     error::{At, Result},
     files,
 };
@@ -91,17 +91,39 @@ impl Journal {
     /// Hands the reply to the system, so that it survives this process; [`sync`](Self::sync) makes it survive a power
     /// cut. Does nothing if the key has a reply for this attempt already.
     pub fn append(&self, key: Key, asked: &Asked, reply: &Reply) -> Result<()> {
-        let batch = Batch::of([(asked, reply)]);
+        self.append_call(asked, &[(key, reply.clone())])
+    }
+
+    /// As [`append`](Self::append), for the replies that one call gave to several keys. All are stored or none.
+    pub fn append_call(&self, asked: &Asked, replies: &[(Key, Reply)]) -> Result<()> {
         self.with(|log| {
-            let known = log.entries(key)?.iter().any(|entry| entry.reply.attempt == reply.attempt);
-            if known { Ok(()) } else { log.write(Kind::Replies, key, &batch).map(|()| self.wrote()) }
+            let mut batch = Batch::default();
+            for (key, reply) in replies {
+                if !log.entries(*key)?.iter().any(|entry| entry.reply.attempt == reply.attempt) {
+                    let entry = batch.entry(asked, reply);
+                    batch.frames.push((*key, vec![entry]));
+                }
+            }
+            if batch.frames.is_empty() { Ok(()) } else { log.write(Kind::Replies, &batch).map(|()| self.wrote()) }
         })
     }
 
     /// Makes these the key's replies, all or none. The earlier ones stay in the file.
     pub fn replace(&self, key: Key, calls: &[(Asked, Reply)]) -> Result<()> {
-        let batch = Batch::of(calls.iter().map(|(asked, reply)| (asked, reply)));
-        self.with(|log| log.write(Kind::Replacement, key, &batch).map(|()| self.wrote()))
+        let mut batch = Batch::default();
+        let entries = calls.iter().map(|(asked, reply)| batch.entry(asked, reply)).collect();
+        batch.frames.push((key, entries));
+        self.with(|log| log.write(Kind::Replacement, &batch).map(|()| self.wrote()))
+    }
+
+    /// Stores texts ahead of the replies that will need them.
+    pub fn keep_texts(&self, texts: impl IntoIterator<Item = Hashed>) -> Result<()> {
+        let texts = texts.into_iter().map(|Hashed { digest, text }| (digest, text)).collect();
+        self.with(|log| log.write(Kind::Replies, &Batch { frames: Vec::new(), texts }).map(|()| self.wrote()))
+    }
+
+    pub fn text(&self, digest: Digest) -> Result<Option<Hashed>> {
+        Ok(self.with(|log| log.text(digest))?.map(|text| Hashed { digest, text }))
     }
 
     /// The number of replacements so far. Reads only the end of the file, unless that is torn.

@@ -2,11 +2,10 @@
 
 use super::{
     Journal, State,
-    frame::{self, Kind, Scanned},
-    log::{Batch, Log},
+    frame::{self, Frame, Kind, Scanned},
 };
 use crate::{
-    Digest, Key, Verified,
+    Digest, Verified,
     error::{At, Result},
     files,
 };
@@ -38,11 +37,13 @@ impl Journal {
         if verified.journal_damage > 0 {
             let sound = files::temporary_beside(&self.path)?;
             copy_sound_frames(&state.file, &scanned, sound.as_file())?;
-            if replacements < stated {
-                // Losing a replacement brings back what it replaced, so nothing built on it may be reused.
-                let mut log = Log::scan(Arc::new(sound.as_file().try_clone()?))?;
-                log.write(Kind::Replacement, Key(Digest::of(&[])), &Batch::default())?;
-            }
+            // Losing a replacement brings back what it replaced, so nothing built on it may be reused. Otherwise the
+            // blank frame only closes a call whose last frame was cut out, which would else count as unfinished.
+            let is_lost = replacements < stated;
+            let (kind, generation) = if is_lost { (Kind::Replacement, stated + 1) } else { (Kind::Replies, stated) };
+            let mut blank = Vec::new();
+            Frame { kind, id: Digest::of(&[]), payload: b"[]", generation }.encode(&mut blank)?;
+            sound.as_file().write_all(&blank)?;
             sound.as_file().sync_all()?;
             verified.journal_original = Some(self.keep_original(&state.file)?);
             *state = State { file: Arc::new(sound.persist(&self.path)?), log: None, notices: Vec::new() };

@@ -6,7 +6,6 @@ use super::{
     log::{Batch, Log},
 };
 use crate::{
-    Digest, Key,
     error::{At, Error, Result},
     files,
 };
@@ -45,7 +44,7 @@ impl Journal {
         }
         if count == 0 {
             // A frame without entries, so that the file can still be told by its start.
-            copy.write(Kind::Replies, Key(Digest::of(&[])), &Batch::default()).at(path)?;
+            copy.write(Kind::Replies, &Batch::blank()).at(path)?;
         }
         file.sync_all().at(path)?;
         name.persist(path).map_err(|failed| failed.error).at(path)?;

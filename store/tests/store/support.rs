@@ -46,7 +46,15 @@ pub fn asked(transcript: &str) -> Asked {
 
 pub fn reply(attempt: u32, text: &str) -> Reply {
     let usage = Usage { input: 7, cache_read: 5, cache_write: 3, output: 2 };
-    Reply { attempt, text: text.into(), ending: Ending::Complete, model: "small".into(), usage, cost: Some(0.25) }
+    Reply {
+        attempt,
+        text: text.into(),
+        ending: Ending::Complete,
+        model: "small".into(),
+        usage,
+        cost: Some(0.25),
+        share: None,
+    }
 }
 
 pub fn answer(journal: &Journal, number: usize, attempt: u32, text: &str) {
