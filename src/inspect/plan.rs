@@ -77,7 +77,9 @@ impl Plan {
 
         let certain = Arc::new(AtomicU64::new(0));
         let counter = certain.clone();
-        let listener = Arc::new(move |open: Open<'_>| _ = counter.fetch_add(open.is_certain.into(), Ordering::Relaxed));
+        let listener = Arc::new(move |open: Open<'_>| {
+            _ = counter.fetch_add(open.calls * u64::from(open.is_certain), Ordering::Relaxed)
+        });
         let mut report = RunReport { run: campaign.next_run_number()?, ..RunReport::default() };
         report.count(campaign, &job, &dry_run(campaign, &store, &job, &models, listener)?);
         notices.extend(store.take_notices());
@@ -126,7 +128,8 @@ mod tests {
             let models = Models::new(store.journal().clone(), Limits::default(), Environment::of_user());
             let publisher = Publisher::new(campaign.out_dir(), store.clone(), None);
             let services = Arc::new(Services::new(Box::new(Live::new(&models, &job)), publisher));
-            let older = Options { code: "an older build".into(), ..Options::default() };
+            let older =
+                Options { code: "an older build".into(), service: Some(services.clone()), ..Options::default() };
             let engine = Engine::over(store, job.steps.graph.clone(), older).unwrap();
             engine.walk(|scope| pipeline::walk(scope, job, services)).unwrap();
         }

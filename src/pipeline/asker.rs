@@ -67,17 +67,17 @@ impl Asker for Live {
 /// A model's answer or failure, in the engine's terms.
 pub fn fetched(key: Key, outcome: Result<Answer, Failure>) -> anyhow::Result<Fetched<Bytes>> {
     match outcome {
-        Ok(Answer { json, spent, worth }) => Ok(Fetched {
+        Ok(Answer { json, is_new, spent, worth, .. }) => Ok(Fetched {
             value: Bytes(json.into_bytes()),
             key,
-            is_new: spent.calls > 0,
+            is_new,
             spent: bill(spent),
             worth: bill(worth),
             waited: spent.waited,
             guessed: false,
         }),
-        Err(Failure { message, hint, spent, .. }) => {
-            Err(Refusal { message, hint, spent: bill(spent), is_final: false }.into())
+        Err(Failure { message, hint, spent, is_gap, .. }) => {
+            Err(Refusal { message, hint, spent: bill(spent), is_final: is_gap }.into())
         }
     }
 }

@@ -71,7 +71,7 @@ pub(super) fn parts<'a>(library: &'a Library, folder: &str, layout: Layout) -> R
     let text = library.get(&file).ok_or_else(|| fault("there is no such manifest".into()))?;
     let manifest: Manifest = toml::from_str(text).map_err(|error| fault(error.to_string()))?;
     let mut listed = match layout {
-        Layout::TranscriptFirst => manifest.transcript_first,
+        Layout::TranscriptFirst | Layout::OnePass => manifest.transcript_first,
         Layout::LaneFirst => manifest.lane_first,
     };
     listed.retain(|listed| listed.only.as_ref().is_none_or(|lanes| lanes.iter().any(|lane| lane == folder)));

@@ -3,7 +3,7 @@
 use super::*;
 use crate::session::{Session, entries, listed, names};
 use crate::typed::{Items, NpcInteractions, Npcs, Spells, TypedLane};
-use notarius_stages::{ names::Entry};
+use notarius_stages::names::Entry;
 
 /// The records, by name, when each of `reports` comes from a chunk of its own.
 fn merged(session: &Session, lane: &impl TypedLane, base: &Value, reports: &[Entry]) -> Vec<Entry> {

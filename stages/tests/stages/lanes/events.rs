@@ -3,10 +3,7 @@
 use super::*;
 use crate::session::{SCRIPT, Session, document};
 use crate::typed::{CombatTurns, ItemOccurrences, NpcInteractions, Npcs, Spells, TypedLane};
-use notarius_stages::{
-    
-    chunk::{Chunk, Span},
-};
+use notarius_stages::chunk::{Chunk, Span};
 
 /// From `2-3,6-6 4-4 | 2-2`: commas part references, spaces records, and bars replies.
 fn casts(replies: &str) -> Vec<Vec<Value>> {
