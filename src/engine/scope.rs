@@ -182,6 +182,13 @@ impl Scope {
         // A function that takes the place of a call has code for the first time, which is no change of code.
         let code = &self.shared().code.name;
         causes.retain(|cause| !matches!(cause, Cause::Changed { input, was: None, .. } if input == code));
+        // A root that is new to this node or group, but not to the one around it, has not changed.
+        let entered = |name: &Arc<str>| {
+            self.0.entered.iter().any(|it| matches!(it, Cause::Changed { input, .. } if input == name))
+        };
+        let is_known = |cause: &Cause| matches!(cause, Cause::Changed { input, was: None, .. } if !entered(input));
+        let is_direct = |cause: &Cause| !inherited(handles).contains(cause);
+        causes.retain(|cause| self.0.path.is_empty() || !(is_known(cause) && is_direct(cause)));
         if causes.is_empty() {
             // A root of the group can choose which values its nodes get, without being one of them.
             let roots = self.0.entered.iter().filter(|cause| matches!(cause, Cause::Changed { was: Some(_), .. }));

@@ -41,6 +41,8 @@ inputs! {
         /// `None` if the session has no corrections.
         pub correcting: Option<Correcting<'a>>,
         pub steps: SessionSteps,
+        /// Some of the session's lanes are left out.
+        pub is_partial: bool,
     }
 }
 
@@ -81,6 +83,9 @@ pub async fn run(scope: &Scope, given: ToPublish<'_>) -> Result<Vec<Option<LaneF
 }
 
 fn all_files(scope: &Scope, given: &ToPublish) -> Vec<Option<LaneFile>> {
+    if given.is_partial || given.lanes.iter().any(Option::is_none) {
+        scope.leave_partial();
+    }
     let (mut done, mut files) = (Vec::new(), Vec::new());
     for lane in &given.lanes {
         let file = lane.as_ref().and_then(|lane| {

@@ -14,7 +14,7 @@ use anyhow::{Context, anyhow};
 use stages::{
     chunk::Excerpt,
     dnd::{
-        lane::Lane,
+        lane::{Lane, respond},
         reference::{Briefing, Table},
         scene_chunker,
     },
@@ -82,7 +82,10 @@ impl ChunkMaterial {
             label: &piece.label,
             place: piece.place,
             render: &|prompt, schema| self.briefing()?.request(prompt, schema).map_err(|fault| anyhow!(fault)),
-            guess: &|| self.by_rules(lane).unwrap_or_else(|_| "{}".into()),
+            guess: &|| {
+                self.by_rules(lane)
+                    .unwrap_or_else(|_| respond::<()>(lane.map_or("", |it| &it.given().response_key), &[]))
+            },
         };
         extractor.ask(scope, self, asking).await
     }

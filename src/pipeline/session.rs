@@ -140,7 +140,11 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
     let correcting = inputs.corrections.as_ref();
     let correcting = correcting.map(|corrections| Correcting { corrections, transcript: &transcript, table, glossary });
     let session = Input::part("session", inputs.files.get()?.id.clone(), &transcript);
-    let files = files::run(scope, ToPublish { session, lanes: lanes.collect(), correcting, steps }).await?;
+    let files = files::run(
+        scope,
+        ToPublish { session, lanes: lanes.collect(), correcting, steps, is_partial: inputs.is_partial },
+    )
+    .await?;
     let mut transcript = transcript.clone();
     if !was_just_read {
         transcript.unload();

@@ -147,7 +147,7 @@ fn a_glossary_or_catalog_entry_asks_only_where_it_is_mentioned() {
     assert_eq!(table.output("sessions/s2/spells.json")["rejected"][0]["reason"], "unknown_spell");
 
     table.add_settings("[[glossary]]\nname = 'Unheardof'");
-    assert_eq!(computed(&table.run().0), set(&["slice", "link"]));
+    assert_eq!(computed(&table.run().0), set(&["slice", "scene_chunker.slice", "link"]));
 
     table.add_settings("[[glossary]]\nname = 'Ombersley'");
     let calls = table.run().1;

@@ -56,7 +56,7 @@ fn a_failed_lane_is_linked_from_its_last_good_file_and_marked_stale() {
     table.run();
     let before = table.read("out/campaign/spells.json");
     table.edit("s1", |lines| lines[3] = "Noor: I cast Light.".into());
-    table.model.script(|call| (call.key == "spell_casts").then(|| Instead::Say("no".into())));
+    table.model.script(|call| (call.key == "spell_casts").then_some(Instead::Refuse(400)));
     table.run_with(&RunOptions::default());
     assert_eq!((table.read("out/campaign/spells.json"), stale(&table)), (before, vec!["spells".to_owned()]));
 }

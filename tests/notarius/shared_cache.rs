@@ -143,7 +143,7 @@ fn replies_bought_without_the_remote_give_way_to_the_first_writers() {
 
     let (report, calls) = second.run();
     assert_eq!((second.outputs(), calls), (first.outputs(), vec![]));
-    assert!(serde_json::to_string(&report.reruns).unwrap().contains(r#""input":"reply""#), "{:?}", report.reruns);
+    assert!(serde_json::to_string(&report.reruns).unwrap().contains(r#""input":"answers""#), "{:?}", report.reruns);
     assert_eq!(second.run_with(&without_remote()).1, []);
     assert_eq!(second.outputs(), first.outputs());
 }

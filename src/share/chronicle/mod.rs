@@ -16,7 +16,10 @@ use stages::dnd::{
     link::LikelyDuplicate,
     reference::Table,
 };
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 pub struct Chronicle {
     pub name: String,
@@ -104,6 +107,21 @@ impl Session {
     /// The kept and the rejected.
     pub fn all_entries(&self) -> impl Iterator<Item = &Entry> + Clone {
         self.entries.iter().chain(&self.rejected)
+    }
+
+    /// A sentence for each stretch of lines whose records are missing.
+    pub fn gap_notes(&self) -> Vec<String> {
+        let mut lanes = BTreeMap::<_, Vec<&str>>::new();
+        self.gaps
+            .iter()
+            .for_each(|(lane, gap)| lanes.entry((gap.start_unit_id, gap.end_unit_id)).or_default().push(lane));
+        let notes = lanes.into_iter().map(|((first, last), lanes)| {
+            format!(
+                "The model gave no usable reply about lines {first}–{last}, so they have no {}.",
+                lanes.join(", ").replace('_', " ")
+            )
+        });
+        notes.collect()
     }
 
     pub fn chapters(&self) -> Vec<Chapter> {

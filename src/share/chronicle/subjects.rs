@@ -155,5 +155,8 @@ fn worded(entry: &Entry, named: &dyn Fn(&str) -> Option<usize>) -> (Vec<Part>, V
         Some(parts.collect::<Vec<_>>()).filter(|parts| parts.iter().any(|part| !part.text.is_empty()))
     };
     let untitled = || vec![Part { text: "Untitled".into(), subject: None }];
-    (line(headline).unwrap_or_else(untitled), details.into_iter().filter_map(line).collect())
+    let mut headline = line(headline).unwrap_or_else(untitled);
+    // In the headline, so that no page, note or search result can show the record without it.
+    headline.extend(entry.is_unconfirmed.then(|| Part { text: " (unconfirmed)".into(), subject: None }));
+    (headline, details.into_iter().filter_map(line).collect())
 }

@@ -98,6 +98,7 @@ impl<'a> Notes<'a> {
                 escaped(&session.stale.join(", "))
             );
         }
+        body.extend(session.gap_notes().iter().map(|note| format!("\n> {}\n", escaped(note))));
         let mut properties = vec![kind("session")];
         for (key, kind) in [("npcs", Kind::NPC), ("items", Kind::ITEM)] {
             let subjects = session.entries.iter().filter_map(|entry| entry.subject);

@@ -1,7 +1,7 @@
 //! A prompt gets only the part of a reference that its chunk needs.
 
 use crate::session::{Session, citing, document, listed, names, with};
-use crate::typed::{Items, Npcs};
+use crate::typed::{Items, Npcs, TypedLane};
 use notarius_stages::{
     chunk::{Chunk, Excerpt, Span},
     dnd::{
@@ -54,7 +54,7 @@ fn a_registry_slice_has_the_sorted_names_mentioned_or_yielded_with_the_spellings
     };
     let session = Session::default();
     let found = session.run(&Npcs, &[vec![npc("Hesper Quill", &["the Heron", "Hes"], 1), npc("Aldous", &[], 10)]]);
-    let registry = Npcs::registry(&found.records);
+    let registry = Npcs.registry(&found.records);
     for (shown, wanted) in [(0..3, "Hesper Quill"), (3..8, ""), (8..10, "Aldous; Hesper Quill = the Heron")] {
         assert_eq!(slice(&session, &registry, shown), wanted);
     }
@@ -66,7 +66,7 @@ fn the_five_coins_are_in_every_item_slice_once() {
     let found = session.run(&Items, &[vec![with(&json!({"name": "gold", "aliases": []}), &citing(&[(7, 7)]))]]);
     for (records, shown) in [(&[][..], 0..1), (&found.records, 0..10)] {
         let coins = "Copper Piece; Electrum Piece; Gold Piece; Platinum Piece; Silver Piece";
-        assert_eq!(slice(&session, &Items::registry(records), shown), coins);
+        assert_eq!(slice(&session, &Items.registry(records), shown), coins);
     }
 }
 

@@ -4,15 +4,24 @@ use notarius_stages::dnd::{
     self, declared,
     lane::{FieldType, JsonFields, Lane, LaneRecord, Record, Rejected},
     records::*,
+    reference::Registry,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::{fmt::Debug, sync::Arc};
 
 pub trait TypedLane {
     type Fields: Clone + Debug + PartialEq + Serialize + DeserializeOwned;
 
     fn lane(&self) -> Arc<Lane>;
+
+    fn untyped(&self, records: &[Record<Self::Fields>]) -> dnd::lane::Records {
+        dnd::lane::Records::read(&self.lane(), &json!({"records": records, "rejected": []}).to_string()).unwrap()
+    }
+
+    fn registry(&self, records: &[Record<Self::Fields>]) -> Registry {
+        self.lane().registry(&self.untyped(records).records)
+    }
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

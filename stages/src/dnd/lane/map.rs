@@ -41,8 +41,10 @@ pub fn respond<T: Serialize>(key: &str, items: &[T]) -> String {
 
 /// Reads the usual response, which lists the records under its one key.
 pub(super) fn listed(lane: &Lane, response: &str, chunk: &Chunk) -> serde_json::Result<Records> {
-    let lists: HashMap<&str, Vec<&RawValue>> = serde_json::from_str(response)?;
-    let records = lists.into_values().flatten().map(|claim| {
+    let mut lists: HashMap<&str, Vec<&RawValue>> = serde_json::from_str(response)?;
+    let claims = lists.remove(lane.response_key.as_str()).or_else(|| lists.remove(lane.name.as_str()));
+    let missing = || serde::de::Error::custom(format!("the response has no `{}`", lane.response_key));
+    let records = claims.ok_or_else(missing)?.into_iter().map(|claim| {
         let Evidence { source_refs } = serde_json::from_str(claim.get())?;
         let references = source_refs.iter().map(|lines| chunk.reference(lines.start_unit_id, lines.end_unit_id));
         Ok(Record::new(lane.read_fields(claim.get())?, references.collect()))

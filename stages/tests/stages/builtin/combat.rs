@@ -1,5 +1,6 @@
 use super::{FIGHT, check, check_both_ways, found, joined, session};
-use notarius_stages::dnd::combat_turns::{CombatTurn, CombatTurns};
+use crate::typed::CombatTurns;
+use notarius_stages::dnd::combat_turns::CombatTurn;
 
 fn turns(show: fn(CombatTurn) -> String) -> impl Fn(&str) -> String {
     move |script| joined(found(&CombatTurns, &session(script)), show)

@@ -1,10 +1,10 @@
 use super::{check, check_both_ways, found, joined, session};
-use notarius_stages::dnd::{item_occurrences::ItemOccurrences, items::Items};
+use crate::typed::{ItemOccurrences, Items, TypedLane};
 
 /// The occurrences, grounded by the items that the rules found first.
 fn history(script: &str) -> String {
     let mut session = session(script);
-    session.registry = Items::registry(&found(&Items, &session)).names();
+    session.registry = Items.registry(&found(&Items, &session)).names();
     joined(found(&ItemOccurrences, &session), |event| {
         let holders = [event.from, event.to].map(|holder| holder.unwrap_or_default().replace(" Fenwright", ""));
         let quantity = event.quantity.map(|quantity| format!("{quantity} ")).unwrap_or_default();

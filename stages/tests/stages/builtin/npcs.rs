@@ -1,6 +1,6 @@
 use super::{FIGHT, check, check_both_ways, found, joined, session};
 use crate::session::names;
-use notarius_stages::dnd::{npc_interactions::NpcInteractions, npcs::Npcs};
+use crate::typed::{NpcInteractions, Npcs};
 
 fn npcs(script: &str) -> String {
     joined(found(&Npcs, &session(script)), |npc| npc.name)

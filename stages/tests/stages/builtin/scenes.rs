@@ -1,10 +1,8 @@
 use super::{FIGHT, briefed, check, flattened, found, session};
+use crate::typed::Scenes;
 use notarius_stages::{
     chunk::{Chunk, Sizes},
-    dnd::{
-        scene_chunker,
-        scenes::{Scene, Scenes},
-    },
+    dnd::{scene_chunker, scenes::Scene},
 };
 
 const OPENING: &str = "\

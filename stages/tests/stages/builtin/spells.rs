@@ -1,6 +1,7 @@
 use super::{check, check_both_ways, found, joined, session};
 use crate::session::names;
-use notarius_stages::dnd::spells::{Catalog, Spells};
+use crate::typed::Spells;
+use notarius_stages::dnd::reference::Catalog;
 
 fn casts(script: &str) -> String {
     let mut session = session(script);

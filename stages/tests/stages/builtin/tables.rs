@@ -2,7 +2,7 @@
 
 use super::{FIGHT, briefed, found, joined, session};
 use crate::session::{Session, names};
-use crate::typed::{CombatTurns, ItemOccurrences, Items, NpcInteractions, Npcs, Scenes, Spells};
+use crate::typed::{CombatTurns, ItemOccurrences, Items, NpcInteractions, Npcs, Scenes, Spells, TypedLane};
 use notarius_stages::{
     chunk::Chunk,
     dnd::{reference::Table, scene_chunker},
@@ -48,7 +48,7 @@ proptest! {
         found(&CombatTurns, &session);
         found(&NpcInteractions, &session);
         prop_assert_eq!(found(&Scenes, &session).len(), 1);
-        session.registry = Items::registry(&found(&Items, &session)).names();
+        session.registry = Items.registry(&found(&Items, &session)).names();
         found(&ItemOccurrences, &session);
         let whole = Chunk::whole(session.document.clone());
         prop_assert!(scene_chunker::map(&briefed(&session, &whole, scene_chunker::builtin), &whole).is_ok());

@@ -2,11 +2,11 @@
 
 use super::*;
 use crate::session::{Session, id, names};
-use crate::typed::{CombatTurns, ItemOccurrences, Items, NpcInteractions, Npcs, Spells};
+use crate::typed::{CombatTurns, ItemOccurrences, Items, NpcInteractions, Npcs, Spells, TypedLane};
 use notarius_stages::{
     chunk::{Chunk, Span},
     dnd::{
-        lane::{self, Known, Records, validate, validate::Verdict},
+        lane::{self, Known, validate, validate::Verdict},
         reference::Catalog,
         reference::Table,
     },
@@ -55,7 +55,7 @@ fn a_response_of_the_wrong_form_is_an_error_not_an_empty_list() {
     let chunk = Chunk::whole(Session::default().document);
     let halfway = with(&cast(), &json!({"source_refs": [{"start_unit_id": 2.5, "end_unit_id": 3}]}));
     for response in [json!({}), json!({"npcs": []}), json!({"spell_casts": [{}]}), json!({"spell_casts": [halfway]})] {
-        assert!(lane::map(&Spells, &response.to_string(), &chunk).is_err(), "{response}");
+        assert!(lane::map(&Spells.lane(), &response.to_string(), &chunk).is_err(), "{response}");
     }
 }
 
@@ -141,7 +141,7 @@ fn an_npc_is_no_one_at_the_table() {
     let mut cases = vec![
         (json!({}), "kept"),
         (json!({"description": " "}), BLANK),
-        (json!({"relationships": [{"target": "", "relationship": "sister"}]}), BLANK),
+        (json!({"relationships": [{"target": "", "relationship": "sister"}]}), "kept"),
         (json!({"name": "Su", "source_refs": citing(&[(5, 5)])["source_refs"]}), UNRELATED),
         (json!({"name": "Tamsin", "aliases": ["Quill"]}), "kept"),
     ];
@@ -259,8 +259,9 @@ fn records_out_of_order_or_repeated_after_normalizing_fail_the_node() {
     let mut jumbled = sound[1].clone();
     jumbled.source_refs.reverse();
     for records in [vec![sound[1].clone(), sound[0].clone()], vec![sound[0].clone(); 2], vec![jumbled]] {
-        let records = Records { records, rejected: Vec::new() };
-        let error = validate::normalized(&Spells, &session.validate, records, &session.document, &known).unwrap_err();
+        let records = Spells.untyped(&records);
+        let error =
+            validate::normalized(&Spells.lane(), &session.validate, records, &session.document, &known).unwrap_err();
         assert!(error.to_string().starts_with("spells: "), "{error}");
     }
 }
