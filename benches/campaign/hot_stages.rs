@@ -61,14 +61,14 @@ fn time_lane(
     let checked = each(&format!("{name}: map, validate"), &responses, |(chunk, response)| {
         Ok((
             chunk.source_id(),
-            validate::mapped(lane, &Default::default(), lane::map(lane, response, chunk)?, chunk, known),
+            validate::mapped(lane, &Default::default(), lane::map(lane, response, chunk)?, chunk, known, true),
         ))
     })?;
     let sessions: Vec<_> = checked.chunk_by(|a, b| a.0 == b.0).zip(cuts).collect();
     let merged = each(&format!("{name}: normalize"), &sessions, |(chunks, (_, cuts))| {
         let records = chunks.iter().map(|(_, records)| records);
         let (settings, positions) = (&NormalizeSettings::default(), &cuts.positions());
-        Ok(lane::normalize(&Merging { lane, settings, positions, known }, records))
+        Ok(lane::normalize(&Merging { lane, settings, positions, known, same: &[] }, records))
     });
     merged.map(drop)
 }

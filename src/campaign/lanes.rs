@@ -19,7 +19,10 @@ impl Campaign {
         let mut lanes = dnd::lanes().to_vec();
         for (name, settings) in &self.settings.lanes {
             let error = |key: &str, message: String| self.settings_file.error_at(&["lanes", name, key], message);
-            let built_in = dnd::lanes().iter().find(|lane| lane.name == *name);
+            // One of the story's lanes gives way to a user's own of that name. Others need the first seven.
+            let gives_way = |lane: &Lane| lane.name == *name && lane.builtin.is_none() && settings.fields.is_some();
+            lanes.retain(|lane| !gives_way(lane));
+            let built_in = dnd::lanes().iter().find(|lane| lane.name == *name && !gives_way(lane));
             if built_in.is_some() || name == scene_chunker::NAME {
                 if let Some(key) = idle_setting(built_in.map(|lane| &**lane), settings) {
                     return Err(error(key, format!("`{key}` does not apply to `{name}`")).hinting("remove it"));
@@ -63,12 +66,18 @@ impl Campaign {
 /// A setting that would do nothing for this built-in lane, or with none for the scene chunker.
 fn idle_setting(lane: Option<&Lane>, settings: &LaneSettings) -> Option<&'static str> {
     let (is_chunker, is_scenes) = (lane.is_none(), lane.is_some_and(|lane| matches!(lane.role, Role::Scenes)));
+    let is_recap = lane.is_some_and(|lane| !lane.written_from().is_empty());
     let validate = &settings.validate;
     let idle = [
         ("fields", settings.fields.is_some()),
         ("task", settings.task.is_some()),
         ("identity", settings.identity.is_some()),
-        ("chunker", settings.chunker.is_some_and(|chunker| is_chunker || (is_scenes && chunker == Chunker::Content))),
+        (
+            "chunker",
+            settings
+                .chunker
+                .is_some_and(|chunker| is_chunker || is_recap || (is_scenes && chunker == Chunker::Content)),
+        ),
         ("enabled", is_chunker && settings.enabled.is_some()),
         ("validate", is_chunker && validate.unknown_names.or(validate.unrelated_evidence).is_some()),
     ];

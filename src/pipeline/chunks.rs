@@ -5,7 +5,8 @@ use super::{
     extractor::Extractor,
     fingerprints::Versioned,
     material::Material,
-    references::{References, names_in, or_no_names},
+    references::{References, names_in},
+    roots::LaneGroup,
     setup::{LaneChecks, LaneSetup, SceneChunkerSetup},
     steps::LaneSteps,
 };
@@ -48,7 +49,8 @@ pub async fn report(
     registry: Option<&Input<Registry>>,
 ) -> Result<Reports, Blocked> {
     let inputs = LaneOnChunks { checks, chunker, extractor, mapping, material, registry, steps: *steps };
-    scope.group(&checks.lane.given().name, inputs, |scope, inputs| each_chunk(scope, inputs).boxed()).boxed().await
+    let name = LaneGroup::Reports.name(&checks.lane.given().name);
+    scope.group(&name, inputs, |scope, inputs| each_chunk(scope, inputs).boxed()).boxed().await
 }
 
 /// The cuts between a session's scenes, and the chunks about which the replies were of no use.
@@ -67,7 +69,8 @@ async fn each_chunk(scope: Scope, inputs: LaneOnChunks<'_>) -> anyhow::Result<Re
     let (scope, lane, registry, mut chunks) = (&scope, &checks.lane, &names_in(registry)?, Vec::new());
     for (piece, material) in material.by_chunk(extractor)? {
         // Where none of the names that its records are about comes up, a chunk can hold none.
-        if lane.get()?.is_about().is_some() && or_no_names(material.registry.as_ref())?.is_empty() {
+        if lane.get()?.is_about().is_some() && material.registry.as_ref().is_some_and(|names| names.given().is_empty())
+        {
             continue;
         }
         chunks.push(async move {
@@ -82,11 +85,17 @@ async fn each_chunk(scope: Scope, inputs: LaneOnChunks<'_>) -> anyhow::Result<Re
             let references =
                 References { table: material.table, glossary: material.glossary, registry: registry.clone() };
             let inputs = (checks, &mapped, &piece.chunk, &references);
-            Ok(scope.node(steps.validate, &piece.label, inputs, |(checks, mapped, chunk, references)| {
-                let (lane, settings) = (checks.lane.get()?, &checks.validate.get()?.settings);
-                let (mapped, known) = (mapped.get()?.records(lane)?.clone(), references.known(checks)?);
-                Ok(validate::mapped(lane, settings, mapped, chunk.get()?, &known).into())
-            })?)
+            Ok(scope.node(
+                steps.validate.ok_or(Blocked)?,
+                &piece.label,
+                inputs,
+                |(checks, mapped, chunk, references)| {
+                    let (lane, settings) = (checks.lane.get()?, &checks.validate.get()?.settings);
+                    let (mapped, known) = (mapped.get()?.records(lane)?.clone(), references.known(checks)?);
+                    Ok(validate::mapped(lane, settings, mapped, chunk.get()?, &known, references.registry.is_some())
+                        .into())
+                },
+            )?)
         });
     }
     // Every chunk is tried, so that one failure does not leave paid work undone.
@@ -122,6 +131,7 @@ async fn find_scenes(
 
 /// Stands in for the records of a chunk about which the replies were of no use.
 fn gap(scope: &Scope, chunk: &Input<Chunk>, message: String) -> anyhow::Result<Input<Findings>> {
-    let gaps = Vec::from_iter(Gap::over(chunk.get()?.core(), message));
+    let core = chunk.get()?.core();
+    let gaps = Vec::from_iter(Gap::between(core.first().zip(core.last()).map(|(a, b)| (a.id, b.id)), message));
     scope.keep(Records { gaps, ..Records::default() }.into(), chunk)
 }

@@ -4,7 +4,7 @@ use super::{
     Findings, Root, Transcript, extractor::Model, references::References, setup::LaneChecks, steps::SessionSteps,
 };
 use crate::{
-    engine::{Blocked, Bytes, Input, Scope},
+    engine::{Blocked, Bytes, Input, Scope, Step},
     inputs,
     publish::{FileSummary, SessionFile},
 };
@@ -15,6 +15,7 @@ use stages::{
         corrections::{self, Correction, Effects, Outcome},
         lane::{Lane, Records, validate::Chain},
         link::Mention,
+        recap,
         reference::Table,
     },
     names::{Entry, Names},
@@ -110,13 +111,20 @@ fn correct(
 ) -> anyhow::Result<Option<Input<Corrected>>> {
     let Some(correcting) = &given.correcting else { return Ok(None) };
     let lane = checks.lane.get()?;
+    let followed = follow_notes(scope, given.steps.correct, checks, records, done)?;
+    let own = followed.as_ref().map(|node| {
+        let records = node.get()?.records.records(lane)?.clone();
+        scope.keep(Findings::from(records), node)
+    });
+    let own = own.transpose()?;
+    let records = own.as_ref().unwrap_or(records);
     let source = lane.grounded_by().map(|name| done.iter().find(|other| other.lane().name == name).ok_or(Blocked));
     let source = source.transpose()?;
     let node = source.and_then(|source| source.corrected.as_ref());
     let effects = node.map(Input::get).transpose()?.map(|node| node.effects.clone()).unwrap_or_default();
     let all = correcting.corrections.get()?.iter();
     let Some(chosen) = corrections::concerning(lane, records.get()?.records(lane)?, all, &effects) else {
-        return Ok(None);
+        return Ok(followed);
     };
     let registry = source.map(|source| anyhow::Ok(Input::part("registry", source.names()?, &source.inputs())));
     let (table, glossary) = (correcting.table.clone(), correcting.glossary.clone());
@@ -134,6 +142,34 @@ fn correct(
             Ok(Corrected { records: records.into(), outcomes, effects })
         });
     Ok(Some(corrected?))
+}
+
+/// A recap's sentences fall, and hide, with the notes that they rest on. `None` if no such note is rejected or hidden.
+fn follow_notes(
+    scope: &Scope,
+    step: Step,
+    checks: &LaneChecks,
+    records: &Input<Findings>,
+    done: &[Final],
+) -> anyhow::Result<Option<Input<Corrected>>> {
+    let (lane, mut rejected, mut hidden, mut nodes) = (checks.lane.get()?, Vec::new(), Vec::new(), Vec::new());
+    for source in done.iter().filter(|other| lane.is_written_from(other.lane()) && other.corrected.is_some()) {
+        let (was, now) = (source.given.records.get()?.records(source.lane())?, source.records()?);
+        let is_gone = |id: &&String| now.records.iter().all(|record| record.id != **id);
+        rejected.extend(was.records.iter().map(|record| &record.id).filter(is_gone).cloned());
+        hidden.extend(now.records.iter().filter(|record| record.hidden).map(|record| record.id.clone()));
+        nodes.push(source.corrected.as_ref());
+    }
+    if rejected.is_empty() && hidden.is_empty() {
+        return Ok(None);
+    }
+    let inputs = (&checks.lane, records, Input::part("notes", (rejected, hidden), &nodes));
+    let followed = scope.node(step, &format!("{} notes", lane.name), inputs, |(lane, records, notes)| {
+        let (rejected, hidden) = notes.get()?;
+        let records = recap::follow_notes(records.get()?.records(lane.get()?)?.clone(), rejected, hidden);
+        Ok(Corrected { records: records.into(), outcomes: BTreeMap::new(), effects: Effects::default() })
+    });
+    Ok(Some(followed?))
 }
 
 fn publish(scope: &Scope, given: &ToPublish, done: &Final) -> anyhow::Result<LaneFile> {

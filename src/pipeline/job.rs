@@ -3,11 +3,11 @@
 use super::{
     LanePart, Root,
     setup::{SessionSetup, SetupBuilder},
-    steps::Steps,
+    steps::{Steps, Wiring},
 };
 use crate::{
     Error, Result,
-    campaign::{Campaign, Chunker, Corrections, Found, Session, natural_key, passed_over},
+    campaign::{Campaign, Corrections, Found, Session, natural_key, passed_over},
     engine,
     model::{Address, Profile},
     publish::Policy,
@@ -51,6 +51,8 @@ pub struct Job {
     pub remote: Option<Address>,
     /// Some lanes or sessions are left out.
     pub is_partial: bool,
+    /// The built-in lanes that need a model, and that some session has none for.
+    pub left_out: BTreeSet<String>,
     pub notices: Vec<String>,
 }
 
@@ -132,25 +134,28 @@ impl Job {
         // One graph serves all sessions, though some have a model of their own.
         let own_models = settings.sessions.values().filter_map(|session| session.model.as_deref());
         let models: Vec<_> = [None].into_iter().chain(own_models.map(Some)).collect();
-        let chunkers = lanes.iter().map(|lane| {
-            let mut chunkers = models.iter().map(|&model| builder(selection.model.as_deref().or(model)).chunker(lane));
-            (&**lane, chunkers.find(|&chunker| chunker == Chunker::Scenes).unwrap_or_default())
+        let builders: Vec<_> = models.iter().map(|&model| builder(selection.model.as_deref().or(model))).collect();
+        let wired = lanes.iter().filter(|lane| builders.iter().any(|builder| builder.can_run(lane))).map(|lane| {
+            (&**lane, builders.iter().map(|builder| builder.wiring(lane)).fold(Wiring::default(), Wiring::or))
         });
-        let steps = Steps::new(&chunkers.collect::<Vec<_>>());
+        let steps = Steps::new(&wired.collect::<Vec<_>>());
         let mut wanted = BTreeSet::new();
         for lane in &selection.lanes {
             let unknown = || Error::unknown("lane", lane, lanes.iter().map(|lane| lane.name.as_str()));
-            let end = steps.lanes.get(lane).ok_or_else(unknown)?.validate_merged;
-            wanted.extend(steps.graph.upstream(end).filter_map(|step| steps.graph.info(step).lane.clone()));
+            wanted.insert(lanes.iter().find(|known| known.name == *lane).ok_or_else(unknown)?.name.clone());
+            let upstream = steps.lanes.get(lane).into_iter().flat_map(|own| steps.graph.upstream(own.validate_merged));
+            wanted.extend(upstream.filter_map(|step| steps.graph.info(step).lane.clone()));
         }
 
+        let mut left_out = BTreeSet::new();
         let mut work_of = |model| {
             let mut whole = builder(model);
-            let (mut possible, skipped): (Vec<_>, Vec<_>) =
-                lanes.iter().cloned().partition(|lane| lane.builtin.is_some() || whole.profile(&lane.name).is_some());
-            let skipped = skipped.iter();
-            notices
-                .extend(skipped.map(|lane| format!("the lane `{}` needs a model, so `builtin` skips it", lane.name)));
+            let (mut possible, skipped): (Vec<_>, Vec<_>) = lanes.iter().cloned().partition(|lane| whole.can_run(lane));
+            let (skipped, story): (Vec<_>, Vec<_>) = skipped.iter().partition(|lane| lane.is_declared);
+            left_out.extend(story.iter().map(|lane| lane.name.clone()));
+            notices.extend(
+                skipped.iter().map(|lane| format!("the lane `{}` needs a model, so `builtin` skips it", lane.name)),
+            );
             let (mut setup, all) = (whole.session(&possible, &steps)?, possible.as_slice().into());
             if !wanted.is_empty() {
                 possible.retain(|lane| wanted.contains(&lane.name));
@@ -184,6 +189,7 @@ impl Job {
             profiles,
             is_partial: !wanted.is_empty() || sessions.iter().any(|session| !session.is_selected),
             sessions,
+            left_out,
             notices: passed_over(&found.passed_over).into_iter().chain(notices).collect(),
         })
     }

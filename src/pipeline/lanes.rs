@@ -5,6 +5,7 @@ use super::{
     chunks::{self, Reports},
     material::Material,
     merge::{self, Merged, ToMerge},
+    notes,
     pieces::Pieces,
     setup::SessionSetup,
     slices::{self, Slices},
@@ -14,8 +15,11 @@ use crate::{
     engine::{Blocked, Input, Scope, Step},
     sync::lock,
 };
-use futures::future::{OptionFuture, join, join_all};
-use stages::dnd::reference::{Registry, Table};
+use futures::future::{OptionFuture, join_all, join3};
+use stages::dnd::{
+    lane::reconcile::SameNames,
+    reference::{Registry, Table},
+};
 use std::{collections::HashMap, sync::Mutex};
 
 /// `None` until the work has been tried.
@@ -37,8 +41,9 @@ struct Progress<'a> {
     table: &'a Input<Table>,
     by_content: Cut,
     by_scenes: Tried<Cut>,
-    /// These two go with the setup's lanes.
+    /// These three go with the setup's lanes.
     reports: Vec<Tried<Reports>>,
+    same: Vec<Tried<Option<Input<Vec<SameNames>>>>>,
     merged: Vec<Tried<Merged>>,
 }
 
@@ -52,8 +57,8 @@ pub async fn run(
     let glossary = slices::of_glossary(scope, setup.steps.glossary, &pieces, &setup.glossary)?;
     let (by_content, lanes) =
         (Cut { pieces, glossary, gaps: Vec::new(), registries: Mutex::default() }, setup.lanes.len());
-    let (reports, merged) = (vec![None; lanes], vec![None; lanes]);
-    let mut progress = Progress { scope, setup, table, by_content, by_scenes: None, reports, merged };
+    let (reports, same, merged) = (vec![None; lanes], vec![None; lanes], vec![None; lanes]);
+    let mut progress = Progress { scope, setup, table, by_content, by_scenes: None, reports, same, merged };
     while progress.ask_a_wave().await {
         for at in 0..lanes {
             if progress.merged[at].is_none() {
@@ -68,11 +73,13 @@ impl Progress<'_> {
     /// False if there was nothing left to ask.
     async fn ask_a_wave(&mut self) -> bool {
         let scenes = OptionFuture::from(self.by_scenes.is_none().then(|| self.cut_scenes()));
-        let open: Vec<_> = (0..self.reports.len()).filter(|&at| self.reports[at].is_none()).collect();
-        let (scenes, reports) = join(scenes, join_all(open.iter().map(|&at| self.report(at)))).await;
-        let any = scenes.is_some() || reports.iter().any(Option::is_some);
+        let lanes = || 0..self.reports.len();
+        let reports = lanes().map(|at| OptionFuture::from(self.reports[at].is_none().then(|| self.report(at))));
+        let same = lanes().map(|at| OptionFuture::from(self.same[at].is_none().then(|| self.reconcile(at))));
+        // The names come first, so that in a request which has both, the recap can follow their spellings.
+        let (scenes, same, reports) = join3(scenes, join_all(same), join_all(reports)).await;
+        let any = scenes.is_some() | fill(&mut self.same, same) | fill(&mut self.reports, reports);
         self.by_scenes = self.by_scenes.take().or(scenes);
-        open.into_iter().zip(reports).for_each(|(at, reports)| self.reports[at] = reports);
         any
     }
 
@@ -86,7 +93,11 @@ impl Progress<'_> {
 
     /// `None` if the lane at `at` has to wait for another wave.
     async fn report(&self, at: usize) -> Tried<Reports> {
-        let (setup, cut, registry) = (&self.setup.lanes[at], self.cut(at)?, self.registry(at)?);
+        let setup = &self.setup.lanes[at];
+        if !setup.lane().written_from().is_empty() {
+            return self.recap(at).await;
+        }
+        let (cut, registry) = (self.cut(at)?, if setup.is_one_pass() { Ok(None) } else { self.registry(at)? });
         let reports = async {
             let (cut, registry) = (cut?, registry?);
             let (scope, pieces, mut material) = (self.scope, &cut.pieces, self.material(cut));
@@ -94,7 +105,7 @@ impl Progress<'_> {
                 material.catalog = Some(slices::of_catalog(scope, step, pieces, catalog)?);
             }
             if let Some((source, registry)) = self.source(at).zip(registry) {
-                let (_, step) = self.setup.lanes[source].steps.registry.ok_or(Blocked)?;
+                let step = self.setup.lanes[source].steps.registry_slice.ok_or(Blocked)?;
                 let label = if *setup.chunker.given() == Chunker::Scenes { "scenes" } else { "content" };
                 let slice = || slices::of_registry(scope, step, label, pieces, registry);
                 material.registry = Some(lock(&cut.registries).entry(step).or_insert_with(slice).clone()?);
@@ -106,13 +117,35 @@ impl Progress<'_> {
         Some(reports.await)
     }
 
+    async fn recap(&self, at: usize) -> Tried<Reports> {
+        let (setup, mut sources) = (&self.setup.lanes[at], Vec::new());
+        for (other, merged) in self.setup.lanes.iter().zip(&self.merged) {
+            if setup.lane().is_written_from(other.lane()) {
+                let Ok((records, _)) = merged.as_ref()? else { return Some(Err(Blocked)) };
+                sources.push((&other.checks.lane, records));
+            }
+        }
+        Some(notes::recap(self.scope, setup, sources, &self.by_content.pieces.cuts).await)
+    }
+
+    async fn reconcile(&self, at: usize) -> Tried<Option<Input<Vec<SameNames>>>> {
+        let setup = &self.setup.lanes[at];
+        let Some(reconciler) = setup.reconciler.as_ref().zip(setup.steps.reconcile) else { return Some(Ok(None)) };
+        Some(match self.reports[at].as_ref()? {
+            Ok(reports) => notes::reconcile(self.scope, setup, reconciler, reports).await,
+            Err(Blocked) => Err(Blocked),
+        })
+    }
+
     /// `None` if the lane at `at` has to wait for another wave.
     async fn merge(&self, at: usize) -> Tried<Merged> {
         let (reports, cut, registry) = (self.reports[at].as_ref()?, self.cut(at)?, self.registry(at)?);
+        let same = self.same[at].as_ref()?;
         let merged = async {
+            let same = same.as_ref().map_err(|_| Blocked)?.as_ref();
             let Cut { pieces: Pieces { transcript, cuts, .. }, glossary, .. } = cut?;
             let (reports, registry) = (reports.as_ref().map_err(|_| Blocked)?, registry?);
-            let given = ToMerge { reports, transcript, cuts, table: self.table, glossary, registry };
+            let given = ToMerge { reports, transcript, cuts, table: self.table, glossary, registry, same };
             merge::run(self.scope, &self.setup.lanes[at], given).await
         };
         Some(merged.await)
@@ -140,4 +173,10 @@ impl Progress<'_> {
         let (pieces, table, glossary) = (pieces.clone(), self.table.clone(), glossary.clone());
         Material { pieces, table, glossary, registry: None, catalog: None }
     }
+}
+
+/// Takes in what a wave has done, and tells whether that is anything.
+fn fill<T>(all: &mut [Tried<T>], done: Vec<Option<Tried<T>>>) -> bool {
+    let done = all.iter_mut().zip(done).filter_map(|(place, done)| Some(place.insert(done??)));
+    done.count() > 0
 }

@@ -10,15 +10,16 @@ use crate::{
     engine::{Blocked, Bytes, Input, Scope, Step},
     inputs,
 };
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use stages::{
     chunk::Excerpt,
     dnd::{
         lane::{Lane, respond},
-        reference::{Briefing, Table},
+        reference::{Briefing, People, Table},
         scene_chunker,
     },
     names::Names,
+    prompt::Layout,
 };
 use std::sync::Arc;
 
@@ -40,6 +41,8 @@ inputs! {
         pub glossary: Input<Names>,
         pub registry: Option<Input<Names>>,
         catalog: Option<Input<Names>>,
+        /// Those of the whole session, where the layout shares them between its chunks.
+        people: Option<Input<People>>,
     }
 }
 
@@ -52,10 +55,26 @@ impl Material {
         let glossary = Slices::for_prompts(&self.glossary, "glossary slice", layout)?;
         let (registry, catalog) =
             (sliced(self.registry.as_ref(), "registry slice")?, sliced(self.catalog.as_ref(), "catalog slice")?);
+        let people = (layout == Some(Layout::LaneFirst)).then(|| {
+            let (table, mut people) = (self.table.get()?, People::default());
+            self.pieces.get()?.iter().for_each(|piece| people.add(&piece.script(table).people));
+            anyhow::Ok(Input::part("people", people, &(&self.pieces, &self.table)))
+        });
+        let people = people.transpose()?;
         let chunks = self.pieces.get()?.iter().zip(glossary).map(|(piece, glossary)| {
             let own = |slices: &Option<Vec<Input<Names>>>| slices.as_ref().map(|slices| slices[piece.place].clone());
             let (excerpt, table) = (piece.excerpt.clone(), self.table.clone());
-            (piece, ChunkMaterial { excerpt, table, glossary, registry: own(&registry), catalog: own(&catalog) })
+            (
+                piece,
+                ChunkMaterial {
+                    excerpt,
+                    table,
+                    glossary,
+                    registry: own(&registry),
+                    catalog: own(&catalog),
+                    people: people.clone(),
+                },
+            )
         });
         Ok(chunks.collect())
     }
@@ -81,7 +100,11 @@ impl ChunkMaterial {
             step,
             label: &piece.label,
             place: piece.place,
-            render: &|prompt, schema| self.briefing()?.request(prompt, schema).map_err(|fault| anyhow!(fault)),
+            render: &|prompt, schema| {
+                let script = piece.script(self.table.get()?);
+                let people = self.people.as_ref().map_or(&script.people, Input::given);
+                Ok(self.briefing()?.request(script, people, prompt, schema))
+            },
             guess: &|| {
                 self.by_rules(lane)
                     .unwrap_or_else(|_| respond::<()>(lane.map_or("", |it| &it.given().response_key), &[]))

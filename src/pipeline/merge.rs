@@ -5,6 +5,7 @@ use super::{
     chunks::Reports,
     fingerprints::Versioned,
     references::{References, names_in},
+    roots::LaneGroup,
     setup::{LaneChecks, LaneSetup},
     slices::Slices,
     steps::LaneSteps,
@@ -17,7 +18,7 @@ use futures::FutureExt;
 use stages::{
     chunk::Cuts,
     dnd::{
-        lane::{self, Merging, NormalizeSettings, validate},
+        lane::{self, Merging, NormalizeSettings, reconcile::SameNames, validate},
         reference::{Registry, Table},
     },
 };
@@ -35,17 +36,14 @@ inputs! {
         pub glossary: &'a Input<Slices>,
         /// That of the lane which grounds this one.
         pub registry: Option<&'a Input<Registry>>,
+        /// Which of its names a model takes for one.
+        pub same: Option<&'a Input<Vec<SameNames>>>,
     }
-}
-
-/// The name of the group in which `lane` is merged.
-pub fn group_name(lane: &str) -> String {
-    format!("{lane}/merged")
 }
 
 pub async fn run(scope: &Scope, setup: &LaneSetup, given: ToMerge<'_>) -> Result<Merged, Blocked> {
     let inputs = (&setup.checks, &setup.normalize, setup.steps, given);
-    let name = group_name(&setup.lane().name);
+    let name = LaneGroup::Merged.name(&setup.lane().name);
     scope.group(&name, inputs, |scope, inputs| std::future::ready(merge(&scope, inputs))).boxed().await
 }
 
@@ -56,20 +54,23 @@ fn merge(
     let glossary = Input::part("glossary slice", given.glossary.get()?.union(), given.glossary);
     let references = &References { table: given.table.clone(), glossary, registry: names_in(given.registry)? };
 
-    let inputs = (&checks.lane, &checks.catalog, policy, given.reports, given.cuts, references);
-    let merged = scope.node(steps.normalize, "", inputs, |(lane, catalog, policy, reports, cuts, references)| {
-        let (lane, settings, positions) = (lane.get()?, &policy.get()?.settings, &cuts.get()?.positions());
-        let reports = reports.iter().map(|report| report.get()?.records(lane)).collect::<anyhow::Result<Vec<_>>>()?;
-        let known = &references.known_with(catalog.as_ref())?;
-        Ok(Findings::from(lane::normalize(&Merging { lane, settings, positions, known }, reports)))
-    })?;
+    let inputs = (&checks.lane, &checks.catalog, policy, given.reports, given.cuts, references, given.same);
+    let merged =
+        scope.node(steps.normalize, "", inputs, |(lane, catalog, policy, reports, cuts, references, same)| {
+            let (lane, settings, positions) = (lane.get()?, &policy.get()?.settings, &cuts.get()?.positions());
+            let reports =
+                reports.iter().map(|report| report.get()?.records(lane)).collect::<anyhow::Result<Vec<_>>>()?;
+            let known = &references.known_with(catalog.as_ref())?;
+            let same = same.map(Input::get).transpose()?.map(Vec::as_slice);
+            Ok(Findings::from(lane::normalize(&Merging { lane, settings, positions, known, same }, reports)))
+        })?;
     let inputs = (checks, &merged, given.transcript, references);
     let records = scope.node(steps.validate_merged, "", inputs, |(checks, merged, transcript, references)| {
         let (lane, settings) = (checks.lane.get()?, &checks.validate.get()?.settings);
         let (merged, document) = (merged.get()?.records(lane)?.clone(), &transcript.get()?.document);
         Ok(Findings::from(validate::normalized(lane, settings, merged, document, &references.known(checks)?)?))
     })?;
-    let registry = steps.registry.map(|(step, _)| {
+    let registry = steps.registry.map(|step| {
         scope.node(step, "", (&checks.lane, &records), |(lane, records)| {
             Ok(lane.get()?.registry(&records.get()?.records(lane.get()?)?.records))
         })

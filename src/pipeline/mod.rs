@@ -17,6 +17,7 @@ mod lanes;
 mod link;
 mod material;
 mod merge;
+mod notes;
 mod pieces;
 mod references;
 mod roots;
@@ -24,6 +25,7 @@ mod session;
 mod setup;
 mod slices;
 mod steps;
+mod threads;
 mod transcript;
 
 pub use asker::{Ask, Asker, Live, bill, fetched};
@@ -80,7 +82,10 @@ pub async fn walk(scope: Scope, job: Arc<Job>, services: Arc<Services>) -> Manif
     sessions.sort_by_key(|(at, _)| *at);
     let mut sessions: Vec<_> = sessions.into_iter().map(|(_, session)| session).collect();
     let campaign = engine::spawn(async move {
-        let campaign = link::run(&scope, &job, &mut sessions, &services.publisher);
+        let mut campaign = link::run(&scope, &job, &mut sessions, &services.publisher);
+        let of_sessions: Vec<_> = sessions.iter().map(|session| (&session.entry, session.threads.clone())).collect();
+        let threads = threads::run(&scope, &job, &of_sessions, &services.publisher);
+        campaign.extend(releasing(&services, Some(threads::GROUP), threads).await);
         let sessions = sessions.into_iter().map(|session| session.entry).collect();
         Manifest::new(job.name.as_deref(), &job.policies, sessions, campaign)
     });

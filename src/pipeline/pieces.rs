@@ -2,7 +2,10 @@
 
 use super::Transcript;
 use crate::engine::{Input, InputList, Inputs};
-use stages::chunk::{Chunk, Cuts, Excerpt};
+use stages::{
+    chunk::{Chunk, Cuts, Excerpt},
+    dnd::reference::{Script, Table},
+};
 use std::{
     collections::HashMap,
     sync::{Arc, OnceLock},
@@ -25,6 +28,14 @@ pub struct Piece {
     pub label: String,
     pub excerpt: Input<Excerpt>,
     pub chunk: Input<Chunk>,
+    script: OnceLock<Script>,
+}
+
+impl Piece {
+    /// It is made once for all lanes. Pieces belong to one session, so `table` is always the same.
+    pub fn script(&self, table: &Table) -> &Script {
+        self.script.get_or_init(|| Script::new(self.excerpt.given(), table))
+    }
 }
 
 impl Pieces {
@@ -50,6 +61,7 @@ impl Pieces {
             let (excerpt, digest) = (chunk.excerpt(), Digest::of(&postcard::to_stdvec(&chunk)?));
             Ok(Piece {
                 place,
+                script: OnceLock::new(),
                 label: format!("{opening:.8}-{ordinal}"),
                 excerpt: Input::part_with_digest("excerpt", Digest(excerpt.digest()), excerpt, self),
                 chunk: Input::part_with_digest("chunk", digest, chunk, self),

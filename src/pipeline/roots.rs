@@ -1,6 +1,5 @@
 //! What the engine's causes can name: the inputs that come from outside the pipeline, and its groups.
 
-use super::merge;
 use crate::engine::Input;
 use serde::Serialize;
 use std::collections::HashMap;
@@ -30,11 +29,29 @@ pub enum LanePart {
     Chunker,
     Catalog,
     Prompt,
+    /// The prompt that asks which of its names or threads are one.
+    ReconcilePrompt,
     ResponseSchema,
     Extract,
     Mapping,
     Normalize,
     Validate,
+}
+
+/// The groups that a lane has within a session.
+#[derive(Clone, Copy)]
+pub enum LaneGroup {
+    Reports,
+    Names,
+    Merged,
+}
+
+impl LaneGroup {
+    const ALL: [Self; 3] = [Self::Reports, Self::Names, Self::Merged];
+
+    pub fn name(self, lane: &str) -> String {
+        format!("{lane}{}", ["", "/names", "/merged"][self as usize])
+    }
 }
 
 /// Gives back the [`Root`] behind a name in a cause.
@@ -69,14 +86,24 @@ impl Root {
 }
 
 impl LanePart {
-    const ALL: [Self; 9] = {
+    const ALL: [Self; 10] = {
         use LanePart::*;
-        [Fields, Chunker, Catalog, Prompt, ResponseSchema, Extract, Mapping, Normalize, Validate]
+        [Fields, Chunker, Catalog, Prompt, ReconcilePrompt, ResponseSchema, Extract, Mapping, Normalize, Validate]
     };
 
     pub fn word(self) -> &'static str {
-        ["fields", "chunker", "catalog", "prompt", "response_schema", "extract", "mapping", "normalize", "validate"]
-            [self as usize]
+        match self {
+            Self::Fields => "fields",
+            Self::Chunker => "chunker",
+            Self::Catalog => "catalog",
+            Self::Prompt => "prompt",
+            Self::ReconcilePrompt => "reconcile_prompt",
+            Self::ResponseSchema => "response_schema",
+            Self::Extract => "extract",
+            Self::Mapping => "mapping",
+            Self::Normalize => "normalize",
+            Self::Validate => "validate",
+        }
     }
 }
 
@@ -87,8 +114,7 @@ impl Roots {
         let of_sessions = sessions.flat_map(|id| {
             [Session, Transcript, Speakers, Party, |id| Corrections(Some(id))].map(|root| root(id.to_owned()))
         });
-        let groups =
-            lanes.clone().flat_map(|lane| [lane.into(), merge::group_name(lane)].map(|name| (name, lane.into())));
+        let groups = lanes.clone().flat_map(|lane| LaneGroup::ALL.map(|group| (group.name(lane), lane.into())));
         let groups = groups.collect();
         let of_lanes = lanes.flat_map(|lane| LanePart::ALL.map(|part| Lane(lane.to_owned(), part)));
         let all = of_sessions.chain(of_lanes).chain([Corrections(None), Chunks, Glossary, Model, Code, Replies]);

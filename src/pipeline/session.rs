@@ -7,6 +7,7 @@ use super::{
     lanes,
     pieces::Pieces,
     setup::SessionSetup,
+    threads,
 };
 use crate::{
     Error,
@@ -23,6 +24,7 @@ use stages::{
         corrections::Correction,
         lane::Records,
         reference::{Speakers, Table},
+        threads::link::SessionThreads,
     },
     document::Document,
     names::one_line,
@@ -38,6 +40,8 @@ pub struct Published {
     pub entry: SessionEntry,
     /// By lane.
     pub mentions: BTreeMap<String, Input<Mentions>>,
+    /// `None` unless this run made them.
+    pub threads: Option<Input<SessionThreads>>,
 }
 
 inputs! {
@@ -52,15 +56,15 @@ inputs! {
     }
 }
 
-/// The transcript, and for each lane of the setup its file, unless the lane failed.
-type SessionOutputs = (Input<Transcript>, Vec<Option<LaneFile>>);
+/// The transcript; for each lane of the setup its file, unless the lane failed; and the threads.
+type SessionOutputs = (Input<Transcript>, Vec<Option<LaneFile>>, Option<Input<SessionThreads>>);
 
 pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Services) -> Published {
     let SessionJob { session, is_selected, speakers, table, work } = &job.sessions[at];
     let (id, setup) = (&session.id, &work.setup);
     let corrections = Some(job.corrections.of_session(id)).filter(|corrections| !corrections.is_empty());
     let corrections = corrections.map(|corrections| Root::Corrections(Some(id.clone())).input(corrections));
-    let (mut sources, mut made) = (None, Vec::new());
+    let (mut sources, mut made, mut threads) = (None, Vec::new(), None);
     if *is_selected && let Ok(files) = session.load().map_err(|error| scope.fail(id, Refusal::from(error).into())) {
         let inputs = SessionInputs {
             files: digested(files, sources.insert(BTreeMap::new())),
@@ -71,10 +75,10 @@ pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Services) -> Pu
             is_partial: setup.lanes.len() < work.lanes.len(),
         };
         let outputs = scope.group(id, &inputs, |scope, inputs| whole_session(scope, inputs).boxed()).boxed().await;
-        if let Ok((transcript, files)) = outputs {
+        if let Ok((transcript, files, of_session)) = outputs {
             // Once is enough, so only a transcript that was just read is remarked on.
             transcript.loaded().inspect(|transcript| remark_on(transcript, table, services));
-            made = files;
+            (made, threads) = (files, of_session);
         }
         services.lanes_done.fetch_add(setup.lanes.len(), Ordering::Relaxed);
     }
@@ -101,7 +105,7 @@ pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Services) -> Pu
             mentions.insert(lane.name.clone(), mentioned);
         }
     }
-    Published { entry, mentions }
+    Published { entry, mentions, threads }
 }
 
 /// `sources` gets the digest of each file.
@@ -133,7 +137,7 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
     })?;
 
     let merged = lanes::run(scope, setup, table, Pieces::new(transcript.clone(), cuts)).await?;
-    let lanes = setup.lanes.iter().zip(merged).map(|(lane, merged)| {
+    let lanes = setup.lanes.iter().zip(merged.clone()).map(|(lane, merged)| {
         merged.map(|(records, _)| LaneRecords { checks: &lane.checks, model: &lane.extractor.model, records })
     });
     let glossary = &setup.glossary;
@@ -142,14 +146,21 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
     let session = Input::part("session", inputs.files.get()?.id.clone(), &transcript);
     let files = files::run(
         scope,
-        ToPublish { session, lanes: lanes.collect(), correcting, steps, is_partial: inputs.is_partial },
+        ToPublish {
+            session: session.clone(),
+            lanes: lanes.collect(),
+            correcting,
+            steps,
+            is_partial: inputs.is_partial,
+        },
     )
     .await?;
+    let threads = threads::of_session(scope, setup, &session, &merged, &files)?;
     let mut transcript = transcript.clone();
     if !was_just_read {
         transcript.unload();
     }
-    Ok((transcript, files))
+    Ok((transcript, files, threads))
 }
 
 fn read((files, speakers): (&Input<SessionFiles>, &Input<Speakers>)) -> anyhow::Result<Transcript> {

@@ -3,7 +3,10 @@
 use super::{manifest::FORMAT, pretty};
 use crate::engine::Bytes;
 use serde::{Deserialize, Serialize};
-use stages::dnd::link::{LikelyDuplicate, Linked, Subject};
+use stages::dnd::{
+    link::{LikelyDuplicate, Linked, Subject},
+    threads::link::Thread,
+};
 
 /// One lane's subjects or spells, across all sessions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -23,5 +26,20 @@ impl LinkedFile {
 
     pub(crate) fn to_bytes(&self) -> anyhow::Result<Bytes> {
         pretty(self).map(Bytes)
+    }
+}
+
+/// The threads of all sessions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct ThreadsFile {
+    /// The version of this layout.
+    pub format: u32,
+    /// In the order in which they began.
+    pub records: Vec<Thread>,
+}
+
+impl ThreadsFile {
+    pub(crate) fn bytes(records: Vec<Thread>) -> anyhow::Result<Bytes> {
+        pretty(&Self { format: FORMAT, records }).map(Bytes)
     }
 }

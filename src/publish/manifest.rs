@@ -126,7 +126,7 @@ impl Manifest {
 impl FileSummary {
     pub fn new(
         extractor: &str,
-        Records { records, rejected, gaps }: &Records,
+        Records { records, rejected, gaps, .. }: &Records,
         corrections: BTreeMap<String, Outcome>,
     ) -> Self {
         Self {

@@ -9,7 +9,7 @@ mod policy;
 mod schemas;
 mod session_file;
 
-pub use linked_file::LinkedFile;
+pub use linked_file::{LinkedFile, ThreadsFile};
 pub use manifest::{FileSummary, LaneEntry, LinkedEntry, MANIFEST, Manifest, SessionEntry, linked_path, session_path};
 pub use owned_folder::{OwnedFolder, digest_of, folders_of, stays_inside};
 pub use policy::Policy;
@@ -107,6 +107,11 @@ impl Publisher {
             || !policies.iter().filter(|policy| policy.lane() == lane).all(is_as_before);
         let file = self.keep(&session_path(&now.id, lane), entry.digest)?;
         Some((LaneEntry { stale: entry.stale || failed || outdated, ..entry.clone() }, file))
+    }
+
+    /// The manifest of the last run that published.
+    pub fn last(&self) -> Option<&Manifest> {
+        self.ledger.last()
     }
 
     /// The last good linked file, which is stale.

@@ -1,6 +1,6 @@
 //! Keeps the files in `schemas/` equal to what the types give. With `NOTARIUS_WRITE_SCHEMAS=1`, it writes them.
 
-use super::{LinkedFile, Manifest, SessionFile, linked_path, pretty};
+use super::{LinkedFile, Manifest, SessionFile, ThreadsFile, linked_path, pretty};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Value, json};
 use stages::dnd::{
@@ -30,10 +30,14 @@ fn all() -> BTreeMap<String, Value> {
         ("durable/manifest.json".into(), of_type::<Manifest>("out/manifest.json")),
         ("durable/session.json".into(), of_type::<SessionFile<JsonFields>>("What the files of all lanes share")),
         ("durable/campaign/linked.json".into(), of_type::<LinkedFile>("What the linked files share")),
+        ("durable/campaign/threads.json".into(), of_type::<ThreadsFile>("out/campaign/threads.json")),
         (format!("private/{}.json", scene_chunker::NAME), scene_chunker::response_schema().value),
     ]);
     for lane in dnd::lanes() {
         all.insert(format!("private/{}.json", lane.name), schema::private(lane, Citing::Ranges).value);
+        if lane.written_from().is_empty() {
+            all.insert(format!("private/one-pass/{}.json", lane.name), schema::private(lane, Citing::Quotation).value);
+        }
         all.insert(format!("durable/{}.json", lane.name), schema::durable(lane));
         if link::is_linked(lane) {
             let events = dnd::lanes().iter().filter(|other| link::filed_under(other) == Some(&lane.name));

@@ -17,7 +17,10 @@ pub struct SessionFile<F> {
     pub lane: String,
     /// `builtin`, or the model's name.
     pub extractor: String,
-    /// In the order of their evidence.
+    /// The session's title. Only a recap has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// In the order of their evidence, or in a recap of their telling.
     pub records: Vec<Record<F>>,
     /// What was reported and not kept, each with its reason.
     pub rejected: Vec<Rejected<F>>,
@@ -29,7 +32,7 @@ pub struct SessionFile<F> {
 impl SessionFile<Fields> {
     pub(crate) fn bytes(session: &str, lane: &str, extractor: &str, records: &Records) -> anyhow::Result<Bytes> {
         let (session, lane, extractor) = (session.into(), lane.into(), extractor.into());
-        let Records { records, rejected, gaps } = records.clone();
-        pretty(&Self { format: FORMAT, session, lane, extractor, records, rejected, gaps }).map(Bytes)
+        let Records { title, records, rejected, gaps } = records.clone();
+        pretty(&Self { format: FORMAT, session, lane, extractor, title, records, rejected, gaps }).map(Bytes)
     }
 }

@@ -1,6 +1,9 @@
-//! The notice about speakers whom the settings do not know.
+//! The notices about speakers whom the settings do not know, and about lanes that need a model.
 
-use crate::campaign::{natural_key, quoted};
+use crate::{
+    campaign::{Campaign, natural_key, quoted},
+    pipeline::Job,
+};
 use stages::{names::key, read::is_anonymous};
 use std::{cmp::Reverse, collections::BTreeMap};
 
@@ -46,4 +49,11 @@ fn entry(label: &str, sessions: &[&str]) -> String {
     let others = if sessions.len() > 1 { format!(" and {} more", sessions.len() - 1) } else { String::new() };
     let bounds = if is_anonymous(label) { format!("\n  from = {first}\n  until = {first}") } else { String::new() };
     format!("\n  [[party]] # in {first}{others}\n  player = {name}\n  character = {name}{bounds}")
+}
+
+/// It is said once: in a campaign's first run, and in the first after a model was taken away.
+pub fn left_out(campaign: &Campaign, job: &Job, run: u64) -> Option<String> {
+    let lanes = Some(Vec::from_iter(job.left_out.iter().map(String::as_str))).filter(|lanes| !lanes.is_empty())?;
+    let is_news = campaign.reports_before(run).next().is_none_or(|last| last.policies.len() > job.policies.len());
+    is_news.then(|| format!("`builtin` leaves out the lanes that need a model: {}", lanes.join(", ")))
 }

@@ -90,7 +90,12 @@ impl<'a> Reasons<'a> {
         });
         let of_model = changed().filter(|cause| root(cause) == Some(&Root::Model)).collect();
         // A model has a prompt and the built-in rules have none.
-        let is_prompt = |cause| matches!(root(cause), Some(Root::Lane(_, LanePart::Prompt | LanePart::ResponseSchema)));
+        let is_prompt = |cause| {
+            matches!(
+                root(cause),
+                Some(Root::Lane(_, LanePart::Prompt | LanePart::ReconcilePrompt | LanePart::ResponseSchema))
+            )
+        };
         let with_model = all().filter(|cause| matches!(cause, Cause::Changed { was: None, .. }) && is_prompt(cause));
         let (parties, with_model) = (parties.collect(), with_model.collect());
 

@@ -90,6 +90,7 @@ impl Campaign {
         let mut report = recovering(&store, || run.attempt())??;
 
         report.notices = [job.notices.clone(), store.take_notices(), models.take_notices(), report.notices].concat();
+        report.notices.extend(notices::left_out(self, &job, number));
         run.record(&mut report)?;
         Arc::into_inner(store).map_or(Ok(()), Store::close)?;
         Ok(report)

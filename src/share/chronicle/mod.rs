@@ -128,10 +128,10 @@ impl Session {
         let mut chapters = Vec::<Chapter>::new();
         for (at, entry) in self.entries.iter().enumerate() {
             match (entry.lane.role, chapters.last_mut()) {
-                (Role::Subjects(_), _) => {}
+                (Role::Subjects(_) | Role::Recap(_), _) => {}
                 (Role::Scenes, _) => chapters.push(Chapter { scene: Some(at), events: Vec::new() }),
-                (Role::Events, Some(chapter)) => chapter.events.push(at),
-                (Role::Events, None) => chapters.push(Chapter { scene: None, events: vec![at] }),
+                (Role::Events | Role::Notes, Some(chapter)) => chapter.events.push(at),
+                (Role::Events | Role::Notes, None) => chapters.push(Chapter { scene: None, events: vec![at] }),
             }
         }
         chapters

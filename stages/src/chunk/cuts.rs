@@ -76,6 +76,11 @@ impl Cuts {
         &self.source_id
     }
 
+    /// The ids of the document's first and last unit.
+    pub fn ends(&self) -> Option<(UnitId, UnitId)> {
+        self.ids.first().copied().zip(self.ids.last().copied())
+    }
+
     /// The order of the document's units, for stages that need nothing else of it.
     pub fn positions(&self) -> Positions {
         Positions::new(&self.source_id, self.ids.iter().copied())

@@ -63,6 +63,21 @@ impl Excerpt {
         &self.numbered
     }
 
+    /// As [`Self::numbered`], with each speaker under the name that `label` gives.
+    pub fn numbered_with<'a>(&self, label: impl Fn(&str) -> &'a str) -> String {
+        let (mut text, mut copied) = (String::with_capacity(self.numbered.len() * 9 / 8), 0);
+        for speaker in self.places.iter().filter_map(|(speaker, _)| speaker.clone()) {
+            text.extend([&self.numbered[copied..speaker.start], label(&self.numbered[speaker.clone()])]);
+            copied = speaker.end;
+        }
+        text + &self.numbered[copied..]
+    }
+
+    /// The speaker of each line that has one.
+    pub fn speakers(&self) -> impl Iterator<Item = &str> {
+        self.places.iter().filter_map(|(speaker, _)| Some(&self.numbered[speaker.clone()?]))
+    }
+
     /// The messages that this excerpt's prompts have had so far, for the lanes to share.
     pub fn rendered(&self) -> &Texts {
         &self.rendered

@@ -47,6 +47,23 @@ impl Chunk {
         number(self.span.core.start)..number(self.span.core.end)
     }
 
+    pub fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Whether the line with this number is shown, but belongs to a neighbour's core.
+    pub fn is_context(&self, line: i64) -> bool {
+        (1..=self.lines.len() as i64).contains(&line) && !self.core_lines().contains(&line)
+    }
+
+    /// What is said in those of these lines that the chunk has.
+    pub fn text_of_lines(&self, first: i64, last: i64) -> String {
+        let place = |number: i64| number.clamp(0, self.lines.len() as i64) as usize;
+        let lines = self.lines.get(place(first.saturating_sub(1))..place(last)).unwrap_or_default();
+        let units = lines.iter().flat_map(|line| &self.document.units[line.clone()]);
+        units.map(|unit| unit.text.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
     /// What a prompt shows of this chunk.
     pub fn excerpt(&self) -> Excerpt {
         let lines = self.lines.iter().map(|line| &self.document.units[line.clone()]);

@@ -42,4 +42,10 @@ lanes! {
     items: Item;
     item_occurrences: Occurrence, OccurrenceKind;
     scenes: Scene, SceneKind;
+    places: Place;
+    factions: Faction;
+    facts: Fact, FactKind;
+    threads: ThreadStep, ThreadKind, ThreadChange;
+    moments: Moment;
+    recap: Sentence;
 }

@@ -28,6 +28,13 @@ impl Entry {
         Self { name: name.into(), aliases: aliases.into_iter().map(Into::into).collect(), note: None }
     }
 
+    /// As a prompt lists it.
+    pub fn described(&self) -> String {
+        let aliases = Some(self.aliases.join(", ")).filter(|list| !list.is_empty());
+        let aliases = aliases.map(|list| format!(" (also: {list})")).unwrap_or_default();
+        format!("{}{aliases}{}", self.name, self.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default())
+    }
+
     /// The name, then the aliases.
     pub fn spellings(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)

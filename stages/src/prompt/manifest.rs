@@ -20,6 +20,8 @@ pub(super) struct Part<'a> {
     pub text: &'a str,
     pub boundary: bool,
     pub joined: bool,
+    /// Other lanes' prompts may lack it.
+    pub own: bool,
 }
 
 const MOST_BOUNDARIES: usize = 4;
@@ -27,8 +29,9 @@ const MOST_BOUNDARIES: usize = 4;
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 struct Manifest {
-    transcript_first: Vec<Listed>,
-    lane_first: Vec<Listed>,
+    one_pass: Option<Vec<Listed>>,
+    transcript_first: Option<Vec<Listed>>,
+    lane_first: Option<Vec<Listed>>,
 }
 
 #[derive(Deserialize)]
@@ -45,36 +48,57 @@ struct Listed {
     join: bool,
     /// The only lanes whose prompts have it.
     only: Option<Vec<String>>,
+    /// Only the lanes that have the file have it.
+    #[serde(default)]
+    optional: bool,
 }
 
-/// The manifest of the lanes that have none in their own folder.
-const COMMON: &str = "shared/prompt.toml";
+/// What a prompt is about, which decides the manifest of a folder that has none of its own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Subject {
+    Transcript,
+    Notes,
+}
 
 /// Whether some manifest may name the file at `path`, or it is one.
 pub fn is_named(library: &Library, path: &str) -> bool {
     let Some((folder, file)) = path.split_once('/') else { return false };
-    let own = manifest_of(library, folder);
-    let mut manifests = library.iter().filter(|(path, _)| path.ends_with("/prompt.toml"));
+    let manifests = library.iter().filter(|(path, _)| path.ends_with(".toml"));
+    let own = Some(format!("{folder}/prompt.toml")).filter(|own| library.contains_key(own));
+    let applies =
+        |path: &String| folder == "shared" || own.as_ref().map_or(path.starts_with("shared/"), |own| own == path);
     let stem = file.strip_suffix(".md").unwrap_or(file);
-    let names = |manifest: &str| manifest.split(['"', '\'']).any(|word| word == stem);
-    file == "prompt.toml" || manifests.any(|(path, manifest)| (folder == "shared" || *path == own) && names(manifest))
+    let mut words = manifests.filter(|(path, _)| applies(path)).flat_map(|(_, manifest)| manifest.split(['"', '\'']));
+    file == "prompt.toml" || path == "shared/notes.toml" || words.any(|word| word == stem)
 }
 
-pub(super) fn manifest_of(library: &Library, folder: &str) -> String {
-    Some(format!("{folder}/prompt.toml")).filter(|own| library.contains_key(own)).unwrap_or_else(|| COMMON.into())
+pub(super) fn manifest_of(library: &Library, folder: &str, subject: Subject) -> String {
+    let common = if subject == Subject::Notes { "shared/notes.toml" } else { "shared/prompt.toml" };
+    Some(format!("{folder}/prompt.toml")).filter(|own| library.contains_key(own)).unwrap_or_else(|| common.into())
 }
 
-/// The files that the manifest of the lane in `folder` names for `layout`.
-pub(super) fn parts<'a>(library: &'a Library, folder: &str, layout: Layout) -> Result<Vec<Part<'a>>, PromptError> {
-    let file = manifest_of(library, folder);
-    let fault = |cause: String| PromptError { file: file.clone(), cause };
-    let text = library.get(&file).ok_or_else(|| fault("there is no such manifest".into()))?;
+/// The files that the manifest `file` names for the lane in `folder`, and their layout. A manifest that has no
+/// `one-pass` list is asked as `transcript-first` in its place.
+pub(super) fn parts<'a>(
+    library: &'a Library,
+    file: &str,
+    folder: &str,
+    layout: Layout,
+) -> Result<(Layout, Vec<Part<'a>>), PromptError> {
+    let fault = |cause: String| PromptError { file: file.to_owned(), cause };
+    let text = library.get(file).ok_or_else(|| fault("there is no such manifest".into()))?;
     let manifest: Manifest = toml::from_str(text).map_err(|error| fault(error.to_string()))?;
-    let mut listed = match layout {
-        Layout::TranscriptFirst | Layout::OnePass => manifest.transcript_first,
-        Layout::LaneFirst => manifest.lane_first,
+    let (layout, listed) = match layout {
+        Layout::OnePass if manifest.one_pass.is_some() => (layout, manifest.one_pass),
+        Layout::OnePass | Layout::TranscriptFirst => (Layout::TranscriptFirst, manifest.transcript_first),
+        Layout::LaneFirst => (layout, manifest.lane_first),
     };
-    listed.retain(|listed| listed.only.as_ref().is_none_or(|lanes| lanes.iter().any(|lane| lane == folder)));
+    let mut listed = listed.ok_or_else(|| fault("it has no list for the model's layout".into()))?;
+    listed.retain(|listed| {
+        let is_there = || listed.own.as_ref().is_none_or(|name| library.contains_key(&format!("{folder}/{name}.md")));
+        listed.only.as_ref().is_none_or(|lanes| lanes.iter().any(|lane| lane == folder))
+            && (!listed.optional || is_there())
+    });
     if listed.iter().filter(|listed| listed.cache).count() > MOST_BOUNDARIES {
         return Err(fault(format!(
             "more than {MOST_BOUNDARIES} messages have `cache = true`; providers allow no more"
@@ -82,6 +106,7 @@ pub(super) fn parts<'a>(library: &'a Library, folder: &str, layout: Layout) -> R
     }
     let mut seen = HashSet::new();
     let parts = listed.into_iter().map(|listed| {
+        let own = listed.own.is_some() || listed.only.is_some();
         let (folder, name) = match (listed.shared, listed.own) {
             (Some(name), None) => ("shared", name),
             (None, Some(name)) => (folder, name),
@@ -98,7 +123,7 @@ pub(super) fn parts<'a>(library: &'a Library, folder: &str, layout: Layout) -> R
         if text.trim().is_empty() {
             return Err(PromptError { file: path, cause: "the file is empty; write in it, or delete it".into() });
         }
-        Ok(Part { path, text, boundary: listed.cache, joined: listed.join })
+        Ok(Part { path, text, boundary: listed.cache, joined: listed.join, own })
     });
-    parts.collect()
+    Ok((layout, parts.collect::<Result<_, _>>()?))
 }

@@ -1,9 +1,12 @@
 //! Filling a prompt's slots.
 
-use super::{Layout, Library, Message, PromptError, Request, Role, Schema, Text, Texts, manifest};
+use super::{Layout, Library, Message, PromptError, Request, Role, Schema, Subject, Text, Texts, manifest};
 use crate::names::breaks_line;
 use serde::Serialize;
-use std::{borrow::Cow, sync::Arc};
+use std::{
+    borrow::Cow,
+    sync::{Arc, OnceLock},
+};
 
 /// A manifest resolved against its files. It serializes as exactly what it renders, the schema
 /// aside, which makes its fingerprint.
@@ -23,15 +26,17 @@ pub enum Slot {
     Glossary,
     Registry,
     Catalog,
+    Notes,
     Schema,
 }
 
-const SLOTS: [(&str, Slot); 6] = [
+const SLOTS: [(&str, Slot); 7] = [
     ("transcript", Slot::Transcript),
     ("table", Slot::Table),
     ("glossary", Slot::Glossary),
     ("registry", Slot::Registry),
     ("catalog", Slot::Catalog),
+    ("notes", Slot::Notes),
     ("schema", Slot::Schema),
 ];
 const EMPTY_SLOT: &str = "(none)";
@@ -40,6 +45,10 @@ const EMPTY_SLOT: &str = "(none)";
 struct Template {
     segments: Vec<Segment>,
     boundary: bool,
+    own: bool,
+    /// Its text, if no slot but the schema is in it, so that it is joined and hashed once for all chunks.
+    #[serde(skip)]
+    fixed: OnceLock<Text>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -50,21 +59,26 @@ enum Segment {
 
 impl Prompt {
     /// Loads the prompt of the lane whose files are in `folder`.
-    pub fn load(library: &Library, folder: &str, layout: Layout) -> Result<Self, PromptError> {
-        let mut messages: Vec<Template> = Vec::new();
-        for part in manifest::parts(library, folder, layout)? {
+    pub fn load(library: &Library, folder: &str, subject: Subject, layout: Layout) -> Result<Self, PromptError> {
+        let (mut messages, manifest) = (Vec::<Template>::new(), manifest::manifest_of(library, folder, subject));
+        let (layout, parts) = manifest::parts(library, &manifest, folder, layout)?;
+        for part in parts {
             let segments = segments(part.text).map_err(|cause| PromptError { file: part.path, cause })?;
             match messages.last_mut() {
                 Some(above) if part.joined => {
                     above.segments.push(Segment::Text("\n\n".into()));
                     above.segments.extend(segments);
                     above.boundary |= part.boundary;
+                    above.own |= part.own;
                 }
-                _ => messages.push(Template { segments, boundary: part.boundary }),
+                _ => {
+                    messages.push(Template { segments, boundary: part.boundary, own: part.own, fixed: OnceLock::new() })
+                }
             }
         }
-        let prompt = Self { messages, layout, manifest: manifest::manifest_of(library, folder) };
-        for (name, slot) in SLOTS.into_iter().filter(|(_, slot)| matches!(slot, Slot::Transcript | Slot::Schema)) {
+        let prompt = Self { messages, layout, manifest };
+        let needed = [if subject == Subject::Notes { Slot::Notes } else { Slot::Transcript }, Slot::Schema];
+        for (name, slot) in SLOTS.into_iter().filter(|(_, slot)| needed.contains(slot)) {
             if prompt.slots().filter(|&used| used == slot).count() != 1 {
                 let cause = format!("the files of `{folder}` must hold `{{{{ {name} }}}}` exactly once");
                 return Err(PromptError { file: prompt.manifest, cause });
@@ -82,26 +96,34 @@ impl Prompt {
         self.layout
     }
 
-    /// Renders the messages. What `fill` returns is never searched for further slots.
+    /// Renders the messages. What `fill` returns is never searched for further slots. A prompt always gets the same `schema`.
     pub fn render<'a>(&self, schema: &Arc<Schema>, known: &Texts, fill: impl Fn(Slot) -> Cow<'a, str>) -> Request {
         let messages = self.messages.iter().enumerate().map(|(at, template)| {
-            let text = match &template.segments[..] {
-                [Segment::Text(text)] => text.clone(),
-                segments => {
-                    let texts = segments.iter().map(|segment| match segment {
-                        Segment::Text(text) => Cow::Borrowed(&**text),
-                        Segment::Slot(Slot::Schema) => Cow::Borrowed(schema.json.as_str()),
-                        Segment::Slot(slot) => {
-                            Some(fill(*slot)).filter(|text| !text.is_empty()).unwrap_or(EMPTY_SLOT.into())
-                        }
-                    });
-                    known.join(&texts.collect::<Vec<_>>())
-                }
+            let texts = || {
+                let texts = template.segments.iter().map(|segment| match segment {
+                    Segment::Text(text) => Cow::Borrowed(&**text),
+                    Segment::Slot(Slot::Schema) => Cow::Borrowed(schema.json.as_str()),
+                    Segment::Slot(slot) => {
+                        Some(fill(*slot)).filter(|text| !text.is_empty()).unwrap_or(EMPTY_SLOT.into())
+                    }
+                });
+                texts.collect::<Vec<_>>()
+            };
+            let is_fixed =
+                template.segments.iter().all(|it| matches!(it, Segment::Text(_) | Segment::Slot(Slot::Schema)));
+            let text = match is_fixed {
+                true => template.fixed.get_or_init(|| texts().concat().into()).clone(),
+                false => known.join(&texts()),
             };
             let role = if at == 0 { Role::System } else { Role::User };
-            Message { role, text, boundary: template.boundary, own: false }
+            Message { role, text, boundary: template.boundary, own: template.own }
         });
         Request { messages: messages.collect(), schema: schema.clone(), layout: self.layout }
+    }
+
+    /// Renders a prompt about notes.
+    pub fn render_notes(&self, schema: &Arc<Schema>, notes: &str) -> Request {
+        self.render(schema, &Texts::default(), |slot| if slot == Slot::Notes { notes } else { "" }.into())
     }
 
     fn slots(&self) -> impl Iterator<Item = Slot> {

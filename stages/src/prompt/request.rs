@@ -55,10 +55,10 @@ impl Schema {
 #[serde(rename_all = "kebab-case")]
 pub enum Layout {
     /// All lanes share a chunk's transcript.
-    #[default]
     TranscriptFirst,
     /// All chunks share a lane's instructions.
     LaneFirst,
     /// The lanes of a chunk travel in one request.
+    #[default]
     OnePass,
 }

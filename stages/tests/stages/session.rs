@@ -74,10 +74,10 @@ impl Session {
         let lane = &lane.lane();
         let chunks = responses.into_iter().map(|(chunk, response)| {
             let records = lane::map(lane, &response.to_string(), &chunk).unwrap();
-            validate::mapped(lane, &self.validate, records, &chunk, &known)
+            validate::mapped(lane, &self.validate, records, &chunk, &known, true)
         });
         let positions = Positions::of_units(&document.source_id, &document.units);
-        let merging = Merging { lane, settings: &self.normalize, positions: &positions, known: &known };
+        let merging = Merging { lane, settings: &self.normalize, positions: &positions, known: &known, same: &[] };
         let merged = lane::normalize(&merging, &chunks.collect::<Vec<_>>());
         let records = validate::normalized(lane, &self.validate, merged, document, &known).unwrap();
         serde_json::from_value(json!(records)).unwrap()

@@ -7,7 +7,7 @@ use super::{
     passage::{Lines, Span},
 };
 use crate::{
-    dnd::lane::{Fields, Gap, JsonFields, Record, Records, Rejected, Renamer, Role, validate::Chain},
+    dnd::lane::{Fields, JsonFields, Record, Records, Rejected, Renamer, Role, validate::Chain},
     document::Document,
     evidence::{Positions, SourceRef},
     names::bare_key,
@@ -19,7 +19,8 @@ const MERGED: &str = "merged_by_user";
 
 pub(super) struct Editor<'a> {
     pub slots: Vec<Slot>,
-    gaps: Vec<Gap>,
+    /// All but the records.
+    rest: Records,
     validators: &'a Chain<'a>,
     document: &'a Document,
     positions: Positions,
@@ -47,14 +48,11 @@ pub(super) struct Original {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(
-        validators: &'a Chain<'a>,
-        Records { records, rejected, gaps }: Records,
-        document: &'a Document,
-    ) -> Self {
+    pub fn new(validators: &'a Chain<'a>, mut rest: Records, document: &'a Document) -> Self {
+        let (records, rejected) = (std::mem::take(&mut rest.records), std::mem::take(&mut rest.rejected));
         let mut editor = Self {
             slots: Vec::new(),
-            gaps,
+            rest,
             validators,
             document,
             positions: Positions::of_units(&document.source_id, &document.units),
@@ -115,8 +113,11 @@ impl<'a> Editor<'a> {
     }
 
     pub fn finish(mut self) -> Records {
-        self.slots.sort_by_cached_key(|slot| self.positions.earliest(&slot.record.source_refs).unwrap_or(usize::MAX));
-        let mut all = Records { gaps: self.gaps, ..Records::default() };
+        if self.validators.lane.written_from().is_empty() {
+            self.slots
+                .sort_by_cached_key(|slot| self.positions.earliest(&slot.record.source_refs).unwrap_or(usize::MAX));
+        }
+        let mut all = self.rest;
         for Slot { record, rejection, .. } in self.slots {
             match rejection {
                 None => all.records.push(record),
@@ -236,7 +237,8 @@ impl<'a> Editor<'a> {
     /// Another kept record of the same event, NPC or item.
     fn twin(&self, identity: &[String], references: &[SourceRef], except: Option<usize>) -> Option<usize> {
         let spans = |references| self.positions.spans(references).collect::<Vec<_>>();
-        (0..self.slots.len()).filter(|&at| Some(at) != except).find(|&at| {
+        let are_notes = matches!(self.validators.lane.role, Role::Notes);
+        (0..self.slots.len()).filter(|&at| Some(at) != except && !are_notes).find(|&at| {
             let Slot { rejection, identity: other, record, .. } = &self.slots[at];
             rejection.is_none()
                 && self.is_same(other, identity)

@@ -34,6 +34,8 @@ fields! {
         from: Option<String> => Member,
         /// `party` or the member who got it.
         to: Option<String> => Member,
+        /// Who outside the party gave or got it.
+        outsider: Option<String> => AnyName,
     }
 }
 
@@ -78,6 +80,7 @@ impl RecordRules for Occurrence {
         for holder in [&mut self.from, &mut self.to].into_iter().flatten() {
             renamer.set(holder, renamer.known.member(holder));
         }
+        self.outsider.iter_mut().for_each(|outsider| renamer.by_glossary(outsider));
     }
 
     fn wording(&self) -> Wording {
@@ -88,9 +91,10 @@ impl RecordRules for Occurrence {
         let (from, to, verb) = (holder(&self.from), holder(&self.to), Words::plain);
         let count = self.quantity.filter(|&count| count != 1).map(|count| format!("{count} × "));
         let (count, item) = (Words::Plain(count.unwrap_or_default()), Words::subject(&self.name));
+        let outsider = |lead| self.outsider.iter().flat_map(|name| [verb(lead), Words::name(name)]).collect::<Vec<_>>();
         Wording::new(match self.kind {
-            OccurrenceKind::Acquired => vec![to, verb(" gains "), count, item],
-            OccurrenceKind::Lost => vec![from, verb(" parts with "), count, item],
+            OccurrenceKind::Acquired => [vec![to, verb(" gains "), count, item], outsider(" from ")].concat(),
+            OccurrenceKind::Lost => [vec![from, verb(" parts with "), count, item], outsider(" to ")].concat(),
             OccurrenceKind::Consumed => vec![from, verb(" uses up "), count, item],
             OccurrenceKind::Transferred => vec![from, verb(" gives "), count, item, verb(" to "), to],
             OccurrenceKind::Discovered | OccurrenceKind::Unknown(_) => vec![verb("The party learns of "), count, item],

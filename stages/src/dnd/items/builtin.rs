@@ -9,5 +9,7 @@ use crate::dnd::{
 
 pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Item>> {
     let dealings = Talk::new(briefing).goods_dealings().into_iter();
-    dealings.map(|dealing| claim(Item { name: dealing.name, aliases: Vec::new() }, [dealing.lines])).collect()
+    dealings
+        .map(|dealing| claim(Item { name: dealing.name, aliases: Vec::new(), description: None }, [dealing.lines]))
+        .collect()
 }

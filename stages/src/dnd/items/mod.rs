@@ -20,6 +20,8 @@ fields! {
         name: String => OwnName,
         /// What else it was called.
         aliases: Vec<String> => Aliases,
+        /// Its look, contents or powers, where the session tells.
+        description: Option<String> => Text,
     }
 }
 
@@ -40,6 +42,6 @@ impl RecordRules for Item {
     }
 
     fn wording(&self) -> Wording {
-        Wording::new([Words::subject(&self.name)])
+        Wording::new([Words::subject(&self.name)]).with(self.description.as_ref().map(Words::plain))
     }
 }

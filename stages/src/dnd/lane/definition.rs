@@ -60,6 +60,11 @@ pub enum Role {
     Subjects(Subjects),
     /// Stretches that cover the session with no gap or overlap.
     Scenes,
+    /// Statements in the model's own words. No identity could tell whether two are the same, so none are merged, and
+    /// each belongs to the one chunk in whose core it begins.
+    Notes,
+    /// Sentences written from the records of these lanes, and kept in the order of their telling.
+    Recap(&'static [&'static str]),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -89,6 +94,15 @@ impl Lane {
         T: LaneRecord + RecordRules + Clone + Debug + PartialEq + Serialize + Send + Sync,
     {
         Self { role: Role::Subjects(subjects), merge: entities::merge, ..Self::of_events::<T>(&["name"]) }
+    }
+
+    /// A lane of [notes](Role::Notes). Their `identity` serves only to find one again after a change.
+    pub fn of_notes<T>(identity: &[&str]) -> Self
+    where
+        T: LaneRecord + RecordRules + Clone + Debug + PartialEq + Serialize + Send + Sync,
+    {
+        let merge = |_: &Merging, reports: Vec<Reported>| reports.into_iter().map(|report| report.record).collect();
+        Self { role: Role::Notes, merge, ..Self::of_events::<T>(identity) }
     }
 
     pub fn answered_under(self, response_key: &str) -> Self {
@@ -124,6 +138,16 @@ impl Lane {
     /// What its records list, if they are people or things.
     pub fn subjects(&self) -> Option<&Subjects> {
         if let Role::Subjects(subjects) = &self.role { Some(subjects) } else { None }
+    }
+
+    /// The lanes whose records it is written from. All other lanes read the transcript.
+    pub fn written_from(&self) -> &'static [&'static str] {
+        if let Role::Recap(sources) = self.role { sources } else { &[] }
+    }
+
+    /// A user's own lane of such a name has other fields, and so is no source.
+    pub fn is_written_from(&self, other: &Self) -> bool {
+        !other.is_declared && self.written_from().contains(&&*other.name)
     }
 
     /// The lane that lists what each of this one's records is about.

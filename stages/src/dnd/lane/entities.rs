@@ -1,6 +1,11 @@
 //! Merging reports of one NPC, item or other subject: by name or alias, wherever the evidence lies.
 
-use super::{Fields, Lane, Merging, Record, Reported, namesakes::Namesakes, normalize::join};
+use super::{
+    Fields, Lane, Merging, Record, Reported,
+    namesakes::{Namesakes, is_kind_of},
+    normalize::join,
+    reconcile::SameNames,
+};
 use crate::names::{Names, bare_key, is_proper, key, singular, sound, without_article};
 use std::{
     cmp::Reverse,
@@ -9,13 +14,15 @@ use std::{
 };
 
 pub(super) fn merge(merging: &Merging, reports: Vec<Reported>) -> Vec<Record<Fields>> {
-    let Merging { lane, settings, positions, known } = *merging;
+    let Merging { lane, settings, positions, known, same } = *merging;
     let are_people = are_people(lane);
     let mut namesakes = Namesakes::default();
     let mut sightings = Vec::new();
     let records = reports.into_iter().map(|Reported { reply, record }| {
         let name = own_name(&record);
-        let name = namesakes.add(name, &record.fields.aliases(), is_listed(name, known.glossary));
+        let mut aliases = record.fields.aliases();
+        aliases.retain(|alias| are_people || !is_kind_of(name, alias));
+        let name = namesakes.add(name, &aliases, is_listed(name, known.glossary));
         sightings.push(Sighting { reply, name, spans: positions.spans(&record.source_refs).collect() });
         (name, record)
     });
@@ -35,13 +42,26 @@ pub(super) fn merge(merging: &Merging, reports: Vec<Reported>) -> Vec<Record<Fie
         });
     }
     namesakes.join_by_claimed_name();
-    join_across_edges(&mut namesakes, &sightings, are_people);
+    // A model that has seen the descriptions tells better than these rules whether two things are one.
+    if are_people || same.is_none() {
+        join_across_edges(&mut namesakes, &sightings, are_people);
+    }
+    let mut chosen = Vec::new();
+    for SameNames { names, best } in same.unwrap_or_default() {
+        let found =
+            names.iter().filter_map(|name| namesakes.find(known.glossary.exact(name).map_or(name, |it| &it.name)));
+        let found: Vec<_> = found.collect();
+        found.windows(2).for_each(|pair| namesakes.join(pair[0], pair[1]));
+        chosen.extend(found.first().map(|&at| (at, best.as_str())));
+    }
+    let chosen: HashMap<_, _> = chosen.into_iter().rev().map(|(at, best)| (namesakes.entity_of(at), best)).collect();
 
     let mut entities = BTreeMap::<_, Vec<_>>::new();
     for (name, record) in records {
         entities.entry(namesakes.entity_of(name)).or_default().push(record);
     }
-    entities.into_values().filter_map(|records| one_record(lane, records, known.glossary)).collect()
+    let entities = entities.into_iter();
+    entities.filter_map(|(at, records)| one_record(lane, records, known.glossary, chosen.get(&at).copied())).collect()
 }
 
 /// One reply's report of a name.
@@ -74,9 +94,18 @@ fn join_across_edges(namesakes: &mut Namesakes, sightings: &[Sighting], are_peop
     }
 }
 
-/// The best of the reported names leads, and the others become aliases.
-fn one_record(lane: &Lane, records: Vec<Record<Fields>>, glossary: &Names) -> Option<Record<Fields>> {
+/// The name that a model has `chosen` leads, or else the best of the reported ones, and the others become aliases.
+fn one_record(
+    lane: &Lane,
+    records: Vec<Record<Fields>>,
+    glossary: &Names,
+    chosen: Option<&str>,
+) -> Option<Record<Fields>> {
     let best = best_name(&records, glossary, are_people(lane))?;
+    let is_reported =
+        |name: &&str| records.iter().any(|it| own_name(it) == *name || it.fields.aliases().contains(name));
+    let chosen = chosen.filter(is_reported).filter(|_| !is_listed(&best, glossary));
+    let best = chosen.map_or(best, str::to_owned);
     let reported: Vec<String> = records.iter().map(|record| own_name(record).to_owned()).collect();
     let mut records = records.into_iter();
     let mut record = records.next()?;

@@ -31,6 +31,11 @@ pub trait RecordRules: FieldSet + Any {
         Ok(())
     }
 
+    /// Whether the cited words show the record so plainly that it stands, with a warning, though its name is unknown.
+    fn stands_unlisted(&self, _cited: &Cited) -> bool {
+        false
+    }
+
     /// Fourth validator: what the cited text should hold and does not.
     fn missing_from(&self, cited: &Cited, known: &Known) -> Option<String> {
         known.missing_name(cited, self.subject()?, &self.aliases())

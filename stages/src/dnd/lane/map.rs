@@ -1,6 +1,6 @@
 //! The `map` stage: from a private response to records that cite the document's own ids.
 
-use super::{Lane, Record, Records, whole_number};
+use super::{Lane, Record, Records, Role, quotation, whole_number};
 use crate::chunk::Chunk;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
@@ -24,13 +24,20 @@ pub struct LineRange {
 }
 
 #[derive(Deserialize)]
-struct Evidence {
-    source_refs: Vec<LineRange>,
+struct Ranges {
+    source_refs: Option<Vec<LineRange>>,
+}
+
+#[derive(Deserialize)]
+struct Quotation {
+    lines: String,
+    quote: String,
 }
 
 pub fn map(lane: &Lane, response: &str, chunk: &Chunk) -> serde_json::Result<Records> {
     let mut mapped = (lane.map)(lane, response, chunk)?;
-    mapped.records.iter_mut().for_each(|record| lane.tidy(&mut record.fields));
+    let rejected = mapped.rejected.iter_mut().map(|rejected| &mut rejected.record);
+    mapped.records.iter_mut().chain(rejected).for_each(|record| lane.tidy(&mut record.fields));
     Ok(mapped)
 }
 
@@ -44,12 +51,28 @@ pub(super) fn listed(lane: &Lane, response: &str, chunk: &Chunk) -> serde_json::
     let mut lists: HashMap<&str, Vec<&RawValue>> = serde_json::from_str(response)?;
     let claims = lists.remove(lane.response_key.as_str()).or_else(|| lists.remove(lane.name.as_str()));
     let missing = || serde::de::Error::custom(format!("the response has no `{}`", lane.response_key));
-    let records = claims.ok_or_else(missing)?.into_iter().map(|claim| {
-        let Evidence { source_refs } = serde_json::from_str(claim.get())?;
-        let references = source_refs.iter().map(|lines| chunk.reference(lines.start_unit_id, lines.end_unit_id));
-        Ok(Record::new(lane.read_fields(claim.get())?, references.collect()))
-    });
-    records.collect()
+    let mut mapped = Records::default();
+    for claim in claims.ok_or_else(missing)? {
+        let (ranges, quote) = match serde_json::from_str(claim.get())? {
+            Ranges { source_refs: Some(ranges) } => {
+                (ranges.iter().map(|lines| (lines.start_unit_id, lines.end_unit_id)).collect(), None)
+            }
+            Ranges { source_refs: None } => {
+                let Quotation { lines, quote } = serde_json::from_str(claim.get())?;
+                (quotation::ranges(&lines), Some(quote))
+            }
+        };
+        if matches!(lane.role, Role::Notes) && ranges.iter().min().is_some_and(|(first, _)| chunk.is_context(*first)) {
+            continue;
+        }
+        let references = ranges.iter().map(|&(first, last)| chunk.reference(first, last));
+        let mut record = Record::new(lane.read_fields(claim.get())?, references.collect());
+        match quote.map_or(Ok(()), |quote| quotation::check(&mut record, &quote, &ranges, chunk)) {
+            Ok(()) => mapped.records.push(record),
+            Err(fault) => mapped.rejected.push(record.reject(fault)),
+        }
+    }
+    Ok(mapped)
 }
 
 fn line_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i64, D::Error> {

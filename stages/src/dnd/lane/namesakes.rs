@@ -49,6 +49,11 @@ impl Namesakes {
         at
     }
 
+    /// The index of a name that was reported.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.by_key.get(&bare_key(name)).copied()
+    }
+
     /// The fullest name of the entity that the name at `at` belongs to.
     pub fn entity_of(&mut self, mut at: usize) -> usize {
         while self.parent[at] != at {
@@ -163,6 +168,13 @@ impl Namesakes {
             self.parent[other] = fuller;
         }
     }
+}
+
+/// Whether `alias` only says what kind of thing `name` is, as "the letter" does of "Forged Letter". Another
+/// letter is not that one.
+pub(in crate::dnd) fn is_kind_of(name: &str, alias: &str) -> bool {
+    let [name, alias] = [name, alias].map(Name::new);
+    alias.words.len() == 1 && name.words.len() > 1 && alias.words.is_subset(&name.words)
 }
 
 impl Name {

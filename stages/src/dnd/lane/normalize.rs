@@ -1,6 +1,6 @@
 //! The `normalize` stage: one session's records, canonical, merged and in order.
 
-use super::{Fields, Known, Lane, Record, Records, Renamer};
+use super::{Fields, Known, Lane, Record, Records, Renamer, Role, reconcile::SameNames};
 use crate::evidence::Positions;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -34,18 +34,21 @@ pub struct Merging<'a> {
     pub settings: &'a NormalizeSettings,
     pub positions: &'a Positions,
     pub known: &'a Known<'a>,
+    /// Which names a model takes for one, if one was asked.
+    pub same: Option<&'a [SameNames]>,
 }
 
 /// `chunks` are each chunk's validated records, in the order of the chunks.
 pub fn normalize<'a>(merging: &Merging, chunks: impl IntoIterator<Item = &'a Records>) -> Records {
-    let Merging { lane, settings, positions, known } = *merging;
-    let (mut reports, mut rejected, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
+    let Merging { lane, settings, positions, known, .. } = *merging;
+    let (mut reports, mut rejected, mut gaps, mut title) = (Vec::new(), Vec::new(), Vec::new(), None);
     for (reply, checked) in chunks.into_iter().enumerate() {
         reports.extend(checked.records.iter().map(|record| Reported {
             reply,
             record: canonical(lane, record.clone(), Renamer::new(*known, settings.near_misses), positions),
         }));
         rejected.extend(checked.rejected.iter().cloned());
+        title = title.or_else(|| checked.title.clone());
         gaps.extend(checked.gaps.iter().cloned());
     }
 
@@ -56,7 +59,7 @@ pub fn normalize<'a>(merging: &Merging, chunks: impl IntoIterator<Item = &'a Rec
     records.sort_by_cached_key(|record| place(lane, record, positions));
     // Merging can leave two events with the very same evidence.
     records.dedup_by(|later, kept| {
-        let same = later.source_refs == kept.source_refs && lane.identity(&later.fields) == lane.identity(&kept.fields);
+        let same = later.source_refs == kept.source_refs && are_same(lane, &later.fields, &kept.fields);
         if same {
             join(lane, kept, Record { source_refs: Vec::new(), ..later.clone() });
         }
@@ -67,7 +70,7 @@ pub fn normalize<'a>(merging: &Merging, chunks: impl IntoIterator<Item = &'a Rec
     let mut seen = HashSet::new();
     rejected.retain(|rejected| seen.insert(serde_json::to_string(rejected).expect("records have string keys")));
     rejected.sort_by_cached_key(|rejected| place(lane, &rejected.record, positions));
-    Records { records, rejected, gaps }
+    Records { title, records, rejected, gaps }
 }
 
 /// Folds `other` into `kept`.
@@ -89,7 +92,7 @@ pub(super) fn broken_invariant(lane: &Lane, records: &[Record<Fields>], position
         Some("have references that are repeated or out of order")
     } else if !records.iter().map(|record| place(lane, record, positions)).is_sorted() {
         Some("are out of order")
-    } else if !distinct.all(|new| new) {
+    } else if !matches!(lane.role, Role::Notes | Role::Recap(_)) && !distinct.all(|new| new) {
         Some("hold a duplicate")
     } else {
         None
@@ -112,8 +115,14 @@ fn canonical(lane: &Lane, mut record: Record<Fields>, mut renamer: Renamer, posi
     record
 }
 
-/// Earliest valid evidence first, those with none last; then the identity; then the references.
-fn place(lane: &Lane, record: &Record<Fields>, positions: &Positions) -> impl Ord + use<> {
+/// Earliest valid evidence first, those with none last; then the identity; then the references. A recap keeps its own order.
+fn place(lane: &Lane, record: &Record<Fields>, positions: &Positions) -> Option<impl Ord + use<>> {
     let spans: Vec<_> = positions.spans(&record.source_refs).map(|span| span.into_inner()).collect();
-    (positions.earliest(&record.source_refs).unwrap_or(usize::MAX), lane.identity(&record.fields), spans)
+    let earliest = positions.earliest(&record.source_refs).unwrap_or(usize::MAX);
+    (!matches!(lane.role, Role::Recap(_))).then(|| (earliest, lane.identity(&record.fields), spans))
+}
+
+/// Whether two records with the very same evidence are one.
+fn are_same(lane: &Lane, a: &Fields, b: &Fields) -> bool {
+    if matches!(lane.role, Role::Notes) { a == b } else { lane.identity(a) == lane.identity(b) }
 }

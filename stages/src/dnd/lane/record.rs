@@ -1,10 +1,7 @@
 //! The durable form of a record, whatever its lane.
 
-use super::{Fields, Lane};
-use crate::{
-    document::{Unit, UnitId},
-    evidence::SourceRef,
-};
+use super::{Fields, Lane, quotation::MISPLACED, validate::UNRELATED};
+use crate::{document::UnitId, evidence::SourceRef};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -33,6 +30,9 @@ pub struct Record<F> {
 /// A lane's findings for a chunk or a session.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Records {
+    /// The session's title, which only a recap has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// The records that passed every validator.
     pub records: Vec<Record<Fields>>,
     /// The records that did not.
@@ -96,7 +96,7 @@ impl<F> Record<F> {
 
     /// Whether the lines that it cites do not bear it out, and the user has not confirmed it.
     pub fn is_unconfirmed(&self) -> bool {
-        !self.corrected && self.warnings.iter().any(|warning| warning.code == super::validate::UNRELATED)
+        !self.corrected && self.warnings.iter().any(|warning| [UNRELATED, MISPLACED].contains(&&*warning.code))
     }
 
     /// Adds a warning, unless the record has it already or has too many of its code.
@@ -126,6 +126,7 @@ impl Records {
     pub fn read(lane: &Lane, json: &str) -> serde_json::Result<Self> {
         #[derive(Deserialize)]
         struct Written<'a> {
+            title: Option<String>,
             #[serde(borrow)]
             records: Vec<&'a RawValue>,
             rejected: Vec<WrittenRejected<'a>>,
@@ -139,11 +140,12 @@ impl Records {
             #[serde(borrow)]
             record: &'a RawValue,
         }
-        let Written { records, rejected, gaps } = serde_json::from_str(json)?;
+        let Written { title, records, rejected, gaps } = serde_json::from_str(json)?;
         let rejected = rejected.into_iter().map(|WrittenRejected { reason, message, record }| {
             read_record(lane, record).map(|record| Rejected { id: record.id.clone(), reason, message, record })
         });
         Ok(Self {
+            title,
             records: records.into_iter().map(|record| read_record(lane, record)).collect::<Result<_, _>>()?,
             rejected: rejected.collect::<Result<_, _>>()?,
             gaps,
@@ -179,10 +181,10 @@ fn read_record(lane: &Lane, json: &RawValue) -> serde_json::Result<Record<Fields
 }
 
 impl Gap {
-    /// `None` if there are no `units`.
+    /// From the first and the last unit, if there are any.
     #[doc(hidden)]
-    pub fn over(units: &[Unit], message: String) -> Option<Self> {
-        Some(Self { start_unit_id: units.first()?.id, end_unit_id: units.last()?.id, message })
+    pub fn between(ends: Option<(UnitId, UnitId)>, message: String) -> Option<Self> {
+        ends.map(|(start_unit_id, end_unit_id)| Self { start_unit_id, end_unit_id, message })
     }
 }
 

@@ -9,11 +9,14 @@ use serde_json::{Map, Value, json};
 pub enum Citing {
     /// `source_refs`, a list of first and last lines.
     Ranges,
+    /// `lines`, such as `"12-15, 20"`, and `quote`, a few words from them. This is the form of one pass.
+    Quotation,
 }
 
 /// It checks transport only: types, required fields and no unknown ones. Meaning belongs to the validators.
 pub fn private(lane: &Lane, citing: Citing) -> Schema {
-    Schema::new(if lane.is_declared { &lane.response_key } else { &lane.name }, (lane.response_schema)(lane, citing))
+    let name = if lane.is_declared { response_key(lane, citing) } else { &lane.name };
+    Schema::new(name, (lane.response_schema)(lane, citing))
 }
 
 /// It builds on `session.json`, which has what the files of all lanes share.
@@ -49,10 +52,19 @@ pub fn durable_object<'a>(fields: impl IntoIterator<Item = &'a Field>) -> Value 
 }
 
 /// The usual response: the lane's records under its key.
-pub(super) fn list_of_records(lane: &Lane, _: Citing) -> Value {
-    let lines = object(["start_unit_id", "end_unit_id"].map(|end| (end, of_type("integer"))));
-    let record = object(properties(&lane.fields).chain([("source_refs", list(lines))]));
-    object([(lane.response_key.as_str(), list(record))])
+pub(super) fn list_of_records(lane: &Lane, citing: Citing) -> Value {
+    // A user's lane may have fields of those names.
+    let is_taken = lane.fields.iter().any(|field| ["lines", "quote"].contains(&&*field.name));
+    let evidence = match citing {
+        Citing::Quotation if !is_taken => vec![("lines", of_type("string")), ("quote", of_type("string"))],
+        _ => vec![("source_refs", list(object(["start_unit_id", "end_unit_id"].map(|end| (end, of_type("integer"))))))],
+    };
+    object([(response_key(lane, citing), list(object(properties(&lane.fields).chain(evidence))))])
+}
+
+/// In one pass, declared lanes share a request, and so each needs a key of its own.
+fn response_key(lane: &Lane, citing: Citing) -> &str {
+    if lane.is_declared && citing == Citing::Quotation { &lane.name } else { &lane.response_key }
 }
 
 pub fn properties(fields: &[Field]) -> impl Iterator<Item = (&str, Value)> {

@@ -1,6 +1,6 @@
 //! The `validate` stage: the one chain of validators, run after `map` and again after `normalize`.
 
-use super::{Fault, Fields, Known, Lane, Record, Records, ids, normalize};
+use super::{Fault, Fields, Known, Lane, Record, Records, ids, normalize, quotation};
 use crate::{
     chunk::Chunk,
     document::{Document, Unit},
@@ -17,11 +17,11 @@ pub const UNRELATED: &str = "unrelated_evidence";
 pub fn validator_of(code: &str) -> Option<&'static str> {
     let [shape, membership, source_refs, relatedness, _] = CHAIN;
     match code {
-        "blank_field" | "invalid_holders" | "invalid_number" | "no_source_refs" | "not_an_npc" | "unknown_kind"
-        | "wrong_type" => Some(shape),
+        "blank_field" | "invalid_holders" | "invalid_number" | "no_notes" | "no_source_refs" | "not_an_npc"
+        | "unknown_kind" | "wrong_type" => Some(shape),
         "unknown_item" | "unknown_npc" | "unknown_spell" => Some(membership),
-        "invalid_source_refs" => Some(source_refs),
-        UNRELATED => Some(relatedness),
+        "invalid_source_refs" | quotation::NOT_FOUND => Some(source_refs),
+        UNRELATED | quotation::MISPLACED => Some(relatedness),
         _ => None,
     }
 }
@@ -56,11 +56,20 @@ pub struct BrokenInvariant {
     broken: &'static str,
 }
 
-/// Validates one chunk's records against that chunk alone.
-pub fn mapped(lane: &Lane, settings: &ValidateSettings, mapped: Records, chunk: &Chunk, known: &Known) -> Records {
+/// Validates one chunk's records against that chunk alone. Without the registry that grounds the lane, as in one
+/// pass, the checks that need it are left to [`normalized`].
+pub fn mapped(
+    lane: &Lane,
+    settings: &ValidateSettings,
+    mapped: Records,
+    chunk: &Chunk,
+    known: &Known,
+    has_registry: bool,
+) -> Records {
     let (records, mut checked) = (mapped.records, Records { records: Vec::new(), ..mapped });
     if !records.is_empty() {
-        Chain::new(lane, settings, chunk.source_id(), chunk.units(), known).sort(records, &mut checked);
+        let chain = Chain::new(lane, settings, chunk.source_id(), chunk.units(), known);
+        Chain { lacks_registry: lane.grounded_by().is_some() && !has_registry, ..chain }.sort(records, &mut checked);
     }
     checked
 }
@@ -89,6 +98,7 @@ pub struct Chain<'a> {
     settings: &'a ValidateSettings,
     units: &'a [Unit],
     positions: Positions,
+    lacks_registry: bool,
     pub known: &'a Known<'a>,
 }
 
@@ -100,14 +110,20 @@ impl<'a> Chain<'a> {
         units: &'a [Unit],
         known: &'a Known<'a>,
     ) -> Self {
-        Self { lane, settings, units, positions: Positions::of_units(source_id, units), known }
+        Self { lane, settings, units, positions: Positions::of_units(source_id, units), lacks_registry: false, known }
     }
 
     /// Stops at the first fault, so that each defect has one owner.
     pub fn check(&self, record: &mut Record<Fields>) -> Result<(), Fault> {
         self.shape(record)?;
-        judge(record.fields.check_membership(self.known), self.settings.unknown_names, record)?;
-        let cited = self.source_refs(record)?;
+        let cited = self.source_refs(record);
+        if self.lacks_registry {
+            return cited.map(drop);
+        }
+        let membership = record.fields.check_membership(self.known);
+        let is_excused = membership.is_err() && cited.as_ref().is_ok_and(|cited| record.fields.stands_unlisted(cited));
+        judge(membership, if is_excused { Verdict::Warn } else { self.settings.unknown_names }, record)?;
+        let cited = cited?;
         // Merging may have brought in the evidence that was missing.
         record.warnings.retain(|warning| warning.code != UNRELATED);
         judge(self.relatedness(&cited, record), self.settings.unrelated_evidence, record)

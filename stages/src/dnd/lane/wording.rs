@@ -33,9 +33,20 @@ impl Wording {
     pub fn with_text(self, text: impl Into<String>) -> Self {
         self.with([Words::plain(text)])
     }
+
+    /// Adds a line that lists `names` after `lead`, if there are any.
+    pub fn with_names(self, lead: &str, names: &[String]) -> Self {
+        let leads = [lead].into_iter().chain(std::iter::repeat(", "));
+        self.with(leads.zip(names).flat_map(|(lead, name)| [Words::plain(lead), Words::name(name)]))
+    }
 }
 
 impl Words {
+    pub fn text(&self) -> &str {
+        let (Self::Plain(text) | Self::Subject(text) | Self::Name(text)) = self;
+        text
+    }
+
     pub fn plain(text: impl Into<String>) -> Self {
         Self::Plain(text.into())
     }

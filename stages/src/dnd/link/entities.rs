@@ -2,7 +2,7 @@
 
 use super::{Linked, Merge, Session, Subject, duplicates, is_named};
 use crate::{
-    dnd::lane::Namesakes,
+    dnd::lane::{Namesakes, is_kind_of},
     names::{Names, bare_key, singular},
 };
 use std::collections::{HashMap, HashSet};
@@ -74,7 +74,11 @@ impl<'a> AllNames<'a> {
         let chosen = self.chosen.name_for(name);
         let place = (chosen.is_some() || self.kind == Kind::Things || is_named(name)).then(|| {
             // Next week, "the captain" is someone else.
-            let telling: Vec<_> = aliases.iter().filter(|alias| is_named(alias)).map(String::as_str).collect();
+            let telling: Vec<_> = aliases
+                .iter()
+                .filter(|alias| is_named(alias) && (self.kind == Kind::People || !is_kind_of(name, alias)))
+                .map(String::as_str)
+                .collect();
             self.namesakes.add(chosen.unwrap_or(name), &telling, chosen.is_some())
         });
         self.seen.insert(name, place);

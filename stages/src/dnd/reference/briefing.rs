@@ -1,6 +1,6 @@
 //! All that an extractor is told about one chunk.
 
-use super::Table;
+use super::{People, Script, Table};
 use crate::{
     chunk::Excerpt,
     names::{Entry, Names, one_line},
@@ -21,43 +21,18 @@ pub struct Briefing<'a> {
 }
 
 impl Briefing<'_> {
-    /// The prompt's transcript is this briefing's excerpt by construction, so only emptiness is left to check.
-    pub fn request(&self, prompt: &Prompt, schema: &Arc<Schema>) -> Result<Request, String> {
-        if self.excerpt.is_empty() {
-            return Err("the chunk has no units".into());
-        }
-        Ok(prompt.render(schema, self.excerpt.rendered(), |slot| match slot {
-            Slot::Transcript => Cow::Borrowed(self.excerpt.numbered()),
-            Slot::Table => Cow::Borrowed(self.table.described.get_or_init(|| self.people()).as_str()),
-            Slot::Glossary => bullets(self.glossary.entries().iter().map(described)).into(),
-            Slot::Registry => bullets(self.registry.entries().iter().map(described)).into(),
-            Slot::Catalog => bullets(self.catalog.entries().iter().map(described)).into(),
-            Slot::Schema => Cow::Borrowed(""),
-        }))
+    /// `script` is this briefing's excerpt, and `people` are its own or, where a layout shares them, the session's.
+    pub fn request(&self, script: &Script, people: &People, prompt: &Prompt, schema: &Arc<Schema>) -> Request {
+        let listed = |names: &Names| bullets(names.entries().iter().map(Entry::described)).into();
+        prompt.render(schema, self.excerpt.rendered(), |slot| match slot {
+            Slot::Transcript => Cow::Borrowed(script.transcript.as_str()),
+            Slot::Table => bullets(people.lines()).into(),
+            Slot::Glossary => listed(self.glossary),
+            Slot::Registry => listed(self.registry),
+            Slot::Catalog => listed(self.catalog),
+            Slot::Schema | Slot::Notes => Cow::Borrowed(""),
+        })
     }
-
-    fn people(&self) -> String {
-        let gms = self.table.gms().iter().map(|gm| format!("{gm} is the game master"));
-        let party = self.table.party().iter().map(|member| {
-            let character = described(&Entry::new(&member.character, &member.aliases));
-            match &member.player {
-                Some(player) => format!("{player} plays {character}"),
-                None => format!("{character} is in the party"),
-            }
-        });
-        bullets(gms.chain(party).chain(self.table.guests().iter().map(|guest| format!("{guest} is a guest"))))
-    }
-}
-
-fn described(entry: &Entry) -> String {
-    let mut text = entry.name.clone();
-    if !entry.aliases.is_empty() {
-        text += &format!(" (also: {})", entry.aliases.join(", "));
-    }
-    if let Some(note) = &entry.note {
-        text += &format!(": {note}");
-    }
-    text
 }
 
 /// One line each, so that no name or note can pass for a line of the transcript.

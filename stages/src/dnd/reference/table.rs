@@ -3,7 +3,7 @@
 use super::is_joint;
 use crate::names::{Entry, Names, bare_key, is_title, key};
 use serde::Serialize;
-use std::{collections::HashSet, sync::OnceLock};
+use std::collections::HashSet;
 
 /// In an order that does not depend on the order of the settings.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -13,9 +13,6 @@ pub struct Table {
     guests: Vec<String>,
     #[serde(skip)]
     characters: Names,
-    /// As prompts list it.
-    #[serde(skip)]
-    pub(super) described: OnceLock<String>,
 }
 
 /// A player character.
@@ -46,7 +43,7 @@ impl Table {
             let first_name = member.character.split_whitespace().find(|word| !is_title(word));
             Entry::new(&member.character, member.aliases.iter().map(String::as_str).chain(first_name))
         });
-        Self { characters: characters.collect(), gms, party, guests, described: OnceLock::new() }
+        Self { characters: characters.collect(), gms, party, guests }
     }
 
     pub fn gms(&self) -> &[String] {

@@ -1,18 +1,24 @@
 //! The scene lane: what each scene is and what happens in it.
 
 mod builtin;
+mod stretches;
 
-use super::lane::{Lane, Record, RecordRules, Records, Role, Wording, Words, fields, kinds, schema};
+use super::lane::{
+    Lane, Record, RecordRules, Records, Role, Wording, Words, fields, kinds,
+    schema::{self, Citing},
+};
 use crate::chunk::Chunk;
 
 pub fn lane() -> Lane {
     Lane {
         role: Role::Scenes,
         builtin: Some(Box::new(|briefing| serde_json::json!(builtin::describe(briefing)).to_string())),
-        response_schema: |lane, _| schema::object(schema::properties(&lane.fields)),
-        map: whole_chunk,
-        // Scenes never overlap, and neighbours are not one scene, however close.
-        merge: |_, reports| reports.into_iter().map(|report| report.record).collect(),
+        response_schema: |lane, citing| match citing {
+            Citing::Ranges => schema::object(schema::properties(&lane.fields)),
+            Citing::Quotation => stretches::response_schema(lane),
+        },
+        map,
+        merge: stretches::join,
         ..Lane::of_events::<Scene>(&[])
     }
 }
@@ -49,8 +55,11 @@ impl RecordRules for Scene {
     }
 }
 
-/// The chunk is a scene, and the response describes it.
-fn whole_chunk(lane: &Lane, response: &str, chunk: &Chunk) -> serde_json::Result<Records> {
+/// The response lists the chunk's stretches, or else the chunk is a scene and the response describes it.
+fn map(lane: &Lane, response: &str, chunk: &Chunk) -> serde_json::Result<Records> {
+    if let stretches::Response { scenes: Some(listed) } = serde_json::from_str(response)? {
+        return stretches::map(lane, listed, chunk);
+    }
     let lines = chunk.core_lines();
     let scene = Record::new(lane.read_fields(response)?, vec![chunk.reference(lines.start, lines.end - 1)]);
     Ok(Records::from_iter([scene]))

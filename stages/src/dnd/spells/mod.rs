@@ -21,8 +21,16 @@ fields! {
 
 impl RecordRules for SpellCast {
     fn check_membership(&self, known: &Known) -> Result<(), Fault> {
-        let message = || format!("{:?} is not in the catalog; add homebrew under [[spells]]", self.spell);
+        let message = || {
+            format!("{0:?} is not in the catalog; if it is homebrew, add `name = {0:?}` under [[spells]]", self.spell)
+        };
         known.spell(&self.spell).map(drop).ok_or_else(|| Fault::new("unknown_spell", message()))
+    }
+
+    /// Someone says "cast" and then its name.
+    fn stands_unlisted(&self, cited: &Cited) -> bool {
+        let text = cited.folded();
+        ["cast", "casts", "casting"].iter().any(|verb| text.holds(&format!("{verb} {}", self.spell)))
     }
 
     fn missing_from(&self, cited: &Cited, known: &Known) -> Option<String> {
