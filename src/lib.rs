@@ -37,6 +37,7 @@ mod sync;
 
 pub use campaign::{Campaign, Standing};
 pub use error::{Error, Result};
+pub use model::Spending;
 pub use pipeline::{Policy, Selection};
 pub use runs::{Event, FailedWork, LaneTotal, Progress, Rerun, RunOptions, RunReport, SessionRow, StageRow, Status};
 

@@ -30,11 +30,14 @@ pub struct Part {
     pub requests: usize,
     #[serde(skip)]
     bytes: usize,
+    #[serde(skip)]
+    tokens: u64,
 }
 
 impl Batches<'_> {
     /// With nothing to ask, `path` is left empty, so that the last wave cannot be bought again by mistake.
-    pub fn export(&self, path: &Path, retry_failed: bool) -> Result<Exported> {
+    /// A file for OpenAI holds at most `most_tokens` of prompts.
+    pub fn export(&self, path: &Path, retry_failed: bool, most_tokens: u64) -> Result<Exported> {
         let models = self.models(retry_failed);
         let (requests, remaining) = self.survey(&models, |_, is_certain| is_certain)?;
         let mut ready: Vec<_> = requests.into_values().collect();
@@ -45,7 +48,7 @@ impl Batches<'_> {
         let (mut files, mut spool) = (vec![Part::default()], tempfile::tempfile_in(self.store.dir()).map_err(on_disk)?);
         for request in ready {
             let line = models.export_line(&request)?;
-            add(&mut files, request.model(), &line);
+            add(&mut files, &request, &line, most_tokens);
             spool.write_all((line + "\n").as_bytes()).map_err(on_disk)?;
         }
         self.store.journal().sync()?;
@@ -70,15 +73,20 @@ impl Batches<'_> {
 }
 
 /// Adds a request to the last part, or to a new one if a service would refuse the two together.
-fn add(parts: &mut Vec<Part>, model: &str, line: &str) {
+fn add(parts: &mut Vec<Part>, request: &BatchRequest, line: &str, most_tokens: u64) {
+    let (model, tokens) = (request.model(), request.queued_tokens());
     let has_room = |part: &Part| {
         part.model.as_ref().is_none_or(|own| {
-            own == model && part.requests < MOST_BATCH_REQUESTS && part.bytes + line.len() < MOST_BATCH_BYTES
+            own == model
+                && part.requests < MOST_BATCH_REQUESTS
+                && part.bytes + line.len() < MOST_BATCH_BYTES
+                && part.tokens + tokens <= most_tokens
         })
     };
     let mut part = parts.pop_if(|part| has_room(part)).unwrap_or_default();
     part.model.get_or_insert_with(|| model.to_owned());
     part.requests += 1;
+    part.tokens += tokens;
     part.bytes += line.len() + 1;
     parts.push(part);
 }

@@ -16,7 +16,7 @@ use std::{
 };
 
 #[derive(Debug, Serialize)]
-pub struct Absorbed {
+pub struct ImportReport {
     #[serde(flatten)]
     pub lines: Lines,
     pub spent: Bill,
@@ -42,7 +42,7 @@ pub struct Lines {
 }
 
 impl Batches<'_> {
-    pub fn import(&self, paths: &[PathBuf]) -> Result<Absorbed> {
+    pub fn import(&self, paths: &[PathBuf]) -> Result<ImportReport> {
         let (mut lines, mut results, mut spent) = (Lines::default(), Vec::new(), Spend::default());
         for path in paths {
             results.extend(lines.read(path)?);
@@ -74,7 +74,7 @@ impl Batches<'_> {
             }
             self.store.journal().sync()?;
         }
-        Ok(Absorbed { lines, spent: bill(spent), remaining: self.survey(&self.models(false), |_, _| false)?.1 })
+        Ok(ImportReport { lines, spent: bill(spent), remaining: self.survey(&self.models(false), |_, _| false)?.1 })
     }
 }
 

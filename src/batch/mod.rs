@@ -4,7 +4,7 @@ mod export;
 mod import;
 
 pub use export::Exported;
-pub use import::Absorbed;
+pub use import::ImportReport;
 
 use crate::{
     Campaign, Error, FailedWork, Result, RunReport, Selection,

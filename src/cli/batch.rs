@@ -3,7 +3,7 @@
 use super::{Context, SelectionArgs, prose::cost_suffix, screen::safe};
 use crate::{
     Result, Selection,
-    batch::{Absorbed, Batches, Exported, Remaining},
+    batch::{Batches, Exported, ImportReport, Remaining},
 };
 use std::{path::PathBuf, process::ExitCode};
 
@@ -32,6 +32,9 @@ enum Action {
         /// Ask again where a paid reply was of no use
         #[arg(long)]
         retry_failed: bool,
+        /// The prompt tokens that OpenAI lets you queue for the model; a file holds no more
+        #[arg(long, value_name = "N", default_value_t = 2_000_000)]
+        queue_tokens: u64,
     },
     /// Store results, in any order, partial or repeated
     Import {
@@ -54,16 +57,16 @@ pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
     let batches = Batches::open(&campaign, &selection, |holder| screen.waiting_for(holder))?;
     let close = |batches: Batches| batches.close().map(|notices| notices.iter().for_each(|text| screen.notice(text)));
     match &args.action {
-        Action::Export { file, retry_failed, .. } => {
-            let exported = batches.export(file, *retry_failed)?;
+        Action::Export { file, retry_failed, queue_tokens, .. } => {
+            let exported = batches.export(file, *retry_failed, *queue_tokens)?;
             close(batches)?;
             screen.show(&exported, || describe_export(&exported))
         }
         Action::Import { files, .. } => {
-            let absorbed = batches.import(files)?;
+            let report = batches.import(files)?;
             close(batches)?;
-            screen.show(&absorbed, || describe_import(&absorbed))?;
-            let faults = &absorbed.lines.unreadable;
+            screen.show(&report, || describe_import(&report))?;
+            let faults = &report.lines.unreadable;
             faults.iter().take(MOST_FAULTS_SHOWN).for_each(|fault| screen.error(fault, None));
             if faults.is_empty() {
                 return Ok(ExitCode::SUCCESS);
@@ -85,7 +88,7 @@ fn describe_export(Exported { files, remaining, .. }: &Exported) -> String {
     lines(files.chain(later), remaining, next.to_owned())
 }
 
-fn describe_import(Absorbed { lines: counts, spent, remaining }: &Absorbed) -> String {
+fn describe_import(ImportReport { lines: counts, spent, remaining }: &ImportReport) -> String {
     let others = [
         (counts.unasked, "of them answer requests that have changed since, and serve wherever they still fit"),
         (counts.repeated, "were known already"),

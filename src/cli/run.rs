@@ -4,7 +4,7 @@ use super::{
     Context, SelectionArgs, counts,
     prose::{self, cost_suffix, counted, wrapped},
 };
-use crate::{Event, FailedWork, Progress, Result, RunOptions, RunReport, Status, inspect::Sources};
+use crate::{Event, FailedWork, Progress, Result, RunOptions, RunReport, Spending, Status, inspect::Sources};
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::{consts::TERM_SIGNALS, flag};
 use std::{
@@ -49,8 +49,8 @@ const POLL: Duration = Duration::from_millis(200);
 
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
     let Args { max_calls, max_cost, retry_failed, .. } = *args;
-    let options =
-        RunOptions { selection: (&args.selection).into(), max_calls, max_cost, retry_failed, ..RunOptions::default() };
+    let (selection, spending) = ((&args.selection).into(), Some(Spending::default()));
+    let options = RunOptions { selection, max_calls, max_cost, spending, retry_failed, ..RunOptions::default() };
     let runner = Runner { context, options, is_waiting: Arc::default() };
     // Ctrl-C stops a run in good order. A second one, or one during a wait for the store, ends the process.
     for &signal in TERM_SIGNALS {
@@ -103,12 +103,7 @@ impl Runner<'_> {
         loop {
             let code = outcome.as_ref().map_or(ExitCode::FAILURE, exit_code);
             match outcome {
-                Ok(RunReport { spent, .. }) => {
-                    let RunOptions { max_calls, max_cost, retry_failed, .. } = &mut self.options;
-                    *max_calls = max_calls.map(|left| left.saturating_sub(spent.calls));
-                    *max_cost = max_cost.map(|left| (left - spent.cost.unwrap_or_default()).max(0.0));
-                    *retry_failed = false;
-                }
+                Ok(_) => self.options.retry_failed = false,
                 Err(error) => screen.error(&error.to_string(), error.hint()),
             }
             if screen.is_unread() || !self.await_change(&mut sources) {

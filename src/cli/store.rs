@@ -56,8 +56,13 @@ pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
         campaign.sessions()?;
     }
     let store = Store::open(&campaign.store_dir(), |holder| screen.waiting_for(holder))?;
+    let mut is_sound = true;
     let (value, text) = match &args.action {
-        Action::Verify => store.verify().map(|verified| (json!(verified), describe_verified(&verified)))?,
+        Action::Verify => {
+            let verified = store.verify()?;
+            is_sound = !verified.journal_lost;
+            (json!(verified), describe_verified(&verified))
+        }
         Action::Gc => collect_garbage(&campaign, &store).map(|done| (json!(done), describe_collected(&done)))?,
         Action::Export { file } => {
             let replies = store.journal().export(file)?;
@@ -68,7 +73,7 @@ pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
     };
     store.take_notices().iter().for_each(|notice| screen.notice(notice));
     store.close()?;
-    screen.show(&value, || text)
+    screen.show(&value, || text).map(|code| if is_sound { code } else { ExitCode::FAILURE })
 }
 
 /// Catches the likely slips before the store is touched.
@@ -82,7 +87,7 @@ fn check_importable(file: &Path) -> Result<()> {
 }
 
 fn describe_verified(verified: &Verified) -> String {
-    let Verified { results, blobs, replies, database_reset, journal_damage, journal_original } = verified;
+    let Verified { results, blobs, replies, database_reset, journal_lost, journal_damage, journal_original } = verified;
     let reset = "The database was damaged and was started afresh. The next run rebuilds it from the replies.\n";
     let repair = journal_original.as_ref().map(|original| {
         format!(
@@ -92,7 +97,13 @@ fn describe_verified(verified: &Verified) -> String {
         )
     });
     let (reset, repair) = (if *database_reset { reset } else { "" }, repair.unwrap_or_default());
-    format!("{reset}{repair}The store is sound: {replies} replies, {results} results and {blobs} blobs.")
+    let verdict = match journal_lost {
+        true => {
+            "The journal is not the one that the results rest on, so the next run works them out afresh.\nThe store holds"
+        }
+        false => "The store is sound:",
+    };
+    format!("{reset}{repair}{verdict} {replies} replies, {results} results and {blobs} blobs.")
 }
 
 fn describe_collected(Collected { reports_dropped, reclaimed, .. }: &Collected) -> String {

@@ -118,7 +118,7 @@ impl Engine {
 
     pub(crate) fn over(store: Arc<Store>, graph: Graph, options: Options) -> store::Result<Self> {
         let code = Handle::root("code", Digest::of(options.code.as_bytes()));
-        let answers = artifact::pack(&(store.journal().generation()?, options.authority));
+        let answers = artifact::pack(&(store.replies_version()?, options.authority));
         let answers = Handle::root("answers", Digest::of(&answers));
         Ok(Self(Arc::new(Shared {
             store,

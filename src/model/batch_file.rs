@@ -1,12 +1,13 @@
 //! Requests and results as the lines of OpenAI's batch files, which vLLM reads too.
 
 use super::{
-    Models, Profile, Question, Spend, cut_prompt,
+    Models, Profile, Provider, Question, Spend, cut_prompt,
     outcome::excerpt,
     pack::{Member, Pack},
-    shares::{Entry, Roster},
+    question::most_tokens_in,
+    shares::{Entry, Members},
     standing::{Attempt, Standing, standing_reply},
-    wire::{self, Call, Complaint, Trouble, openai},
+    wire::{self, Call, ErrorKind, ServiceError, openai},
 };
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use encoding_rs::UTF_8;
@@ -88,6 +89,12 @@ impl BatchRequest {
         &self.0.profile.name
     }
 
+    /// The most tokens that its prompt can have, if the service limits how many may be queued.
+    pub fn queued_tokens(&self) -> u64 {
+        let Pack { profile, .. } = &self.0;
+        if profile.provider == Provider::OpenAi { most_tokens_in(profile, self.0.bytes()) } else { 0 }
+    }
+
     /// Sorting by this keeps each model's requests together, and among them those that start alike.
     pub fn sort_key(&self) -> impl Ord + use<> {
         let texts: Vec<_> = self.0.messages.iter().map(|(_, text)| text.shared()).collect();
@@ -97,7 +104,7 @@ impl BatchRequest {
     fn id(&self) -> Id {
         let (pack, first) = (&self.0, &self.0.members[0]);
         let is_pack = pack.members.len() > 1;
-        let key = if is_pack { Key(Ticket::of(pack).digest) } else { first.question.key() };
+        let key = if is_pack { Key(ExportedPack::of(pack).digest) } else { first.question.key() };
         let (limit, letters) = (pack.profile.output_limit(), cut_prompt::letters_at_risk(pack));
         Id { is_pack, key, attempt: first.attempt.number, limit, letters }
     }
@@ -114,10 +121,10 @@ impl Models {
         let pack = &request.0;
         if pack.members.len() > 1 {
             let texts = pack.asked().messages.into_iter().map(|(_, text)| text);
-            self.0.run.journal.keep_texts(texts.chain([Ticket::of(pack)]))?;
+            self.0.run.journal.keep_texts(texts.chain([ExportedPack::of(pack)]))?;
         }
         // A batch promises no cache hits, and a repair would take another wave: so no marks, and always the schema.
-        let call = Call { pack, marks: &[], with_schema: pack.can_send_schema() };
+        let call = Call { pack, marks: &[], with_schema: pack.can_send_schema(), service_tier: None };
         let (custom_id, body) = (request.id().write(), openai::body(&call));
         let line = RequestLine { custom_id, method: "POST", url: "/v1/chat/completions", body };
         Ok(String::from_utf8(wire::json(&line, pack.bytes())).expect("JSON is UTF-8"))
@@ -136,33 +143,35 @@ impl Models {
             // It may have been exported from another copy, and the same result may come again.
             self.export_line(request)?;
         }
-        let sent = if id.is_pack { Ticket::read(journal, id.key.0)? } else { Some(sent_alone(journal, &id, request)?) };
-        let Some((asked, roster)) = sent else { return Ok(Imported::Unknown) };
-        let stored: Vec<_> = roster.members.iter().map(|entry| journal.replies(entry.key)).collect::<Result<_, _>>()?;
-        let members = || roster.members.iter().zip(&stored);
-        if members().all(|(entry, replies)| !entry.schema.is_null() && standing_reply(replies, &entry.schema).is_some())
-        {
+        let sent =
+            if id.is_pack { ExportedPack::read(journal, id.key.0)? } else { Some(sent_alone(journal, &id, request)?) };
+        let Some((asked, members)) = sent else { return Ok(Imported::Unknown) };
+        let stored: Vec<_> =
+            members.entries.iter().map(|entry| journal.replies(entry.key)).collect::<Result<_, _>>()?;
+        let pairs = || members.entries.iter().zip(&stored);
+        if pairs().all(|(entry, replies)| !entry.schema.is_null() && standing_reply(replies, &entry.schema).is_some()) {
             return Ok(Imported::Repeated);
         }
         let since = |entry: &Entry, known: &Reply| known.attempt >= entry.attempt;
         let received = match received {
             Ok(received) => received,
-            Err(_) if members().all(|(entry, replies)| replies.iter().any(|known| since(entry, known))) => {
+            Err(_) if pairs().all(|(entry, replies)| replies.iter().any(|known| since(entry, known))) => {
                 return Ok(Imported::Repeated);
             }
             Err(reason) => return Ok(Imported::Failed(excerpt(&reason, 300))),
         };
         let named = || profiles.iter().filter(|profile| received.is_from(profile)).max_by_key(|known| known.name.len());
         let profile = request.map(|request| &request.0.profile).or_else(named).map(|profile| &**profile);
-        let mut reply = received.into_reply(profile, id.limit);
+        let (name, price) = (profile.map_or("", |profile| &profile.name), profile.and_then(Profile::standard_price));
+        let mut reply = received.into_reply(name, price, id.limit);
         reply.cost = reply.cost.map(|cost| cost / 2.0);
 
         let was_cut = id.letters.is_some_and(|letters| self.0.run.status().cuts.judge(letters, reply.usage.prompt()));
-        let mut shares = roster.divide(&reply, was_cut, profile.and_then(Profile::known_price));
+        let mut shares = members.divide(&reply, was_cut, price);
         let is_known = |((entry, replies), (_, share)): ((&Entry, &Vec<Reply>), &(Key, Reply))| {
             replies.iter().any(|known| since(entry, known) && known.text == share.text && known.usage == share.usage)
         };
-        if members().zip(&shares).all(is_known) {
+        if pairs().zip(&shares).all(is_known) {
             return Ok(Imported::Repeated);
         }
         for ((_, share), replies) in shares.iter_mut().zip(&stored) {
@@ -174,7 +183,7 @@ impl Models {
 }
 
 /// The request for one question that has this id. If the question is no longer open, only its key is known.
-fn sent_alone(journal: &Journal, id: &Id, open: Option<&BatchRequest>) -> store::Result<(Asked, Roster)> {
+fn sent_alone(journal: &Journal, id: &Id, open: Option<&BatchRequest>) -> store::Result<(Asked, Members)> {
     let (mut asked, mut schema) = (Asked::default(), Value::Null);
     if let Some(question) = open.map(|request| &request.0.members[0].question) {
         let mut earlier = journal.replies(id.key)?;
@@ -187,38 +196,40 @@ fn sent_alone(journal: &Journal, id: &Id, open: Option<&BatchRequest>) -> store:
         asked = Pack::of(vec![Member { question: question.clone(), attempt }]).asked();
         schema = question.request.schema.value.clone();
     }
-    Ok((asked, Roster { members: vec![Entry { key: id.key, attempt: id.attempt, own_bytes: 0, schema }], bytes: 0 }))
+    Ok((asked, Members { entries: vec![Entry { key: id.key, attempt: id.attempt, own_bytes: 0, schema }], bytes: 0 }))
 }
 
 /// An exported pack. A `custom_id` has room for one digest, so this is kept in the journal as a text.
 #[derive(Serialize, Deserialize)]
-struct Ticket {
+struct ExportedPack {
     settings: Arc<str>,
     messages: Vec<(String, Digest)>,
     #[serde(flatten)]
-    roster: Roster,
+    members: Members,
 }
 
-impl Ticket {
+impl ExportedPack {
     fn of(pack: &Pack) -> Hashed {
         let Asked { settings, messages } = pack.asked();
         let messages = messages.into_iter().map(|(role, text)| (role, text.digest)).collect();
-        serde_json::to_string(&Self { settings, messages, roster: Roster::of(pack) }).expect("it is plain data").into()
+        serde_json::to_string(&Self { settings, messages, members: Members::of(pack) })
+            .expect("it is plain data")
+            .into()
     }
 
-    fn read(journal: &Journal, digest: Digest) -> store::Result<Option<(Asked, Roster)>> {
-        let ticket = journal.text(digest)?.and_then(|text| serde_json::from_str(&text).ok());
-        let Some(Self { settings, messages, roster }) = ticket else { return Ok(None) };
+    fn read(journal: &Journal, digest: Digest) -> store::Result<Option<(Asked, Members)>> {
+        let stored = journal.text(digest)?.and_then(|text| serde_json::from_str(&text).ok());
+        let Some(Self { settings, messages, members }) = stored else { return Ok(None) };
         let messages = messages.into_iter().map(|(role, digest)| Ok(journal.text(digest)?.map(|text| (role, text))));
         let messages: Option<_> = messages.collect::<store::Result<_>>()?;
-        Ok(Some((messages.map_or_else(Asked::default, |messages| Asked { settings, messages }), roster)))
+        Ok(Some((messages.map_or_else(Asked::default, |messages| Asked { settings, messages }), members)))
     }
 }
 
 /// A `custom_id`, of at most 64 letters. It carries what a result is judged by and does not repeat.
 struct Id {
     is_pack: bool,
-    /// The question's key, or the digest of the pack's [`Ticket`].
+    /// The question's key, or the digest of the pack's [`ExportedPack`].
     key: Key,
     attempt: u32,
     /// The output limit.
@@ -261,15 +272,15 @@ struct RequestLine<'a> {
 fn received(line: &Value) -> Result<Result<wire::Received, String>, &'static str> {
     let (response, error) = (&line["response"], &line["error"]);
     if wire::is_stated(error) {
-        return Ok(Err(Complaint::new(0, error).message));
+        return Ok(Err(ServiceError::new(0, error).message));
     }
     let status = wire::figure(&response["status_code"]).map_or(200, |status| status as u16);
     // Some versions of vLLM give the completion itself as the response.
     let body = response.get("body").unwrap_or(response).to_string();
     match wire::read(openai::read, status, body.as_bytes()) {
-        Err(Complaint { trouble: Trouble::Garbled, .. }) => {
+        Err(ServiceError { kind: ErrorKind::Garbled, .. }) => {
             Err("its `response` is neither a chat completion nor an error")
         }
-        received => Ok(received.map_err(|complaint| complaint.message)),
+        received => Ok(received.map_err(|error| error.message)),
     }
 }

@@ -6,6 +6,7 @@ use std::{collections::HashMap, env, net::IpAddr};
 
 const OTHER_KEY: &str = "NOTARIUS_API_KEY";
 const OLLAMA_HOST: &str = "OLLAMA_HOST";
+const OLLAMA_CLOUD: &str = "https://ollama.com";
 
 /// The user's keys and trusted URLs. It has no `Debug`, so that no key can be printed by accident.
 #[derive(Clone, Default)]
@@ -13,7 +14,7 @@ pub struct Environment {
     variables: HashMap<String, String>,
     trust: Option<Trust>,
     /// Why there is no list of trusted URLs. It matters only to a profile that needs one.
-    trouble: Option<String>,
+    trust_error: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -38,14 +39,14 @@ impl Environment {
         let variables = names.filter_map(|name| Some((name, env::var(name).ok()?)));
         match Trust::load() {
             Ok(trust) => Self::new(variables, Some(trust)),
-            Err(error) => Self { trouble: Some(error.to_string()), ..Self::new(variables, None) },
+            Err(error) => Self { trust_error: Some(error.to_string()), ..Self::new(variables, None) },
         }
     }
 
     /// With these environment variables in place of the process's own.
     pub fn new<'a>(variables: impl IntoIterator<Item = (&'a str, String)>, trust: Option<Trust>) -> Self {
         let trimmed = variables.into_iter().map(|(name, value)| (name.to_owned(), value.trim().to_owned()));
-        Self { variables: trimmed.filter(|(_, value)| !value.is_empty()).collect(), trust, trouble: None }
+        Self { variables: trimmed.filter(|(_, value)| !value.is_empty()).collect(), trust, trust_error: None }
     }
 
     /// A missing key is no obstacle here, since a run that makes no call needs none.
@@ -71,6 +72,9 @@ impl Environment {
     }
 
     fn base_url(&self, profile: &Profile) -> Result<Url, Untrusted> {
+        if profile.is_ollama_cloud() {
+            self.require_trust(OLLAMA_CLOUD, &format!("transcripts for the cloud model `{}`", profile.name))?;
+        }
         let Some(stated) = &profile.base_url else { return self.usual_url(profile.provider) };
         let url = parse_url(stated, &["http", "https"])
             .map_err(|rule| Untrusted { message: format!("`base_url` {rule}"), hint: "correct the profile".into() })?;
@@ -80,14 +84,14 @@ impl Environment {
         Ok(url)
     }
 
-    pub(super) fn require_trust(&self, url: &str, cargo: &str) -> Result<(), Untrusted> {
+    pub(super) fn require_trust(&self, url: &str, what: &str) -> Result<(), Untrusted> {
         if self.trust.as_ref().is_some_and(|trust| trust.covers(url)) {
             return Ok(());
         }
         Err(Untrusted {
-            message: format!("the settings would send {cargo} to {url}, which you have not trusted"),
+            message: format!("the settings would send {what} to {url}, which you have not trusted"),
             hint: self
-                .trouble
+                .trust_error
                 .clone()
                 .unwrap_or_else(|| format!("if you know that server, run `notarius trust {url}` once")),
         })

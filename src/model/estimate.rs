@@ -1,6 +1,6 @@
 //! What questions would cost, without asking them.
 
-use super::{Models, Question, Spend, pack::Pack, shares::Roster};
+use super::{Models, Question, Spend, pack::Pack, shares::Members};
 use std::collections::{HashMap, HashSet};
 use store::{Digest, Key, Usage};
 
@@ -27,9 +27,9 @@ impl Estimator {
         let mut shares = HashMap::new();
         for pack in self.models.0.run.packs(new)? {
             let (usage, price) = (self.usage(&pack), pack.profile.known_price());
-            let (cost, roster) = (price.map(|price| price.of(usage)), Roster::of(&pack));
-            let bills = roster.bills(usage, cost, &vec![1; pack.members.len()], price);
-            for (at, (entry, (usage, cost))) in roster.members.iter().zip(bills).enumerate() {
+            let (cost, members) = (price.map(|price| price.of(usage)), Members::of(&pack));
+            let bills = members.bills(usage, cost, &vec![1; pack.members.len()], price);
+            for (at, (entry, (usage, cost))) in members.entries.iter().zip(bills).enumerate() {
                 shares.insert(entry.key, Spend { calls: (at == 0).into(), usage, cost, ..Spend::default() });
             }
         }

@@ -30,6 +30,7 @@ mod wire;
 pub use batch_file::{
     BatchRequest, BatchResult, Imported, MOST_BATCH_BYTES, MOST_BATCH_REQUESTS, is_batch_export, is_batch_file,
 };
+pub use dispatch::budget::Spending;
 pub use environment::Environment;
 pub use estimate::Estimator;
 pub use outcome::{Answer, Failure, Progress, Recalled, Spend};
@@ -60,7 +61,7 @@ use tokio::sync::{mpsc::UnboundedSender, oneshot};
 pub struct Models(Arc<Handle>);
 
 /// What one run may buy.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Limits {
     /// HTTP requests, retries and repairs included.
     pub max_calls: Option<u64>,
@@ -68,6 +69,8 @@ pub struct Limits {
     pub max_cost: Option<f64>,
     /// Ask once more where the stored replies are of no use.
     pub retry_failed: bool,
+    /// What earlier runs under the same caps have spent.
+    pub spending: Option<Spending>,
 }
 
 /// Gathers questions that become possible together, so that the dispatcher sees what they share.
@@ -105,8 +108,8 @@ impl Models {
     pub async fn consult(&self, question: &Question) -> Result<Recalled, Failure> {
         if let Some(remote) = self.0.remote.get().cloned() {
             let (question, (done, fetched)) = (question.clone(), oneshot::channel());
-            let errand = async move { _ = done.send(remote.fetch(&question).await) };
-            let _ = self.0.dispatcher().send(Event::Errand(errand.boxed()));
+            let task = async move { _ = done.send(remote.fetch(&question).await) };
+            let _ = self.0.dispatcher().send(Event::Task(task.boxed()));
             fetched.await.map_err(abandoned)??;
         }
         self.0.run.recall(question).map_err(|error| Failure::from(&error))
@@ -144,6 +147,12 @@ impl Models {
 
     pub fn take_notices(&self) -> Vec<String> {
         let mut notices = mem::take(&mut self.0.run.status().notices);
+        if let (calls @ 1.., dollars) = mem::take(&mut self.0.run.status().maybe_billed) {
+            let most = if dollars > 0.0 { format!(", at most ${dollars:.2} in all") } else { String::new() };
+            notices.push(format!(
+                "calls that broke off and may have been billed: {calls}{most}; they count in full towards the caps"
+            ));
+        }
         notices.extend(self.0.remote.get().and_then(|remote| remote.take_notice()));
         notices
     }
@@ -168,7 +177,7 @@ impl Batch {
         if !asks.is_empty() {
             let dispatcher = self.models.0.dispatcher();
             let event = match self.models.0.remote.get().cloned() {
-                Some(remote) => Event::Errand(remote.answer(asks, dispatcher.clone()).boxed()),
+                Some(remote) => Event::Task(remote.answer(asks, dispatcher.clone()).boxed()),
                 None => Event::Asked(asks),
             };
             // If the dispatcher is gone, the asks are dropped, which their futures report.
@@ -199,13 +208,15 @@ struct Status {
     /// Keys whose replies were bought in this run and were of no use. `retry_failed` does not buy them twice.
     given_up: HashSet<Key>,
     cuts: cut_prompt::Cuts,
+    /// Calls that brought no reply but may have been billed, and the most that they can have cost.
+    maybe_billed: (u64, f64),
 }
 
 /// What the journal holds for a question.
 struct Stored {
     replies: Vec<Reply>,
     /// How many of them `retry_failed` sets aside.
-    forgiven: usize,
+    ignored: usize,
     standing: Standing,
 }
 
@@ -238,13 +249,13 @@ impl Run {
 
     fn look_up(&self, question: &Question) -> Result<Stored, store::Error> {
         let replies = self.journal.replies(question.key())?;
-        let (forgiven, standing) = match Standing::of(question, &replies, 0) {
+        let (ignored, standing) = match Standing::of(question, &replies, 0) {
             Standing::Failed(_) if self.limits.retry_failed && !self.status().given_up.contains(&question.key()) => {
                 (replies.len(), Standing::of(question, &replies, replies.len()))
             }
             standing => (0, standing),
         };
-        Ok(Stored { replies, forgiven, standing })
+        Ok(Stored { replies, ignored, standing })
     }
 
     /// The requests that the dispatcher would make if these questions were released together.

@@ -25,6 +25,17 @@ impl Price {
         LISTED.get(&model.rsplit('/').next()?.replace('.', "-")).copied()
     }
 
+    pub(super) fn halved(self) -> Self {
+        let half = |rate: f64| rate / 2.0;
+        let Self { input, output, cache_read, cache_write } = self;
+        Self {
+            input: half(input),
+            output: half(output),
+            cache_read: cache_read.map(half),
+            cache_write: cache_write.map(half),
+        }
+    }
+
     pub(super) fn of(&self, usage: Usage) -> f64 {
         let dollars = usage.input as f64 * self.input
             + usage.cache_read as f64 * self.cache_read.unwrap_or(self.input)

@@ -2,7 +2,7 @@
 
 use super::{
     Price, Provider,
-    provider::{Caching, gpt_version},
+    provider::{Caching, claude_version, gpt_version},
 };
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
@@ -32,6 +32,8 @@ pub struct Profile {
     pub repairs: Option<u32>,
     /// Seconds that one request may take.
     pub timeout: Option<f64>,
+    /// A chat-completions service's name for a cheaper or faster class of calls, such as `flex`.
+    pub service_tier: Option<String>,
     pub price: Option<Price>,
 }
 
@@ -63,11 +65,19 @@ impl Profile {
             let reasons = self.provider == Provider::OpenAi
                 && gpt_version(&self.name) >= Some((5, 0))
                 && self.reasoning.as_deref() != Some("none");
+            require("temperature", !self.always_reasons(), "is refused by this model; remove it")?;
             require("temperature", !reasons, "is refused by this model unless `reasoning = \"none\"` is set too")?;
         }
         let is_word = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_lowercase());
         let efforts = "must be an effort such as \"none\", \"low\", \"medium\" or \"high\"";
         require("reasoning", self.reasoning.as_deref().is_none_or(is_word), efforts)?;
+        let is_refused = self.always_reasons() && self.reasoning.as_deref() == Some("none");
+        require("reasoning", !is_refused, "cannot be \"none\" for this model; use \"low\"")?;
+        if let Some(tier) = &self.service_tier {
+            let has_tiers = !matches!(self.provider, Provider::Anthropic | Provider::Ollama);
+            require("service_tier", has_tiers, "is not offered by this provider; remove it")?;
+            require("service_tier", is_word(tier), "must be a tier such as \"flex\"")?;
+        }
         require("max_output_tokens", self.output_limit() > 0, "must be at least 1")?;
         require("context_tokens", self.context_tokens.is_none_or(|window| window >= 256), "must be at least 256")?;
         require("repairs", self.repair_limit() <= 5, "must be from 0 to 5")?;
@@ -105,9 +115,9 @@ impl Profile {
         self.context_tokens.or((self.provider == Provider::Ollama).then_some(32_768))
     }
 
-    /// By the usual rule of thumb, which errs low for transcripts.
+    /// By a rule of thumb: four bytes to a token, and two and a half from Claude 4.7 on.
     pub(super) fn tokens_in(&self, bytes: usize) -> u64 {
-        bytes as u64 / 4
+        if claude_version(&self.name) >= Some((4, 7)) { bytes as u64 * 2 / 5 } else { bytes as u64 / 4 }
     }
 
     pub(super) fn repair_limit(&self) -> usize {
@@ -116,11 +126,36 @@ impl Profile {
 
     pub(super) fn time_limit(&self) -> Duration {
         let stated = self.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        stated.unwrap_or(Duration::from_mins(if self.provider.is_local() { 30 } else { 10 }))
+        let is_slow = self.provider.is_local() || self.service_tier.as_deref() == Some("flex");
+        stated.unwrap_or(Duration::from_mins(if is_slow { 30 } else { 10 }))
     }
 
+    /// What a call costs in the profile's tier. The list says nothing of other tiers than these.
     pub(super) fn known_price(&self) -> Option<Price> {
+        self.price.or_else(|| match self.service_tier.as_deref() {
+            Some("flex") if self.provider == Provider::OpenAi => Price::listed(&self.name).map(Price::halved),
+            None | Some("default" | "auto" | "flex") => Price::listed(&self.name),
+            Some(_) => None,
+        })
+    }
+
+    /// The price that a batch costs half of.
+    pub(super) fn standard_price(&self) -> Option<Price> {
         self.price.or_else(|| Price::listed(&self.name))
+    }
+
+    /// Ollama passes the requests for such a model on to its own cloud, though it is called on this machine.
+    pub(super) fn is_ollama_cloud(&self) -> bool {
+        let name = self.name.trim().to_lowercase();
+        self.provider.is_local() && (name.ends_with("-cloud") || name.ends_with(":cloud"))
+    }
+
+    fn always_reasons(&self) -> bool {
+        match self.provider {
+            Provider::OpenAi => self.name.contains("-sol") && gpt_version(&self.name) >= Some((6, 1)),
+            Provider::Anthropic => self.name.contains("opus") && claude_version(&self.name) >= Some((5, 5)),
+            _ => false,
+        }
     }
 
     pub(super) fn caching(&self) -> Caching {

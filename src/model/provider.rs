@@ -62,13 +62,12 @@ impl Provider {
             Self::OpenAi => has_explicit_cache(model),
             Self::Gemini | Self::Ollama | Self::OpenAiCompatible => false,
         };
-        let claude = |version: &str| model.contains("claude-") && model.replace('.', "-").contains(version);
-        let smallest = match self {
-            Self::Ollama | Self::OpenAiCompatible => 1024,
+        let smallest = match (self, claude_version(model)) {
+            (Self::Ollama | Self::OpenAiCompatible, _) => 1024,
             _ if model.contains("gemini-2.5") => 2048,
-            _ if model.contains("gemini-") || claude("haiku-4-5") => 4096,
-            _ if claude("-5-5") => 512,
-            _ => 1024,
+            _ if model.contains("gemini-") || self == Self::Gemini => 4096,
+            (_, Some(version)) => smallest_for_claude(model, version),
+            (_, None) => 1024,
         };
         let minutes = if self.is_local() || has_explicit_cache(model) { 30 } else { 5 };
         Caching { marked, smallest, lifetime: Duration::from_mins(minutes) }
@@ -85,4 +84,21 @@ pub(super) fn gpt_version(model: &str) -> Option<(u32, u32)> {
     let version = model.trim_start_matches("openai/").strip_prefix("gpt-")?.split('-').next()?;
     let (major, minor) = version.split_once('.').unwrap_or((version, "0"));
     Some((major.parse().ok()?, minor.parse().ok()?))
+}
+
+/// `(4, 7)` for `claude-opus-4-7`, `claude-opus-4-7-20260416` and `anthropic/claude-opus-4.7`.
+pub(super) fn claude_version(model: &str) -> Option<(u32, u32)> {
+    let words = model.split_once("claude-")?.1.split(['-', '.', ':', '@']);
+    let mut numbers = words.filter(|word| word.len() <= 2).filter_map(|word| word.parse().ok());
+    Some((numbers.next()?, numbers.next().unwrap_or(0)))
+}
+
+fn smallest_for_claude(model: &str, version: (u32, u32)) -> u64 {
+    let family = ["opus", "haiku", "fable"].into_iter().find(|family| model.contains(family));
+    match (family, version) {
+        (_, (6.., _) | (5, 5..)) | (Some("opus"), (5, _)) | (Some("fable"), _) => 512,
+        (Some("opus"), (4, 7..)) => 2048,
+        (Some("opus" | "haiku"), (4, 5 | 6)) => 4096,
+        _ => 1024,
+    }
 }

@@ -11,8 +11,9 @@ use store::{Ending, Flaw, Key, Reply, Share, Usage};
 
 /// All that is needed of a request to divide its reply. A batch export stores it in this form.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Roster {
-    pub members: Vec<Entry>,
+pub(super) struct Members {
+    #[serde(rename = "members")]
+    pub entries: Vec<Entry>,
     /// The length of the whole prompt.
     pub bytes: usize,
 }
@@ -26,7 +27,7 @@ pub(super) struct Entry {
     pub schema: Value,
 }
 
-impl Roster {
+impl Members {
     pub fn of(pack: &Pack) -> Self {
         let members = pack.members.iter().map(|member| Entry {
             key: member.question.key(),
@@ -34,13 +35,13 @@ impl Roster {
             own_bytes: member.own_bytes(),
             schema: member.schema().clone(),
         });
-        Self { members: members.collect(), bytes: pack.bytes() }
+        Self { entries: members.collect(), bytes: pack.bytes() }
     }
 
     /// Each member's reply, as the journal keeps it. Their calls, tokens and cost sum to those of `whole`.
     pub fn divide(&self, whole: &Reply, prompt_was_cut: bool, price: Option<Price>) -> Vec<(Key, Reply)> {
         let parts = match prompt_was_cut || whole.ending == Ending::Refused {
-            true => self.members.iter().map(|_| Part::Absent).collect(),
+            true => self.entries.iter().map(|_| Part::Absent).collect(),
             false => self.parts(whole),
         };
         let is_sound = |part: &Part| matches!(part, Part::Sound(_));
@@ -51,8 +52,8 @@ impl Roster {
         let keeper = keeper.or_else(|| parts.iter().position(|part| !is_sound(part)));
         let bills = self.bills(whole.usage, whole.cost, &self.output_weights(whole, &parts, keeper), price);
 
-        let members = self.members.len() as u32;
-        let replies = self.members.iter().zip(parts).zip(bills).enumerate();
+        let members = self.entries.len() as u32;
+        let replies = self.entries.iter().zip(parts).zip(bills).enumerate();
         let replies = replies.map(|(at, ((entry, part), (usage, cost)))| {
             let kept = || if keeper == Some(at) { whole.text.clone() } else { String::new() };
             let (text, ending, flaw) = match part {
@@ -76,10 +77,10 @@ impl Roster {
         output_weights: &[u64],
         price: Option<Price>,
     ) -> Vec<(Usage, Option<f64>)> {
-        let shared = self.bytes.saturating_sub(self.members.iter().map(|entry| entry.own_bytes).sum());
+        let shared = self.bytes.saturating_sub(self.entries.iter().map(|entry| entry.own_bytes).sum());
         let input_weights: Vec<_> =
-            self.members.iter().map(|entry| (entry.own_bytes + shared / self.members.len()) as u64).collect();
-        let usages = (0..self.members.len()).map(|at| Usage {
+            self.entries.iter().map(|entry| (entry.own_bytes + shared / self.entries.len()) as u64).collect();
+        let usages = (0..self.entries.len()).map(|at| Usage {
             input: portion(usage.input, &input_weights, at),
             cache_read: portion(usage.cache_read, &input_weights, at),
             cache_write: portion(usage.cache_write, &input_weights, at),
@@ -88,12 +89,12 @@ impl Roster {
         let value =
             |usage: Usage| price.map_or_else(|| (usage.prompt() + usage.output) as f64, |price| price.of(usage));
         let fraction =
-            |own| if value(usage) > 0.0 { value(own) / value(usage) } else { 1.0 / self.members.len() as f64 };
+            |own| if value(usage) > 0.0 { value(own) / value(usage) } else { 1.0 / self.entries.len() as f64 };
         usages.map(|own| (own, cost.map(|cost| cost * fraction(own)))).collect()
     }
 
     fn parts(&self, whole: &Reply) -> Vec<Part> {
-        match &self.members[..] {
+        match &self.entries[..] {
             // A reply to one question is kept as the model wrote it.
             [only] if whole.ending == Ending::Complete || reading::read(&whole.text, &only.schema).is_ok() => {
                 vec![Part::Sound(whole.text.clone())]

@@ -9,7 +9,7 @@ use store::{Ending, Flaw, Reply};
 const ECHO: usize = 6000;
 /// An output limit below this may be too low for an honest answer. Above it, a model that reaches it is looping.
 const TIGHT_LIMIT: u32 = 2000;
-/// Follows a question that is asked again after a cut. The very same request would often meet the same fate.
+/// Follows a question that is asked again after a cut. The very same request would often be cut again.
 const BE_BRIEF: &str = "An earlier answer to this could not be used, because it did not fit. Answer with one JSON \
                         object, keep every text short, list nothing twice, and stop when the object is closed.";
 const RETRY: &str = "`notarius run --retry-failed` asks again";
@@ -31,16 +31,16 @@ pub(super) struct Attempt {
 }
 
 impl Standing {
-    /// The first `forgiven` replies are not held against asking again.
+    /// The first `ignored` replies do not count towards the limits on asking again.
     ///
     /// After a pack fails, the member at fault is asked alone, and the others in packs of half the size and then alone.
     /// A question that is cut off or refused alone is asked once more, unless it has failed before.
-    pub fn of(question: &Question, replies: &[Reply], forgiven: usize) -> Self {
+    pub fn of(question: &Question, replies: &[Reply], ignored: usize) -> Self {
         let schema = &question.request.schema.value;
         if let Some((_, json)) = standing_reply(replies, schema) {
             return Self::Answered(Answer { json, is_new: false, spent: Spend::default(), worth: Spend::of(replies) });
         }
-        let (number, failed) = (replies.last().map_or(0, |reply| reply.attempt + 1), &replies[forgiven..]);
+        let (number, failed) = (replies.last().map_or(0, |reply| reply.attempt + 1), &replies[ignored..]);
         let open = |most_members, follow_up| Self::Open(Attempt { number, most_members, follow_up });
         let Some(last) = failed.last() else { return open(None, Vec::new()) };
         if let Some(share) = last.share.filter(|share| share.members > 1) {

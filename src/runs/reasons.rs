@@ -157,7 +157,7 @@ impl Wording<'_> {
         }
         match input {
             "code" => whole("a new build of Notarius"),
-            "answers" | "reply" => whole("stored replies were replaced, or the shared cache changed"),
+            "answers" | "reply" => whole("stored replies were replaced or lost, or the shared cache changed"),
             "chunks" => whole("the [chunks] settings changed"),
             _ if let (Some(lane), None) = (lane_of(input), was) => self.unseen_lane(lane),
             "spells.catalog" => whole(format!("{CATALOG_CHANGED}{rest}")),

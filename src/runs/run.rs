@@ -4,7 +4,7 @@ use super::{RunReport, Status, notices};
 use crate::{
     Campaign, Error, Result, Standing,
     engine::{self, Bill, Engine},
-    model::{Environment, Limits, Models},
+    model::{Environment, Limits, Models, Spending},
     pipeline::{self, Job, Live, Selection, Services},
     publish::Publisher,
 };
@@ -28,6 +28,8 @@ pub struct RunOptions {
     pub max_calls: Option<u64>,
     /// Stop before spending more US dollars than this.
     pub max_cost: Option<f64>,
+    /// Give several runs clones of one, and the caps hold for all of them together, the default caps too.
+    pub spending: Option<Spending>,
     /// Ask again where a paid reply was of no use.
     pub retry_failed: bool,
     /// Set this from another thread to stop the run. What has arrived is kept.
@@ -81,8 +83,8 @@ impl Campaign {
         let store = Arc::new(Store::open(&self.store_dir(), |holder| watcher(Event::Waiting(holder)))?);
         watcher(Event::Started);
 
-        let limits =
-            Limits { max_calls: options.max_calls, max_cost: options.max_cost, retry_failed: options.retry_failed };
+        let RunOptions { max_calls, max_cost, retry_failed, .. } = *options;
+        let limits = Limits { max_calls, max_cost, retry_failed, spending: options.spending.clone() };
         let models = Models::new(store.journal().clone(), limits, environment);
         let number = self.next_run_number()?;
         let blank = RunReport { run: number, started, policies: job.policies.to_vec(), ..RunReport::default() };

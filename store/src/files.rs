@@ -16,7 +16,8 @@ pub(crate) struct Span {
     pub length: usize,
 }
 
-/// Writes a file, and its folders, so that a reader finds either the old bytes or the new ones. Does not sync.
+/// Writes a file, and its folders, so that a reader finds either the old bytes or the new ones. A file that was
+/// there keeps its permissions. Does not sync.
 pub fn replace_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
     let file = temporary_beside(path.as_ref())?;
     file.as_file().write_all(bytes.as_ref())?;
@@ -41,6 +42,7 @@ impl Staged {
 
     /// Moves it to `path`, on the same file system, as [`replace_file`] would.
     pub fn place(self, path: &Path) -> io::Result<()> {
+        copy_permissions(path, &self.0)?;
         let Err(failed) = self.0.persist(path) else { return Ok(()) };
         fs::create_dir_all(parent(path))?;
         Ok(failed.path.persist(path)?)
@@ -55,9 +57,21 @@ pub fn remove_leftovers(dir: &Path) -> io::Result<()> {
         .try_for_each(|entry| fs::remove_file(entry.path()))
 }
 
-/// A file that can be renamed to `path`. It has the usual permissions, where `tempfile`'s own are private.
+/// A file that can be renamed to `path`, with the permissions of the file there, or else the usual ones.
 pub(crate) fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
-    temporary_in(parent(path))
+    let file = temporary_in(parent(path))?;
+    copy_permissions(path, file.path())?;
+    Ok(file)
+}
+
+/// Does nothing unless `from` is a file. Some file systems have no permissions to set, so equal ones are left alone.
+fn copy_permissions(from: &Path, to: &Path) -> io::Result<()> {
+    match fs::metadata(from) {
+        Ok(old) if old.is_file() && old.permissions() != fs::metadata(to)?.permissions() => {
+            fs::set_permissions(to, old.permissions())
+        }
+        _ => Ok(()),
+    }
 }
 
 fn temporary_in(dir: &Path) -> io::Result<NamedTempFile> {

@@ -24,6 +24,7 @@ mod error;
 mod files;
 mod history;
 mod journal;
+mod journal_link;
 mod lock;
 mod reply;
 mod store;

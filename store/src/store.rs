@@ -5,6 +5,7 @@ use crate::{
     database::{Address, Database},
     error::{At, Error, Result},
     files,
+    journal_link::JournalLink,
     lock::Lock,
 };
 use serde::Serialize;
@@ -13,7 +14,7 @@ use std::{
     fs, io, mem,
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex, PoisonError, RwLock,
+        Arc, Mutex, MutexGuard, PoisonError, RwLock,
         atomic::{AtomicBool, Ordering},
     },
 };
@@ -30,6 +31,7 @@ pub struct Store {
     /// `None` after it was closed to be swapped for another, and that failed.
     database: RwLock<Option<Database>>,
     journal: Arc<Journal>,
+    link: Mutex<JournalLink>,
     notices: Mutex<Vec<String>>,
     /// Since opening, or since the last `verify`.
     was_reset: AtomicBool,
@@ -54,6 +56,8 @@ pub struct Verified {
     pub replies: usize,
     /// The database was damaged, and was started afresh.
     pub database_reset: bool,
+    /// The journal is not the one that the stored results rest on.
+    pub journal_lost: bool,
     /// Damaged stretches that were cut out of the journal.
     pub journal_damage: usize,
     /// Where the damaged journal was kept.
@@ -77,6 +81,7 @@ impl Store {
             dir: dir.to_owned(),
             database: RwLock::new(None),
             journal: Arc::new(Journal::open(dir.join("journal"))?),
+            link: Mutex::default(),
             notices: Mutex::default(),
             was_reset: AtomicBool::new(false),
             _lock: lock,
@@ -84,6 +89,13 @@ impl Store {
         match store.reopen(|_| Ok(())) {
             Err(Error::Damaged { .. }) => store.reset()?,
             opened => opened?,
+        }
+        if store.has_lost_journal() {
+            store.notices.lock().unwrap_or_else(PoisonError::into_inner).push(format!(
+                "the reply journal `{}` is not the one that earlier runs used: it was deleted, damaged or swapped; \
+                 `notarius store import FILE` brings back the replies of a copy",
+                dir.join("journal").display()
+            ));
         }
         Ok(store)
     }
@@ -108,6 +120,17 @@ impl Store {
         &self.journal
     }
 
+    /// Whether the journal was deleted, cut short or swapped since the last result was stored.
+    pub fn has_lost_journal(&self) -> bool {
+        self.link().is_broken
+    }
+
+    /// Changes whenever a stored reply may have been replaced or lost, and so belongs in the key of what rests on one.
+    pub fn replies_version(&self) -> Result<u64> {
+        let epoch = self.link().epoch;
+        Ok(u64::from(epoch) << 32 | self.journal.generation()?)
+    }
+
     /// A blob that is missing, or does not match its digest, is [`Error::Damaged`].
     pub fn blob(&self, digest: Digest) -> Result<Vec<u8>> {
         let found = self.with(|database| database.get(Address::Blob(digest)))?;
@@ -120,7 +143,7 @@ impl Store {
 
     /// `digest` must be that of `bytes`.
     pub fn put_blob(&self, digest: Digest, bytes: &[u8]) -> Result<()> {
-        if self.has_blob(digest)? { Ok(()) } else { self.with(|database| database.put(Address::Blob(digest), bytes)) }
+        if self.has_blob(digest)? { Ok(()) } else { self.put(Address::Blob(digest), bytes) }
     }
 
     pub fn result(&self, key: Key) -> Result<Option<Vec<u8>>> {
@@ -129,7 +152,11 @@ impl Store {
 
     /// A crash loses only the latest puts, so put the blobs that a result names before the result.
     pub fn put_result(&self, key: Key, value: &[u8]) -> Result<()> {
-        self.with(|database| database.put(Address::Result(key), value))
+        self.with(|database| match &mut *self.link() {
+            link if link.is_broken => link.mend(database, &self.journal),
+            _ => Ok(()),
+        })?;
+        self.put(Address::Result(key), value)
     }
 
     pub fn pointer(&self, name: &str) -> Result<Option<Digest>> {
@@ -141,7 +168,7 @@ impl Store {
         if self.pointer(name)? == Some(target) {
             return Ok(());
         }
-        self.with(|database| database.put(Address::Pointer(Digest::of(name.as_bytes())), &target.0))
+        self.put(Address::Pointer(Digest::of(name.as_bytes())), &target.0)
     }
 
     /// Sets the database aside and goes on with an empty one. Call it after [`Error::Damaged`].
@@ -162,7 +189,7 @@ impl Store {
     /// Keeps only these results and blobs, and every pointer and reply. Nothing may be put meanwhile.
     pub fn gc(&self, live_results: &HashSet<Key>, live_blobs: &HashSet<Digest>) -> Result<Reclaimed> {
         let size = || files::folder_size(&self.dir).at(&self.dir);
-        self.with(Database::commit)?;
+        self.commit()?;
         let mut reclaimed = Reclaimed { bytes_before: size()?, ..Reclaimed::default() };
         // First, since a full disk is a likely reason to be here.
         self.remove_debris().at(&self.dir)?;
@@ -204,16 +231,38 @@ impl Store {
         // Opening may have found the damage first.
         verified.database_reset = self.was_reset.swap(false, Ordering::Relaxed);
         self.journal.verify(&mut verified)?;
+        if verified.journal_damage > 0 {
+            // Results may rest on what was cut out.
+            self.with(|database| {
+                let mut link = self.link();
+                *link = link.broken();
+                link.mend(database, &self.journal)
+            })?;
+        }
+        verified.journal_lost = self.has_lost_journal();
         Ok(verified)
     }
 
     /// Writes everything out and releases the lock. Dropping the store does the same, but cannot report a failure.
     pub fn close(self) -> Result<()> {
         let synced = self.journal.sync();
-        match self.with(Database::commit) {
+        match self.commit() {
             Err(Error::Damaged { .. }) => synced.and(self.reset()),
             committed => synced.and(committed),
         }
+    }
+
+    fn put(&self, address: Address, value: &[u8]) -> Result<()> {
+        let is_due = self.with(|database| database.put(address, value).map(|()| database.is_commit_due()))?;
+        if is_due { self.commit() } else { Ok(()) }
+    }
+
+    fn commit(&self) -> Result<()> {
+        self.with(|database| self.link().extend(database, &self.journal).and_then(|()| database.commit()))
+    }
+
+    fn link(&self) -> MutexGuard<'_, JournalLink> {
+        self.link.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn with<T>(&self, call: impl FnOnce(&Database) -> Result<T>) -> Result<T> {
@@ -233,7 +282,7 @@ impl Store {
             files::if_present(fs::rename(self.dir.join(DB_OLD), &db)).at(&db)?;
         }
         swap(&db).at(&db)?;
-        *database = Some(Database::open(&db)?);
+        *self.link() = JournalLink::check(database.insert(Database::open(&db)?), &self.journal)?;
         Ok(())
     }
 
@@ -245,6 +294,12 @@ impl Store {
 
     fn damaged(&self, detail: impl Into<String>) -> Error {
         Error::damaged(&self.dir.join(DB), detail)
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        let _ = self.commit();
     }
 }
 

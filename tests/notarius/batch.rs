@@ -1,6 +1,6 @@
 //! `batch export` and `batch import`, with the scripted model standing in for the service.
 
-use crate::{model::Call, shared_cache::Shelf, table::Table};
+use crate::{model::Call, shared_cache::SharedFolder, table::Table};
 use serde_json::{Value, json};
 use std::fs;
 
@@ -214,18 +214,30 @@ fn batch_files_and_journals_beside_the_transcripts_are_no_sessions() {
 
 #[test]
 fn an_export_leaves_out_what_the_shared_cache_holds_and_a_run_shares_what_was_imported() {
-    let (shelf, first, second) = Shelf::with_two_copies();
+    let (folder, first, second) = SharedFolder::with_two_copies();
     first.json(&["run", "--session", "s1"]);
     let requests = export(&second, &[]);
     assert!(!requests.is_empty() && requests.iter().all(|request| !Call::of(&request["body"]).prompt.contains("s1-")));
 
-    shelf.unplug();
+    folder.unplug();
     assert_eq!(import(&second, &results(&requests))["stored"], requests.len());
     let said = second.say(&["batch", "export", "next.jsonl"]);
     assert!(said.status == 1 && said.err.contains("--no-remote") && !second.path("next.jsonl").exists(), "{said:?}");
 
-    shelf.plug_in();
+    folder.plug_in();
     complete(&second);
     assert_eq!((second.run().1, first.run().1), (vec![], vec![]));
     assert_eq!(first.outputs(), second.outputs());
+}
+
+#[test]
+fn a_file_for_openai_holds_no_more_tokens_than_may_be_queued() {
+    let table = Table::with_model();
+    table.write("notarius.toml", table.read("notarius.toml").replace("openai-compatible", "openai"));
+    let all = export(&table, &[]);
+    let files = table.json(&["batch", "export", "wave.jsonl", "--queue-tokens", "20000"])["files"].take();
+    let texts: Vec<_> =
+        files.as_array().unwrap().iter().map(|file| table.read(file["path"].as_str().unwrap())).collect();
+    assert!(texts.len() > 1 && texts.iter().all(|text| text.len() / 4 < 20_000));
+    assert_eq!(texts.concat().lines().count(), all.len());
 }

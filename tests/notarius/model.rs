@@ -3,12 +3,8 @@
 
 use regex::Regex;
 use serde_json::{Value, json};
-use std::{
-    io::{self, BufRead, BufReader, Read, Write},
-    net::{TcpListener, TcpStream},
-    sync::{Arc, LazyLock, Mutex},
-    thread,
-};
+use std::sync::{Arc, LazyLock, Mutex};
+use test_server::{Request, Response};
 
 #[derive(Clone)]
 pub struct Model {
@@ -54,16 +50,15 @@ const KEYS: [&str; 9] = [
 
 impl Model {
     pub fn start() -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let model = Self { url: format!("http://{}/v1", listener.local_addr().unwrap()), shared: Arc::default() };
-        let shared = model.shared.clone();
-        thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                let shared = shared.clone();
-                thread::spawn(move || shared.serve(&stream));
-            }
-        });
-        model
+        let shared = Arc::<Shared>::default();
+        let serving = shared.clone();
+        Self { url: test_server::serve(move |request| serving.respond(&request)) + "/v1", shared }
+    }
+
+    /// The same model at another URL, over TLS. Gives that URL and the server's certificate.
+    pub fn over_tls(&self) -> (String, String) {
+        let serving = self.shared.clone();
+        test_server::serve_tls(move |request| serving.respond(&request))
     }
 
     /// The calls since the last time that they were taken.
@@ -142,30 +137,15 @@ impl Call {
 }
 
 impl Shared {
-    fn serve(&self, mut stream: &TcpStream) -> io::Result<()> {
-        stream.set_nodelay(true)?;
-        let mut reader = BufReader::new(stream);
-        loop {
-            let headers: Vec<_> =
-                reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-            let length =
-                headers.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
-            let mut body = vec![0; length.ok_or(io::ErrorKind::UnexpectedEof)?];
-            reader.read_exact(&mut body)?;
-            let call = Call::of(&serde_json::from_slice(&body)?);
-            self.calls.lock().unwrap().push(call.clone());
-            let script = self.script.lock().unwrap().clone();
-            let (status, body) = match script.and_then(|script| script(&call)) {
-                Some(Instead::Refuse(status)) => (status, json!({"error": {"message": "refused by the script"}})),
-                Some(Instead::Complain(status, message)) => (status, json!({"error": {"message": message}})),
-                Some(Instead::Say(text)) => (200, call.completion(&text)),
-                None => (200, call.completion(&call.answer())),
-            };
-            let body = body.to_string();
-            stream.write_all(
-                format!("HTTP/1.1 {status} -\r\nretry-after-ms: 1\r\ncontent-length: {}\r\n\r\n{body}", body.len())
-                    .as_bytes(),
-            )?;
+    fn respond(&self, request: &Request) -> Response {
+        let call = Call::of(&request.body);
+        self.calls.lock().unwrap().push(call.clone());
+        let script = self.script.lock().unwrap().clone();
+        match script.and_then(|script| script(&call)) {
+            Some(Instead::Refuse(status)) => Response::error(status, "refused by the script"),
+            Some(Instead::Complain(status, message)) => Response::error(status, &message),
+            Some(Instead::Say(text)) => Response::ok(call.completion(&text)),
+            None => Response::ok(call.completion(&call.answer())),
         }
     }
 }

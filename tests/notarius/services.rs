@@ -128,3 +128,23 @@ fn a_key_that_the_server_repeats_is_in_no_file_and_no_output() {
         assert!(!String::from_utf8_lossy(&bytes).contains(KEY), "{path}");
     }
 }
+
+/// Other systems take their roots from nowhere that a test can set.
+#[cfg(target_os = "linux")]
+#[test]
+fn over_tls_nothing_is_sent_unless_the_system_trusts_the_certificate() {
+    let table = Table::with_model();
+    let ((url, certificate), (_, another)) = (table.model.over_tls(), table.model.over_tls());
+    move_server(&table, &url);
+    let run_trusting = |certificate: &str| {
+        table.write("../roots.pem", certificate);
+        let mut command = table.command(&["run"]);
+        Said::from(
+            command.env("SSL_CERT_FILE", table.path("../roots.pem")).env_remove("SSL_CERT_DIR").output().unwrap(),
+        )
+    };
+    assert_one_error(&run_trusting(&another), "certificate");
+    assert_eq!(table.model.take_calls(), []);
+    assert_eq!(run_trusting(&certificate).status, 0);
+    assert!(!table.records("s1", "spells").is_empty());
+}

@@ -4,12 +4,8 @@ use crate::{
     shared_cache::another_opinion,
     table::{Said, Table},
 };
-use std::{
-    env,
-    io::{BufRead, BufReader, Read, Write},
-    net::TcpListener,
-    thread,
-};
+use std::{env, thread};
+use test_server::Response;
 
 const CREDENTIALS: [(&str, &str); 2] = [("AWS_ACCESS_KEY_ID", "an-id"), ("AWS_SECRET_ACCESS_KEY", "a-secret")];
 
@@ -31,20 +27,10 @@ fn say(table: &Table, args: &[&str], endpoint: &str, variables: &[(&str, &str)])
 
 /// A server that gives each request line the status and body that `answer` chooses.
 fn server(answer: fn(&str) -> (u16, &'static str)) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    thread::spawn(move || {
-        for stream in listener.incoming().flatten() {
-            let mut reader = BufReader::new(&stream);
-            let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|at| !at.is_empty()).collect();
-            let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-            let _ = reader.read_exact(&mut vec![0; length.unwrap_or(0)]);
-            let (status, body) = answer(head.first().map_or("", String::as_str));
-            let headers = format!("etag: \"1\"\r\nconnection: close\r\ncontent-length: {}", body.len());
-            let _ = write!(&stream, "HTTP/1.1 {status} -\r\n{headers}\r\n\r\n{body}");
-        }
-    });
-    url
+    test_server::serve(move |request| {
+        let (status, body) = answer(&format!("{} {}", request.method, request.path));
+        Response::new(status, body).header("etag", "\"1\"")
+    })
 }
 
 fn empty_bucket(request: &str) -> (u16, &'static str) {
@@ -59,6 +45,7 @@ fn a_bucket_that_cannot_do_its_job_stops_the_run_before_any_call() {
         (server(|_| (503, "")), "503"),
         (server(|line| if line.starts_with("PUT") { (403, DENIED) } else { empty_bucket(line) }), "AccessDenied"),
         (server(|line| if line.starts_with("PUT") { (200, "") } else { empty_bucket(line) }), "overwrite"),
+        (server(|line| if line.starts_with("PUT") { (501, "") } else { empty_bucket(line) }), "conditional writes"),
     ];
     let table = sharing("s3://club/replies");
     for (endpoint, reason) in cases {

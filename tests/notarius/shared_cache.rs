@@ -16,21 +16,21 @@ use std::{
 use tempfile::TempDir;
 
 /// The folder that the copies share.
-pub struct Shelf(TempDir);
+pub struct SharedFolder(TempDir);
 
-impl Shelf {
+impl SharedFolder {
     fn new() -> Self {
-        let shelf = Self(tempfile::tempdir().unwrap());
-        fs::create_dir(shelf.dir()).unwrap();
-        shelf
+        let folder = Self(tempfile::tempdir().unwrap());
+        fs::create_dir(folder.dir()).unwrap();
+        folder
     }
 
     /// With two copies of a campaign that use it.
     pub fn with_two_copies() -> (Self, Table, Table) {
-        let (shelf, first) = (Self::new(), Table::with_model());
-        shelf.serve(&first);
+        let (folder, first) = (Self::new(), Table::with_model());
+        folder.serve(&first);
         let second = first.cold_copy();
-        (shelf, first, second)
+        (folder, first, second)
     }
 
     fn serve(&self, table: &Table) {
@@ -73,10 +73,10 @@ fn complaint(report: &RunReport) -> String {
 
 #[test]
 fn two_copies_make_each_call_once_between_them() {
-    let (shelf, first, second) = Shelf::with_two_copies();
+    let (folder, first, second) = SharedFolder::with_two_copies();
     let (bought, calls) = first.run();
     assert_eq!(calls.iter().collect::<HashSet<_>>().len(), calls.len());
-    assert_eq!(shelf.objects().len(), calls.len());
+    assert_eq!(folder.objects().len(), calls.len());
 
     let (fetched, calls) = second.run_with(&without_calls());
     assert_eq!((fetched.status, calls), (Status::Complete, vec![]));
@@ -91,7 +91,7 @@ fn two_copies_make_each_call_once_between_them() {
 
 #[test]
 fn a_job_split_by_session_is_gathered_without_a_call() {
-    let (_shelf, first, second) = Shelf::with_two_copies();
+    let (_shelf, first, second) = SharedFolder::with_two_copies();
     for (table, session) in [(&first, "s1"), (&second, "s2")] {
         assert_ne!(table.json(&["run", "--session", session])["model_calls"], 0);
     }
@@ -101,7 +101,7 @@ fn a_job_split_by_session_is_gathered_without_a_call() {
 
 #[test]
 fn the_loser_of_a_race_builds_on_the_winners_replies() {
-    let (_shelf, loser, winner) = Shelf::with_two_copies();
+    let (_shelf, loser, winner) = SharedFolder::with_two_copies();
     // The winner has a server of its own, and runs from start to end while the loser waits for its first replies.
     let (server, (won, outputs)) = (Table::empty(), std::sync::mpsc::channel());
     winner.write("notarius.toml", winner.read("notarius.toml").replace(&winner.model.url, &server.model.url));
@@ -124,9 +124,9 @@ fn the_loser_of_a_race_builds_on_the_winners_replies() {
 
 #[test]
 fn replies_from_before_the_remote_are_uploaded() {
-    let (shelf, first) = (Shelf::new(), Table::with_model());
+    let (folder, first) = (SharedFolder::new(), Table::with_model());
     first.run();
-    shelf.serve(&first);
+    folder.serve(&first);
     let (report, calls) = first.run_with(&without_calls());
     assert_eq!((report.status, calls), (Status::Complete, vec![]));
     assert_eq!(first.cold_copy().run().1, []);
@@ -134,7 +134,7 @@ fn replies_from_before_the_remote_are_uploaded() {
 
 #[test]
 fn replies_bought_without_the_remote_give_way_to_the_first_writers() {
-    let (_shelf, first, second) = Shelf::with_two_copies();
+    let (_shelf, first, second) = SharedFolder::with_two_copies();
     second.model.script(another_opinion);
     second.run_with(&without_remote());
     first.model.script(|_| None);
@@ -150,15 +150,15 @@ fn replies_bought_without_the_remote_give_way_to_the_first_writers() {
 
 #[test]
 fn a_run_stopped_at_its_cap_shares_what_it_bought() {
-    let (shelf, first, second) = Shelf::with_two_copies();
+    let (folder, first, second) = SharedFolder::with_two_copies();
     let (_, early) = first.run_with(&RunOptions { max_calls: Some(5), ..RunOptions::default() });
-    assert_eq!((early.len(), shelf.objects().len()), (5, 5));
+    assert_eq!((early.len(), folder.objects().len()), (5, 5));
     assert!(second.run().1.iter().all(|call| !early.contains(call)));
 }
 
 #[test]
 fn a_failure_is_not_shared_and_anothers_answer_mends_it() {
-    let (_shelf, first, second) = Shelf::with_two_copies();
+    let (_shelf, first, second) = SharedFolder::with_two_copies();
     first.model.script(|call| (call.key == "spell_casts").then(|| Instead::Say("no".into())));
     assert_eq!(first.run_with(&RunOptions::default()).0.status, Status::Failed);
 
@@ -170,15 +170,15 @@ fn a_failure_is_not_shared_and_anothers_answer_mends_it() {
 
 #[test]
 fn an_object_is_a_checksum_and_a_reply_with_no_transcript() {
-    let (shelf, first, _) = Shelf::with_two_copies();
+    let (folder, first, _) = SharedFolder::with_two_copies();
     first.run();
-    for path in shelf.objects() {
+    for path in folder.objects() {
         let text = fs::read_to_string(&path).unwrap();
         let (checksum, body) = text.split_once('\n').unwrap();
         assert_eq!(checksum, blake3::hash(body.as_bytes()).to_string());
         let body: Value = serde_json::from_str(body).unwrap();
         let key = body["key"].as_str().unwrap();
-        assert_eq!(path, shelf.dir().join("notarius-replies-1").join(&key[..2]).join(key));
+        assert_eq!(path, folder.dir().join("notarius-replies-1").join(&key[..2]).join(key));
         let fields: Vec<_> = body["reply"].as_object().unwrap().keys().collect();
         assert_eq!(fields, ["attempt", "text", "ending", "model", "usage", "cost", "share"]);
         assert!(!text.contains("hedges"));
@@ -187,9 +187,9 @@ fn an_object_is_a_checksum_and_a_reply_with_no_transcript() {
 
 #[test]
 fn a_bad_object_is_reported_and_neither_used_nor_bought_around() {
-    let (shelf, first, second) = Shelf::with_two_copies();
+    let (folder, first, second) = SharedFolder::with_two_copies();
     first.run();
-    let mut spells = shelf.objects().into_iter().filter(|at| fs::read_to_string(at).unwrap().contains("spell_casts"));
+    let mut spells = folder.objects().into_iter().filter(|at| fs::read_to_string(at).unwrap().contains("spell_casts"));
     let (path, other) = (spells.next().unwrap(), spells.next().unwrap());
     let sound = fs::read_to_string(&path).unwrap();
     let resealed = |field: &str, value: Value| {
@@ -223,23 +223,23 @@ fn a_bad_object_is_reported_and_neither_used_nor_bought_around() {
 
 #[test]
 fn an_unreachable_remote_stops_the_run_until_it_is_waived() {
-    let (shelf, first, second) = Shelf::with_two_copies();
-    shelf.unplug();
+    let (folder, first, second) = SharedFolder::with_two_copies();
+    folder.unplug();
     let said = first.say(&["run"]);
     assert!(said.status == 1 && said.err.contains("--no-remote"), "{said:?}");
     assert_eq!(first.model.take_calls(), []);
-    assert!(!shelf.dir().exists());
+    assert!(!folder.dir().exists());
 
     assert_ne!(first.json(&["run", "--no-remote"])["model_calls"], 0);
-    shelf.plug_in();
+    folder.plug_in();
     assert_eq!((first.run().1, second.run().1), (vec![], vec![]));
     assert_eq!(second.outputs(), first.outputs());
 }
 
 #[test]
 fn a_remote_that_drops_out_during_a_run_loses_no_reply() {
-    let (shelf, first, second) = Shelf::with_two_copies();
-    let (once, dir, away) = (Once::new(), shelf.dir(), shelf.0.path().join("away"));
+    let (folder, first, second) = SharedFolder::with_two_copies();
+    let (once, dir, away) = (Once::new(), folder.dir(), folder.0.path().join("away"));
     first.model.script(move |_| {
         once.call_once(|| fs::rename(&dir, &away).unwrap());
         None
@@ -248,16 +248,16 @@ fn a_remote_that_drops_out_during_a_run_loses_no_reply() {
     assert_eq!(report.status, Status::Stopped);
     assert!(!early.is_empty() && complaint(&report).contains("shared cache"));
 
-    shelf.plug_in();
+    folder.plug_in();
     assert!(first.run().1.iter().all(|call| !early.contains(call)));
     assert_eq!(second.run().1, []);
 }
 
 #[test]
 fn agreed_replies_need_no_remote_and_an_unchanged_run_no_journal() {
-    let (shelf, first, _) = Shelf::with_two_copies();
+    let (folder, first, _) = SharedFolder::with_two_copies();
     first.run();
-    shelf.unplug();
+    folder.unplug();
     first.campaign().bump("spells.mapping").unwrap();
     assert!(computed(&first.run().0).contains("spells.map"));
 
@@ -289,7 +289,7 @@ fn a_remote_that_names_a_server_or_a_secret_is_refused() {
 
 #[test]
 fn a_plan_counts_only_what_nobody_has_bought() {
-    let (shelf, first, second) = Shelf::with_two_copies();
+    let (folder, first, second) = SharedFolder::with_two_copies();
     first.json(&["run", "--session", "s1"]);
     let planned = |args: &[&str]| second.json(&[&["plan"], args].concat())["model_calls"]["expected"].clone();
     assert_eq!(planned(&["--session", "s1"]), 0);
@@ -297,7 +297,7 @@ fn a_plan_counts_only_what_nobody_has_bought() {
     assert_ne!(planned(&[]), 0);
     assert!(!second.path(".notarius").exists());
 
-    shelf.unplug();
+    folder.unplug();
     let said = second.say(&["plan"]);
     assert!(said.status == 1 && said.err.contains("--no-remote"), "{said:?}");
 }

@@ -103,3 +103,21 @@ fn no_store_is_made_where_there_is_no_campaign() {
     assert_eq!(table.say(&["store", "verify"]).status, 2);
     assert!(files(&table.dir()).is_empty());
 }
+
+#[test]
+fn with_another_machine_s_journal_the_records_are_that_machine_s() {
+    let table = Table::with_model();
+    let other = table.cold_copy();
+    table.run();
+    table.model.script(crate::shared_cache::another_opinion);
+    other.run();
+    assert_ne!(table.outputs(), other.outputs());
+    fs::copy(other.path(".notarius/journal"), table.path(".notarius/journal")).unwrap();
+
+    let said = table.say(&["store", "verify"]);
+    assert!(said.status == 1 && !said.out.contains("sound") && said.err.contains("journal"), "{said:?}");
+    let (report, calls) = table.run();
+    assert!(calls.is_empty() && report.notices.concat().contains("journal"));
+    assert_eq!(table.outputs(), other.outputs());
+    assert_eq!(table.json(&["store", "verify"])["journal_lost"], false);
+}

@@ -20,7 +20,7 @@ pub struct Purchase {
     pub rank: Rank,
     pub replies: Vec<Reply>,
     /// How many of the replies were there before this run chose to ask afresh.
-    pub forgiven: usize,
+    pub ignored: usize,
     /// One of the replies was bought in this run.
     pub is_new: bool,
     pub spent: Spend,

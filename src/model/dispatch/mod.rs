@@ -1,7 +1,7 @@
 //! Buys what the journal lacks. One thread owns all of this state, and hears of everything else through events.
 //!
 //! A question passes through [`admit`](Dispatcher::admit), a pack in its service's queue,
-//! [`launch`](Dispatcher::launch), [`land`](Dispatcher::land), the recorder and [`recorded`](Dispatcher::recorded).
+//! [`start_calls`](Dispatcher::start_calls), [`finish_call`](Dispatcher::finish_call), the recorder and [`recorded`](Dispatcher::recorded).
 //! If its reply is of no use, it is packed and queued again.
 
 pub(super) mod budget;
@@ -15,11 +15,11 @@ use super::{
     Answer, Failure, Profile, Progress, Question, Run, Spend, Stored, cut_prompt,
     pack::{Member, Pack},
     question::most_tokens_in,
-    shares::Roster,
+    shares::Members,
     standing::Standing,
-    wire::{Call, Complaint, Received, Trouble},
+    wire::{Call, ErrorKind, Received, ServiceError},
 };
-use budget::{Budget, Claim};
+use budget::{Budget, Reservation};
 use futures::{
     FutureExt, StreamExt,
     future::{BoxFuture, LocalBoxFuture},
@@ -27,7 +27,7 @@ use futures::{
 };
 use job::{Job, Purchase};
 use pace::{Pace, Verdict};
-use queue::{Flight, Queue, Rank};
+use queue::{Queue, Rank, Started};
 use recorder::{Recorded, Recorder};
 use service::Service;
 use std::{
@@ -49,10 +49,10 @@ pub enum Event {
     Asked(Vec<Ask>),
     Recorded(Vec<Recorded>),
     /// Work of the shared cache, which borrows this thread's runtime.
-    Errand(BoxFuture<'static, ()>),
+    Task(BoxFuture<'static, ()>),
     /// The run has been stopped, and the calls in flight are not worth waiting for.
     Abandon,
-    /// Nobody is listening any more.
+    /// The last handle on the models was dropped.
     Close,
 }
 
@@ -68,9 +68,7 @@ type Answerer = oneshot::Sender<Result<Answer, Failure>>;
 pub(super) fn start(run: &Arc<Run>) -> UnboundedSender<Event> {
     let (sender, events) = mpsc::unbounded_channel();
     let spawn = |run: Arc<Run>| -> io::Result<()> {
-        let parking = run.clone();
-        let gather = move || let_replies_gather(&parking);
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().on_thread_park(gather).build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let recorder = Recorder::start(run.clone(), sender.clone())?;
         let serve = move || runtime.block_on(Dispatcher::new(run, recorder).serve(events));
         thread::Builder::new().name("model-calls".into()).spawn(serve).map(drop)
@@ -81,15 +79,6 @@ pub(super) fn start(run: &Arc<Run>) -> UnboundedSender<Event> {
     sender
 }
 
-/// Waking for each reply of a fast server costs a tenth of a run's CPU. With many calls in flight and more
-/// waiting, the server has plenty to do while a few replies gather, and a real call takes far longer.
-fn let_replies_gather(run: &Run) {
-    let Progress { in_flight, queued, .. } = run.status().progress;
-    if in_flight >= 16 && queued >= 64 {
-        thread::sleep(Duration::from_millis(4));
-    }
-}
-
 struct Dispatcher {
     run: Arc<Run>,
     recorder: Recorder,
@@ -98,9 +87,9 @@ struct Dispatcher {
     purchases: HashMap<Key, Purchase>,
     jobs: HashMap<Key, Job>,
     retries: BTreeSet<(Instant, Key)>,
-    flights: HashMap<Key, (Flight, Claim)>,
-    exchanges: FuturesUnordered<LocalBoxFuture<'static, (Key, Result<Received, Complaint>)>>,
-    /// Told after the progress is published, so that an asker never sees stale figures.
+    in_flight: HashMap<Key, (Started, Reservation)>,
+    exchanges: FuturesUnordered<LocalBoxFuture<'static, (Key, Result<Received, ServiceError>)>>,
+    /// Their askers are told after the progress is published, so that an asker never sees stale figures.
     finished: Vec<(Purchase, Result<Answer, Failure>)>,
     arrivals: usize,
     progress: Progress,
@@ -116,14 +105,14 @@ struct Pool {
 impl Dispatcher {
     fn new(run: Arc<Run>, recorder: Recorder) -> Self {
         Self {
-            budget: Budget::new(run.limits),
+            budget: Budget::new(&run.limits),
             run,
             recorder,
             pools: Vec::new(),
             purchases: HashMap::new(),
             jobs: HashMap::new(),
             retries: BTreeSet::new(),
-            flights: HashMap::new(),
+            in_flight: HashMap::new(),
             exchanges: FuturesUnordered::new(),
             finished: Vec::new(),
             arrivals: 0,
@@ -143,34 +132,34 @@ impl Dispatcher {
                         self.enqueue(Pack::all(members));
                     }
                     Some(Event::Recorded(group)) => group.into_iter().for_each(|entry| self.recorded(entry)),
-                    Some(Event::Errand(errand)) => drop(tokio::spawn(errand)),
+                    Some(Event::Task(task)) => drop(tokio::spawn(task)),
                     Some(Event::Abandon) => self.abandon(),
                     Some(Event::Close) | None => return,
                 },
-                Some((key, result)) = self.exchanges.next() => self.land(key, result),
+                Some((key, result)) = self.exchanges.next() => self.finish_call(key, result),
                 Some(()) = async { tokio::time::sleep_until(alarm?.into()).map(Some).await } => {}
             }
             if self.run.status().stopped.is_none() {
-                self.launch();
+                self.start_calls();
             }
             self.fail_waiting_if_stopped();
             self.publish();
         }
     }
 
-    /// The one place where a question that the journal cannot answer becomes a purchase.
+    /// Takes in a question, and gives it back as a member if a request must be made for it.
     fn admit(&mut self, Ask { question, priority, place, answer }: Ask) -> Option<Member> {
         if let Some(purchase) = self.purchases.get_mut(&question.key()) {
             purchase.askers.push(answer);
             return None;
         }
         self.arrivals += 1;
-        let Stored { replies, forgiven, standing } = self.run.look_up(&question).unwrap_or_else(|error| {
+        let Stored { replies, ignored, standing } = self.run.look_up(&question).unwrap_or_else(|error| {
             let standing = Standing::Failed(self.run.stop(Failure::from(&error)));
-            Stored { replies: Vec::new(), forgiven: 0, standing }
+            Stored { replies: Vec::new(), ignored: 0, standing }
         });
         let (rank, askers) = (Rank { priority, place, arrival: self.arrivals }, vec![answer]);
-        let purchase = Purchase { rank, replies, forgiven, is_new: false, spent: Spend::default(), askers };
+        let purchase = Purchase { rank, replies, ignored, is_new: false, spent: Spend::default(), askers };
         self.purchases.insert(question.key(), purchase);
         self.advance(question, standing)
     }
@@ -215,7 +204,7 @@ impl Dispatcher {
     }
 
     /// Fills every free slot.
-    fn launch(&mut self) {
+    fn start_calls(&mut self) {
         let now = Instant::now();
         while let Some(&(_, key)) = self.retries.first().filter(|(at, _)| *at <= now) {
             self.retries.pop_first();
@@ -230,56 +219,63 @@ impl Dispatcher {
                 let job = self.jobs.get_mut(&key).expect("a queued key has a job");
                 let (pack, profile) = (&job.pack, &service.profile);
                 let (prompt, output) = (most_tokens_in(profile, pack.bytes()), profile.output_limit().into());
-                let claim = Claim::new(service.is_remote(), profile.known_price(), prompt, output);
-                if let Err(failure) = self.budget.reserve(claim) {
+                let reservation = Reservation::new(service.is_remote(), profile.known_price(), prompt, output);
+                if let Err(failure) = self.budget.reserve(reservation) {
                     refusal = Some(failure);
                     break;
                 }
-                let flight = queue.start(now);
-                let body = Call { pack, marks: &flight.marks, with_schema: pack.sends_schema() }.body();
+                let started = queue.start(now);
+                let (with_schema, service_tier) = (pack.sends_schema(), profile.service_tier.as_deref());
+                let body = Call { pack, marks: &started.marks, with_schema, service_tier }.body();
                 let service = service.clone();
                 self.exchanges.push(Box::pin(async move { (key, service.exchange(body).await) }));
-                self.flights.insert(key, (flight, claim));
+                self.in_flight.insert(key, (started, reservation));
                 job.underway = true;
                 pace.in_flight += 1;
             }
         }
         // Calls in flight usually cost less than was reserved for them.
-        if let Some(failure) = refusal.filter(|_| self.flights.is_empty()) {
+        if let Some(failure) = refusal.filter(|_| self.in_flight.is_empty()) {
             self.run.stop(failure);
         }
     }
 
-    fn land(&mut self, key: Key, result: Result<Received, Complaint>) {
-        let (flight, claim) = self.flights.remove(&key).expect("an exchange has a flight");
-        let mut job = self.jobs.remove(&key).expect("a flight has a job");
+    fn finish_call(&mut self, key: Key, result: Result<Received, ServiceError>) {
+        let (started, reservation) = self.in_flight.remove(&key).expect("an exchange was started");
+        let mut job = self.jobs.remove(&key).expect("a call in flight has a job");
         let Pool { service, queue, pace } = &mut self.pools[job.pool];
         pace.in_flight -= 1;
-        queue.land(&flight, result.is_ok());
-        let complaint = match result {
+        queue.finish_call(&started, result.is_ok());
+        let mut error = match result {
             Ok(received) => {
                 pace.answered();
-                let reply = received.into_reply(Some(&service.profile), service.profile.output_limit());
+                let profile = &service.profile;
+                let reply = received.into_reply(&profile.name, profile.known_price(), profile.output_limit());
                 // A server that reports no usage must not slip under the cap.
-                let cost = if reply.usage == Default::default() { claim.dollars } else { reply.cost };
-                self.budget.settle(claim, cost.unwrap_or(0.0));
-                self.record(&job.pack, &reply, flight.began.elapsed());
+                let cost = if reply.usage == Default::default() { reservation.dollars } else { reply.cost };
+                self.budget.settle(reservation, cost.unwrap_or(0.0));
+                self.record(&job.pack, &reply, started.began.elapsed());
                 return drop(self.jobs.insert(key, job));
             }
-            Err(complaint) => complaint,
+            Err(error) => error,
         };
-        let (failure, verdict) = (service.failure(&complaint), pace.judge(&complaint, &mut job.tries, Instant::now()));
-        match complaint.trouble {
-            Trouble::Unreachable => self.budget.refund(claim),
-            // It may have been billed, so its reservation stays.
-            Trouble::TimedOut | Trouble::Garbled => {}
-            _ => self.budget.settle(claim, 0.0),
+        pace.diagnose(&mut error);
+        let (failure, verdict) = (service.failure(&error), pace.judge(&error, &mut job.tries, Instant::now()));
+        match error.kind {
+            ErrorKind::Unreachable => self.budget.refund(reservation),
+            // Its reservation stays.
+            _ if error.may_be_billed() => {
+                let (calls, dollars) = &mut self.run.status().maybe_billed;
+                *calls += 1;
+                *dollars += reservation.dollars.unwrap_or(0.0);
+            }
+            _ => self.budget.settle(reservation, 0.0),
         }
-        if complaint.trouble != Trouble::Unreachable {
-            self.count_unanswered(key, &flight);
+        if error.kind != ErrorKind::Unreachable {
+            self.count_unanswered(key, &started);
         }
         match verdict {
-            _ if complaint.trouble == Trouble::TooLong && job.pack.members.len() > 1 => self.enqueue(job.pack.halves()),
+            _ if error.kind == ErrorKind::TooLong && job.pack.members.len() > 1 => self.enqueue(job.pack.halves()),
             Verdict::FailCall => self.fail(&job.pack, &failure),
             Verdict::StopRun => self.fail(&job.pack, &self.run.stop(failure)),
             Verdict::RetryAt(at) => {
@@ -293,7 +289,7 @@ impl Dispatcher {
     fn record(&mut self, pack: &Pack, reply: &Reply, waited: Duration) {
         let was_cut = |letters| self.run.status().cuts.judge(letters, reply.usage.prompt());
         let was_cut = cut_prompt::letters_at_risk(pack).is_some_and(was_cut);
-        let shares = Roster::of(pack).divide(reply, was_cut, pack.profile.known_price());
+        let shares = Members::of(pack).divide(reply, was_cut, pack.profile.known_price());
         self.recorder.record(&pack.asked(), &shares);
         self.progress.spend += Spend { waited, ..Spend::of(slice::from_ref(reply)) };
         for (key, share) in shares {
@@ -306,8 +302,8 @@ impl Dispatcher {
     }
 
     /// Counts a request that reached the server and brought no reply, with the first of its members.
-    fn count_unanswered(&mut self, key: Key, flight: &Flight) {
-        let spend = Spend { calls: 1, waited: flight.began.elapsed(), ..Spend::default() };
+    fn count_unanswered(&mut self, key: Key, started: &Started) {
+        let spend = Spend { calls: 1, waited: started.began.elapsed(), ..Spend::default() };
         self.purchases.get_mut(&key).expect("a member has a purchase").spent += spend;
         self.progress.spend += spend;
     }
@@ -319,7 +315,7 @@ impl Dispatcher {
         }
         let open = pack.members.into_iter().filter_map(|Member { question, .. }| {
             let purchase = &self.purchases[&question.key()];
-            let standing = Standing::of(&question, &purchase.replies, purchase.forgiven);
+            let standing = Standing::of(&question, &purchase.replies, purchase.ignored);
             if matches!(standing, Standing::Failed(_)) {
                 self.run.status().given_up.insert(question.key());
             }
@@ -339,12 +335,12 @@ impl Dispatcher {
 
     fn abandon(&mut self) {
         while let Some(Some((key, result))) = self.exchanges.next().now_or_never() {
-            self.land(key, result);
+            self.finish_call(key, result);
         }
         self.exchanges.clear();
-        for (key, (flight, _)) in mem::take(&mut self.flights) {
-            self.jobs.get_mut(&key).expect("a flight has a job").underway = false;
-            self.count_unanswered(key, &flight);
+        for (key, (started, _)) in mem::take(&mut self.in_flight) {
+            self.jobs.get_mut(&key).expect("a call in flight has a job").underway = false;
+            self.count_unanswered(key, &started);
         }
     }
 
@@ -361,8 +357,8 @@ impl Dispatcher {
 
     fn publish(&mut self) {
         self.progress.done += self.finished.len();
-        self.progress.in_flight = self.flights.len();
-        self.progress.queued = self.jobs.len() - self.flights.len();
+        self.progress.in_flight = self.in_flight.len();
+        self.progress.queued = self.jobs.len() - self.in_flight.len();
         self.run.status().progress = self.progress;
         for (purchase, result) in mem::take(&mut self.finished) {
             purchase.resolve(result);

@@ -12,7 +12,7 @@ const FAILED_WRITES: u32 = 2;
 
 pub struct Queue {
     caching: Caching,
-    ready: BTreeMap<Rank, Ticket>,
+    ready: BTreeMap<Rank, Queued>,
     prefixes: HashMap<Digest, State>,
 }
 
@@ -24,8 +24,8 @@ pub struct Rank {
     pub arrival: usize,
 }
 
-/// A call's claim on the cache while it is in flight.
-pub struct Flight {
+/// A call in flight, and the cached prefixes that it reads or writes.
+pub struct Started {
     /// The indices of the messages to mark.
     pub marks: Vec<usize>,
     pub began: Instant,
@@ -42,41 +42,41 @@ impl Queue {
         for prefix in prefixes {
             self.prefixes.entry(prefix.digest).or_default().queued += 1;
         }
-        self.ready.insert(rank, Ticket { key, prefixes: prefixes.to_vec() });
+        self.ready.insert(rank, Queued { key, prefixes: prefixes.to_vec() });
     }
 
     /// The first call that has nothing to wait for. Those before it are set aside until their prefix is written.
     pub fn peek(&mut self, now: Instant) -> Option<Key> {
         loop {
-            let ticket = self.ready.first_key_value()?.1;
-            let Some(awaited) = self.awaited(ticket, now) else { return Some(ticket.key) };
+            let call = self.ready.first_key_value()?.1;
+            let Some(awaited) = self.awaited(call, now) else { return Some(call.key) };
             self.prefixes.get_mut(&awaited)?.waiting.extend(self.ready.pop_first());
         }
     }
 
     /// Takes the call that [`peek`](Self::peek) named.
-    pub fn start(&mut self, now: Instant) -> Flight {
-        let mut flight = Flight { marks: Vec::new(), began: now, prefixes: Vec::new() };
-        for prefix in self.ready.pop_first().into_iter().flat_map(|(_, ticket)| ticket.prefixes) {
+    pub fn start(&mut self, now: Instant) -> Started {
+        let mut started = Started { marks: Vec::new(), began: now, prefixes: Vec::new() };
+        for prefix in self.ready.pop_first().into_iter().flat_map(|(_, call)| call.prefixes) {
             let state = self.prefixes.entry(prefix.digest).or_default();
             state.queued -= 1;
             let warm = state.is_warm(now);
             // Writing costs extra, which only a later read pays back.
             if warm || state.queued > 0 || !self.caching.marked {
                 state.writers += u32::from(!warm);
-                flight.prefixes.push((prefix.digest, !warm));
-                flight.marks.push(prefix.message);
+                started.prefixes.push((prefix.digest, !warm));
+                started.marks.push(prefix.message);
             }
         }
-        flight
+        started
     }
 
-    pub fn land(&mut self, flight: &Flight, answered: bool) {
-        for &(digest, writes) in &flight.prefixes {
+    pub fn finish_call(&mut self, started: &Started, answered: bool) {
+        for &(digest, writes) in &started.prefixes {
             let state = self.prefixes.entry(digest).or_default();
             state.writers -= u32::from(writes);
             if answered {
-                state.warm_until = state.warm_until.max(Some(flight.began + self.caching.lifetime));
+                state.warm_until = state.warm_until.max(Some(started.began + self.caching.lifetime));
                 state.failed_writes = 0;
             } else {
                 state.failed_writes += u32::from(writes);
@@ -92,11 +92,11 @@ impl Queue {
     }
 
     /// The longest prefix of this call that another is writing, if reading it would save enough.
-    fn awaited(&self, ticket: &Ticket, now: Instant) -> Option<Digest> {
+    fn awaited(&self, call: &Queued, now: Instant) -> Option<Digest> {
         // Where nothing is billed for a write, a few tokens are not worth the wait.
         let worthwhile = if self.caching.marked { 64 } else { 512 };
         let (mut cached, mut awaited) = (0, None);
-        for prefix in &ticket.prefixes {
+        for prefix in &call.prefixes {
             let state = &self.prefixes[&prefix.digest];
             if state.is_warm(now) {
                 (cached, awaited) = (prefix.tokens, None);
@@ -108,7 +108,7 @@ impl Queue {
     }
 }
 
-struct Ticket {
+struct Queued {
     key: Key,
     prefixes: Vec<Prefix>,
 }
@@ -120,7 +120,7 @@ struct State {
     writers: u32,
     failed_writes: u32,
     warm_until: Option<Instant>,
-    waiting: Vec<(Rank, Ticket)>,
+    waiting: Vec<(Rank, Queued)>,
 }
 
 impl State {

@@ -14,18 +14,12 @@ use std::{
         mpsc::{self, Receiver, Sender},
     },
     thread,
-    time::Duration,
 };
 use store::{Asked, Key, Reply};
 use tokio::sync::mpsc::UnboundedSender;
 
 /// Bytes held back for the replies that are in flight when the disk fills. One takes about 10 KB with its request.
 const RESERVE: usize = 2 << 20;
-
-/// An fsync costs CPU too, so replies are left to gather for this long after each.
-const BETWEEN_SYNCS: Duration = Duration::from_millis(1);
-/// While this many calls are waiting, no slot can fall idle, and replies gather for longer.
-const BACKLOG: (usize, Duration) = (128, Duration::from_millis(40));
 
 /// Its thread ends when it is dropped.
 pub struct Recorder {
@@ -85,7 +79,5 @@ fn sync(run: &Run, appended: &Receiver<Recorded>, events: &UnboundedSender<Event
             group.iter_mut().for_each(|(_, result)| *result = Err(Failure::from(&error)));
         }
         let _ = events.send(Event::Recorded(group));
-        let is_busy = run.status().progress.queued >= BACKLOG.0;
-        thread::sleep(if is_busy { BACKLOG.1 } else { BETWEEN_SYNCS });
     }
 }

@@ -7,8 +7,8 @@
 
 mod address;
 mod agreed;
+mod client;
 mod object;
-mod shelf;
 
 pub use address::Address;
 pub(super) use address::VARIABLES;
@@ -21,8 +21,8 @@ use super::{
     standing::{Attempt, Standing, standing_reply},
 };
 use agreed::Agreed;
+use client::Client;
 use futures::future::join_all;
-use shelf::Shelf;
 use std::{
     mem,
     path::Path,
@@ -35,12 +35,12 @@ use tokio::sync::{OnceCell, Semaphore, mpsc::UnboundedSender, oneshot, watch};
 /// How many requests to the remote are in flight at most.
 const AT_ONCE: usize = 32;
 
-/// One run's dealings with a remote. Nothing is contacted until a question needs it.
+/// One run's use of a remote. Nothing is contacted until a question needs it.
 pub(super) struct Remote {
     run: Arc<Run>,
     address: Address,
     agreed: Mutex<Agreed>,
-    shelf: OnceCell<Result<Shelf, Failure>>,
+    client: OnceCell<Result<Client, Failure>>,
     writable: OnceCell<Result<(), Failure>>,
     slots: Semaphore,
     /// Why no more is asked of the remote. A run that has only stopped buying still fetches and uploads.
@@ -61,7 +61,7 @@ impl Remote {
             agreed: Mutex::new(Agreed::open(store_dir, &address)?),
             run,
             address,
-            shelf: OnceCell::new(),
+            client: OnceCell::new(),
             writable: OnceCell::new(),
             slots: Semaphore::new(AT_ONCE),
             halted: watch::Sender::new(None),
@@ -88,7 +88,7 @@ impl Remote {
 
     /// The remote's answer, if it has one, which is then the journal's too.
     pub async fn fetch(self: &Arc<Self>, question: &Question) -> Result<Option<Answer>, Failure> {
-        let Some(bytes) = self.contact(async |shelf| shelf.get(question.key()).await).await? else { return Ok(None) };
+        let Some(bytes) = self.contact(async |client| client.get(question.key()).await).await? else { return Ok(None) };
         let theirs = object::read(&bytes, question.key()).and_then(|reply| match usable(question, &reply) {
             Some(answer) => Ok((reply, answer)),
             None => Err("it does not hold an answer of the shape that was asked for"),
@@ -114,7 +114,7 @@ impl Remote {
         let outcome = match self.fetch(&ask.question).await.transpose() {
             Some(outcome) => outcome,
             // Before anything is bought, so that a remote which would not take the reply costs nothing.
-            None => match self.contact(async |shelf| self.check_writable(shelf).await).await {
+            None => match self.contact(async |client| self.check_writable(client).await).await {
                 Ok(()) => return Some(ask),
                 Err(failure) => Err(failure),
             },
@@ -123,8 +123,8 @@ impl Remote {
         None
     }
 
-    async fn check_writable(&self, shelf: &Shelf) -> Result<(), Failure> {
-        self.writable.get_or_init(|| shelf.check_writable()).await.clone()
+    async fn check_writable(&self, client: &Client) -> Result<(), Failure> {
+        self.writable.get_or_init(|| client.check_writable()).await.clone()
     }
 
     /// The ask as the dispatcher gets it, and the work of offering its answer before the asker hears.
@@ -153,7 +153,7 @@ impl Remote {
         let ours = ours.and_then(|(reply, _)| Some((reply.clone(), usable(question, reply)?)));
         let (reply, answer) = ours.ok_or_else(|| Failure::new("the journal lost the reply").hint("run again"))?;
         let bytes = object::write(key, &reply)?;
-        if self.contact(async |shelf| shelf.create(key, bytes).await).await? {
+        if self.contact(async |client| client.create(key, bytes).await).await? {
             lock(&self.traffic).uploaded += 1;
             return self.agree(question, reply, answer).await;
         }
@@ -196,11 +196,11 @@ impl Remote {
     }
 
     /// One request. Its failure ends all the others at once, and stops the run.
-    async fn contact<T>(&self, request: impl AsyncFnOnce(&Shelf) -> Result<T, Failure>) -> Result<T, Failure> {
+    async fn contact<T>(&self, request: impl AsyncFnOnce(&Client) -> Result<T, Failure>) -> Result<T, Failure> {
         let exchange = async {
             let _slot = self.slots.acquire().await;
-            let shelf = self.shelf.get_or_init(|| Shelf::connect(&self.address, &self.run.environment)).await;
-            request(shelf.as_ref().map_err(Failure::clone)?).await
+            let client = self.client.get_or_init(|| Client::connect(&self.address, &self.run.environment)).await;
+            request(client.as_ref().map_err(Failure::clone)?).await
         };
         let mut halted = self.halted.subscribe();
         tokio::select! {

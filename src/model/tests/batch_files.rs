@@ -8,9 +8,9 @@ pub struct Wave {
 }
 
 impl Wave {
-    fn new(desk: &Desk, settings: &str) -> Self {
+    fn new(scratch: &Scratch, settings: &str) -> Self {
         let profile = profile(&format!("provider = 'openai'\nname = 'gpt-6-luna'\n{settings}"));
-        Self { models: desk.run(), questions: questions(&profile, 3) }
+        Self { models: scratch.run(), questions: questions(&profile, 3) }
     }
 
     pub fn export(&self) -> Vec<Value> {
@@ -35,7 +35,7 @@ pub fn result(request: &Value, text: &str, finish_reason: &str) -> Value {
 
 #[test]
 fn an_exported_line_is_a_request_that_the_service_accepts() {
-    let line = Wave::new(&Desk::new(), "max_output_tokens = 4000000000").export().remove(0);
+    let line = Wave::new(&Scratch::new(), "max_output_tokens = 4000000000").export().remove(0);
     let id = line["custom_id"].as_str().unwrap();
     assert!(id.len() <= 64 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)));
     assert_eq!(line["method"], "POST");
@@ -50,8 +50,8 @@ fn an_exported_line_is_a_request_that_the_service_accepts() {
 
 #[test]
 fn waves_of_partial_repeated_and_malformed_results_answer_everything() {
-    let desk = Desk::new();
-    let wave = Wave::new(&desk, "");
+    let scratch = Scratch::new();
+    let wave = Wave::new(&scratch, "");
     let first = wave.export();
     let results = [result(&first[2], GOOD, "stop"), result(&first[1], "No.", "stop")];
     assert!(results.iter().all(|result| matches!(wave.import(result), Imported::Stored(_))));
@@ -66,27 +66,27 @@ fn waves_of_partial_repeated_and_malformed_results_answer_everything() {
     }
     assert!(wave.export().is_empty());
     assert!(wave.questions.iter().all(|question| matches!(wave.models.recall(question), Ok(Recalled::Answer(_)))));
-    assert_eq!(desk.journal.asked(wave.questions[1].key(), 1).unwrap().unwrap().messages.len(), 6);
+    assert_eq!(scratch.journal.asked(wave.questions[1].key(), 1).unwrap().unwrap().messages.len(), 6);
     assert_eq!(Wave { questions: Vec::new(), ..wave }.import(&results[0]), Imported::Repeated);
 }
 
 #[test]
 fn a_response_may_be_the_bare_completion() {
-    let wave = Wave::new(&Desk::new(), "");
+    let wave = Wave::new(&Scratch::new(), "");
     wave.import(&json!({"custom_id": wave.export()[0]["custom_id"], "response": completion(GOOD, "stop")}));
     assert!(matches!(wave.models.recall(&wave.questions[0]), Ok(Recalled::Answer(_))));
 }
 
 #[test]
 fn a_batch_costs_half() {
-    let wave = Wave::new(&Desk::new(), "price = { input = 100, output = 1000 }");
+    let wave = Wave::new(&Scratch::new(), "price = { input = 100, output = 1000 }");
     let Imported::Stored(spend) = wave.import(&result(&wave.export()[0], GOOD, "stop")) else { panic!("not stored") };
     assert_eq!(spend.cost, Some(0.15));
 }
 
 #[test]
 fn failed_and_unknown_results_store_nothing() {
-    let wave = Wave::new(&Desk::new(), "");
+    let wave = Wave::new(&Scratch::new(), "");
     let requests = wave.export();
     let id = &requests[0]["custom_id"];
     for failed in [
@@ -105,9 +105,9 @@ fn failed_and_unknown_results_store_nothing() {
 
 #[test]
 fn a_truncated_result_is_judged_by_the_limit_that_was_exported() {
-    let desk = Desk::new();
-    let low = Wave::new(&desk, "max_output_tokens = 90");
-    let high = Wave::new(&desk, "max_output_tokens = 900");
+    let scratch = Scratch::new();
+    let low = Wave::new(&scratch, "max_output_tokens = 90");
+    let high = Wave::new(&scratch, "max_output_tokens = 900");
     for _ in 0..2 {
         high.import(&result(&low.export()[0], "{", "length"));
     }
@@ -116,7 +116,7 @@ fn a_truncated_result_is_judged_by_the_limit_that_was_exported() {
 
 #[test]
 fn a_good_result_is_kept_though_its_attempt_has_since_failed() {
-    let wave = Wave::new(&Desk::new(), "repairs = 0");
+    let wave = Wave::new(&Scratch::new(), "repairs = 0");
     let request = wave.export().remove(0);
     wave.import(&result(&request, "No.", "stop"));
     wave.import(&result(&request, GOOD, "stop"));

@@ -16,9 +16,10 @@ fn passing_errors_are_retried_and_only_the_answer_is_stored() {
         Response::new(429, json!([{"error": {"code": 429, "details": [{"retryDelay": "0.001s"}]}}])),
         Response::new(429, "").header("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT"),
         Response::error(400, "odd").header("x-should-retry", "true"),
+        soon(Response::new(402, json!({"error": {"metadata": {"limit_source": "openrouter_in_flight_budget"}}}))),
     ]) {
         let mock = Mock::scripted("openrouter", [error.clone(), error]);
-        let answer = ask(&Desk::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap();
+        let answer = ask(&Scratch::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap();
         assert_eq!((answer.spent.calls, answer.worth.calls), (3, 1));
     }
 }
@@ -26,7 +27,7 @@ fn passing_errors_are_retried_and_only_the_answer_is_stored() {
 #[test]
 fn a_server_s_delay_holds_back_every_call() {
     let mock = Mock::scripted("openai", [Response::new(429, "").header("retry-after", "0.2")]);
-    assert!(ask_all(&Desk::new().run(), &questions(&mock.profile("concurrency = 1"), 2)).iter().all(Result::is_ok));
+    assert!(ask_all(&Scratch::new().run(), &questions(&mock.profile("concurrency = 1"), 2)).iter().all(Result::is_ok));
     let seen = mock.seen();
     assert!(seen[1].at - seen[0].at >= Duration::from_millis(200));
 }
@@ -50,11 +51,12 @@ fn trouble_that_every_call_would_meet_stops_the_run_after_one() {
         ("openai", error(200, json!({"code": "invalid_api_key"})), "refused the key"),
         ("openai", error(200, json!({"code": "model_not_found"})), "does not know the model"),
         ("anthropic", Response::error(400, "max_tokens: 16384 > 8192"), "refused a setting"),
+        ("openrouter", Response::error(403, "Key limit exceeded"), "used up"),
         ("gemini", Response::new(429, daily), "used up"),
         ("openai", error(400, json!({"code": "unsupported_value"})), "refused a setting"),
         ("openai", Response::new(429, "").header("retry-after", "3600"), "3600"),
     ] {
-        let (mock, models) = (Mock::scripted(provider, [response]), Desk::new().run());
+        let (mock, models) = (Mock::scripted(provider, [response]), Scratch::new().run());
         for result in ask_all(&models, &questions(&mock.profile("concurrency = 1"), 3)) {
             let failure = result.unwrap_err();
             assert!(failure.stopped && failure.message.contains(words), "{provider}: {failure}");
@@ -76,7 +78,7 @@ fn trouble_with_one_prompt_fails_that_call_alone_and_is_not_stored() {
         ("anthropic", Response::new(413, ""), "too long"),
         ("openai-compatible", error(400, json!({"code": 400, "type": "exceed_context_size_error"})), "too long"),
     ] {
-        let (mock, models) = (Mock::scripted(provider, [response]), Desk::new().run());
+        let (mock, models) = (Mock::scripted(provider, [response]), Scratch::new().run());
         let questions = questions(&mock.profile("concurrency = 1"), 2);
         let [Err(failure), Ok(_)] = &ask_all(&models, &questions)[..] else { panic!("{provider}: {words}") };
         assert!(!failure.stopped && failure.message.contains(words), "{provider}: {failure}");
@@ -91,7 +93,7 @@ fn a_call_that_always_breaks_the_server_is_given_up_alone() {
         "task 0" => Response::error(500, "oops"),
         _ => seen.reply(GOOD),
     });
-    let models = Desk::new().run();
+    let models = Scratch::new().run();
     let results = ask_all(&models, &questions(&mock.profile(""), 5));
     assert_eq!(results[0].as_ref().unwrap_err().spent.calls, 6);
     assert!(results[1..].iter().all(Result::is_ok) && models.stopped().is_none());
@@ -100,10 +102,23 @@ fn a_call_that_always_breaks_the_server_is_given_up_alone() {
 #[test]
 fn a_server_that_fails_every_call_stops_the_run_early() {
     for status in [500, 503] {
-        let (mock, models) = (Mock::start("openai", move |_| Response::error(status, "oops")), Desk::new().run());
+        let (mock, models) = (Mock::start("openai", move |_| Response::error(status, "oops")), Scratch::new().run());
         let results = ask_all(&models, &questions(&mock.profile("concurrency = 4"), 200));
         assert!(results[199].as_ref().unwrap_err().stopped);
         assert!(mock.seen().len() < 100, "{}", mock.seen().len());
+    }
+}
+
+#[test]
+fn refusals_in_the_same_unforeseen_words_stop_the_run_unless_something_was_answered() {
+    for (answered, calls) in [(0, 5), (1, 30)] {
+        let mock = Mock::start("openai", move |seen| match seen.number {
+            number if number < answered => seen.reply(GOOD),
+            number => Response::error(400, &format!("We do not care for request r{number}")),
+        });
+        let models = Scratch::new().run();
+        ask_all(&models, &questions(&mock.profile("concurrency = 1"), 30));
+        assert_eq!((mock.seen().len(), models.stopped().is_some()), (calls, answered == 0));
     }
 }
 
@@ -114,7 +129,7 @@ fn a_server_that_is_down_stops_the_run() {
     socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
     let profile =
         profile(&format!("provider = 'ollama'\nname = 'a'\nbase_url = 'http://{}'", socket.local_addr().unwrap()));
-    let models = Desk::new().run();
+    let models = Scratch::new().run();
     for result in ask_all(&models, &questions(&profile, 50)) {
         assert!(result.is_err_and(|failure| failure.stopped && failure.message.contains("cannot be reached")));
     }
@@ -123,19 +138,19 @@ fn a_server_that_is_down_stops_the_run() {
 
 #[test]
 fn a_call_that_times_out_is_tried_once_more() {
-    let mock = Mock::willing("openai");
+    let mock = Mock::answering("openai");
     mock.hold_from(0);
-    let failure = ask(&Desk::new().run(), &question(&mock.profile("timeout = 0.2"), 0, "Count.")).unwrap_err();
+    let failure = ask(&Scratch::new().run(), &question(&mock.profile("timeout = 0.2"), 0, "Count.")).unwrap_err();
     assert!(failure.hint.unwrap().contains("`timeout`"));
     assert_eq!(failure.spent.calls, 2);
 }
 
 #[test]
 fn a_redirect_is_not_followed() {
-    let elsewhere = Mock::willing("anthropic");
+    let elsewhere = Mock::answering("anthropic");
     let moved = Response::new(307, "").header("location", &format!("{}/v1/messages", elsewhere.url));
     let mock = Mock::scripted("anthropic", [moved]);
-    let failure = ask(&Desk::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap_err();
+    let failure = ask(&Scratch::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap_err();
     assert!(failure.stopped && failure.message.contains("redirect"));
     assert!(elsewhere.seen().is_empty());
 }
@@ -144,17 +159,17 @@ fn a_redirect_is_not_followed() {
 fn a_key_that_the_server_repeats_reaches_neither_message_nor_journal() {
     let escaped = |status, body: Value| Response::new(status, body.to_string().replace("sk-", r"sk\u002d"));
     let script = [escaped(200, completion(KEY, "stop")), escaped(400, json!({"error": format!("{KEY} is wrong")}))];
-    let (mock, desk) = (Mock::scripted("openai", script), Desk::new());
+    let (mock, scratch) = (Mock::scripted("openai", script), Scratch::new());
     let question = question(&mock.profile(""), 0, "Count.");
-    let failure = ask(&desk.run(), &question).unwrap_err();
+    let failure = ask(&scratch.run(), &question).unwrap_err();
     assert!(failure.message.contains("is wrong"));
-    assert!(!format!("{failure:?}{:?}", desk.journal.replies(question.key())).contains(KEY));
+    assert!(!format!("{failure:?}{:?}", scratch.journal.replies(question.key())).contains(KEY));
 }
 
 #[test]
 fn a_stop_abandons_the_calls_in_flight_and_keeps_what_arrived() {
-    let (mock, desk) = (Mock::willing("openai"), Desk::new());
-    let (models, questions) = (desk.run(), questions(&mock.profile("concurrency = 1"), 4));
+    let (mock, scratch) = (Mock::answering("openai"), Scratch::new());
+    let (models, questions) = (scratch.run(), questions(&mock.profile("concurrency = 1"), 4));
     mock.hold_from(1);
     let results = release(&models, &questions);
     mock.wait_for(2);
@@ -169,7 +184,7 @@ fn a_stop_abandons_the_calls_in_flight_and_keeps_what_arrived() {
 
 #[test]
 fn dropping_the_models_waits_for_no_call() {
-    let (mock, models) = (Mock::willing("openai"), Desk::new().run());
+    let (mock, models) = (Mock::answering("openai"), Scratch::new().run());
     mock.hold_from(0);
     let results = release(&models, &questions(&mock.profile(""), 1));
     mock.wait_for(1);

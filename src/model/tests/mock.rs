@@ -5,12 +5,11 @@ use crate::model::Profile;
 use serde_json::{Value, json};
 use std::{
     collections::HashMap,
-    io::{self, BufRead, BufReader, Read, Write},
-    net::{TcpListener, TcpStream},
     sync::{Arc, Condvar, Mutex},
-    thread,
     time::{Duration, Instant},
 };
+use test_server::Request;
+pub use test_server::Response;
 
 pub struct Mock {
     pub url: String,
@@ -28,31 +27,16 @@ pub struct Seen {
     pub body: Value,
 }
 
-#[derive(Clone)]
-pub struct Response {
-    status: u16,
-    headers: String,
-    body: String,
-}
-
 impl Mock {
     /// Refuses what this provider's real service refuses, and hands the rest to `answer`.
     pub fn start(provider: &'static str, answer: impl Fn(&Seen) -> Response + Send + Sync + 'static) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
         let shared =
             Arc::new(Shared { provider, answer: Box::new(answer), log: Mutex::default(), changed: Condvar::new() });
         let serving = shared.clone();
-        thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                let shared = serving.clone();
-                thread::spawn(move || shared.serve(&stream));
-            }
-        });
-        Self { url, shared }
+        Self { url: test_server::serve(move |request| serving.respond(request)), shared }
     }
 
-    pub fn willing(provider: &'static str) -> Self {
+    pub fn answering(provider: &'static str) -> Self {
         Self::start(provider, |seen| seen.reply(GOOD))
     }
 
@@ -141,26 +125,6 @@ impl Seen {
     }
 }
 
-impl Response {
-    pub fn ok(body: Value) -> Self {
-        Self::new(200, body)
-    }
-
-    pub fn new(status: u16, body: impl ToString) -> Self {
-        Self { status, headers: String::new(), body: body.to_string() }
-    }
-
-    /// An error that asks for a wait of one millisecond.
-    pub fn error(status: u16, message: &str) -> Self {
-        Self::new(status, json!({"error": {"message": message}})).header("retry-after-ms", "1")
-    }
-
-    pub fn header(mut self, name: &str, value: &str) -> Self {
-        self.headers += &format!("{name}: {value}\r\n");
-        self
-    }
-}
-
 struct Shared {
     provider: &'static str,
     answer: Box<dyn Fn(&Seen) -> Response + Send + Sync>,
@@ -175,30 +139,15 @@ struct Log {
 }
 
 impl Shared {
-    fn serve(&self, mut stream: &TcpStream) -> io::Result<()> {
-        let mut reader = BufReader::new(stream);
-        loop {
-            let head: Vec<_> =
-                reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-            let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else { return Ok(()) };
-            let fields = head.iter().filter_map(|line| line.split_once(": "));
-            let headers: HashMap<_, _> = fields.map(|(name, value)| (name.to_lowercase(), value.to_owned())).collect();
-            let mut body = vec![0; headers["content-length"].parse().unwrap()];
-            reader.read_exact(&mut body)?;
-
-            let mut log = self.log.lock().unwrap();
-            let (number, body) = (log.seen.len(), serde_json::from_slice(&body)?);
-            let seen = Seen { number, at: Instant::now(), path: path.into(), headers, body };
-            log.seen.push(seen.clone());
-            self.changed.notify_all();
-            drop(self.changed.wait_while(log, |log| log.held_from.is_some_and(|held| number >= held)));
-
-            let Response { status, headers, body } = match strictness::check(self.provider, &seen) {
-                Ok(()) => (self.answer)(&seen),
-                Err(reason) => Response::error(400, &reason),
-            };
-            let response = format!("HTTP/1.1 {status} X\r\ncontent-length: {}\r\n{headers}\r\n{body}", body.len());
-            stream.write_all(response.as_bytes())?;
+    fn respond(&self, Request { path, headers, body, .. }: Request) -> Response {
+        let mut log = self.log.lock().unwrap();
+        let seen = Seen { number: log.seen.len(), at: Instant::now(), path, headers, body };
+        log.seen.push(seen.clone());
+        self.changed.notify_all();
+        drop(self.changed.wait_while(log, |log| log.held_from.is_some_and(|held| seen.number >= held)));
+        match strictness::check(self.provider, &seen) {
+            Ok(()) => (self.answer)(&seen),
+            Err(reason) => Response::error(400, &reason),
         }
     }
 }

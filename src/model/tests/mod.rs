@@ -23,12 +23,12 @@ const GOOD: &str = r#"{"birds":[{"name":"wren","count":2}]}"#;
 const KEY: &str = "sk-a-key-for-tests-only";
 
 /// A journal that outlives the runs made on it.
-struct Desk {
+struct Scratch {
     journal: Arc<Journal>,
     folder: TempDir,
 }
 
-impl Desk {
+impl Scratch {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
         Self { journal: Arc::new(Journal::open(folder.path().join("journal")).unwrap()), folder }

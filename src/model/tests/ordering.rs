@@ -8,7 +8,7 @@ fn tasks(seen: &[Seen]) -> Vec<String> {
 
 #[test]
 fn calls_go_by_priority_then_place() {
-    let (mock, models) = (Mock::willing("anthropic"), Desk::new().run());
+    let (mock, models) = (Mock::answering("anthropic"), Scratch::new().run());
     let profile = mock.profile("concurrency = 1");
     mock.hold_from(0);
     let first = release(&models, &[question(&profile, 0, "first")]);
@@ -27,7 +27,7 @@ fn calls_go_by_priority_then_place() {
 #[test]
 fn a_chunk_s_first_call_answers_before_its_others_start_and_other_chunks_use_the_slots() {
     for provider in ["anthropic", "openai-compatible"] {
-        let (mock, models) = (Mock::willing(provider), Desk::new().run());
+        let (mock, models) = (Mock::answering(provider), Scratch::new().run());
         let profile = mock.profile("concurrency = 4");
         let asked = [(0, "0a"), (0, "0b"), (0, "0c"), (1, "1a"), (1, "1b"), (2, "2a")];
         mock.hold_from(0);
@@ -48,7 +48,7 @@ fn a_chunk_s_first_call_answers_before_its_others_start_and_other_chunks_use_the
 
 #[test]
 fn a_boundary_is_sent_only_if_it_was_written_or_will_be_read() {
-    let (mock, models) = (Mock::willing("anthropic"), Desk::new().run());
+    let (mock, models) = (Mock::answering("anthropic"), Scratch::new().run());
     let profile = mock.profile("concurrency = 1");
     ask_all(
         &models,
@@ -62,12 +62,12 @@ fn a_boundary_is_sent_only_if_it_was_written_or_will_be_read() {
 
 #[test]
 fn calls_with_different_schema_parameters_share_no_prefix() {
-    let mock = Mock::willing("anthropic");
+    let mock = Mock::answering("anthropic");
     let with_schema = |json: &str| {
         let schema = Arc::new(Schema::new("birds", serde_json::from_str(json).unwrap()));
         Question::new(Request { schema, layout: Layout::LaneFirst, ..request(0, "Count.") }, &mock.profile(""), 0)
     };
-    ask_all(&Desk::new().run(), &[with_schema(SCHEMA), with_schema(r#"{"type":"object"}"#)]);
+    ask_all(&Scratch::new().run(), &[with_schema(SCHEMA), with_schema(r#"{"type":"object"}"#)]);
     assert_eq!(mock.seen().iter().map(|seen| seen.marks().len()).collect::<Vec<_>>(), [0, 0]);
 }
 
@@ -75,7 +75,7 @@ fn calls_with_different_schema_parameters_share_no_prefix() {
 fn when_a_writer_fails_the_next_call_writes() {
     let mock = Mock::scripted("anthropic", [Response::error(400, "no")]);
     let profile = mock.profile("");
-    let results = ask_all(&Desk::new().run(), &["a", "b", "c"].map(|task| question(&profile, 0, task)));
+    let results = ask_all(&Scratch::new().run(), &["a", "b", "c"].map(|task| question(&profile, 0, task)));
     assert_eq!(results.iter().map(Result::is_ok).collect::<Vec<_>>(), [false, true, true]);
     assert_eq!(tasks(&mock.seen()), ["a", "b", "c"]);
     assert!(mock.seen().iter().all(|seen| seen.marks() == [2]));
@@ -83,7 +83,7 @@ fn when_a_writer_fails_the_next_call_writes() {
 
 #[test]
 fn calls_stop_waiting_for_a_prefix_that_keeps_failing() {
-    let (mock, models) = (Mock::start("anthropic", |_| Response::error(400, "no")), Desk::new().run());
+    let (mock, models) = (Mock::start("anthropic", |_| Response::error(400, "no")), Scratch::new().run());
     let profile = mock.profile("");
     mock.hold_from(2);
     let results = release(&models, &["a", "b", "c", "d", "e"].map(|task| question(&profile, 0, task)));

@@ -67,9 +67,9 @@ fn assert_all_answered(results: &[Result<Answer, Failure>]) {
 #[test]
 fn the_lanes_of_a_chunk_are_one_request_to_every_provider_and_share_its_bill() {
     for provider in PROVIDERS {
-        let (mock, desk) = (mock(provider, |_| None), Desk::new());
+        let (mock, scratch) = (mock(provider, |_| None), Scratch::new());
         let questions = lanes(&mock.profile("price = { input = 100, output = 1000 }"), 0);
-        let results = ask_all(&desk.run(), &questions);
+        let results = ask_all(&scratch.run(), &questions);
         assert_all_answered(&results);
         assert_eq!(asked(&mock), [LANES.join(" ")], "{provider}");
 
@@ -77,10 +77,10 @@ fn the_lanes_of_a_chunk_are_one_request_to_every_provider_and_share_its_bill() {
         let [rules, .., chunk] = &questions[0].request.messages[..] else { panic!("too few messages") };
         let prompt = format!("{}\n\n{tasks}\n\n{}", &*rules.text, &*chunk.text);
         assert_eq!(mock.seen()[0].text(), prompt);
-        let stored = desk.journal.asked(questions[3].key(), 0).unwrap().unwrap().messages;
+        let stored = scratch.journal.asked(questions[3].key(), 0).unwrap().unwrap().messages;
         assert_eq!(stored.iter().map(|(_, text)| &**text).collect::<Vec<_>>().join("\n\n"), prompt);
 
-        let (bought, recalled) = (results.iter().flatten(), ask_all(&desk.run(), &questions));
+        let (bought, recalled) = (results.iter().flatten(), ask_all(&scratch.run(), &questions));
         assert!(bought.clone().all(|answer| answer.is_new) && recalled.iter().flatten().all(|answer| !answer.is_new));
         let worth = total(recalled.iter().flatten().map(|answer| answer.worth));
         for Spend { calls, usage, cost, .. } in [total(bought.map(|answer| answer.spent)), worth] {
@@ -92,9 +92,9 @@ fn the_lanes_of_a_chunk_are_one_request_to_every_provider_and_share_its_bill() {
 
 #[test]
 fn only_open_questions_with_one_profile_one_chunk_and_their_own_keys_travel_together() {
-    let (mock, desk) = (mock("openai", |_| None), Desk::new());
+    let (mock, scratch) = (mock("openai", |_| None), Scratch::new());
     let (profile, other) = (mock.profile(""), mock.profile("name = 'large'"));
-    ask(&desk.run(), &lane(&profile, 0, "bees", 1)).unwrap();
+    ask(&scratch.run(), &lane(&profile, 0, "bees", 1)).unwrap();
     let questions = [
         lane(&profile, 0, "birds", 1),
         lane(&profile, 1, "newts", 1),
@@ -104,7 +104,7 @@ fn only_open_questions_with_one_profile_one_chunk_and_their_own_keys_travel_toge
         lane(&profile, 0, "moths", 1),
         lane(&profile, 0, "moths", 1),
     ];
-    assert!(ask_all(&desk.run(), &questions).iter().all(Result::is_ok));
+    assert!(ask_all(&scratch.run(), &questions).iter().all(Result::is_ok));
     assert_eq!(asked(&mock), ["bees", "birds", "birds moths", "newts", "voles"]);
 }
 
@@ -113,7 +113,7 @@ fn a_pack_keeps_to_the_profile_s_cap_and_the_service_s_limits() {
     let sizes = |provider, settings: &str, nullable_fields| {
         let mock = mock(provider, |keys| (keys.len() > 5).then(|| Response::error(400, "prompt is too long")));
         let questions = LANES.map(|key| lane(&mock.profile(settings), 0, key, nullable_fields));
-        assert!(ask_all(&Desk::new().run(), &questions).iter().all(Result::is_ok));
+        assert!(ask_all(&Scratch::new().run(), &questions).iter().all(Result::is_ok));
         asked(&mock).iter().map(|keys| keys.split(' ').count()).collect::<Vec<_>>()
     };
     assert_eq!(sizes("openai", "lanes_per_call = 4", 1), [4, 2]);
@@ -126,10 +126,10 @@ fn packs_share_one_cached_prefix_that_ends_after_the_last_task() {
     let mock = mock("anthropic", |_| None);
     let profile = mock.profile("");
     let questions: Vec<_> = (0..3).flat_map(|chunk| lanes(&profile, chunk)).collect();
-    let shares = Estimator::new(&Desk::new().run()).estimate(&questions).unwrap();
+    let shares = Estimator::new(&Scratch::new().run()).estimate(&questions).unwrap();
     let Spend { calls, usage, .. } = total(shares.into_iter().flatten());
     assert!(calls == 3 && usage.cache_write > 0 && usage.cache_read == 2 * usage.cache_write, "{usage:?}");
-    ask_all(&Desk::new().run(), &questions);
+    ask_all(&Scratch::new().run(), &questions);
     assert_eq!(mock.seen().iter().map(Seen::marks).collect::<Vec<_>>(), [[12]; 3]);
 }
 
@@ -150,7 +150,7 @@ fn only_the_members_whose_part_is_of_no_use_are_asked_again() {
     ] {
         let reply = Response::ok(completion(&text, ending));
         let mock = mock("openai", move |keys| (keys.len() == LANES.len()).then(|| reply.clone()));
-        let results = ask_all(&Desk::new().run(), &lanes(&mock.profile("repairs = 0"), 0));
+        let results = ask_all(&Scratch::new().run(), &lanes(&mock.profile("repairs = 0"), 0));
         assert_all_answered(&results);
         let mut asked = asked(&mock);
         assert_eq!(total(results.iter().flatten().map(|answer| answer.worth)).calls, asked.len() as u64);
@@ -164,22 +164,22 @@ fn a_lane_that_always_fails_leaves_a_gap_of_its_own_and_is_not_asked_again() {
     let mut looping = completion("{\"", "length");
     looping["usage"]["completion_tokens"] = json!(16_384);
     let mock = mock("openai", move |keys| keys.contains(&"bees").then(|| Response::ok(looping.clone())));
-    let (desk, questions) = (Desk::new(), lanes(&mock.profile(""), 0));
+    let (scratch, questions) = (Scratch::new(), lanes(&mock.profile(""), 0));
     for _ in 0..2 {
-        let failures: Vec<_> = ask_all(&desk.run(), &questions).into_iter().filter_map(Result::err).collect();
+        let failures: Vec<_> = ask_all(&scratch.run(), &questions).into_iter().filter_map(Result::err).collect();
         assert!(matches!(&failures[..], [Failure { is_gap: true, stopped: false, .. }]), "{failures:?}");
         assert!(!failures[0].hint.as_ref().unwrap().contains("max_output_tokens"));
         let all = LANES.join(" ");
         assert_eq!(asked(&mock), ["bees", "birds", "birds bees moths", &all, "moths", "newts voles hares"]);
     }
-    ask_all(&desk.run_with(RETRY), &questions);
+    ask_all(&scratch.run_with(RETRY), &questions);
     assert_eq!(mock.seen().len(), 8);
 }
 
 #[test]
 fn a_pack_that_gets_no_answer_leaves_no_gap() {
     let mock = mock("openai", |_| Some(Response::error(400, "no")));
-    let results = ask_all(&Desk::new().run(), &lanes(&mock.profile(""), 0));
+    let results = ask_all(&Scratch::new().run(), &lanes(&mock.profile(""), 0));
     let failures: Vec<_> = results.into_iter().map(Result::unwrap_err).collect();
     assert!(failures.iter().all(|failure| !failure.is_gap));
     assert_eq!(total(failures.iter().map(|failure| failure.spent)).calls, 1);
@@ -187,10 +187,10 @@ fn a_pack_that_gets_no_answer_leaves_no_gap() {
 
 #[test]
 fn a_write_that_is_cut_short_anywhere_stores_every_member_or_none() {
-    let (mock, desk) = (mock("openai", |_| None), Desk::new());
+    let (mock, scratch) = (mock("openai", |_| None), Scratch::new());
     let questions = lanes(&mock.profile(""), 0);
-    ask_all(&desk.run(), &questions);
-    let (whole, path) = (fs::read(desk.folder.path().join("journal")).unwrap(), desk.folder.path().join("cut"));
+    ask_all(&scratch.run(), &questions);
+    let (whole, path) = (fs::read(scratch.folder.path().join("journal")).unwrap(), scratch.folder.path().join("cut"));
     let frames = (0..whole.len()).filter(|&at| Journal::starts(&whole[at..]));
     for length in frames.flat_map(|start| [start, start + 2, start + 55]).chain([whole.len() - 1, whole.len()]) {
         fs::write(&path, &whole[..length]).unwrap();
@@ -198,7 +198,7 @@ fn a_write_that_is_cut_short_anywhere_stores_every_member_or_none() {
         assert_eq!(stored, if length == whole.len() { LANES.len() } else { 0 }, "at {length}");
     }
     fs::write(&path, &whole[..whole.len() - 1]).unwrap();
-    let resumed = Desk { journal: Arc::new(Journal::open(&path).unwrap()), ..Desk::new() };
+    let resumed = Scratch { journal: Arc::new(Journal::open(&path).unwrap()), ..Scratch::new() };
     assert_all_answered(&ask_all(&resumed.run(), &questions));
     assert_eq!(fs::read(&path).unwrap(), whole);
 }
@@ -209,9 +209,9 @@ fn a_shared_cache_gives_each_member_apart_and_the_rest_still_travel_together() {
     let address = Address::try_from(reqwest::Url::from_file_path(folder.path()).unwrap().to_string()).unwrap();
     let questions = lanes(&mock.profile(""), 0);
     let on_a_new_machine = |questions: &[Question]| {
-        let desk = Desk::new();
-        let models = desk.run();
-        models.share_through(&address, desk.folder.path()).unwrap();
+        let scratch = Scratch::new();
+        let models = scratch.run();
+        models.share_through(&address, scratch.folder.path()).unwrap();
         ask_all(&models, questions)
     };
     on_a_new_machine(&questions[1..3]);
@@ -224,20 +224,20 @@ fn a_shared_cache_gives_each_member_apart_and_the_rest_still_travel_together() {
 
 #[test]
 fn an_exported_pack_is_imported_whatever_has_become_of_its_questions() {
-    let (desk, profile) = (Desk::new(), profile("provider = 'openai'\nname = 'gpt-6-luna'"));
-    let wave = Wave { models: desk.run(), questions: lanes(&profile, 0) };
+    let (scratch, profile) = (Scratch::new(), profile("provider = 'openai'\nname = 'gpt-6-luna'"));
+    let wave = Wave { models: scratch.run(), questions: lanes(&profile, 0) };
     let [request] = &wave.export()[..] else { panic!("not one request") };
     assert_eq!(keys(&request["body"]["response_format"]["json_schema"]["schema"]), LANES);
     let cut_off = result(request, answer_for(&LANES[..5]).trim_end_matches('}'), "length");
 
-    let edited = Wave { models: desk.run(), questions: lanes(&profile, 1) };
+    let edited = Wave { models: scratch.run(), questions: lanes(&profile, 1) };
     assert!(matches!(edited.import(&cut_off), Imported::Stored(Spend { calls: 1, .. })));
     assert_eq!([edited.import(&cut_off), wave.import(&cut_off)], [Imported::Repeated, Imported::Repeated]);
-    assert_eq!(desk.journal.asked(wave.questions[0].key(), 0).unwrap().unwrap().messages.len(), 14);
+    assert_eq!(scratch.journal.asked(wave.questions[0].key(), 0).unwrap().unwrap().messages.len(), 14);
     let [rest] = &wave.export()[..] else { panic!("not one request") };
     wave.import(&result(rest, &answer_for(&["hares"]), "stop"));
-    assert_all_answered(&ask_all(&desk.run(), &wave.questions));
+    assert_all_answered(&ask_all(&scratch.run(), &wave.questions));
 
-    let elsewhere = |chunk| Wave { models: Desk::new().run(), questions: lanes(&profile, chunk) }.import(&cut_off);
+    let elsewhere = |chunk| Wave { models: Scratch::new().run(), questions: lanes(&profile, chunk) }.import(&cut_off);
     assert!(matches!([elsewhere(0), elsewhere(1)], [Imported::Stored(_), Imported::Unknown]));
 }

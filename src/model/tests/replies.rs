@@ -2,18 +2,18 @@
 
 use super::*;
 
-pub const RETRY: Limits = Limits { max_calls: None, max_cost: None, retry_failed: true };
+pub const RETRY: Limits = Limits { max_calls: None, max_cost: None, retry_failed: true, spending: None };
 
 #[test]
 fn an_answer_is_on_disk_when_it_resolves_and_is_never_bought_again() {
-    let (mock, desk) = (Mock::willing("openai-compatible"), Desk::new());
+    let (mock, scratch) = (Mock::answering("openai-compatible"), Scratch::new());
     let question = question(&mock.profile(""), 0, "Count.");
-    assert_eq!(desk.run().recall(&question).unwrap(), Recalled::Missing);
-    let bought = ask(&desk.run(), &question).unwrap();
+    assert_eq!(scratch.run().recall(&question).unwrap(), Recalled::Missing);
+    let bought = ask(&scratch.run(), &question).unwrap();
     assert_eq!((bought.spent.calls, bought.spent.usage), (1, bought.worth.usage));
 
-    let copy = Desk::new();
-    std::fs::copy(desk.folder.path().join("journal"), copy.folder.path().join("journal")).unwrap();
+    let copy = Scratch::new();
+    std::fs::copy(scratch.folder.path().join("journal"), copy.folder.path().join("journal")).unwrap();
     let free = Answer { spent: Spend::default(), is_new: false, ..bought };
     assert_eq!(copy.run().recall(&question).unwrap(), Recalled::Answer(free.clone()));
     assert_eq!(ask(&copy.run_with(RETRY), &question), Ok(free));
@@ -23,8 +23,8 @@ fn an_answer_is_on_disk_when_it_resolves_and_is_never_bought_again() {
 
 #[test]
 fn askers_of_one_question_share_one_call_and_the_first_pays() {
-    let mock = Mock::willing("openai-compatible");
-    let answers = ask_all(&Desk::new().run(), &vec![question(&mock.profile(""), 0, "Count."); 3]);
+    let mock = Mock::answering("openai-compatible");
+    let answers = ask_all(&Scratch::new().run(), &vec![question(&mock.profile(""), 0, "Count."); 3]);
     assert_eq!(answers.into_iter().map(|answer| answer.unwrap().spent.calls).collect::<Vec<_>>(), [1, 0, 0]);
     assert_eq!(mock.seen().len(), 1);
 }
@@ -56,7 +56,7 @@ fn an_answer_that_leaves_no_doubt_needs_no_repair() {
         ("{}".into(), r#"{"birds":[]}"#),
     ] {
         let mock = Mock::start("openai-compatible", move |seen| seen.reply(&reply));
-        let answer = ask(&Desk::new().run(), &question(&mock.profile("repairs = 0"), 0, "Count."));
+        let answer = ask(&Scratch::new().run(), &question(&mock.profile("repairs = 0"), 0, "Count."));
         assert_eq!(answer.map(|answer| answer.json).as_deref(), Ok(json));
     }
 }
@@ -78,7 +78,7 @@ fn a_repair_request_names_the_defect() {
         (r#"{"birds":[{"name":"wren","count":1.5}]}"#, "birds[0].count must be of type integer or null"),
     ] {
         let mock = Mock::scripted("openai-compatible", [Response::ok(completion(reply, "stop"))]);
-        let answer = ask(&Desk::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap();
+        let answer = ask(&Scratch::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap();
         assert_eq!((answer.json.as_str(), answer.spent.calls, answer.worth.calls), (GOOD, 2, 2));
         assert!(mock.seen()[1].task().contains(defect), "{}", mock.seen()[1].task());
     }
@@ -87,29 +87,32 @@ fn a_repair_request_names_the_defect() {
 #[test]
 fn repairs_are_bounded_and_their_failure_stands_until_a_retry_is_asked_for() {
     let mock = Mock::start("anthropic", |seen| seen.reply(if seen.number < 7 { "No." } else { GOOD }));
-    let (desk, question) = (Desk::new(), question(&mock.profile(""), 0, "Count."));
-    let failure = ask(&desk.run(), &question).unwrap_err();
+    let (scratch, question) = (Scratch::new(), question(&mock.profile(""), 0, "Count."));
+    let failure = ask(&scratch.run(), &question).unwrap_err();
     assert_eq!((failure.stopped, failure.spent.calls), (false, 3));
-    assert_eq!(desk.run().recall(&question).unwrap(), Recalled::Failed(Failure { spent: Spend::default(), ..failure }));
-    assert_eq!(ask(&desk.run(), &question).unwrap_err().spent.calls, 0);
+    assert_eq!(
+        scratch.run().recall(&question).unwrap(),
+        Recalled::Failed(Failure { spent: Spend::default(), ..failure })
+    );
+    assert_eq!(ask(&scratch.run(), &question).unwrap_err().spent.calls, 0);
 
-    let retrying = desk.run_with(RETRY);
+    let retrying = scratch.run_with(RETRY);
     assert_eq!(retrying.recall(&question).unwrap(), Recalled::Missing);
     assert_eq!(ask(&retrying, &question).unwrap_err().spent.calls, 3);
     assert_eq!(ask(&retrying, &question).unwrap_err().spent.calls, 0, "one run retries once");
     assert_eq!(mock.seen()[3].body, mock.seen()[0].body, "a retry starts afresh");
 
-    let answer = ask(&desk.run_with(RETRY), &question).unwrap();
+    let answer = ask(&scratch.run_with(RETRY), &question).unwrap();
     assert_eq!((answer.spent.calls, answer.worth.calls), (2, 8));
-    assert!(matches!(desk.run().recall(&question).unwrap(), Recalled::Answer(_)));
+    assert!(matches!(scratch.run().recall(&question).unwrap(), Recalled::Answer(_)));
 }
 
 #[test]
 fn a_repair_that_a_stop_prevented_is_made_by_the_next_run() {
     let mock = Mock::scripted("openai-compatible", [Response::ok(completion("No.", "stop"))]);
-    let (desk, question) = (Desk::new(), question(&mock.profile(""), 0, "Count."));
-    assert!(ask(&desk.run_with(Limits { max_calls: Some(1), ..Limits::default() }), &question).unwrap_err().stopped);
-    assert_eq!(ask(&desk.run(), &question).unwrap().spent.calls, 1);
+    let (scratch, question) = (Scratch::new(), question(&mock.profile(""), 0, "Count."));
+    assert!(ask(&scratch.run_with(Limits { max_calls: Some(1), ..Limits::default() }), &question).unwrap_err().stopped);
+    assert_eq!(ask(&scratch.run(), &question).unwrap().spent.calls, 1);
     assert_eq!(mock.seen()[1].roles(), ["system", "user", "assistant", "user"]);
 }
 
@@ -121,20 +124,20 @@ fn a_reply_that_is_cut_off_twice_is_asked_for_again_only_under_a_higher_limit() 
         ("anthropic", json!({"content": text, "stop_reason": "max_tokens", "usage": {"output_tokens": 90}})),
         ("ollama", json!({"message": {"content": ""}, "done": true, "done_reason": "length", "eval_count": 90})),
     ] {
-        let (mock, desk) = (Mock::scripted(provider, vec![Response::ok(reply); 2]), Desk::new());
+        let (mock, scratch) = (Mock::scripted(provider, vec![Response::ok(reply); 2]), Scratch::new());
         let under = |limit| question(&mock.profile(&format!("max_output_tokens = {limit}")), 0, "Count.");
-        assert!(ask(&desk.run(), &under(90)).unwrap_err().hint.unwrap().contains("max_output_tokens"), "{provider}");
-        assert!(ask(&desk.run(), &under(90)).is_err() && ask(&desk.run(), &under(50)).is_err());
+        assert!(ask(&scratch.run(), &under(90)).unwrap_err().hint.unwrap().contains("max_output_tokens"), "{provider}");
+        assert!(ask(&scratch.run(), &under(90)).is_err() && ask(&scratch.run(), &under(50)).is_err());
         assert_eq!(mock.seen().len(), 2);
         assert_ne!(mock.seen()[0].body, mock.seen()[1].body);
-        assert_eq!(ask(&desk.run(), &under(91)).unwrap().worth.calls, 3);
+        assert_eq!(ask(&scratch.run(), &under(91)).unwrap().worth.calls, 3);
     }
 }
 
 #[test]
 fn a_reply_that_ends_with_the_window_is_not_blamed_on_the_output_limit() {
     let mock = Mock::scripted("openai-compatible", vec![Response::ok(completion("{", "length")); 2]);
-    let failure = ask(&Desk::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap_err();
+    let failure = ask(&Scratch::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap_err();
     assert!(failure.hint.unwrap().contains("larger window"));
 }
 
@@ -145,13 +148,13 @@ fn a_second_refusal_stands() {
         ("gemini", json!({"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]})),
         ("anthropic", json!({"content": [], "stop_reason": "refusal"})),
     ] {
-        let (mock, desk) = (Mock::scripted(provider, vec![Response::ok(reply); 2]), Desk::new());
+        let (mock, scratch) = (Mock::scripted(provider, vec![Response::ok(reply); 2]), Scratch::new());
         let question = question(&mock.profile(""), 0, "Count.");
         for _ in 0..2 {
-            assert!(ask(&desk.run(), &question).unwrap_err().message.contains("refused"), "{provider}");
+            assert!(ask(&scratch.run(), &question).unwrap_err().message.contains("refused"), "{provider}");
         }
         assert_eq!(mock.seen().len(), 2);
-        assert!(ask(&desk.run_with(RETRY), &question).is_ok());
+        assert!(ask(&scratch.run_with(RETRY), &question).is_ok());
     }
 }
 
@@ -162,9 +165,9 @@ fn another_model_under_the_same_profile_is_noticed_once_even_across_runs() {
         reply["model"] = json!(if seen.number < 2 { "first.gguf" } else { "second.gguf" });
         Response::ok(reply)
     });
-    let (desk, questions) = (Desk::new(), questions(&mock.profile(""), 4));
+    let (scratch, questions) = (Scratch::new(), questions(&mock.profile(""), 4));
     let notices = |questions: &[Question]| {
-        let models = desk.run();
+        let models = scratch.run();
         ask_all(&models, questions);
         models.take_notices()
     };
@@ -177,7 +180,7 @@ fn another_model_under_the_same_profile_is_noticed_once_even_across_runs() {
 #[test]
 fn a_whole_number_with_a_decimal_point_is_an_integer() {
     let mock = Mock::start("openai", |seen| seen.reply(&GOOD.replace('2', "2.0")));
-    assert_eq!(ask(&Desk::new().run(), &question(&mock.profile("repairs = 0"), 0, "Count.")).unwrap().json, GOOD);
+    assert_eq!(ask(&Scratch::new().run(), &question(&mock.profile("repairs = 0"), 0, "Count.")).unwrap().json, GOOD);
 }
 
 #[test]
@@ -192,7 +195,7 @@ fn odd_figures_and_empty_fields_do_not_cost_the_reply() {
     ] {
         let mock = Mock::scripted(provider, [Response::new(200, format!("\u{feff}{reply}"))]);
         let Spend { calls, usage, cost, .. } =
-            ask(&Desk::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap().spent;
+            ask(&Scratch::new().run(), &question(&mock.profile(""), 0, "Count.")).unwrap().spent;
         assert_eq!((calls, usage.input, usage.output, cost), (1, 2100, 90, None), "{provider}");
     }
 }
@@ -200,7 +203,7 @@ fn odd_figures_and_empty_fields_do_not_cost_the_reply() {
 #[test]
 fn the_replies_of_the_first_release_read_as_they_did() {
     use store::{Asked, Ending, Usage};
-    let (mock, desk) = (Mock::willing("openai"), Desk::new());
+    let (mock, scratch) = (Mock::answering("openai"), Scratch::new());
     let [repaired, cut_off] = &questions(&mock.profile(""), 2)[..] else { panic!("not two questions") };
     for (question, attempt, text, ending) in [
         (repaired, 0, r#"None: {"birds":[]}"#, Ending::Complete),
@@ -209,10 +212,10 @@ fn the_replies_of_the_first_release_read_as_they_did() {
     ] {
         let (text, model, usage) = (text.into(), "small".into(), Usage::default());
         let reply = Reply { attempt, text, ending, model, usage, cost: None, share: None };
-        desk.journal.append(question.key(), &Asked::default(), &reply).unwrap();
+        scratch.journal.append(question.key(), &Asked::default(), &reply).unwrap();
     }
-    let answer = ask(&desk.run(), repaired).unwrap();
+    let answer = ask(&scratch.run(), repaired).unwrap();
     assert_eq!((answer.json.as_str(), answer.worth.calls), (GOOD, 2));
-    assert!(ask(&desk.run(), cut_off).unwrap_err().is_gap);
+    assert!(ask(&scratch.run(), cut_off).unwrap_err().is_gap);
     assert!(mock.seen().is_empty());
 }

@@ -6,7 +6,7 @@ fn at(provider: &str, url: &str) -> Arc<Profile> {
     profile(&format!("provider = '{provider}'\nname = 'small'\nbase_url = '{url}'"))
 }
 
-fn trusting(urls: &[&str]) -> Trust {
+pub fn trusting(urls: &[&str]) -> Trust {
     let folder = TempDir::new().unwrap();
     let mut trust = Trust::load_from(folder.path()).unwrap();
     urls.iter().for_each(|url| assert!(trust.add(url).unwrap()));
@@ -72,13 +72,23 @@ fn a_bad_value_is_named_by_its_key() {
         "context_tokens = 8",
         "repairs = 99",
         "timeout = -1",
+        "lanes_per_call = 0",
+        "service_tier = ''",
         "price = { input = -1, output = 1 }",
     ] {
         let (key, message) =
             profile(&format!("provider = 'openai'\nname = 'gpt-6-luna'\n{setting}")).check().unwrap_err();
         assert!(setting.starts_with(key) && !message.contains("secret"), "{setting}: {message}");
     }
-    assert!(profile("provider = 'anthropic'\nname = 'small'\ntemperature = 0").check().is_err());
+    for (provider, name, setting) in [
+        ("anthropic", "small", "temperature = 0"),
+        ("anthropic", "small", "service_tier = 'flex'"),
+        ("anthropic", "claude-opus-5-5", "reasoning = 'none'"),
+        ("openai", "gpt-6.2-sol", "reasoning = 'none'"),
+    ] {
+        let refused = profile(&format!("provider = '{provider}'\nname = '{name}'\n{setting}")).check().unwrap_err();
+        assert!(setting.starts_with(refused.0));
+    }
 }
 
 #[test]

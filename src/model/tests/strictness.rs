@@ -25,6 +25,10 @@ fn anthropic(seen: &Seen) -> Checked {
     only(&seen.body, "model max_tokens system messages thinking output_config")?;
     require(seen.body["max_tokens"].is_u64(), "max_tokens is required")?;
     require(!seen.roles().contains(&"system"), "system text is a top-level field")?;
+    let can_disable = !["claude-sonnet-5-5", "claude-opus-5-5"].contains(&seen.body["model"].as_str().unwrap());
+    require(can_disable || seen.body["thinking"]["type"] != "disabled", "thinking cannot be disabled")?;
+    let unions = seen.schema().to_string().matches(r#""type":["#).count();
+    require(unions <= 16, "too many properties with union types")?;
     only(&seen.body["output_config"], "effort format")?;
     require(seen.body["output_config"]["effort"] != "none", "no such effort")?;
     parts(seen, "cache_control")
@@ -48,16 +52,17 @@ fn chat_completions(provider: &str, seen: &Seen) -> Checked {
         let enforced = format["type"] == "json_schema" && schema["strict"] == true && schema["schema"].is_object();
         require(enforced && schema["name"].is_string(), "this response_format enforces nothing")?;
     }
+    require(provider != "openai" || seen.body["store"] == false, "a project that logs would keep the transcript")?;
     let fields = |more: &str| only(&seen.body, &format!("model messages response_format temperature {more}"));
     match provider {
         "openai" if seen.body["model"].as_str().is_some_and(|model| model.starts_with("gpt-6")) => {
-            fields("max_completion_tokens reasoning_effort prompt_cache_options")?;
+            fields("max_completion_tokens reasoning_effort prompt_cache_options store service_tier")?;
             require(seen.body["prompt_cache_options"]["mode"] == "explicit", "every prompt would be a cache write")?;
             let sampled = seen.body.get("temperature").is_some();
             require(!sampled || seen.body["reasoning_effort"] == "none", "temperature is not supported")?;
             parts(seen, "prompt_cache_breakpoint")
         }
-        "openai" => fields("max_completion_tokens reasoning_effort").and(parts(seen, "")),
+        "openai" => fields("max_completion_tokens reasoning_effort store service_tier").and(parts(seen, "")),
         "gemini" => fields("max_tokens reasoning_effort").and(parts(seen, "")),
         "openrouter" => {
             fields("max_tokens reasoning provider plugins session_id prompt_cache_options")?;

@@ -1,6 +1,7 @@
 //! Anthropic's Messages API.
 
-use super::{Call, Complaint, Content, EPHEMERAL, Part, Received, Stop, Turn, by_role, count};
+use super::{Call, Content, EPHEMERAL, Part, Received, ServiceError, Stop, Turn, by_role, count};
+use crate::model::provider::claude_version;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 use store::Usage;
@@ -13,7 +14,7 @@ pub struct Body<'a> {
     system: Vec<Part<'a>>,
     messages: Vec<Turn<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    thinking: Option<NoThinking>,
+    thinking: Option<Thinking>,
     #[serde(skip_serializing_if = "Option::is_none")]
     output_config: Option<OutputConfig<'a>>,
 }
@@ -26,25 +27,29 @@ pub fn body<'a>(call: &Call<'a>) -> Body<'a> {
     let reasoning = profile.reasoning.as_deref();
     let effort = reasoning.filter(|effort| *effort != "none");
     let format = call.schema().map(|schema| Format { schema });
+    let can_disable = !profile.name.contains("sonnet") || claude_version(&profile.name) < Some((5, 5));
+    let least_thinking = if can_disable { Thinking::Disabled } else { Thinking::BetweenTools };
     Body {
         model: &profile.name,
         max_tokens: profile.output_limit(),
         system,
         messages: messages.collect(),
-        thinking: (reasoning == Some("none")).then_some(NoThinking {}),
+        thinking: (reasoning == Some("none")).then_some(least_thinking),
         output_config: (effort.is_some() || format.is_some()).then_some(OutputConfig { effort, format }),
     }
 }
 
-pub fn read(body: &[u8]) -> Result<Received, Complaint> {
-    let reply: Message = serde_json::from_slice(body).map_err(|_| Complaint::in_body(200, body))?;
+pub fn read(body: &[u8]) -> Result<Received, ServiceError> {
+    let reply: Message = serde_json::from_slice(body).map_err(|_| ServiceError::in_body(200, body))?;
     let stop = match reply.stop_reason.as_deref() {
         Some("max_tokens" | "model_context_window_exceeded") => Stop::Truncated,
         Some("refusal") => Stop::Refused,
-        None if reply.content.is_none() => return Err(Complaint::in_body(200, body)),
+        None if reply.content.is_none() => return Err(ServiceError::in_body(200, body)),
         _ => Stop::Complete,
     };
-    let texts = reply.content.into_iter().flatten().filter(|block| block.r#type == "text");
+    // Such a reply is billed, but is not to be used.
+    let is_void = reply.stop_reason.as_deref() == Some("schema_enforcement_failed");
+    let texts = reply.content.into_iter().flatten().filter(|block| block.r#type == "text" && !is_void);
     let usage = Usage {
         input: count(&reply.usage["input_tokens"]),
         cache_read: count(&reply.usage["cache_read_input_tokens"]),
@@ -55,8 +60,12 @@ pub fn read(body: &[u8]) -> Result<Received, Complaint> {
 }
 
 #[derive(Serialize)]
-#[serde(tag = "type", rename = "disabled")]
-struct NoThinking {}
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Thinking {
+    Disabled,
+    /// No request has tools, so this turns thinking off too.
+    BetweenTools,
+}
 
 #[derive(Serialize)]
 struct OutputConfig<'a> {

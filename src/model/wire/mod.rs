@@ -1,13 +1,13 @@
 //! The three wire formats. Requests are serialized straight from the prompt's own strings.
 
 mod anthropic;
-mod complaint;
+mod error;
 mod ollama;
 pub(super) mod openai;
 
-pub(super) use complaint::{Complaint, Trouble, is_stated};
+pub(super) use error::{ErrorKind, ServiceError, is_stated};
 
-use super::{Profile, Provider, pack::Pack};
+use super::{Price, Profile, Provider, pack::Pack};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, ser::Formatter, value::RawValue};
 use stages::prompt::Text;
@@ -21,6 +21,7 @@ pub(super) struct Call<'a> {
     pub marks: &'a [usize],
     /// Whether the schema is a parameter, besides standing in the prompt.
     pub with_schema: bool,
+    pub service_tier: Option<&'a str>,
 }
 
 /// What the model said.
@@ -33,7 +34,7 @@ pub(super) struct Received {
     cost: Option<f64>,
 }
 
-pub(super) type Reader = fn(&[u8]) -> Result<Received, Complaint>;
+pub(super) type Reader = fn(&[u8]) -> Result<Received, ServiceError>;
 
 impl Call<'_> {
     pub fn body(&self) -> Vec<u8> {
@@ -61,14 +62,14 @@ pub(super) fn reader(provider: Provider) -> Reader {
     }
 }
 
-pub(super) fn read(reader: Reader, status: u16, body: &[u8]) -> Result<Received, Complaint> {
+pub(super) fn read(reader: Reader, status: u16, body: &[u8]) -> Result<Received, ServiceError> {
     if !(200..300).contains(&status) {
-        return Err(Complaint::in_body(status, body));
+        return Err(ServiceError::in_body(status, body));
     }
     let received = reader(body)?;
     if received.stop == Stop::Complete && received.text.trim().is_empty() && received.usage.output == 0 {
         // A model that is still being loaded can answer so.
-        return Err(Complaint::passing("the reply is empty"));
+        return Err(ServiceError::unfinished(ErrorKind::Transient, "the reply is empty"));
     }
     Ok(received)
 }
@@ -94,8 +95,8 @@ impl Received {
         self.model.as_ref().is_some_and(|model| model.starts_with(&profile.name))
     }
 
-    /// `limit` is the output limit that the request stated.
-    pub fn into_reply(self, profile: Option<&Profile>, limit: u32) -> Reply {
+    /// `model` and `limit` are the name and the output limit that the request stated.
+    pub fn into_reply(self, model: &str, price: Option<Price>, limit: u32) -> Reply {
         Reply {
             attempt: 0,
             text: self.text,
@@ -104,9 +105,9 @@ impl Received {
                 Stop::Truncated => Ending::Truncated { limit },
                 Stop::Refused => Ending::Refused,
             },
-            model: self.model.or_else(|| Some(profile?.name.clone())).unwrap_or_default(),
+            model: self.model.unwrap_or_else(|| model.to_owned()),
             usage: self.usage,
-            cost: self.cost.or_else(|| Some(profile?.known_price()?.of(self.usage))),
+            cost: self.cost.or_else(|| Some(price?.of(self.usage))),
             share: None,
         }
     }

@@ -1,6 +1,6 @@
 //! Ollama's native chat API. Only this one can be told not to cut a long prompt.
 
-use super::{Call, Complaint, Received, Stop, Turn, count};
+use super::{Call, Received, ServiceError, Stop, Turn, count};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 use store::Usage;
@@ -39,9 +39,9 @@ pub fn body<'a>(call: &Call<'a>) -> Body<'a> {
     }
 }
 
-pub fn read(body: &[u8]) -> Result<Received, Complaint> {
+pub fn read(body: &[u8]) -> Result<Received, ServiceError> {
     let reply = serde_json::from_slice::<Chat>(body).ok().filter(|reply| reply.done != Some(false));
-    let reply = reply.ok_or_else(|| Complaint::in_body(200, body))?;
+    let reply = reply.ok_or_else(|| ServiceError::in_body(200, body))?;
     Ok(Received {
         text: reply.message.content.unwrap_or_default(),
         stop: if reply.done_reason.as_deref() == Some("length") { Stop::Truncated } else { Stop::Complete },

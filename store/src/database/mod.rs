@@ -65,9 +65,11 @@ impl Database {
         let mut state = self.state();
         let span = state.values.append(&stored)?;
         state.pending.insert(address, span);
-        let due = state.committed.elapsed() > COMMIT_EVERY;
-        drop(state);
-        if due { self.commit() } else { Ok(()) }
+        Ok(())
+    }
+
+    pub fn is_commit_due(&self) -> bool {
+        self.state().committed.elapsed() > COMMIT_EVERY
     }
 
     /// Visits the checked values at the addresses that `wanted` picks, in the order in which they were put.

@@ -17,7 +17,7 @@ use std::{
 };
 
 /// How long sled's threads may keep its own lock after the last holder of the store closed it.
-const LINGER: Duration = Duration::from_secs(10);
+const LOCK_WAIT: Duration = Duration::from_secs(10);
 /// Opening reads and rewrites the last segment, and a page too large for one gets a file of its own.
 const SEGMENT: usize = 256 << 10;
 const CACHE: u64 = 16 << 20;
@@ -42,7 +42,7 @@ impl Tree {
         loop {
             match guarded(dir, || config().open()) {
                 Err(Error::Io { cause, .. })
-                    if cause.to_string().starts_with("could not acquire lock") && began.elapsed() < LINGER =>
+                    if cause.to_string().starts_with("could not acquire lock") && began.elapsed() < LOCK_WAIT =>
                 {
                     thread::sleep(Duration::from_millis(1));
                 }

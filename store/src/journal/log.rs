@@ -60,6 +60,11 @@ impl Log {
         self.torn.is_some()
     }
 
+    /// Where the next frame would be written.
+    pub fn end(&self) -> io::Result<u64> {
+        self.torn.map_or_else(|| Ok(self.file.metadata()?.len()), Ok)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.index.replies.is_empty() && self.index.texts.is_empty()
     }
@@ -216,6 +221,7 @@ impl Index {
         self.generation = frame.generation;
         match frame.kind {
             Kind::Text => drop(self.texts.insert(frame.id, span)),
+            Kind::Replies if frame.payload == b"[]" => {}
             Kind::Replies => self.replies.entry(Key(frame.id)).or_insert_with(|| Vec::with_capacity(1)).push(span),
             Kind::Replacement => drop(self.replies.insert(Key(frame.id), vec![span])),
         }

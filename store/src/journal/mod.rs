@@ -10,7 +10,7 @@ pub use transfer::Imported;
 use crate::{
     Asked, Digest, Hashed, Key, Reply,
     error::{At, Result},
-    files,
+    files::{self, Span},
 };
 use frame::Kind;
 use log::{Batch, Log};
@@ -24,6 +24,9 @@ use std::{
         atomic::{AtomicU64, Ordering},
     },
 };
+
+/// How many bytes at its end tell one journal from another. That is dozens of replies, and is read in 0.1 ms.
+const COMPARED: u64 = 128 << 10;
 
 /// Replies by key and attempt, each with the request that it answered. Only one may be open on a file at a time.
 pub struct Journal {
@@ -167,6 +170,19 @@ impl Journal {
             ));
         }
         notices
+    }
+
+    /// The length of the file without an unfinished end. `None` if no reply has been read or written since opening.
+    pub(crate) fn known_length(&self) -> Result<Option<u64>> {
+        self.state().log.as_ref().map(Log::end).transpose().at(&self.path)
+    }
+
+    /// The digest of the last bytes before `end`, or of as many of them as the file has.
+    pub(crate) fn digest_before(&self, end: u64) -> Result<Digest> {
+        let (length, mut bytes) = (end.min(COMPARED), Vec::new());
+        let span = Span { offset: end - length, length: length as usize };
+        files::read_at(&self.state().file, span, &mut bytes).at(&self.path)?;
+        Ok(Digest::of(&bytes))
     }
 
     fn with<T>(&self, call: impl FnOnce(&mut Log) -> io::Result<T>) -> Result<T> {

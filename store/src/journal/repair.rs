@@ -28,21 +28,15 @@ impl Journal {
 
     fn repair(&self, verified: &mut Verified) -> io::Result<()> {
         let mut state = self.state();
-        let (mut stated, mut replacements) = (0, 0);
-        let scanned = frame::scan(&state.file, |_, frame| {
-            stated = frame.generation;
-            replacements += u32::from(frame.kind == Kind::Replacement);
-        })?;
+        let mut generation = 0;
+        let scanned = frame::scan(&state.file, |_, frame| generation = frame.generation)?;
         verified.journal_damage = scanned.damaged.len() + usize::from(scanned.torn.is_some());
         if verified.journal_damage > 0 {
             let sound = files::temporary_beside(&self.path)?;
             copy_sound_frames(&state.file, &scanned, sound.as_file())?;
-            // Losing a replacement brings back what it replaced, so nothing built on it may be reused. Otherwise the
-            // blank frame only closes a call whose last frame was cut out, which would else count as unfinished.
-            let is_lost = replacements < stated;
-            let (kind, generation) = if is_lost { (Kind::Replacement, stated + 1) } else { (Kind::Replies, stated) };
+            // A frame without entries closes a call whose last frame was cut out, which would else count as unfinished.
             let mut blank = Vec::new();
-            Frame { kind, id: Digest::of(&[]), payload: b"[]", generation }.encode(&mut blank)?;
+            Frame { kind: Kind::Replies, id: Digest::of(&[]), payload: b"[]", generation }.encode(&mut blank)?;
             sound.as_file().write_all(&blank)?;
             sound.as_file().sync_all()?;
             verified.journal_original = Some(self.keep_original(&state.file)?);
@@ -56,7 +50,7 @@ impl Journal {
     fn keep_original(&self, mut file: &File) -> io::Result<PathBuf> {
         let mut names = (1_u64..).map(|number| self.path.with_extension(format!("damaged-{number}")));
         let path = names.find(|path| !path.exists()).expect("the numbers outlast any folder");
-        let copy = files::temporary_beside(&path)?;
+        let copy = files::temporary_beside(&self.path)?;
         file.rewind()?;
         io::copy(&mut file, &mut copy.as_file())?;
         copy.persist(&path)?.sync_all()?;

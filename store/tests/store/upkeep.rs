@@ -75,13 +75,62 @@ fn verify_cuts_damage_out_of_the_journal_and_keeps_each_original() {
 }
 
 #[test]
-fn cutting_out_a_damaged_replacement_starts_a_new_generation() {
+fn cutting_out_damage_changes_the_version_of_the_replies_and_keeps_the_rest_of_a_call() {
     let dir = folder();
     let store = open(&dir);
-    answer(store.journal(), 1, 0, "ours");
-    store.journal().replace(key(1), &[(asked("again"), reply(0, "theirs"))]).unwrap();
-    answer(store.journal(), 2, 0, "later");
-    garble(&journal_path(&dir), "theirs");
+    let replies = ["first", "second", "third"].into_iter().enumerate().map(|(at, text)| (key(at), reply(0, text)));
+    store.journal().append_call(&asked("all three"), &replies.collect::<Vec<_>>()).unwrap();
+    let before = store.replies_version().unwrap();
+    garble(&journal_path(&dir), "third");
     assert_eq!(store.verify().unwrap().replies, 2);
-    assert_eq!((store.journal().generation().unwrap(), answers(store.journal(), 1)), (2, vec!["ours".to_owned()]));
+    drop(store);
+    let store = open(&dir);
+    assert!(store.replies_version().unwrap() != before && !store.has_lost_journal());
+    assert_eq!(store.journal().keys().unwrap().len(), 2);
+}
+
+#[test]
+fn a_journal_that_was_deleted_cut_short_or_swapped_is_noticed_until_results_rest_on_it() {
+    let filled = |text: &str| {
+        let dir = folder();
+        let store = open(&dir);
+        (0..3).for_each(|number| answer(store.journal(), number, 0, if number == 0 { text } else { "alike" }));
+        store.put_result(key(0), b"value").unwrap();
+        let version = store.replies_version().unwrap();
+        (fs::read(journal_path(&dir)).unwrap(), version, dir)
+    };
+    let (ours, theirs) = (filled("heads").0, filled("tails").0);
+    for other in [&[], &ours[..ours.len() / 2], &theirs] {
+        let (_, before, dir) = filled("heads");
+        fs::write(journal_path(&dir), other).unwrap();
+        assert!(open(&dir).verify().is_ok_and(|found| found.journal_lost || found.journal_damage > 0));
+        let version = open(&dir).replies_version().unwrap();
+        open(&dir).put_result(key(1), b"value").unwrap();
+        let store = open(&dir);
+        assert!(version != before && store.replies_version().unwrap() == version && !store.has_lost_journal());
+    }
+    let (_, before, dir) = filled("heads");
+    answer(&journal_in(&dir), 9, 0, "A journal that has only grown is the same one.");
+    assert_eq!(open(&dir).replies_version().unwrap(), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_replaced_keeps_its_permissions() {
+    use notarius_store::{Staged, replace_file};
+    use std::os::unix::fs::PermissionsExt;
+    let dir = folder();
+    let (store, path) = (open(&dir), dir.path().join("private"));
+    answer(store.journal(), 0, 0, "soon garbled");
+    garble(&journal_path(&dir), "garbled");
+    fs::write(&path, "").unwrap();
+    for path in [&path, &journal_path(&dir)] {
+        fs::set_permissions(path, fs::Permissions::from_mode(0o600)).unwrap();
+    }
+    replace_file(&path, "new").unwrap();
+    Staged::new(dir.path(), |file| file.write_all(b"newer")).unwrap().place(&path).unwrap();
+    let original = store.verify().unwrap().journal_original.unwrap();
+    for path in [path, journal_path(&dir), original] {
+        assert_eq!(fs::metadata(path).unwrap().permissions().mode() & 0o777, 0o600);
+    }
 }

@@ -28,32 +28,34 @@ const RETRIES: usize = 3;
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// An object that exists only to be created twice.
 const PROBE: &str = "probe";
+const NEEDS_CONDITION: &str =
+    "use a server that honours `If-None-Match` on a write, which Backblaze B2 and Google's S3 layer do not";
 
-pub struct Shelf {
+pub struct Client {
     address: Address,
     store: Box<dyn ObjectStore>,
     prefix: Path,
 }
 
-impl Shelf {
+impl Client {
     /// Fails unless the folder or bucket exists, since a missing one would otherwise look like an empty one.
     pub async fn connect(address: &Address, environment: &Environment) -> Result<Self, Failure> {
         address.check_trust(environment)?;
         let (store, prefix): (Box<dyn ObjectStore>, _) = match &address.place {
             Place::Folder(folder) => {
-                let store = LocalFileSystem::new_with_prefix(folder).map_err(|error| trouble(address, &error))?;
+                let store = LocalFileSystem::new_with_prefix(folder).map_err(|error| failure(address, &error))?;
                 (Box::new(store.with_fsync(true)), Path::default())
             }
             Place::Bucket { name, prefix } => {
                 let store = bucket(address, environment)?.with_bucket_name(name).build();
-                (Box::new(store.map_err(|error| trouble(address, &error))?), prefix.clone())
+                (Box::new(store.map_err(|error| failure(address, &error))?), prefix.clone())
             }
         };
-        let shelf = Self { address: address.clone(), store, prefix };
+        let client = Self { address: address.clone(), store, prefix };
         if let Place::Bucket { .. } = address.place {
-            shelf.request(shelf.store.list_with_delimiter(Some(&shelf.path(object::FOLDER)))).await?;
+            client.request(client.store.list_with_delimiter(Some(&client.path(object::FOLDER)))).await?;
         }
-        Ok(shelf)
+        Ok(client)
     }
 
     /// Stops reading soon after [`object::LARGEST`].
@@ -83,8 +85,7 @@ impl Shelf {
     pub async fn check_writable(&self) -> Result<(), Failure> {
         let name = format!("{}/{PROBE}", object::FOLDER);
         if self.create_at(&name, PROBE.into()).await? && self.create_at(&name, PROBE.into()).await? {
-            let remedy = "use a server that honours `If-None-Match` on a write";
-            return Err(self.address.unusable("it lets one writer overwrite another", remedy));
+            return Err(self.address.unusable("it lets one writer overwrite another", NEEDS_CONDITION));
         }
         Ok(())
     }
@@ -112,7 +113,7 @@ impl Shelf {
 
     async fn request<T>(&self, request: impl Future<Output = Result<T, Error>>) -> Result<T, Failure> {
         let late = |_| self.address.unusable("it did not answer in time", remedy(&self.address));
-        tokio::time::timeout(TIME_LIMIT, request).await.map_err(late)?.map_err(|error| trouble(&self.address, &error))
+        tokio::time::timeout(TIME_LIMIT, request).await.map_err(late)?.map_err(|error| failure(&self.address, &error))
     }
 
     fn path(&self, name: &str) -> Path {
@@ -163,8 +164,11 @@ impl HttpConnector for Connector {
     }
 }
 
-fn trouble(address: &Address, error: &Error) -> Failure {
+fn failure(address: &Address, error: &Error) -> Failure {
     let words = root_cause(error);
+    if words.contains("501 Not Implemented") {
+        return address.unusable("it does not take conditional writes", NEEDS_CONDITION);
+    }
     // The rest of a server's complaint can repeat the credentials.
     let code = words.split_once("<Code>").and_then(|(_, rest)| rest.split_once("</Code>"));
     let reason = code.map_or_else(|| excerpt(&words, 200), |(code, _)| format!("it says {}", excerpt(code, 60)));

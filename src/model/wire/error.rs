@@ -1,12 +1,14 @@
-//! A service's error, and what kind of trouble it means. The status alone does not say: a 429 may be an empty
+//! A service's error, and what kind it is. The status alone does not say: a 429 may be an empty
 //! account, a 400 a bad key, and a 200 either.
 
 use super::figure;
 use serde_json::Value;
 use std::time::Duration;
 
-pub struct Complaint {
-    pub trouble: Trouble,
+pub struct ServiceError {
+    pub kind: ErrorKind,
+    /// The HTTP status, or the one that an error inside a success states. `None` if there is neither.
+    pub status: Option<u16>,
     /// The service's own words, unchecked.
     pub message: String,
     /// How long the service asks us to wait.
@@ -14,10 +16,10 @@ pub struct Complaint {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Trouble {
+pub enum ErrorKind {
     // These may pass.
     Busy,
-    Glitch,
+    Transient,
     /// A success that holds neither a reply nor an error.
     Garbled,
     Unreachable,
@@ -42,6 +44,7 @@ const NO_MONEY: &[&str] = &[
     "you have reached your specified",
     "credit balance is too low",
     "perday",
+    "key limit exceeded",
 ];
 const TOO_LONG: &[&str] = &[
     "context_length_exceeded",
@@ -71,18 +74,25 @@ const BAD_SETTING: &[&str] = &[
     "max_tokens is too large",
 ];
 
-impl Complaint {
-    pub fn passing(message: &str) -> Self {
-        Self { trouble: Trouble::Glitch, message: message.into(), delay: None }
+impl ServiceError {
+    /// For an exchange that brought neither a reply nor an error from the service.
+    pub fn unfinished(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, status: None, message: message.into(), delay: None }
+    }
+
+    /// Whether the model may have done the work: the service did not say that it turned the request down, or it is a
+    /// gateway that lost touch with the model.
+    pub fn may_be_billed(&self) -> bool {
+        self.status.is_none_or(|status| matches!(status, 200..300 | 502 | 504 | 520..=524))
     }
 
     /// The body may be an object, Gemini's array of one, or a proxy's page.
     pub fn in_body(status: u16, body: &[u8]) -> Self {
         let value: Value = serde_json::from_slice(body).unwrap_or_else(|_| String::from_utf8_lossy(body).into());
         let value = value.get(0).unwrap_or(&value);
-        let complaint = Self::new(status, value);
+        let error = Self::new(status, value);
         let is_garbled = status == 200 && !is_stated(&value["error"]) && !value["message"].is_string();
-        if is_garbled { Self { trouble: Trouble::Garbled, ..complaint } } else { complaint }
+        if is_garbled { Self { kind: ErrorKind::Garbled, ..error } } else { error }
     }
 
     pub fn new(status: u16, value: &Value) -> Self {
@@ -94,27 +104,29 @@ impl Complaint {
 
         let whole = whole.to_lowercase();
         let says = |signs: &[&str]| signs.iter().any(|sign| whole.contains(sign));
-        let trouble = match status {
-            300..400 => Trouble::Redirected,
-            401 => Trouble::BadKey,
-            402 => Trouble::NoMoney,
-            403 if says(&["moderation", "flagged"]) => Trouble::Rejected,
-            _ if says(NO_MONEY) => Trouble::NoMoney,
-            403 | 407 => Trouble::BadKey,
-            404 | 405 => Trouble::UnknownModel,
-            413 => Trouble::TooLong,
-            429 | 503 | 529 => Trouble::Busy,
-            _ if says(TOO_LONG) => Trouble::TooLong,
-            408 | 409 => Trouble::Glitch,
-            200 | 400..500 if says(BAD_KEY) => Trouble::BadKey,
-            200 | 400..500 if says(UNKNOWN_MODEL) => Trouble::UnknownModel,
-            200 | 400..500 if says(BAD_SETTING) => Trouble::BadSetting,
-            400..500 => Trouble::Rejected,
-            _ => Trouble::Glitch,
+        let kind = match status {
+            300..400 => ErrorKind::Redirected,
+            401 => ErrorKind::BadKey,
+            402 if says(&["openrouter_in_flight_budget"]) => ErrorKind::Busy,
+            402 => ErrorKind::NoMoney,
+            403 if says(&["moderation", "flagged"]) => ErrorKind::Rejected,
+            _ if says(NO_MONEY) => ErrorKind::NoMoney,
+            403 | 407 => ErrorKind::BadKey,
+            404 | 405 => ErrorKind::UnknownModel,
+            413 => ErrorKind::TooLong,
+            429 | 503 | 529 => ErrorKind::Busy,
+            _ if says(TOO_LONG) => ErrorKind::TooLong,
+            408 | 409 => ErrorKind::Transient,
+            200 | 400..500 if says(BAD_KEY) => ErrorKind::BadKey,
+            200 | 400..500 if says(UNKNOWN_MODEL) => ErrorKind::UnknownModel,
+            200 | 400..500 if says(BAD_SETTING) => ErrorKind::BadSetting,
+            400..500 => ErrorKind::Rejected,
+            _ => ErrorKind::Transient,
         };
         let mut details = error["details"].as_array().into_iter().flatten();
         let seconds = details.find_map(|detail| detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok());
-        Self { trouble, message, delay: seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) }
+        let delay = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        Self { kind, status: Some(status), message, delay }
     }
 }
 
