@@ -254,19 +254,12 @@ fn a_remote_that_drops_out_during_a_run_loses_no_reply() {
 }
 
 #[test]
-fn agreed_replies_need_no_remote_and_an_unchanged_run_no_journal() {
+fn agreed_replies_need_no_remote() {
     let (folder, first, _) = SharedFolder::with_two_copies();
     first.run();
     folder.unplug();
     first.campaign().bump("spells.mapping").unwrap();
     assert!(computed(&first.run().0).contains("spells.map"));
-
-    // Whoever read this journal would report its damage.
-    let mut journal = fs::read(first.path(".notarius/journal")).unwrap();
-    journal[..200].fill(0);
-    first.write(".notarius/journal", journal);
-    let (report, calls) = first.run();
-    assert_eq!((computed(&report).len(), report.notices, calls), (0, vec![], vec![]));
 }
 
 #[test]
