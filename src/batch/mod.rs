@@ -10,7 +10,7 @@ use crate::{
     Campaign, Error, FailedWork, Result, RunReport, Selection,
     model::{BatchRequest, Environment, Limits, Models},
     pipeline::Job,
-    runs::{Open, rehearse},
+    runs::{Open, dry_run},
     sync::lock,
 };
 use serde::Serialize;
@@ -81,7 +81,7 @@ impl<'a> Batches<'a> {
             }
         });
         let mut report = RunReport::default();
-        report.count(self.campaign, &self.job, &rehearse(self.campaign, &self.store, &self.job, models, listener)?);
+        report.count(self.campaign, &self.job, &dry_run(self.campaign, &self.store, &self.job, models, listener)?);
         let Found { wanted, ready, waiting, error } = mem::take(&mut *lock(&found));
         let remaining = Remaining { ready: ready.len(), waiting: waiting.len(), failures: report.failures };
         error.map_or(Ok((wanted, remaining)), |error| Err(error.into()))
