@@ -41,7 +41,10 @@ pub use inspect::{Calls, Change, ChangeKind, Diff, Difference, Finding, Plan, Re
 pub use model::Spending;
 pub use pipeline::Selection;
 pub use publish::Policy;
-pub use runs::{Event, FailedWork, LaneTotal, Progress, Rerun, RunOptions, RunReport, SessionRow, StageRow, Status};
+pub use runs::{
+    Event, FailedWork, LaneTotal, Progress, Repurchase, RepurchaseReason, Rerun, RunOptions, RunReport, SessionRow,
+    StageRow, Status,
+};
 
 /// The types of the files in `out/sessions/`.
 pub mod records {

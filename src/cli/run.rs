@@ -10,7 +10,7 @@ use signal_hook::{consts::TERM_SIGNALS, flag};
 use std::{
     process::ExitCode,
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
     thread,
@@ -37,6 +37,9 @@ pub struct Args {
     /// Ask again where a paid reply was of no use
     #[arg(long)]
     retry_failed: bool,
+    /// Go ahead even if that asks the model again about lines that it has read
+    #[arg(long, short)]
+    yes: bool,
     /// Run again whenever a transcript, prompt or setting changes; the caps hold for all runs together
     #[arg(long)]
     watch: bool,
@@ -48,11 +51,11 @@ const MOST_CAUSES_SHOWN: usize = 2;
 const POLL: Duration = Duration::from_millis(200);
 
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
-    let Args { max_calls, max_cost, retry_failed, .. } = *args;
+    let Args { max_calls, max_cost, retry_failed, yes, .. } = *args;
     let (selection, spending) = ((&args.selection).into(), Some(Spending::default()));
-    let options = RunOptions { selection, max_calls, max_cost, spending, retry_failed, ..RunOptions::default() };
+    let options = RunOptions { selection, max_calls, max_cost, spending, retry_failed, yes, ..RunOptions::default() };
     let runner = Runner { context, options, is_waiting: Arc::default() };
-    // Ctrl-C stops a run in good order. A second one, or one during a wait for the store, ends the process.
+    // Ctrl-C stops a run in good order. A second one, or one during a wait for the store or the user, ends the process.
     for &signal in TERM_SIGNALS {
         let _ = flag::register_conditional_shutdown(signal, 1, runner.is_waiting.clone());
         let _ = flag::register_conditional_shutdown(signal, 1, runner.options.cancelled.clone());
@@ -72,6 +75,7 @@ impl Runner<'_> {
         let screen = &self.context.screen;
         let style = ProgressStyle::with_template("{bar:30.cyan/dim} {percent:>3}%  {wide_msg}");
         let bar = ProgressBar::new(BAR_STEPS).with_style(style.expect("the template is valid"));
+        let shown = OnceLock::new();
         let report = self.context.campaign()?.run_watched(&self.options, &|event| match event {
             Event::Waiting(holder) => {
                 self.is_waiting.store(true, Ordering::Relaxed);
@@ -81,12 +85,21 @@ impl Runner<'_> {
                 self.is_waiting.store(false, Ordering::Relaxed);
                 bar.reset_elapsed();
             }
+            Event::Notice(notice) => screen.notice(shown.get_or_init(|| notice.to_owned())),
+            Event::Repurchase(repurchase) => {
+                self.is_waiting.store(true, Ordering::Relaxed);
+                if screen.confirm(&repurchase.to_string()) {
+                    repurchase.accept();
+                }
+                self.is_waiting.store(false, Ordering::Relaxed);
+                bar.reset_elapsed();
+            }
             Event::Progress(progress) => show_progress(&bar, &progress),
         });
         bar.finish_and_clear();
         let report = report?;
 
-        report.notices.iter().for_each(|notice| screen.notice(notice));
+        report.notices.iter().filter(|&notice| shown.get() != Some(notice)).for_each(|notice| screen.notice(notice));
         screen.show(&report, || summary(&report))?;
         show_failures(self.context, &report.failures, "stats");
         if report.status == Status::Stopped && report.failures.is_empty() {
@@ -103,7 +116,7 @@ impl Runner<'_> {
         loop {
             let code = outcome.as_ref().map_or(ExitCode::FAILURE, exit_code);
             match outcome {
-                Ok(_) => self.options.retry_failed = false,
+                Ok(_) => (self.options.retry_failed, self.options.yes) = (false, false),
                 Err(error) => screen.error(&error.to_string(), error.hint()),
             }
             if screen.is_unread() || !self.await_change(&mut sources) {

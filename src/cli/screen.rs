@@ -46,6 +46,17 @@ impl Screen {
         say(style("note:").yellow(), message);
     }
 
+    /// Whether the user agrees to go on after reading `message`. False unless a person is there to be asked.
+    pub fn confirm(&self, message: &str) -> bool {
+        if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
+            return false;
+        }
+        self.notice(message);
+        let mut answer = String::new();
+        let asked = write!(io::stderr(), "Go ahead? [y/N] ").and_then(|()| io::stdin().read_line(&mut answer));
+        asked.is_ok() && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
+    }
+
     pub fn waiting_for(&self, holder: &str) {
         self.notice(&format!("waiting for {holder}, which holds this campaign's store"));
     }

@@ -75,7 +75,9 @@ impl Scope {
 
     fn recall<O: Outputs>(&self, key: Key, template: Handle) -> store::Result<Option<(O, Digest)>> {
         let shared = self.shared();
-        let Some(result) = shared.store.result(key)?.and_then(|bytes| unpack::<GroupResult>(&bytes)) else {
+        let Some(result) =
+            shared.store.result(key)?.filter(|_| !template.guessed).and_then(|bytes| unpack::<GroupResult>(&bytes))
+        else {
             return Ok(None);
         };
         let outermost = self.outermost().or_else(|| Some(template.name.clone()));

@@ -3,11 +3,12 @@
 use super::{
     Artifact, Bill, Blocked, Cause, Counts, Handle, Input, InputList, Inputs, Scope, Step,
     artifact::{Stored, pack, unpack},
-    manifest::Manifest,
+    manifest::{Manifest, inherited},
     trace::NodeTrace,
 };
 use std::{
     any::Any,
+    collections::BTreeSet,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
     time::{Duration, Instant},
@@ -86,7 +87,9 @@ impl Scope {
         let visit = Visit::new(self, step, label, &handles)?;
         let key = visit.manifest.key("node", &visit.place.0, &shape);
         let store = &self.shared().store;
-        match store.result(key).map(|found| found.and_then(|bytes| unpack::<Stored>(&bytes))) {
+        // A result for a guessed answer says nothing of the real one.
+        let found = if visit.guessed { Ok(None) } else { store.result(key) };
+        match found.map(|found| found.and_then(|bytes| unpack::<Stored>(&bytes))) {
             Err(error) => Err(visit.failed(error.into())),
             Ok(Some(stored)) => {
                 let handle = Handle { stored: Some(stored.clone()), ..visit.output(stored.digest()) };
@@ -181,7 +184,11 @@ impl<'a> Visit<'a> {
         if causes.is_empty() && before.is_some_and(|node| node.done.is_none()) {
             causes = [Cause::Unfinished].into();
         }
-        let guessed = handles.iter().any(|handle| handle.guessed);
+        let guessed: Vec<_> = handles.iter().copied().filter(|handle| handle.guessed).collect();
+        if causes.is_empty() {
+            causes = inherited(&guessed).into_iter().collect::<BTreeSet<_>>().into_iter().collect();
+        }
+        let guessed = !guessed.is_empty();
         Ok(Self { scope, step, place, manifest: Manifest::of(handles), before, causes, guessed })
     }
 

@@ -54,6 +54,12 @@ impl Environment {
         self.base_url(profile).map(drop)
     }
 
+    /// Whether the profile has a price, or its calls leave the machine at an unknown one.
+    pub fn costs_money(&self, profile: &Profile) -> bool {
+        let is_remote = || profile.is_ollama_cloud() || !self.base_url(profile).is_ok_and(|url| is_loopback(&url));
+        profile.known_price().map_or_else(is_remote, |price| price.input + price.output > 0.0)
+    }
+
     pub(super) fn endpoint(&self, profile: &Profile) -> Result<Endpoint, Failure> {
         let mut url = self.base_url(profile)?;
         let own_variable = profile.provider.key_variable().filter(|_| is_own_host(profile.provider, &url));

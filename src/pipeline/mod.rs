@@ -30,6 +30,7 @@ pub use asker::{Ask, Asker, Live, bill, fetched};
 pub use findings::Findings;
 pub use job::{Job, Selection};
 pub use roots::{LanePart, Root, Roots};
+pub use session::strangers_in;
 pub use transcript::Transcript;
 
 use crate::{

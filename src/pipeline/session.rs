@@ -153,9 +153,12 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
 }
 
 fn read((files, speakers): (&Input<SessionFiles>, &Input<Speakers>)) -> anyhow::Result<Transcript> {
-    let files = files.get()?;
+    transcript_of(files.get()?, speakers.get()?)
+}
+
+fn transcript_of(files: &SessionFiles, speakers: &Speakers) -> anyhow::Result<Transcript> {
     let mut reading = files.read().map_err(|error| Refusal::from(Error::from(error)))?;
-    speakers.get()?.apply(&mut reading.units);
+    speakers.apply(&mut reading.units);
     // Wrapping a line, as converting a file may, must not cost a call.
     reading.units.iter_mut().filter(|unit| unit.text.contains("  ")).for_each(|unit| unit.text = one_line(&unit.text));
     let document = Document { source_id: files.id.clone(), units: reading.units };
@@ -166,7 +169,17 @@ fn read((files, speakers): (&Input<SessionFiles>, &Input<Speakers>)) -> anyhow::
 fn remark_on(Transcript { document, warnings }: &Transcript, table: &Table, services: &Services) {
     let id = &document.source_id;
     lock(&services.notices).extend(warnings.iter().map(|warning| format!("{id}: {warning}")));
+    lock(&services.strangers).extend(strangers(document, table));
+}
+
+/// The labels that map to no one, each with the session's id. None if it cannot be read, which the walk reports.
+pub fn strangers_in(SessionJob { session, speakers, table, .. }: &SessionJob) -> Vec<(String, String)> {
+    let transcript = session.load().ok().and_then(|files| transcript_of(&files, speakers).ok());
+    transcript.map(|transcript| strangers(&transcript.document, table)).unwrap_or_default()
+}
+
+fn strangers(document: &Document, table: &Table) -> Vec<(String, String)> {
     let labels: BTreeSet<_> = document.units.iter().filter_map(|unit| unit.speaker.as_deref()).collect();
-    let strangers = table.strangers(Vec::from_iter(labels)).into_iter().map(|label| (label.to_owned(), id.clone()));
-    lock(&services.strangers).extend(strangers);
+    let strangers = table.strangers(Vec::from_iter(labels)).into_iter();
+    strangers.map(|label| (label.to_owned(), document.source_id.clone())).collect()
 }

@@ -4,8 +4,10 @@ mod dry_run;
 mod fix;
 mod notices;
 mod published;
+mod readings;
 mod reasons;
 mod report;
+mod repurchase;
 mod run;
 mod upkeep;
 
@@ -14,6 +16,7 @@ pub use fix::Fixed;
 pub use published::PublishedRun;
 pub use reasons::policy_changes;
 pub use report::{FailedWork, LaneTotal, Rerun, RunReport, SessionRow, StageRow, Status};
+pub use repurchase::{Repurchase, RepurchaseReason};
 pub use run::{Event, Progress, RunOptions};
 pub use upkeep::{Collected, collect_garbage};
 

@@ -1,12 +1,30 @@
 //! The notice about speakers whom the settings do not know.
 
-use crate::campaign::{natural_key, quoted};
+use super::readings::Readings;
+use crate::{
+    campaign::{natural_key, quoted},
+    engine::in_parallel,
+    pipeline::{Job, strangers_in},
+};
+use rayon::prelude::*;
 use stages::{names::key, read::is_anonymous};
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 /// Each takes three lines of the screen.
 const MOST_ENTRIES: usize = 3;
 const MOST_OTHERS_NAMED: usize = 5;
+
+/// The notice for the sessions that a model is about to read for the first time. They are read here, ahead of the
+/// walk, which pays for the first session before it has opened the last.
+pub fn strangers_in_unread(job: &Job, readings: &Readings) -> Option<String> {
+    let unread = readings.now.keys().filter(|place| !readings.before.contains_key(place));
+    let unread: BTreeSet<_> = unread.map(|(session, _)| session).collect();
+    let sessions: Vec<_> = job.sessions.iter().filter(|job| unread.contains(&job.session.id)).collect();
+    strangers(&in_parallel(|| sessions.into_par_iter().flat_map_iter(strangers_in).collect::<Vec<_>>()))
+}
 
 /// One notice for all labels that map to no one, with the lines to add. `met` pairs each with a session.
 ///

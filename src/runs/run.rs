@@ -1,12 +1,12 @@
 //! One run: take the store, walk the pipeline, publish, and keep the report.
 
-use super::{RunReport, Status, notices};
+use super::{Repurchase, RunReport, Status, notices, readings::Readings};
 use crate::{
     Campaign, Error, Result, Standing,
     engine::{self, Bill, Engine},
     model::{Environment, Limits, Models, Spending},
     pipeline::{self, Job, Live, Selection, Services},
-    publish::Publisher,
+    publish::{Manifest, Publisher},
 };
 use std::{
     sync::{
@@ -32,6 +32,8 @@ pub struct RunOptions {
     pub spending: Option<Spending>,
     /// Ask again where a paid reply was of no use.
     pub retry_failed: bool,
+    /// Go ahead even if that asks again about lines already read. Otherwise see [`Event::Repurchase`].
+    pub yes: bool,
     /// Set this from another thread to stop the run. What has arrived is kept.
     pub cancelled: Arc<AtomicBool>,
 }
@@ -44,6 +46,10 @@ pub enum Event<'a> {
     Waiting(&'a str),
     /// The store is held, and work begins.
     Started,
+    /// Something that the user should know before the first call is paid for. The report has it too.
+    Notice(&'a str),
+    /// The run ends with an error before its first call, unless the watcher [accepts](Repurchase::accept) this.
+    Repurchase(&'a Repurchase),
     /// Sent about ten times a second.
     Progress(Progress),
 }
@@ -82,6 +88,16 @@ impl Campaign {
             .try_for_each(|permit| permit.map_err(|refusal| Error::usage(refusal.message).hinting(refusal.hint)))?;
         let store = Arc::new(Store::open(&self.store_dir(), |holder| watcher(Event::Waiting(holder)))?);
         watcher(Event::Started);
+        let readings = Readings::load(self, &store, &job)?;
+        if job.profiles.iter().any(|profile| environment.costs_money(profile)) {
+            notices::strangers_in_unread(&job, &readings).inspect(|notice| watcher(Event::Notice(notice)));
+        }
+        if !options.yes
+            && let Some(repurchase) = Repurchase::foresee(self, &store, &job, &readings)?
+        {
+            watcher(Event::Repurchase(&repurchase));
+            repurchase.require_consent()?;
+        }
 
         let RunOptions { max_calls, max_cost, retry_failed, .. } = *options;
         let limits = Limits { max_calls, max_cost, retry_failed, spending: options.spending.clone() };
@@ -89,7 +105,8 @@ impl Campaign {
         let number = self.next_run_number()?;
         let blank = RunReport { run: number, started, policies: job.policies.to_vec(), ..RunReport::default() };
         let run = Run { campaign: self, options, watcher, job: &job, store: &store, models: &models, blank, began };
-        let mut report = recovering(&store, || run.attempt())??;
+        let (mut report, manifest) = recovering(&store, || run.attempt())??;
+        readings.save(&store, &manifest)?;
 
         report.notices = [job.notices.clone(), store.take_notices(), models.take_notices(), report.notices].concat();
         run.record(&mut report)?;
@@ -135,7 +152,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     /// The outer error is the store's, which may be worth another attempt.
-    fn attempt(&self) -> store::Result<Result<RunReport>> {
+    fn attempt(&self) -> store::Result<Result<(RunReport, Manifest)>> {
         let Self { campaign, job, store, models, .. } = *self;
         let publisher = Publisher::new(campaign.out_dir(), store.clone(), Some(self.blank.run));
         let services = Arc::new(Services::new(Box::new(Live::new(models, job)), publisher));
@@ -165,7 +182,7 @@ impl Run<'_> {
             report.notices.extend(notices::strangers(&services.strangers.lock().expect("the walk is over")));
             report.notices.extend(services.publisher.notice());
             report.notices.extend(report.unapplied_corrections.iter().filter_map(Standing::notice));
-            report
+            (report, manifest)
         }))
     }
 

@@ -33,6 +33,6 @@ pub use digest::{Digest, Hasher, Key};
 pub use error::{Error, Result};
 pub use files::{Staged, remove_leftovers, replace_file};
 pub use history::History;
-pub use journal::{Imported, Journal};
+pub use journal::{Imported, Journal, Mark};
 pub use reply::{Asked, Ending, Flaw, Hashed, Reply, Share, Usage};
 pub use store::{Reclaimed, Store, Verified};

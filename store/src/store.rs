@@ -153,7 +153,7 @@ impl Store {
     /// A crash loses only the latest puts, so put the blobs that a result names before the result.
     pub fn put_result(&self, key: Key, value: &[u8]) -> Result<()> {
         self.with(|database| match &mut *self.link() {
-            link if link.is_broken => link.mend(database, &self.journal),
+            link if link.is_broken => link.mend(database),
             _ => Ok(()),
         })?;
         self.put(Address::Result(key), value)
@@ -236,7 +236,7 @@ impl Store {
             self.with(|database| {
                 let mut link = self.link();
                 *link = link.broken();
-                link.mend(database, &self.journal)
+                link.mend(database)
             })?;
         }
         verified.journal_lost = self.has_lost_journal();

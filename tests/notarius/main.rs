@@ -2,6 +2,7 @@
 
 mod batch;
 mod browser;
+mod buying_again;
 mod causes;
 mod corrections;
 mod declared;

@@ -14,6 +14,7 @@ use crate::{
 };
 use frame::Kind;
 use log::{Batch, Log};
+use serde::{Deserialize, Serialize};
 use std::{
     fs::File,
     io::{self, Write},
@@ -36,6 +37,20 @@ pub struct Journal {
     written: AtomicU64,
     /// How many of those are on disk. Held during an fsync, which appending and reading do not wait for.
     synced: Mutex<u64>,
+}
+
+/// A journal's length at some time, and the digest of how it ended. A journal only grows, so it keeps those bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    length: u64,
+    ending: Digest,
+}
+
+/// That of an empty journal, which every journal reaches.
+impl Default for Mark {
+    fn default() -> Self {
+        Self { length: 0, ending: Digest::of(&[]) }
+    }
 }
 
 struct State {
@@ -172,17 +187,29 @@ impl Journal {
         notices
     }
 
-    /// The length of the file without an unfinished end. `None` if no reply has been read or written since opening.
-    pub(crate) fn known_length(&self) -> Result<Option<u64>> {
-        self.state().log.as_ref().map(Log::end).transpose().at(&self.path)
+    /// Whether the file holds nothing at all. Reads none of it.
+    pub fn is_empty(&self) -> Result<bool> {
+        Ok(self.state().file.metadata().at(&self.path)?.len() == 0)
     }
 
-    /// The digest of the last bytes before `end`, or of as many of them as the file has.
-    pub(crate) fn digest_before(&self, end: u64) -> Result<Digest> {
-        let (length, mut bytes) = (end.min(COMPARED), Vec::new());
-        let span = Span { offset: end - length, length: length as usize };
+    /// How far the journal reaches on disk. `None` if no reply has been read or written since opening.
+    pub fn mark(&self) -> Result<Option<Mark>> {
+        let Some(length) = self.state().log.as_ref().map(Log::end).transpose().at(&self.path)? else { return Ok(None) };
+        // A mark must not name bytes that a power cut could take away.
+        self.sync()?;
+        self.mark_at(length).map(Some)
+    }
+
+    /// False if the journal that had this mark was since deleted, cut short or swapped for another.
+    pub fn reaches(&self, mark: Mark) -> Result<bool> {
+        Ok(self.mark_at(mark.length)? == mark)
+    }
+
+    fn mark_at(&self, length: u64) -> Result<Mark> {
+        let (compared, mut bytes) = (length.min(COMPARED), Vec::new());
+        let span = Span { offset: length - compared, length: compared as usize };
         files::read_at(&self.state().file, span, &mut bytes).at(&self.path)?;
-        Ok(Digest::of(&bytes))
+        Ok(Mark { length, ending: Digest::of(&bytes) })
     }
 
     fn with<T>(&self, call: impl FnOnce(&mut Log) -> io::Result<T>) -> Result<T> {
