@@ -126,7 +126,7 @@ fn a_removed_sessions_outputs_go_and_other_peoples_files_stay() {
         if !keep_store {
             fs::remove_dir_all(table.path(".notarius")).unwrap();
         }
-        assert_eq!(table.run().0.notices, [""; 0]);
+        assert_eq!(table.json(&["run", "--yes"])["notices"], serde_json::json!([]));
         assert_eq!(files(&table.path("out/sessions/s2")).into_keys().collect::<Vec<_>>(), ["my-notes.json"]);
     }
 }
@@ -140,7 +140,7 @@ fn a_manifest_from_someone_else_cannot_reach_outside_out() {
         table.read("out/manifest.json").replace("\"id\": \"s2\"", "\"id\": \"../../precious\""),
     );
     fs::remove_dir_all(table.path(".notarius")).unwrap();
-    table.run();
+    table.json(&["run", "--yes"]);
     assert!(table.path("precious/npcs.json").exists());
 }
 

@@ -89,7 +89,8 @@ fn salvage(mut text: &str, schema: &Value, fields: &mut Map<String, Value>, brok
         let whole = value_at(after_key).and_then(|(value, after)| {
             let next = after.trim_start().trim_start_matches(',').trim_start();
             let is_closed = next.strip_prefix('}').is_some_and(|after| !goes_on(after));
-            let is_last = !next.contains([']', '}']) && !(value.is_number() && after.is_empty());
+            let may_be_cut = value.is_number() && after.is_empty();
+            let is_last = !next.contains([']', '}']) && !may_be_cut;
             (known_key_at(next).is_some() || is_closed || is_last).then_some((value, next))
         });
         text = match whole {
@@ -107,8 +108,9 @@ fn salvage(mut text: &str, schema: &Value, fields: &mut Map<String, Value>, brok
 
 /// Whether the text after a closing brace shows that the JSON was not meant to end there.
 fn goes_on(after: &str) -> bool {
-    let after = after.trim_start();
-    after.strip_prefix(',').is_some_and(|next| next.trim_start().starts_with(['{', '"'])) || after.starts_with(']')
+    let has_next = after.trim_start().strip_prefix(',').is_some_and(|next| next.trim_start().starts_with(['{', '"']));
+    let depth = |depth: usize, bracket| if bracket == "[" { Some(depth + 1) } else { depth.checked_sub(1) };
+    has_next || after.matches(['[', ']']).try_fold(0, depth).is_none()
 }
 
 /// The key that `text` starts with, and what follows its colon.

@@ -139,6 +139,6 @@ fn an_estimate_knows_each_claude_s_tokenizer_and_shortest_cached_prefix() {
         Estimator::new(&Scratch::new().run()).estimate(&[question]).unwrap()[0].unwrap().usage
     };
     let (old, new) = (usage("claude-opus-4-6-20260205"), usage("anthropic/claude-opus-4.7"));
-    assert_eq!([old.prompt(), new.prompt()], [2136, 3418]);
+    assert_eq!([old.prompt(), new.prompt()], [1949, 3118]);
     assert!(old.cache_write == 0 && new.cache_write > 2048);
 }

@@ -160,6 +160,28 @@ fn only_the_members_whose_part_is_of_no_use_are_asked_again() {
 }
 
 #[test]
+fn wherever_a_reply_is_cut_or_loses_a_mark_no_part_is_taken_with_a_record_missing() {
+    let schemas = LANES[..3].iter().map(|key| serde_json::from_str(&SCHEMA.replace("birds", key)).unwrap());
+    let schemas: Vec<Value> = schemas.collect();
+    let records = json!([{"name": "a \"bees\": [] }", "count": 12}, {"name": "b", "count": null}]);
+    let answer = Value::from_iter(LANES[..3].iter().map(|&key| (key, records.clone())));
+    for whole in [answer.to_string(), format!("Here:\n```json\n{answer:#}\n```")] {
+        let marks = || whole.match_indices(['[', ']', '{', '}', ',', ':', '"']).map(|(at, _)| whole.split_at(at));
+        let cut = (0..whole.len()).map(|end| whole[..end].to_owned());
+        let dropped = marks().map(|(before, after)| format!("{before}{}", &after[1..]));
+        let added = marks().flat_map(|(before, after)| ["]", "}", "]}"].map(|mark| format!("{before}{mark}{after}")));
+        for text in cut.chain(dropped).chain(added) {
+            for (key, part) in LANES.iter().zip(reading::split(&text, &Vec::from_iter(&schemas))) {
+                if let reading::Part::Sound(part) = part {
+                    let kept = serde_json::from_str::<Value>(&part).unwrap()[key].as_array().map(Vec::len);
+                    assert_eq!(kept, Some(2), "{key} in {text}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
 fn a_lane_that_always_fails_leaves_a_gap_of_its_own_and_is_not_asked_again() {
     let mut looping = completion("{\"", "length");
     looping["usage"]["completion_tokens"] = json!(16_384);

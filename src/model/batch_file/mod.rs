@@ -1,20 +1,24 @@
 //! Requests and results as the lines of OpenAI's batch files, which vLLM reads too.
 
+mod id;
+mod sent;
+
 use super::{
     Models, Profile, Provider, Question, Spend, cut_prompt,
     outcome::excerpt,
-    pack::{Member, Pack},
+    pack::Pack,
     question::most_tokens_in,
-    shares::{Entry, Members},
-    standing::{Attempt, Standing, standing_reply},
+    shares::Entry,
+    standing::standing_reply,
     wire::{self, Call, ErrorKind, ServiceError, openai},
 };
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use encoding_rs::UTF_8;
-use serde::{Deserialize, Serialize};
+use id::Id;
+use sent::{ExportedPack, sent_alone};
+use serde::Serialize;
 use serde_json::Value;
 use std::{collections::HashMap, slice, sync::Arc};
-use store::{Asked, Digest, Hashed, Journal, Key, Reply};
+use store::{Key, Reply};
 
 /// The most that OpenAI takes in one file.
 pub const MOST_BATCH_REQUESTS: usize = 50_000;
@@ -179,84 +183,6 @@ impl Models {
         }
         journal.append_call(&asked, &shares)?;
         Ok(Imported::Stored(Spend::of(slice::from_ref(&reply))))
-    }
-}
-
-/// The request for one question that has this id. If the question is no longer open, only its key is known.
-fn sent_alone(journal: &Journal, id: &Id, open: Option<&BatchRequest>) -> store::Result<(Asked, Members)> {
-    let (mut asked, mut schema) = (Asked::default(), Value::Null);
-    if let Some(question) = open.map(|request| &request.0.members[0].question) {
-        let mut earlier = journal.replies(id.key)?;
-        earlier.retain(|known| known.attempt < id.attempt);
-        // If the replies before it had ended in failure, it was a retry.
-        let attempt = match Standing::of(question, &earlier, 0) {
-            Standing::Open(attempt) => attempt,
-            _ => Attempt::default(),
-        };
-        asked = Pack::of(vec![Member { question: question.clone(), attempt }]).asked();
-        schema = question.request.schema.value.clone();
-    }
-    Ok((asked, Members { entries: vec![Entry { key: id.key, attempt: id.attempt, own_bytes: 0, schema }], bytes: 0 }))
-}
-
-/// An exported pack. A `custom_id` has room for one digest, so this is kept in the journal as a text.
-#[derive(Serialize, Deserialize)]
-struct ExportedPack {
-    settings: Arc<str>,
-    messages: Vec<(String, Digest)>,
-    #[serde(flatten)]
-    members: Members,
-}
-
-impl ExportedPack {
-    fn of(pack: &Pack) -> Hashed {
-        let Asked { settings, messages } = pack.asked();
-        let messages = messages.into_iter().map(|(role, text)| (role, text.digest)).collect();
-        serde_json::to_string(&Self { settings, messages, members: Members::of(pack) })
-            .expect("it is plain data")
-            .into()
-    }
-
-    fn read(journal: &Journal, digest: Digest) -> store::Result<Option<(Asked, Members)>> {
-        let stored = journal.text(digest)?.and_then(|text| serde_json::from_str(&text).ok());
-        let Some(Self { settings, messages, members }) = stored else { return Ok(None) };
-        let messages = messages.into_iter().map(|(role, digest)| Ok(journal.text(digest)?.map(|text| (role, text))));
-        let messages: Option<_> = messages.collect::<store::Result<_>>()?;
-        Ok(Some((messages.map_or_else(Asked::default, |messages| Asked { settings, messages }), members)))
-    }
-}
-
-/// A `custom_id`, of at most 64 letters. It carries what a result is judged by and does not repeat.
-struct Id {
-    is_pack: bool,
-    /// The question's key, or the digest of the pack's [`ExportedPack`].
-    key: Key,
-    attempt: u32,
-    /// The output limit.
-    limit: u32,
-    /// The prompt's length, if the server might cut it. It is written in hundreds.
-    letters: Option<u64>,
-}
-
-impl Id {
-    const KEY_LETTERS: usize = 43;
-
-    fn write(&self) -> String {
-        let kind = if self.is_pack { 'p' } else { 'n' };
-        let letters = self.letters.map(|letters| format!("-{}", letters / 100)).unwrap_or_default();
-        format!("{kind}{}-{}-{}{letters}", BASE64.encode(self.key.0), self.attempt, self.limit)
-    }
-
-    fn read(id: &str) -> Option<Self> {
-        let (key, numbers) = id.strip_prefix(['n', 'p'])?.split_at_checked(Self::KEY_LETTERS)?;
-        let key = Key(Digest(BASE64.decode(key).ok()?.try_into().ok()?));
-        let numbers = numbers.strip_prefix('-')?.split('-').map(|number| number.parse::<u32>().ok());
-        let (attempt, limit, letters) = match numbers.collect::<Option<Vec<_>>>()?[..] {
-            [attempt, limit] => (attempt, limit, None),
-            [attempt, limit, hundreds] => (attempt, limit, Some(u64::from(hundreds) * 100)),
-            _ => return None,
-        };
-        Some(Self { is_pack: id.starts_with('p'), key, attempt: u16::try_from(attempt).ok()?.into(), limit, letters })
     }
 }
 
