@@ -137,8 +137,8 @@ impl fmt::Display for Repurchase {
         });
         let (reasons, calls) = (reasons.collect::<Vec<_>>().join(", and "), self.estimate.calls);
         write!(f, "this run would ask the model again about lines that it has read:\n{reasons}.\n")?;
-        write!(f, "That is about {calls} {}", if calls == 1 { "call" } else { "calls" })?;
-        self.estimate.cost.map_or(Ok(()), |cost| write!(f, " and ${:.2}", cost.max(0.01)))
+        let cost = self.estimate.cost.map(|cost| format!(" and ${:.2}", cost.max(0.01))).unwrap_or_default();
+        write!(f, "That is about {calls} {}{cost}.", if calls == 1 { "call" } else { "calls" })
     }
 }
 
