@@ -185,7 +185,7 @@ impl Wording<'_> {
             Some(Root::Party(session)) => in_session("party", session),
             Some(Root::Corrections(Some(session))) => in_session("corrections", session),
             Some(Root::Code) => whole("a new build of Notarius"),
-            Some(Root::Replies) => whole("stored replies were replaced, or the shared cache changed"),
+            Some(Root::Replies) => whole("stored replies were replaced or lost, or the shared cache changed"),
             Some(Root::Chunks) => whole("the [chunks] settings changed"),
             Some(Root::Lane(lane, _)) if was.is_none() => self.unseen_lane(lane),
             Some(Root::Lane(_, LanePart::Catalog)) => whole(format!("{CATALOG_CHANGED}{rest}")),
