@@ -12,6 +12,7 @@ pub use corrections::Standing;
 pub(crate) use corrections::{CORRECTIONS_FILE, Corrections, Entry};
 pub(crate) use prompts::private_schema;
 pub(crate) use sessions::{Found, Session, SessionFiles, is_between, listing, natural_key, passed_over, start_of};
+pub(crate) use sessions::{Patterns, shown};
 pub(crate) use settings::{BUILTIN, Bumps, Chunker, LaneSettings, Settings};
 pub(crate) use toml_file::{TomlFile, quoted};
 

@@ -1,6 +1,6 @@
 //! `notarius.toml`. Every setting is optional, and an unknown one is an error.
 
-use super::{TomlFile, natural_key};
+use super::{Patterns, TomlFile, natural_key};
 use crate::{
     Result,
     error::suggestion,
@@ -28,6 +28,8 @@ pub const BUILTIN: &str = "builtin";
 pub struct Settings {
     pub name: Option<String>,
     pub model: Option<String>,
+    /// Where the transcripts lie, in place of `sessions/`.
+    pub transcripts: Option<Patterns>,
     pub gm: Labels,
     pub guests: Labels,
     pub ignore: Labels,

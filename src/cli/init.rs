@@ -2,17 +2,22 @@
 
 use super::{
     Context,
-    prose::{counted, number},
+    prose::{counted, dollars, number, wrapped},
     screen::safe,
     table::Table,
 };
 use crate::{
-    Result,
+    Error, Result,
+    campaign::{Patterns, SETTINGS_FILE},
     init::{Guess, Survey, write_example},
 };
 use serde::Serialize;
 use serde_json::json;
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    io::{self, IsTerminal, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
 
 const MOST_ROWS: usize = 12;
 const MOST_NOTICES: usize = 4;
@@ -23,11 +28,21 @@ const MOST_NOTICES: usize = 4;
 Examples:
   notarius init
   notarius -C recordings init
+  notarius init ../recordings     Takes the transcripts from there
   notarius init --json            Lists every session and label
   notarius init --example demo    Writes a campaign to try things on")]
 pub struct Args {
+    /// Where the transcripts lie, if not anywhere in the campaign's folder
+    #[arg(value_name = "PATH")]
+    transcripts: Vec<String>,
+    /// Ask nothing, and keep the guesses
+    #[arg(long, short)]
+    yes: bool,
+    /// Draft afresh, and keep the present settings as notarius.toml.old
+    #[arg(long)]
+    force: bool,
     /// Write the example campaign into this folder instead
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["transcripts", "force"])]
     example: Option<PathBuf>,
 }
 
@@ -36,6 +51,8 @@ struct Outcome {
     #[serde(flatten)]
     survey: Survey,
     drafted: bool,
+    /// The name that the earlier settings now have.
+    replaced: Option<String>,
 }
 
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
@@ -46,10 +63,27 @@ pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
             format!("Wrote the example campaign to `{}`. Next, there: notarius run", safe(&dir.to_string_lossy()))
         });
     }
-    let survey = Survey::of(&context.dir)?;
-    let outcome = Outcome { drafted: survey.write_draft(&context.dir)?, survey };
+    let dir = &context.dir;
+    let drafts = args.force || dir.join(SETTINGS_FILE).symlink_metadata().is_err();
+    let mut survey = match (args.transcripts.is_empty(), context.campaign()) {
+        (false, _) => Survey::under(dir, Some(&Patterns::new(args.transcripts.clone()).map_err(Error::usage)?))?,
+        (true, Ok(campaign)) if !drafts => Survey::under(dir, campaign.settings.transcripts.as_ref())?,
+        (true, _) => Survey::of_folder(dir)?,
+    };
+    if drafts && !args.yes && context.screen.can_ask() && io::stdin().is_terminal() {
+        survey = survey.with_answers(dir, &mut ask)?;
+    }
+    survey.check()?;
+    let replaced = if drafts { survey.write_draft(dir, args.force)? } else { None };
+    let outcome = Outcome { survey, drafted: drafts, replaced };
     remark_on(context, &outcome.survey);
     context.screen.show(&outcome, || text(&outcome))
+}
+
+/// At the end of the input the answer is empty, which keeps the guess.
+fn ask(question: &str) -> String {
+    let _ = write!(io::stderr(), "{} ", question.lines().map(safe).collect::<Vec<_>>().join("\n"));
+    io::stdin().lines().next().and_then(io::Result::ok).unwrap_or_default().trim().to_owned()
 }
 
 fn remark_on(context: &Context, survey: &Survey) {
@@ -71,12 +105,26 @@ fn remark_on(context: &Context, survey: &Survey) {
     }
 }
 
-fn text(Outcome { survey, drafted }: &Outcome) -> String {
-    let next = match drafted {
-        true => "Drafted notarius.toml. Check the GM and fill in the party, then: notarius run",
-        false => "notarius.toml is there already, and was left as it is.",
+fn text(Outcome { survey, drafted, replaced }: &Outcome) -> String {
+    let next = match (drafted, replaced) {
+        (true, None) => "Drafted notarius.toml. Check the GM and the party, then: notarius run".into(),
+        (true, Some(old)) => format!("Drafted notarius.toml; the old one is {old}. Next: notarius run"),
+        (false, _) => "notarius.toml is there already, and was left as it is; `--force` drafts afresh.".into(),
     };
-    format!("{}\n{}\n{next}", sessions(survey), speakers(survey))
+    format!("{}\n{}\n{}{next}", sessions(survey), speakers(survey), offer(survey).filter(|_| *drafted).unwrap_or_default())
+}
+
+fn offer(survey: &Survey) -> Option<String> {
+    let cost = survey.cost.as_ref()?;
+    let amount = |amount| if amount < 0.01 { "under $0.01".to_owned() } else { format!("about {}", dollars(amount)) };
+    let text = format!(
+        "A model would add most of the items, the foes' turns, unnamed NPCs and written summaries. {} would cost {} a \
+         session, {} in all; the draft has the lines for it.",
+        cost.model,
+        amount(cost.session),
+        amount(cost.campaign)
+    );
+    Some(wrapped("", &text))
 }
 
 /// When there are many, those with the same format and GM share a row.
@@ -113,9 +161,16 @@ fn speakers(survey: &Survey) -> String {
             Guess::Anonymous => "",
             Guess::Joint => return None,
         };
-        Some([speaker.label.clone(), guess.into(), number(speaker.sessions as u64), number(speaker.units as u64)])
+        let label = match &speaker.other_labels[..] {
+            [] => speaker.label.clone(),
+            [other] => format!("{}, {other}", speaker.label),
+            others => format!("{} and {} more", speaker.label, others.len()),
+        };
+        let characters = speaker.characters.iter().map(|one| format!("{}{}", one.name, if one.is_sure { "" } else { "?" }));
+        let characters = characters.collect::<Vec<_>>().join(", ");
+        Some([label, guess.into(), characters, number(speaker.sessions as u64), number(speaker.units as u64)])
     });
-    let mut table = Table::new(2, &["speaker", "guess", "sessions", "units"]);
+    let mut table = Table::new(3, &["speaker", "guess", "plays", "sessions", "units"]);
     let rows: Vec<_> = rows.take(MOST_ROWS).collect();
     rows.iter().for_each(|row| table.row(row));
     table.to_string() + &left_out(survey.speakers.len() - rows.len(), "more label").unwrap_or_default()

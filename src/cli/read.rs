@@ -1,7 +1,10 @@
 //! `notarius read`.
 
 use super::{Context, screen::safe};
-use crate::{Error, Result, campaign::Session};
+use crate::{
+    Error, Result,
+    campaign::{Found, Session, passed_over},
+};
 use stages::document::Unit;
 use std::{path::PathBuf, process::ExitCode};
 
@@ -10,20 +13,23 @@ use std::{path::PathBuf, process::ExitCode};
 #[command(after_help = "\
 Examples:
   notarius read session7.vtt
-  notarius read craig-tracks/ --json")]
+  notarius read craig-tracks/ --json
+  notarius read s07                   The session with this id")]
 pub struct Args {
-    /// A transcript, or a folder of per-speaker tracks
+    /// A transcript, a session's folder, or a session's id
     file: PathBuf,
 }
 
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
     let path = context.dir.join(&args.file);
-    let session = match path.is_dir() {
-        true => Session::at(&path.canonicalize().map_err(|error| Error::io(&path, error))?, &mut Vec::new())?,
-        false => Some(Session::file(&path)),
+    let session = if path.is_dir() {
+        let mut found = Found::in_folder(&path.canonicalize().map_err(|error| Error::io(&path, error))?)?;
+        passed_over(&found.passed_over).inspect(|notice| context.screen.notice(notice));
+        found.sessions.pop().ok_or_else(|| Error::usage(format!("there are no transcripts in `{}`", args.file.display())))?
+    } else {
+        let by_id = || context.campaign().ok()?.find_sessions().ok()?.sessions.into_iter().find(|session| args.file == *session.id);
+        (!path.exists()).then(by_id).flatten().unwrap_or_else(|| Session::file(&path))
     };
-    let session =
-        session.ok_or_else(|| Error::usage(format!("there are no transcripts in `{}`", args.file.display())))?;
     let reading = session.load()?.read()?;
     reading.warnings.iter().for_each(|warning| context.screen.notice(warning));
     context.screen.show(&reading, || reading.units.iter().map(line).collect())

@@ -25,6 +25,11 @@ impl Screen {
         io::stdout().is_terminal()
     }
 
+    /// Whether a question would reach a person.
+    pub fn can_ask(&self) -> bool {
+        !self.json && io::stderr().is_terminal()
+    }
+
     /// Whether the pipe that stdout goes to was found closed.
     pub fn is_unread(&self) -> bool {
         self.is_unread.load(Ordering::Relaxed)

@@ -1,11 +1,18 @@
 //! Starting a campaign: from a folder of transcripts, or from the example.
 
+mod characters;
+mod cost;
 mod draft;
 mod example;
+mod interview;
+mod labels;
+mod people;
+mod search;
 mod survey;
 
 pub use example::write_example;
-pub use survey::{Guess, Survey};
+pub use people::Guess;
+pub use survey::Survey;
 
 use std::{
     fs::{self, File},

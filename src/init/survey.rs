@@ -1,61 +1,52 @@
 //! What a folder holds: its sessions, their formats and who speaks in them.
 
+use super::{
+    cost::Cost,
+    people::{self, Speaker},
+    search,
+};
 use crate::{
     Error, Result,
-    campaign::{Found, Session},
+    campaign::{Found, Patterns, Session, shown},
 };
-use rayon::prelude::*;
+use rayon::{iter::Either, prelude::*};
 use serde::Serialize;
-use stages::{
-    dnd::reference::{Voice, is_joint, likely_gm, voices},
-    names::key,
-    read::is_anonymous,
-};
-use std::{cmp::Reverse, collections::BTreeMap, path::Path};
+use stages::dnd::reference::{Call, Voice, calls, likely_gm, voices};
+use std::{collections::BTreeSet, path::Path};
 
 #[derive(Serialize)]
 pub struct Survey {
+    /// The setting under which a run finds these sessions, if it needs one.
+    pub transcripts: Option<Vec<String>>,
     pub sessions: Vec<Surveyed>,
     /// Those who say most come first.
     pub speakers: Vec<Speaker>,
-    /// The label that runs the game in most sessions, unless that is a diarizer's and changes.
+    /// Who runs the game in most sessions, unless that is a diarizer's label and changes.
     pub gm: Option<String>,
     pub unreadable: Vec<Unreadable>,
-    pub passed_over: Vec<(String, &'static str)>,
+    pub passed_over: Vec<(String, String)>,
+    pub cost: Option<Cost>,
 }
 
 #[derive(Serialize)]
 pub struct Surveyed {
     pub id: String,
+    /// The files that are read, and those that give way to them.
+    pub files: Vec<String>,
+    pub copies: Vec<String>,
+    pub other_ids: BTreeSet<String>,
     pub format: String,
     pub units: usize,
     pub gm: Option<String>,
     pub warnings: Vec<String>,
     #[serde(skip)]
+    pub is_in_parts: bool,
+    #[serde(skip)]
     pub voices: Vec<Voice>,
-}
-
-/// One label, however it is spelled, over all sessions.
-#[derive(Serialize)]
-pub struct Speaker {
-    pub label: String,
-    pub sessions: usize,
-    pub units: usize,
-    pub guess: Guess,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Guess {
-    Gm,
-    Player,
-    /// Someone who seldom comes, or says next to nothing.
-    Guest,
-    Bot,
-    /// Several people at once.
-    Joint,
-    /// A diarizer's label.
-    Anonymous,
+    #[serde(skip)]
+    pub calls: Vec<Call>,
+    #[serde(skip)]
+    bytes: usize,
 }
 
 #[derive(Serialize)]
@@ -63,74 +54,67 @@ pub struct Unreadable {
     pub session: String,
     pub message: String,
     pub hint: Option<String>,
+    /// Where it is unclear which recording is the session, the files of each.
+    pub choices: Vec<Vec<String>>,
 }
 
 impl Survey {
-    /// Needs no settings, and changes nothing.
-    pub fn of(dir: &Path) -> Result<Self> {
-        let Found { sessions, passed_over } = Found::in_campaign(dir)?;
+    /// Looks wherever transcripts may lie in `dir`. Needs no settings, and changes nothing.
+    pub fn of_folder(dir: &Path) -> Result<Self> {
+        let (found, patterns) = search::anywhere(dir)?;
+        Ok(Self::of(dir, found, patterns.as_ref()))
+    }
+
+    /// Looks only where a run with this setting does.
+    pub fn under(dir: &Path, patterns: Option<&Patterns>) -> Result<Self> {
+        Ok(Self::of(dir, Found::in_campaign(dir, patterns)?, patterns))
+    }
+
+    /// Fails if there is no session that a run could read, or that the user could settle by choosing.
+    pub fn check(&self) -> Result<()> {
+        match self.unreadable.first().filter(|_| self.sessions.is_empty()) {
+            Some(first) => Err(Error::usage(format!("no session can be read, so nothing was written: {}", first.message)).with_hint(first.hint.clone())),
+            None => Ok(()),
+        }
+    }
+
+    fn of(dir: &Path, Found { sessions, passed_over }: Found, patterns: Option<&Patterns>) -> Self {
         let (mut sessions, unreadable): (Vec<_>, Vec<_>) =
-            sessions.par_iter().partition_map(|session| match Surveyed::of(session) {
-                Ok(surveyed) => rayon::iter::Either::Left(surveyed),
-                Err(error) => rayon::iter::Either::Right(Unreadable {
+            sessions.par_iter().partition_map(|session| match Surveyed::of(dir, session) {
+                Ok(surveyed) => Either::Left(surveyed),
+                Err(error) => Either::Right(Unreadable {
                     session: session.id.clone(),
                     message: error.to_string(),
                     hint: error.hint().map(String::from),
+                    choices: session.choices.clone(),
                 }),
             });
-        let gm = usual_gm(&sessions);
-        for session in &mut sessions {
-            session.gm = likely_gm(&session.voices, gm.as_deref()).map(|voice| voice.label.clone());
-        }
-        Ok(Self { speakers: speakers(&sessions, gm.as_deref()), sessions, gm, unreadable, passed_over })
+        let (speakers, gm) = people::of(&mut sessions);
+        let cost = Cost::of(sessions.iter().map(|session| session.bytes).sum(), sessions.len());
+        let transcripts = patterns.map(|patterns| patterns.written().to_vec());
+        Self { transcripts, sessions, speakers, gm, unreadable, passed_over, cost }
     }
 }
 
 impl Surveyed {
-    fn of(session: &Session) -> Result<Self, Error> {
+    fn of(dir: &Path, session: &Session) -> Result<Self, Error> {
         let reading = session.load()?.read()?;
         let voices = voices(&reading);
+        // A stray label in a transcript without speakers is nobody's, least of all the GM's.
+        let is_labelled = voices.iter().map(|voice| voice.units).sum::<usize>() * 4 >= reading.units.len();
         Ok(Self {
             id: session.id.clone(),
-            format: reading.format,
+            files: session.files.iter().map(|path| shown(dir, path)).collect(),
+            copies: session.copies.iter().map(|path| shown(dir, path)).collect(),
+            other_ids: session.other_ids.clone(),
             units: reading.units.len(),
-            gm: likely_gm(&voices, None).map(|voice| voice.label.clone()),
+            gm: likely_gm(&voices, None).filter(|_| is_labelled).map(|voice| voice.label.clone()),
+            is_in_parts: session.is_in_parts(),
+            calls: calls(&reading.units),
+            bytes: reading.units.iter().map(|unit| unit.text.len() + unit.speaker.as_ref().map_or(0, String::len)).sum(),
+            format: reading.format,
             warnings: reading.warnings,
             voices,
         })
     }
-}
-
-fn usual_gm(sessions: &[Surveyed]) -> Option<String> {
-    let mut wins = BTreeMap::new();
-    for (label, session) in sessions.iter().filter_map(|session| Some((session.gm.as_ref()?, session))) {
-        let (count, units, _) = wins.entry(key(label)).or_insert((0, 0, label));
-        (*count, *units) = (*count + 1, *units + session.units);
-    }
-    let lasting = wins.values().filter(|(_, _, label)| wins.len() == 1 || !is_anonymous(label));
-    lasting.max().map(|(_, _, label)| (*label).clone())
-}
-
-fn speakers(sessions: &[Surveyed], gm: Option<&str>) -> Vec<Speaker> {
-    let mut by_key = BTreeMap::<_, Vec<&Voice>>::new();
-    for voice in sessions.iter().flat_map(|session| &session.voices) {
-        by_key.entry(key(&voice.label)).or_default().push(voice);
-    }
-    let named = || sessions.iter().filter(|session| session.voices.iter().any(|voice| !is_anonymous(&voice.label)));
-    let (all_sessions, all_units) = (named().count(), named().map(|session| session.units).sum());
-    let speakers = by_key.values().map(|voices| {
-        let (label, sessions, units) = (&voices[0].label, voices.len(), voices.iter().map(|voice| voice.units).sum());
-        let guess = match label {
-            _ if gm.is_some_and(|gm| key(gm) == key(label)) => Guess::Gm,
-            _ if voices.iter().any(|voice| voice.is_bot) => Guess::Bot,
-            _ if is_anonymous(label) => Guess::Anonymous,
-            _ if is_joint(label, |name| by_key.contains_key(&key(name))) => Guess::Joint,
-            _ if sessions * 4 >= all_sessions && units * 200 >= all_units => Guess::Player,
-            _ => Guess::Guest,
-        };
-        Speaker { label: label.clone(), sessions, units, guess }
-    });
-    let mut speakers: Vec<_> = speakers.collect();
-    speakers.sort_by_key(|speaker| Reverse(speaker.units));
-    speakers
 }

@@ -38,9 +38,9 @@ impl Sources {
 
     /// Since the last call. A file that was only touched has not.
     pub fn have_changed(&mut self) -> bool {
-        let (dir, found) = (self.campaign.dir(), self.campaign.find_sessions());
+        let (dir, found) = (self.campaign.dir(), self.campaign.transcript_files());
         let fault = found.as_ref().err().map(ToString::to_string);
-        let transcripts = found.into_iter().flat_map(|found| found.sessions).map(|session| session.path);
+        let transcripts = found.into_iter().flatten();
         let settings = entries(dir).filter(|path| path.extension().is_some_and(|extension| extension == "toml"));
         let paths = transcripts.chain(settings).chain(entries(&dir.join("prompts")));
         let files = paths.flat_map(|path| if path.is_dir() { entries(&path).collect() } else { vec![path] });

@@ -21,7 +21,7 @@ static LISTED: LazyLock<HashMap<String, Price>> = LazyLock::new(|| {
 
 impl Price {
     /// OpenRouter puts the vendor before a model's name, and writes every version with a dot.
-    pub(super) fn listed(model: &str) -> Option<Self> {
+    pub fn listed(model: &str) -> Option<Self> {
         LISTED.get(&model.rsplit('/').next()?.replace('.', "-")).copied()
     }
 

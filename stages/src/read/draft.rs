@@ -1,7 +1,7 @@
 //! What a reader found, and the steps that make it a `Reading` whatever the format.
 
 use super::fault::{Fault, quoted};
-use super::{Reading, clean, limits, split};
+use super::{Reading, clean, limits, residue, split};
 use crate::document::{Unit, UnitId};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -57,6 +57,7 @@ impl Draft {
             }
         }
         limits::UNITS.check(units.len())?;
+        residue::check(&units)?;
         give_missing_ids(&mut units);
         warnings.extend(repeats(&units));
         Ok(Reading { format: format.into(), units, warnings, bots })

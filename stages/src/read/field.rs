@@ -7,6 +7,8 @@ pub enum Field {
     Text,
     Start,
     End,
+    /// A date and time, which counts only where there is no start.
+    Date,
     StartMilliseconds,
     EndMilliseconds,
 }
@@ -25,20 +27,29 @@ impl Field {
     fn spelled(name: &str) -> Option<(Self, u8)> {
         Some(match name {
             "id" => (Self::Id, 1),
-            "speakername" => (Self::Speaker, 4),
-            "speaker" => (Self::Speaker, 3),
-            "speakerlabel" | "speakerid" => (Self::Speaker, 2),
-            "name" | "author" | "user" | "username" => (Self::Speaker, 1),
-            "punctuatedword" => (Self::Text, 3),
-            "text" => (Self::Text, 2),
-            "transcript" | "word" | "content" | "sentence" | "message" | "utterance" => (Self::Text, 1),
-            "start" => (Self::Start, 3),
-            "starttime" | "begin" => (Self::Start, 2),
-            "time" | "timestamp" => (Self::Start, 1),
-            "end" => (Self::End, 2),
-            "endtime" | "stop" => (Self::End, 1),
-            "startms" => (Self::StartMilliseconds, 1),
-            "endms" => (Self::EndMilliseconds, 1),
+            "speakername" => (Self::Speaker, 7),
+            "speaker" => (Self::Speaker, 6),
+            "speakerlabel" | "speakerid" => (Self::Speaker, 5),
+            "name" | "author" | "user" | "username" => (Self::Speaker, 4),
+            "authorname" | "displayname" | "nickname" | "nick" | "sendername" | "participantname" | "playername" => {
+                (Self::Speaker, 3)
+            }
+            "sender" | "participant" | "player" | "person" | "who" | "spk" | "speakertag" => (Self::Speaker, 2),
+            "character" | "actor" | "voice" | "role" | "userid" | "authorid" => (Self::Speaker, 1),
+            "punctuatedword" => (Self::Text, 4),
+            "text" => (Self::Text, 3),
+            "transcript" | "word" | "content" | "sentence" | "message" | "utterance" => (Self::Text, 2),
+            "body" | "dialogue" | "dialog" | "speech" | "caption" | "transcription" | "msg" => (Self::Text, 1),
+            "start" => (Self::Start, 4),
+            "starttime" | "begin" => (Self::Start, 3),
+            "time" | "timestamp" => (Self::Start, 2),
+            "starts" | "startsec" | "startseconds" | "starttimes" | "begintime" | "timecode" | "ts" => (Self::Start, 1),
+            "end" => (Self::End, 3),
+            "endtime" | "stop" => (Self::End, 2),
+            "ends" | "endsec" | "endseconds" | "endtimes" => (Self::End, 1),
+            "date" | "datetime" | "createdat" | "sentat" => (Self::Date, 1),
+            "startms" | "starttimems" | "offsetms" | "timestampms" | "offsetmilliseconds" => (Self::StartMilliseconds, 1),
+            "endms" | "endtimems" => (Self::EndMilliseconds, 1),
             _ => return None,
         })
     }

@@ -4,7 +4,7 @@
 //! the candidates of a file, decides which of them are.
 
 use super::limits::MAX_TITLE_LINES;
-use super::listed;
+use super::{listed, words};
 use std::collections::HashMap;
 
 const MAX_NAME_BYTES: usize = 120;
@@ -18,6 +18,16 @@ const SPEECH: &str = "i i'm i'll you your you're he his she her it it's its we w
                       these here here's there there's is are was were has have had do does say says said asks reads \
                       writes so but if then what at by to for with in on until about around not okay like let's one \
                       two first second note remember warning listen look well yes no yeah wait roll initiative";
+
+/// Words that head a note about the game or the recording, as in `Loot:`, `Round 2:` and `Total segments:`.
+const NOTES: &str = "loot treasure reward rewards xp exp experience note notes summary recap overview location locations \
+                     setting scene round step chapter part title date time duration length language model source file \
+                     filename audio recorded generated created exported transcribed processed total segments words \
+                     word number of by on at with speakers participants attendees topic subject tags status result \
+                     outcome damage initiative inventory items item quest quests objective goal hp ac dc todo edit \
+                     update ps warning reminder example url confidence version session episode campaign transcript \
+                     transcription statistics stats metadata details talk action next steps key points highlights \
+                     npcs clue clues gained found detected";
 
 /// The start of a line that may name its speaker.
 #[derive(Clone, Copy)]
@@ -82,16 +92,22 @@ impl<'a> Label<'a> {
     }
 }
 
+/// Whether a label or a heading says what follows, and not who says it.
+pub fn is_note(name: &str) -> bool {
+    words(name).next().is_some() && words(name).all(|word| listed(NOTES, &word))
+}
+
 /// Whether a diarizer made the label up: `SPEAKER_00`, `Speaker 1`, `speaker_b`.
 pub fn is_generated(name: &str) -> bool {
     let suffix = name.get(..7).filter(|word| word.eq_ignore_ascii_case("speaker")).map(|_| &name[7..]);
     let tag = suffix.unwrap_or(name).trim_start_matches([' ', '_']);
-    suffix.is_some() && (tag.len() == 1 && tag != "s" && tag != "S" || tag.parse::<u16>().is_ok())
+    // Scripts put the word before a label that has it already.
+    suffix.is_some() && (tag.len() == 1 && tag != "s" && tag != "S" || tag.parse::<u16>().is_ok() || is_generated(tag))
 }
 
-/// Whether a label tells speakers apart only within one recording: a generated one, or a bare `0` or `B`.
+/// Whether a label tells speakers apart only within one recording: a generated one, or `0`, `B` or `S01`.
 pub fn is_anonymous(name: &str) -> bool {
-    let number = name.strip_prefix("spk_").unwrap_or(name);
+    let number = ["spk_", "spk", "S"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
     is_generated(name) || number.parse::<u8>().is_ok() || matches!(name.as_bytes(), [b'A'..=b'Z'])
 }
 
@@ -133,6 +149,7 @@ impl<'a> Cast<'a> {
         let dense = candidates * 5 >= lines * 4;
         let is_regular = |count: usize| count >= 3 && count * 100 >= lines;
         let accepted = seen.iter().filter(|&(name, &(count, shape))| match shape {
+            _ if is_note(name) => count >= 3 && count * 5 >= lines,
             Shape::Marked => true,
             _ if is_generated(name) => true,
             Shape::Phrase => plausible > 0 && (dense && is_regular(count) || candidates == lines && count > 1),

@@ -1,11 +1,14 @@
 //! Transcript readers: bytes in, units out.
 //!
-//! The readers (`json`, `cues`, `discord`, `table` and `lines`) each make a `Draft`. Finishing a draft
-//! cleans, splits and numbers its units, so the same lines come out the same from every format.
+//! The readers (`json`, `cues`, `messages`, `table` and `lines`) each make a `Draft`. Finishing a draft
+//! cleans, splits and numbers its units, so the same lines come out the same from every format. It also
+//! refuses units that still look like structure (`residue`).
+//!
+//! Before that, [`choose`] tells from names and contents which of a user's files are to be read at all.
 
+pub mod choose;
 mod clean;
 mod cues;
-mod discord;
 mod draft;
 mod encoding;
 mod fault;
@@ -14,7 +17,10 @@ mod json;
 mod label;
 mod limits;
 mod lines;
-mod names;
+mod messages;
+pub mod names;
+mod parts;
+mod residue;
 mod split;
 mod table;
 mod time;
@@ -25,7 +31,7 @@ pub use encoding::text;
 pub use label::is_anonymous;
 pub use limits::MAX_FILE_BYTES;
 pub use names::{passed_over, stem};
-pub use tracks::tracks;
+pub use parts::session;
 
 use crate::document::Unit;
 use draft::Draft;
@@ -40,7 +46,7 @@ pub struct Source<'a> {
     pub bytes: &'a [u8],
 }
 
-/// What a reader made of a file or of a folder of tracks.
+/// What a reader made of a file or of a session's files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
     /// The format in a user's words, such as "WebVTT captions".
@@ -96,13 +102,13 @@ fn draft(name: &str, text: &str) -> Result<Draft, Fault> {
     if cues::recognizes(&lines) {
         return cues::read(&lines);
     }
-    if discord::recognizes(&lines) {
-        return discord::read(&lines);
+    if let Some(headers) = messages::Headers::find(&lines) {
+        return messages::read(headers, &lines);
     }
     if let Some(header) = table::Header::find(&lines) {
         return table::read(&header, &lines);
     }
-    let draft = lines::read(&lines)?;
+    let draft = lines::read(&cues::without_header(lines))?;
     // Anything at all passes for plain text, so only here does the name count.
     if draft.format == lines::PLAIN_TEXT && !draft.units.is_empty() && names::extension(name) == "json" {
         return json::read(&text);
@@ -134,4 +140,14 @@ fn refuse_documents(bytes: &[u8]) -> Result<(), Fault> {
 /// Whether a list of words with spaces between them holds this one.
 fn listed(list: &str, word: &str) -> bool {
     list.as_bytes().split(|byte| *byte == b' ').any(|entry| entry == word.as_bytes())
+}
+
+/// The runs of letters in a text, in lower case.
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase)
+}
+
+/// Whether a line is drawn across the page, as `---` is.
+fn is_rule(line: &str) -> bool {
+    line.chars().nth(2).is_some() && line.chars().all(|c| "-=*_`~ —─━═".contains(c))
 }

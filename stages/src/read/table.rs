@@ -4,7 +4,7 @@ use super::draft::{self, Draft, NO_ID};
 use super::fault::{Fault, quoted};
 use super::field::Field;
 use super::limits::MAX_TITLE_LINES;
-use super::time;
+use super::{is_rule, residue, time, unmarked};
 use crate::document::Unit;
 
 /// What scripts write for a time that they lack.
@@ -44,6 +44,12 @@ impl Header {
         self.delimiter != '\t' || self.quoted
     }
 
+    /// The date and time of a row, in a table with no other times.
+    fn date(&self, row: &csv::StringRecord) -> Option<f64> {
+        let column = self.column(Field::Date).filter(|_| self.column(Field::Start).is_none())?;
+        row.get(column).filter(|cell| cell.contains(':')).and_then(|cell| time::instant(cell.trim()))
+    }
+
     fn unit(&self, row: &csv::StringRecord, text_column: usize) -> Result<Unit, Fault> {
         let cell = |field| row.get(self.column(field)?).map(str::trim).filter(|cell| !cell.is_empty());
         let time = |field| {
@@ -54,6 +60,7 @@ impl Header {
                 .transpose()
         };
         let start = time(Field::Start)?.or(time(Field::StartMilliseconds)?.map(|time| time / 1000.0));
+        let start = start.or_else(|| self.date(row));
         let end = time(Field::End)?.or(time(Field::EndMilliseconds)?.map(|time| time / 1000.0));
         let id = cell(Field::Id).and_then(|id| id.parse().ok()).filter(|id| *id >= 0).unwrap_or(NO_ID);
         let mut text = row.get(text_column).unwrap_or_default().to_owned();
@@ -79,16 +86,20 @@ pub fn read(header: &Header, lines: &[&str]) -> Result<Draft, Fault> {
     let body = lines[header.index + 1..].join("\n");
     let mut reader = csv::ReaderBuilder::new();
     reader.has_headers(false).flexible(true).delimiter(header.delimiter as u8).quoting(header.escapes_quotes());
-    let (mut units, mut numbers) = (Vec::new(), Vec::new());
+    let (mut units, mut numbers, mut sample) = (Vec::new(), Vec::new(), Vec::new());
     let (mut has_clock, mut has_dates) = (false, false);
     for row in reader.from_reader(body.as_bytes()).records() {
         let row = row.map_err(|error| Fault::new(error.to_string(), "export the transcript again"))?;
+        // Markdown draws a line under the header.
+        if units.is_empty() && is_rule(&row.as_slice().replace(':', "")) {
+            continue;
+        }
         // A row's position is that of any blank lines above it.
         let (line, byte) = row.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
         let number = header.index + 1 + line + body.bytes().skip(byte).take_while(|byte| *byte == b'\n').count();
         let start = header.column(Field::Start).and_then(|start| row.get(start)).unwrap_or_default().trim();
         has_clock |= start.contains(':');
-        has_dates |= start.contains('-') && time::seconds(start).is_none();
+        has_dates |= start.contains('-') && time::seconds(start).is_none() || header.date(&row).is_some();
         let unit = header.unit(&row, text_column).map_err(|fault| fault.at(number))?;
         if row.len() <= text_column && row.as_slice().contains(char::is_alphabetic) {
             return Err(Fault::new(
@@ -99,13 +110,22 @@ pub fn read(header: &Header, lines: &[&str]) -> Result<Draft, Fault> {
         }
         units.push(unit);
         numbers.push(number);
+        sample.extend((sample.len() < residue::SAMPLE).then_some(row));
     }
+    if header.column(Field::Speaker).is_none() {
+        let names = || lines[header.index].split(header.delimiter).map(|name| name.trim_matches([' ', '"']));
+        let rows = sample.iter().map(|row| names().zip(row).filter(|(name, _)| Field::named(name).is_none()));
+        residue::check_fields(rows)?;
+    }
+    unmarked::take_names(&mut units);
     draft::check_ids(&units, |position| numbers[position])?;
     let is_whispers = lines[header.index].trim() == "start\tend\ttext";
     if has_dates {
         time::count_from_first(&mut units);
-    } else if !has_clock && (is_whispers && time::are_whole(&units) || time::look_like_milliseconds(&units)) {
-        time::from_milliseconds(&mut units);
+    } else if !has_clock && is_whispers && time::are_whole(&units) {
+        time::divide(&mut units, 1000.0);
+    } else if !has_clock {
+        time::settle_unit(&mut units);
     }
     let mut draft = Draft::new("a table of segments", units);
     let title: Vec<_> =

@@ -1,6 +1,7 @@
 //! What a campaign knows besides its transcripts, and the slices of it that a prompt gets.
 
 mod briefing;
+mod calls;
 pub mod glossary;
 mod registry;
 mod speakers;
@@ -8,6 +9,7 @@ mod table;
 mod voices;
 
 pub use briefing::Briefing;
+pub use calls::{Call, calls};
 pub use registry::Registry;
 pub use speakers::Speakers;
 pub use table::{Member, Table};

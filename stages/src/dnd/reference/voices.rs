@@ -27,6 +27,13 @@ pub struct Voice {
     gm_phrases: usize,
 }
 
+impl Voice {
+    /// Whether the label itself says that this is the GM.
+    pub fn is_titled(&self) -> bool {
+        Table::default().is_gm(&self.label) || has_word(&self.label, "gm dm")
+    }
+}
+
 /// The speakers, told apart as the settings tell them apart.
 pub fn voices(reading: &Reading) -> Vec<Voice> {
     let phrases: Vec<_> = GM_PHRASES.split('|').map(Folded::new).collect();
@@ -50,12 +57,11 @@ pub fn voices(reading: &Reading) -> Vec<Voice> {
 /// may outdo the `usual` GM for one evening, but not twice over.
 pub fn likely_gm<'a>(voices: &'a [Voice], usual: Option<&str>) -> Option<&'a Voice> {
     const BYTES_PER_PHRASE: usize = 300;
-    let (nobody, usual) = (Table::default(), usual.map(key));
+    let usual = usual.map(key);
     let people = voices.iter().filter(|voice| !voice.is_bot);
     people.max_by_key(|voice| {
-        let is_titled = nobody.is_gm(&voice.label) || has_word(&voice.label, "gm dm");
         let advantage = if usual == Some(key(&voice.label)) { 2 } else { 1 };
-        (is_titled, advantage * (voice.bytes + BYTES_PER_PHRASE * voice.gm_phrases))
+        (voice.is_titled(), advantage * (voice.bytes + BYTES_PER_PHRASE * voice.gm_phrases))
     })
 }
 

@@ -7,11 +7,11 @@ mod redraw;
 use super::draft::{self, Draft, NO_ID};
 use super::fault::Fault;
 use super::label::{self, Cast, Label, Shape};
-use super::{limits, unmarked};
+use super::{limits, split, unmarked};
 use crate::document::{Unit, UnitId};
 use markup::Row;
 
-pub use blocks::recognizes;
+pub use blocks::{recognizes, without_header};
 
 struct Cue<'a> {
     number: Option<UnitId>,
@@ -45,7 +45,7 @@ pub fn read(lines: &[&str]) -> Result<Draft, Fault> {
             }
         }
     }
-    unmarked::take_bracketed_names(&mut units);
+    unmarked::take_names(&mut units);
     if names_only_changes(&cast, &units) {
         carry_speakers(&mut units);
     }
@@ -66,12 +66,15 @@ fn interrupts(cast: &Cast<'_>, label: &Label<'_>, row: &Row) -> bool {
 
 /// Programs label every cue that they can, the same speaker's next one too. People label a change of speaker.
 fn names_only_changes(cast: &Cast<'_>, units: &[Unit]) -> bool {
-    let unlabelled = units.iter().filter(|unit| unit.speaker.is_none()).count();
-    let repeated =
-        units.windows(2).filter(|pair| pair[0].speaker.is_some() && pair[0].speaker == pair[1].speaker).count();
-    let many_unlabelled = unlabelled * 4 >= units.len();
-    let only_changes = if cast.marked { repeated == 0 } else { unlabelled > repeated };
-    !cast.diarized && only_changes && (many_unlabelled || cast.capitals && !cast.marked)
+    let labelled: Vec<_> = units.iter().enumerate().filter(|(_, unit)| unit.speaker.is_some()).collect();
+    let unlabelled = units.len() - labelled.len();
+    // People do name a speaker again after a long speech, whose cues show it by breaking off inside a sentence.
+    let runs_on = |cues: &[Unit]| cast.capitals || cues.iter().any(|cue| !split::ends_sentence(&cue.text));
+    let repeats = labelled.array_windows().filter(|[(from, one), (to, next)]| {
+        one.speaker == next.speaker && (from + 1 == *to || !runs_on(&units[*from..to - 1]))
+    });
+    let slips = if cast.marked { 0 } else { labelled.len() / 20 };
+    !cast.diarized && repeats.count() <= slips && (unlabelled * 4 >= units.len() || cast.capitals && !cast.marked)
 }
 
 fn carry_speakers(units: &mut [Unit]) {

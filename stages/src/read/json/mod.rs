@@ -1,5 +1,6 @@
 //! JSON transcripts: finds the list that holds the speech.
 
+mod amazon;
 mod chat;
 mod record;
 mod scan;
@@ -7,11 +8,12 @@ mod value;
 
 use super::draft::{self, Draft};
 use super::fault::{Fault, line_after, quoted};
-use super::{split, time};
+use super::{residue, split, time, unmarked};
 use crate::document::Unit;
 use record::Record;
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use std::collections::BTreeMap;
 use value::Value;
 
 /// Without speakers to go by, a pause of this many seconds ends a run of words.
@@ -41,7 +43,7 @@ pub fn read(text: &str) -> Result<Draft, Fault> {
     let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Root<'_>>();
     let root = values.next().ok_or_else(Fault::no_speech)?.map_err(|error| json.fault(&text, &error))?;
     if text[values.byte_offset()..].trim().is_empty() {
-        return json.root(root);
+        return json.root(root, &text);
     }
     if root.segments.is_some() {
         let fault =
@@ -66,6 +68,10 @@ struct Root<'a> {
     speakers: Option<&'a RawValue>,
     /// Amazon Transcribe.
     audio_segments: Option<&'a RawValue>,
+    /// Its older results have only words, and apart from them who speaks when.
+    transcripts: Option<&'a RawValue>,
+    items: Option<&'a RawValue>,
+    speaker_labels: Option<&'a RawValue>,
     /// Whisper under Transformers.
     chunks: Option<&'a RawValue>,
     /// The output of `notarius read`.
@@ -90,7 +96,6 @@ struct Root<'a> {
 
 #[derive(Clone, Copy)]
 enum Times {
-    Seconds,
     Milliseconds,
     Unstated,
 }
@@ -100,13 +105,14 @@ enum Times {
 struct Json<'a>(&'a str);
 
 impl<'a> Json<'a> {
-    fn root(self, root: Root<'a>) -> Result<Draft, Fault> {
+    /// `text` is what `root` was parsed from.
+    fn root(self, root: Root<'a>, text: &'a str) -> Result<Draft, Fault> {
         root.check_job()?;
         let in_milliseconds = root.audio_url.or(root.audio_duration).is_some();
         let times = if in_milliseconds { Times::Milliseconds } else { Times::Unstated };
         let is_silent = root.segments.is_some();
         if let Some(segments) = root.segments.filter(|segments| !segments.is_empty()) {
-            return self.segments("JSON segments", segments, Times::Seconds);
+            return self.segments("JSON segments", segments, Times::Unstated);
         }
         if let Some(messages) = filled(root.messages).filter(|_| root.guild.is_some()) {
             return Ok(chat::read(self.parse(messages)?));
@@ -126,17 +132,24 @@ impl<'a> Json<'a> {
             return self.segments("JSON segments", self.parse(list)?, times);
         }
         if let Some(results) = root.results.filter(|results| results.get().starts_with('{')) {
-            return self.root(self.parse(results.get())?);
+            return self.nested(results);
+        }
+        if let Some(items) = filled(root.items).filter(|_| root.transcripts.is_some()) {
+            let ranges = root.speaker_labels.map(|labels| self.parse(labels.get())).transpose()?;
+            return Ok(Draft::new("JSON words", turns(amazon::words(self.parse(items)?, ranges))));
         }
         if let Some(channels) = filled(root.channels) {
             return self.channels(self.parse(channels)?);
         }
         if let Some(alternatives) = filled(root.alternatives) {
-            return self.root(self.parse::<Vec<_>>(alternatives)?.into_iter().next().unwrap_or_default());
+            return self.nested(self.parse::<Vec<_>>(alternatives)?[0]);
         }
         if let Some(words) = filled(root.words) {
             let words = self.segments("JSON words", self.parse(words)?, times)?;
             return Ok(Draft { units: turns(words.units), ..words });
+        }
+        if let Some(list) = other_list(text, 0) {
+            return self.segments("JSON segments", self.parse(list)?, times);
         }
         if let Some(text) = root.text.or(root.transcript).filter(|text| text.get().starts_with('"')) {
             let units = vec![draft::unit(None, &self.parse::<String>(text.get())?, None, None)];
@@ -151,6 +164,10 @@ impl<'a> Json<'a> {
         ))
     }
 
+    fn nested(self, object: &'a RawValue) -> Result<Draft, Fault> {
+        self.root(self.parse(object.get())?, object.get())
+    }
+
     fn segments(self, format: &'static str, records: Vec<Record<'a>>, times: Times) -> Result<Draft, Fault> {
         let mut textless = records.iter().filter(|record| record.lacks_text);
         let warning = match (textless.next(), textless.count() + 1) {
@@ -162,25 +179,28 @@ impl<'a> Json<'a> {
                 format!("entries without a `text` were left out: {count}, from line {}", self.line_of(first.place))
             }),
         };
+        if records.iter().all(|record| record.unit.speaker.is_none()) {
+            residue::check_fields(records.iter().map(|record| record.unused.iter().copied()))?;
+        }
         let is_dated = records.iter().any(|record| record.is_dated);
         let (places, mut units): (Vec<_>, Vec<_>) =
             records.into_iter().map(|record| (record.place, record.unit)).unzip();
         draft::check_ids(&units, |position| self.line_of(places[position]))?;
         match times {
             _ if is_dated => time::count_from_first(&mut units),
-            Times::Milliseconds => time::from_milliseconds(&mut units),
-            Times::Unstated if time::look_like_milliseconds(&units) => time::from_milliseconds(&mut units),
-            Times::Seconds | Times::Unstated => {}
+            Times::Milliseconds => time::divide(&mut units, 1000.0),
+            Times::Unstated => time::settle_unit(&mut units),
         }
+        unmarked::take_names(&mut units);
         Ok(Draft { warnings: Vec::from_iter(warning), ..Draft::new(format, units) })
     }
 
     /// The channels of one recording share a clock.
-    fn channels(self, channels: Vec<Root<'a>>) -> Result<Draft, Fault> {
+    fn channels(self, channels: Vec<&'a RawValue>) -> Result<Draft, Fault> {
         let several = channels.len() > 1;
         let mut all = Draft::new("JSON words", Vec::new());
         for channel in channels {
-            let draft = self.root(channel)?;
+            let draft = self.nested(channel)?;
             all.units.extend(draft.units.into_iter().map(|unit| Unit { id: draft::NO_ID, ..unit }));
             all.warnings.extend(draft.warnings);
             all.undivided |= draft.undivided;
@@ -234,6 +254,22 @@ impl Root<'_> {
 /// The text of a value that is a list with something in it.
 fn filled(value: Option<&RawValue>) -> Option<&str> {
     value.map(RawValue::get).filter(|text| text.strip_prefix('[').is_some_and(|rest| rest.trim() != "]"))
+}
+
+/// The longest list under any key, a few objects deep, whose entries have a text and a time or returning speakers.
+fn other_list(object: &str, depth: usize) -> Option<&str> {
+    const DEEPEST: usize = 3;
+    let is_speech = |list: &&str| {
+        let records: Vec<Record<'_>> = serde_json::from_str(list).unwrap_or_default();
+        let units = || records.iter().map(|record| &record.unit).filter(|unit| !unit.text.is_empty());
+        units().any(|unit| unit.start.is_some()) || unmarked::are_names(units().map(|unit| unit.speaker.as_deref()))
+    };
+    let values = serde_json::from_str::<BTreeMap<String, &RawValue>>(object).ok()?.into_values().map(RawValue::get);
+    let lists = values.filter_map(|value| match value.starts_with('{') && depth < DEEPEST {
+        true => other_list(value, depth + 1),
+        false => Some(value).filter(is_speech),
+    });
+    lists.max_by_key(|list| list.len())
 }
 
 /// Joins words into speakers' turns or, where nobody is named, into sentences.

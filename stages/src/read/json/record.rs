@@ -5,7 +5,7 @@ use crate::document::Unit;
 use crate::read::draft::{self, NO_ID};
 use crate::read::field::Field;
 use crate::read::time;
-use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::fmt;
@@ -21,6 +21,8 @@ pub struct Record<'a> {
     pub lacks_text: bool,
     /// Its start is a date and time, not an offset.
     pub is_dated: bool,
+    /// Where it names no speaker, the short strings under keys that mean nothing here.
+    pub unused: Vec<(&'a str, &'a str)>,
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Record<'a> {
@@ -42,6 +44,7 @@ impl<'de> Visitor<'de> for RecordVisitor {
         let mut values: [Value<'_>; Field::COUNT] = Default::default();
         let mut ranks = [0; Field::COUNT];
         let (mut place, mut has_text, mut words, mut offsets) = ("", false, None, Value::Null);
+        let mut unused = Vec::new();
         while let Some(Value::Text(key)) = entries.next_key()? {
             if let (Cow::Borrowed(key), "") = (&key, place) {
                 place = key;
@@ -59,10 +62,16 @@ impl<'de> Visitor<'de> for RecordVisitor {
                 }
                 (None, "words") => words = entries.next_value::<Option<&RawValue>>()?,
                 (None, "offsets") => offsets = entries.next_value()?,
-                (None, _) => drop(entries.next_value::<IgnoredAny>()?),
+                (None, _) => {
+                    let value = entries.next_value::<&RawValue>()?.get();
+                    let string = value.strip_prefix('"').and_then(|value| value.strip_suffix('"'));
+                    if let (Cow::Borrowed(key), Some(string), 0) = (key, string, ranks[Field::Speaker as usize]) {
+                        unused.push((key, string));
+                    }
+                }
             }
         }
-        let [id, speaker, text, start, end, start_ms, end_ms] = values;
+        let [id, speaker, text, start, end, date, start_ms, end_ms] = values;
         let text = match (text, words) {
             (Value::Null, Some(words)) => joined(words).ok_or_else(|| Error::custom("`words` is no list of words"))?,
             (Value::List(_) | Value::Object(_), _) => return Err(Error::custom("the `text` is not a string")),
@@ -73,7 +82,8 @@ impl<'de> Visitor<'de> for RecordVisitor {
             span => span,
         };
         let from_ms = |own: &Value<'_>, key| Some(offsets.get(key).unwrap_or(own).time()? / 1000.0);
-        let date = start.as_str().filter(|start| start.contains('-')).and_then(time::instant);
+        let stamp = if matches!(start, Value::Null) { date.as_str().filter(|date| date.contains(':')) } else { start.as_str() };
+        let date = stamp.filter(|stamp| stamp.contains('-')).and_then(time::instant);
         let unit = Unit {
             id: id.id().unwrap_or(NO_ID),
             speaker: speaker.into_string(),
@@ -81,7 +91,7 @@ impl<'de> Visitor<'de> for RecordVisitor {
             start: date.or(start.time()).or_else(|| from_ms(&start_ms, "from")),
             end: end.time().or_else(|| from_ms(&end_ms, "to")),
         };
-        Ok(Record { unit, place, lacks_text: !has_text && words.is_none(), is_dated: date.is_some() })
+        Ok(Record { unit, place, lacks_text: !has_text && words.is_none(), is_dated: date.is_some(), unused })
     }
 }
 

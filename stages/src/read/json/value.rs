@@ -21,11 +21,11 @@ pub enum Value<'a> {
 }
 
 impl Value<'_> {
-    /// A string, or the `message` or `name` that an object has in its place.
+    /// A string, or the name or message that an object has in its place.
     pub fn as_str(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),
-            _ => self.get("name").or(self.get("message"))?.as_str(),
+            _ => ["name", "message", "displayName", "display_name", "username"].iter().find_map(|key| self.get(key))?.as_str(),
         }
     }
 

@@ -2,7 +2,8 @@
 
 use super::Line;
 use crate::read::label::{self, Cast, Label};
-use crate::read::time::{self, CLOCK};
+use crate::read::limits::MAX_TITLE_LINES;
+use crate::read::time::{self, CLOCK, DATE, WITH_UNITS};
 use crate::read::unmarked;
 use regex::{Captures, Regex};
 use std::collections::HashMap;
@@ -12,14 +13,17 @@ use std::sync::LazyLock;
 const HEAD_BYTES: usize = 200;
 
 /// The layouts in which a name's place beside the time marks it, the strictest first.
-static NAME_AND_TIME: LazyLock<[Layout; 6]> = LazyLock::new(|| {
-    let time = format!("(?<start>{CLOCK})(?: ?(?<half>[AP]M))?");
-    let span = format!("{time}(?: ?[-–] ?(?<end>{CLOCK}))?");
+static NAME_AND_TIME: LazyLock<[Layout; 8]> = LazyLock::new(|| {
+    let clock = format!("{CLOCK}|(?:[0-9]+h)?[0-9]+m ?[0-9.]+s|[0-9]+\\.[0-9]+s");
+    let time = format!("(?<start>{clock})(?: ?(?<half>[AP]M))?");
+    let span = format!("{time}(?: ?(?:-->|->|[-–]) ?(?<end>{clock}))?");
     let name = r"^[#* ]*(?<name>[^:]+?)\**";
     let zoom = r"^(?<name>\[.+\]) +(?<start>[0-9]{1,2}:[0-9]{2}:[0-9]{2})(?: ?(?<half>[AP]M))?$";
     let otter = format!(r"{name}(?:  |\t)[ \t]*{time}$");
-    let inline = format!(r"{name}[ \t]+(?:[-–—|] )?[\[(]?{span}[\])]?\**:?\**(?:[ \t]+|$)");
-    let after_colon = format!(r"{name}:\** +[\[(]{span}[\])]");
+    let inline = format!(r"{name}[ \t]+(?:[-–—|@] )?[\[({{]?{span}[\])}}]?\**:?\**(?:[ \t]+|$)");
+    let after_colon = format!(r"{name}:\** +(?:[\[({{<]|\b){span}(?:[\])}}>]|[ \t]|$)");
+    let in_words = format!(r"{name},? [\[(]?(?<start>{WITH_UNITS})[\])]?:?$");
+    let at_the_end = format!(r"{name}:\** +(?<speech>.*?) *[\[({{]{span}[\])}}]$");
     let time_above = format!(r"^[#* ]*[\[(]?{span}[\])]?\**[ \t]+(?:[-–—|] )?\**(?<name>[^:]+?)\**$");
     let zoom_chat = format!(r"^{time}[ \t]+From +(?<name>[^:]+?)(?: +[Tt]o +[^:]+?)? ?:");
     [
@@ -29,16 +33,18 @@ static NAME_AND_TIME: LazyLock<[Layout; 6]> = LazyLock::new(|| {
         Layout::new("speaker and time above each turn", &otter, false),
         Layout::new("`Name time text` lines", &inline, false),
         Layout::new("`Name: [time] text` lines", &after_colon, false),
+        Layout { stands_above: true, ..Layout::new("speaker and time above each turn", &in_words, false) },
+        Layout { takes_whole_line: true, ..Layout::new("`Name: text [time]` lines", &at_the_end, false) },
     ]
 });
 
-/// A time or a span that opens a line: `[0:01:02]`, `1:02:`, `**[62.5s -> 64.0s]`, `[2031-05-17 20:15]`.
+/// A time or a span that opens a line: `[0:01:02]`, `1:02:`, `**[62.5s -> 64.0s]`, `{1m2s}`, `[2031-05-17 20:15]`.
 static TIME_FIRST: LazyLock<Regex> = LazyLock::new(|| {
-    let time = format!(r"(?:{CLOCK}|[0-9]+(?:[.,][0-9]+)?s?)");
-    let date = "(?:(?<date>[0-9]{4}-[0-9]{2}-[0-9]{2})[ T])?";
-    let span = format!(r"{date}(?<start>{time})(?: ?(?<half>[AP]M))?(?: *(?:-->|->|[-–—→]) *(?<end>{time}))?");
-    let closing = r"(?:(?<close> *[\])])(?:\*\*|`)?:?(?: +[-–—|] )?|(?:\*\*|`)?(?::? +[-–—|] |:?(?:[ \t]|$)))";
-    Regex::new(&format!(r"^(?:[-*] )?(?:\*\*|`)?(?<open>[\[(] *)?{span}{closing}")).expect("the pattern is valid")
+    let time = format!(r"(?:{CLOCK}|{WITH_UNITS}|[0-9]+(?:[.,][0-9]+)?s?)");
+    let start = format!(r"(?:(?<date>{DATE})(?:,? |T))?(?<start>{time})(?: ?(?<half>[AP]M|[ap]m)|Z|\+[0-9:]{{4,5}})?");
+    let span = format!(r"{start}(?: *(?:-->|->|[-–—→]) *(?<end>{time}))?");
+    let closing = r"(?:(?<close> *[\])}>])(?:\*\*?|`)?:?(?: +[-–—|] )?|(?:\*\*?|`)?(?::? +[-–—|] |:?(?:[ \t]|$)))";
+    Regex::new(&format!(r"^(?:[-*>] |#+ )?(?:\*\*?|`)?(?<open>[\[({{<] *)?{span}{closing}")).expect("the pattern is valid")
 });
 
 pub struct Parsed<'a> {
@@ -54,16 +60,24 @@ pub fn parse<'a>(lines: &[Line<'a>]) -> Parsed<'a> {
     let cast = Cast::of(usual.lines.iter().filter(|line| !line.is_marker()).map(|line| line.label));
     let opens_unit = |line: &Line<'_>| line.start.is_some() || line.label.is_some_and(|label| cast.has(&label));
     let is_awaited = |at: usize| at > 0 && usual.lines[at - 1].awaits_speech() && !usual.lines[at].awaits_speech();
-    let usual_turns = usual.lines.iter().enumerate().filter(|(at, line)| opens_unit(line) && !is_awaited(*at)).count();
-    if let Some(parsed) = names_beside_times(lines, &usual) {
+    if let Some(parsed) = names_beside_times(lines, &usual).or_else(|| names_above_paragraphs(lines)) {
         return parsed;
     }
     let mut others: Vec<_> = NAME_AND_TIME.iter().filter_map(|layout| layout.parse(lines)).collect();
-    others.extend(speaker_headings(lines));
-    let turns = |parsed: &Parsed<'_>| parsed.lines.iter().filter(|line| line.label.is_some()).count();
-    let most = others.iter().map(turns).max().unwrap_or(0);
-    let best = others.into_iter().find(|parsed| turns(parsed) * 2 >= most);
-    best.filter(|parsed| turns(parsed) >= usual_turns).unwrap_or(usual)
+    others.extend(speaker_headings(lines, &usual));
+    let turns = |parsed: &Parsed<'_>| parsed.lines.iter().filter(|line| !line.is_bare()).count();
+    let named = |parsed: &Parsed<'_>| parsed.lines.iter().filter(|line| line.label.is_some()).count();
+    let most = others.iter().map(named).max().unwrap_or(0);
+    let best = others.into_iter().find(|parsed| named(parsed) * 2 >= most).filter(|parsed| {
+        // The labels of a title say nothing about the layout below it.
+        let first = parsed.lines.iter().position(|line| line.label.is_some()).filter(|at| *at <= MAX_TITLE_LINES);
+        let in_title = |at: usize, line: &Line<'_>| {
+            Some(at) < first && line.start.is_none() && !line.label.is_some_and(|label| cast.recurs(&label))
+        };
+        let usual = usual.lines.iter().enumerate();
+        turns(parsed) >= usual.filter(|&(at, line)| opens_unit(line) && !is_awaited(at) && !in_title(at, line)).count()
+    });
+    best.unwrap_or(usual)
 }
 
 /// The level and text of a Markdown heading.
@@ -80,18 +94,22 @@ struct Layout {
     time_of_day: bool,
     /// A short line of speech has this form too, so most matches must have speech below them.
     stands_above: bool,
+    /// The pattern runs past the speech, which it has in the group `speech`.
+    takes_whole_line: bool,
 }
 
 impl Layout {
     fn new(format: &'static str, head: &str, time_of_day: bool) -> Self {
-        Self { format, head: Regex::new(head).expect("the pattern is valid"), time_of_day, stands_above: false }
+        let head = Regex::new(head).expect("the pattern is valid");
+        Self { format, head, time_of_day, stands_above: false, takes_whole_line: false }
     }
 
     fn parse<'a>(&self, lines: &[Line<'a>]) -> Option<Parsed<'a>> {
         let mut with_half_of_day = 0;
         let mut turn = |line: &Line<'a>| {
-            let head = self.head.captures(head(line.text))?;
-            let (name, speech) = (head.name("name")?.as_str(), &line.text[head.get_match().end()..]);
+            let head = self.head.captures(if self.takes_whole_line { line.text } else { head(line.text) })?;
+            let speech = head.name("speech").map_or(&line.text[head.get_match().end()..], |speech| speech.as_str());
+            let name = head.name("name")?.as_str();
             let label = match name.strip_prefix('[').and_then(|name| name.strip_suffix(']')) {
                 _ if !name.contains(char::is_alphabetic) => None,
                 Some(name) => Label::marked(name, speech),
@@ -141,7 +159,26 @@ fn time_first<'a>(lines: &[Line<'a>]) -> Parsed<'a> {
         Some((timed, stamp)) if (is_usual || stamp.is_plain) && stamp.time_of_day == time_of_day => labelled(*timed),
         _ => labelled(*line),
     });
-    Parsed { format: None, lines: lines.collect(), time_of_day }
+    let mut lines: Vec<_> = lines.collect();
+    take_nicknames(&mut lines);
+    Parsed { format: None, lines, time_of_day }
+}
+
+/// In `<noor> kit: your turn`, the brackets hold who speaks, and the label is who is spoken to.
+fn take_nicknames(lines: &mut [Line<'_>]) {
+    fn nickname<'a>(line: &Line<'a>) -> Option<Label<'a>> {
+        let (name, speech) = unmarked::bracketed(line.text).filter(|(name, _)| unmarked::is_name(name))?;
+        Label::marked(name, speech).filter(|_| !speech.starts_with(':'))
+    }
+    // A channel's own notices open with `*` or `-`.
+    let turns = || lines.iter().filter(|line| !line.text.starts_with(['*', '-', '=', '#']) && !line.is_marker());
+    let are_tags = || {
+        let labelled = turns().filter_map(nickname).filter(|label| Label::split(label.speech).is_some());
+        labelled.count() * 2 > turns().count()
+    };
+    if unmarked::are_names(turns().map(|line| Some(nickname(line)?.name))) && !are_tags() {
+        lines.iter_mut().for_each(|line| line.label = nickname(line));
+    }
 }
 
 struct Stamp {
@@ -154,22 +191,26 @@ fn with_time<'a>(line: &Line<'a>) -> Option<(Line<'a>, Stamp)> {
     let head = TIME_FIRST.captures(head(line.text))?;
     let has = |group| head.name(group).is_some();
     let (start, bracketed) = (&head["start"], has("open") && has("close"));
-    let is_seconds = bracketed && (has("end") || start.contains(['.', 's'])) || has("end") && start.ends_with('s');
+    let units = start.matches(char::is_alphabetic).count();
+    let is_seconds = bracketed && (has("end") || units > 0 || start.contains('.'))
+        || !start.contains(' ') && (has("end") && start.ends_with('s') || units > 1 && start.contains('m') && start.ends_with('s'));
     if has("open") != has("close") || !start.contains(':') && !is_seconds {
         return None;
     }
+    let is_heading = line.text.starts_with('#');
     let line = Line { text: line.text[head.get_match().end()..].trim(), ..timed(line, &head) };
-    let is_plain = bracketed || start.matches(':').count() == 2;
-    Some((line, Stamp { is_plain, time_of_day: has("date") || has("half") }))
+    // `(10 minutes)` may be a remark, and `## 1:30 The gate` is a chapter's title.
+    let is_plain = bracketed && units < 2 || start.matches(':').count() == 2;
+    (!is_heading || line.is_marker()).then_some((line, Stamp { is_plain, time_of_day: has("date") || has("half") }))
 }
 
-fn timed<'a>(line: &Line<'a>, head: &Captures<'_>) -> Line<'a> {
+fn timed<'a>(line: &Line<'a>, head: &Captures<'a>) -> Line<'a> {
     let group = |name| head.name(name).map(|found| found.as_str());
     let read = |text: &str| match (group("date"), group("half")) {
         (None, None) => time::seconds(text),
-        (date, half) => Some(time::on_clock(text, half)? + date.and_then(time::instant).unwrap_or_default()),
+        (_, half) => time::on_clock(text, half),
     };
-    Line { start: group("start").and_then(read), end: group("end").and_then(read), ..*line }
+    Line { start: group("start").and_then(read), end: group("end").and_then(read), date: group("date"), ..*line }
 }
 
 fn head(line: &str) -> &str {
@@ -197,15 +238,32 @@ fn names_beside_times<'a>(lines: &[Line<'a>], usual: &Parsed<'a>) -> Option<Pars
     Some(Parsed { format: Some("speaker and time above each turn"), lines, time_of_day: usual.time_of_day })
 }
 
+/// A name on a line of its own at the top of each paragraph, with no time and no colon.
+fn names_above_paragraphs<'a>(lines: &[Line<'a>]) -> Option<Parsed<'a>> {
+    let opens = |at: usize| at == 0 || lines[at].after_blank;
+    let name = |at: usize| {
+        let is_plain = |text: &&str| !text.contains([':', '#', '*', '[', '(']) && unmarked::is_name(text);
+        (at + 1 < lines.len() && opens(at) && !opens(at + 1)).then(|| lines[at].text).filter(is_plain)
+    };
+    let first = (0..lines.len()).take(MAX_TITLE_LINES).find(|&at| name(at).is_some())?;
+    let are_timed = lines[first..].iter().take(2).any(|line| with_time(line).is_some());
+    if are_timed || !unmarked::are_names((first..lines.len()).filter(|&at| opens(at)).map(name)) {
+        return None;
+    }
+    let labelled = |(at, line): (usize, &Line<'a>)| Line { label: name(at).and_then(|name| Label::marked(name, "")), ..*line };
+    let lines = lines.iter().enumerate().map(labelled).collect();
+    Some(Parsed { format: Some("a speaker above each turn"), lines, time_of_day: false })
+}
+
 /// Headings, or lines all in bold, that name the speaker. They repeat, which section titles do not.
-fn speaker_headings<'a>(lines: &[Line<'a>]) -> Option<Parsed<'a>> {
+fn speaker_headings<'a>(lines: &[Line<'a>], usual: &Parsed<'a>) -> Option<Parsed<'a>> {
     let named = |line: &Line<'a>| {
         let bold =
             || Some((0, line.text.strip_prefix("**")?.strip_suffix("**").filter(|name| !name.contains(['*', ':']))?));
         let (level, text) = heading(line.text).or_else(bold)?;
         let line = Line { text, ..*line };
         let line = with_time(&line).map_or(line, |(timed, _)| timed);
-        Some((level, Line { label: Some(Label::plain(line.text, "")?), ..line }))
+        Some((level, Line { label: Some(Label::plain(line.text, "").filter(|_| !label::is_note(line.text))?), ..line }))
     };
     let headings: Vec<_> = lines.iter().map(named).collect();
     let mut counts: HashMap<_, usize> = HashMap::new();
@@ -219,9 +277,14 @@ fn speaker_headings<'a>(lines: &[Line<'a>]) -> Option<Parsed<'a>> {
     }
     let level =
         (0..7).filter(|&level| repeated[level] * 5 >= all[level].max(1) * 2).max_by_key(|&level| repeated[level])?;
-    let lines = headings.into_iter().zip(lines).map(|(heading, line)| match heading {
+    // Timed lines that name their own speakers show the headings to be titles after all.
+    let timed = || usual.lines.iter().filter(|line| line.start.is_some());
+    let keeps_times = timed().count() * 2 >= all[level] && timed().filter(|line| line.label.is_some()).count() * 2 < timed().count();
+    let lines = headings.into_iter().zip(lines).zip(&usual.lines).map(|((heading, line), timed)| match heading {
         Some((found, turn)) if found == level => turn,
+        _ if keeps_times && timed.start.is_some() => Line { label: None, ..*timed },
         _ => *line,
     });
-    Some(Parsed { format: Some("a heading for each speaker's turn"), lines: lines.collect(), time_of_day: false })
+    let time_of_day = keeps_times && usual.time_of_day;
+    Some(Parsed { format: Some("a heading for each speaker's turn"), lines: lines.collect(), time_of_day })
 }

@@ -1,13 +1,15 @@
 //! Text and Markdown: lines that may carry a time and a speaker's label.
 
+mod frame;
 mod layout;
+mod pasted;
 mod title;
 
 use super::draft::{self, Draft};
 use super::label::{self, Cast, Label, Shape};
 use super::{
     fault::{Fault, quoted},
-    limits, split, time, unmarked,
+    is_rule, limits, split, time, unmarked,
 };
 use crate::document::Unit;
 
@@ -36,7 +38,10 @@ struct Line<'a> {
     label: Option<Label<'a>>,
     start: Option<f64>,
     end: Option<f64>,
+    /// As it is written, since the other lines decide which number is the month.
+    date: Option<&'a str>,
     after_blank: bool,
+    after_rule: bool,
 }
 
 impl Line<'_> {
@@ -53,27 +58,34 @@ impl Line<'_> {
     fn is_bare(&self) -> bool {
         self.start.is_none() && self.label.is_none()
     }
+
+    fn is_heading(&self) -> bool {
+        self.is_bare() && layout::heading(self.text).is_some()
+    }
 }
 
 pub fn read(page: &[&str]) -> Result<Draft, Fault> {
     let (front_matter, page) = title::front_matter(page);
-    let lines = significant(page);
+    let mut lines = significant(page);
     limits::TEXT_LINES.check(lines.len())?;
-    let layout::Parsed { format, mut lines, time_of_day } = layout::parse(&lines);
-    let headings: Vec<_> =
-        lines.extract_if(.., |line| line.is_bare() && layout::heading(line.text).is_some()).collect();
-    let mut title: Vec<_> = front_matter.iter().copied().filter(|line| !is_rule(line)).collect();
-    let cast = Cast::of(lines.iter().filter(|line| !line.is_marker()).map(|line| line.label));
+    let mut above: Vec<_> = lines.drain(..frame::announced_start(&lines)).collect();
+    let layout::Parsed { format, mut lines, time_of_day } = layout::parse(&pasted::without_echoes(lines));
     if format.is_none() {
-        confirm_labels(&cast, &mut lines);
+        confirm_labels(&mut lines);
     }
-    let title_length = title::length(&lines);
-    title.extend(lines.drain(..title_length).map(|line| line.text));
+    let body = frame::body(&lines);
+    let footer = lines.split_off(body.end);
+    above.extend(lines.drain(..body.start));
+    let headings: Vec<_> = lines.extract_if(.., |line| line.is_heading()).collect();
+    above.extend(lines.drain(..title::length(&lines)));
+    let title = front_matter.iter().copied().filter(|line| !is_rule(line));
+    let title: Vec<_> = title.chain(above.iter().filter(|line| !line.is_heading()).map(|line| line.text)).collect();
+    add_days(&mut lines);
 
     let is_labelled = lines.iter().any(|line| line.label.is_some());
     let is_timed = lines.iter().any(|line| line.start.is_some());
     let mut units = units(&lines, is_labelled || is_timed);
-    unmarked::take_bracketed_names(&mut units);
+    unmarked::take_names(&mut units);
     let is_labelled = is_labelled || units.iter().any(|unit| unit.speaker.is_some());
     unquote(&mut units);
     if time_of_day {
@@ -87,6 +99,9 @@ pub fn read(page: &[&str]) -> Result<Draft, Fault> {
     });
     let mut draft = Draft { undivided: format == PLAIN_TEXT && units.len() == 1, ..Draft::new(format, units) };
     draft.note_title(&title);
+    if let Some(first) = footer.first() {
+        draft.warnings.push(format!("the lines from {} on were taken for a footer, not speech", quoted(first.text)));
+    }
     if let Some(heading) = headings.iter().find(|heading| split::ends_sentence(heading.text)) {
         draft.warnings.push(format!("lines such as {} were taken for headings, not speech", quoted(heading.text)));
     }
@@ -94,15 +109,18 @@ pub fn read(page: &[&str]) -> Result<Draft, Fault> {
 }
 
 fn significant<'a>(page: &[&'a str]) -> Vec<Line<'a>> {
-    let mut after_blank = false;
+    let (mut after_blank, mut after_rule) = (false, false);
     let lines = page.iter().map(|line| line.trim()).filter_map(|text| {
         let text = spoken_heading(text).unwrap_or(text);
         let is_boilerplate = BOILERPLATE
             .iter()
             .any(|(opening, room)| text.strip_prefix(opening).is_some_and(|rest| rest.len() <= *room));
-        let is_blank = text.is_empty() || is_rule(text) || is_boilerplate || is_announcement(text);
+        let is_markup = text.starts_with("<!--") && text.ends_with("-->") || text.starts_with("```") && !text.contains(' ');
+        let is_blank = text.is_empty() || is_rule(text) || is_markup || is_boilerplate || is_announcement(text);
+        let is_after_rule = after_rule;
+        after_rule = is_blank && (after_rule || is_rule(text));
         let after_blank = std::mem::replace(&mut after_blank, is_blank);
-        (!is_blank).then(|| Line { text, after_blank, ..Line::default() })
+        (!is_blank).then(|| Line { text, after_blank, after_rule: is_after_rule, ..Line::default() })
     });
     lines.collect()
 }
@@ -121,27 +139,34 @@ fn is_announcement(line: &str) -> bool {
     presser.is_some_and(|name| !name.contains(':') && unmarked::is_name(name))
 }
 
-fn is_rule(line: &str) -> bool {
-    line.len() >= 3 && line.bytes().all(|byte| b"-=*_` ".contains(&byte))
+fn add_days(lines: &mut [Line<'_>]) {
+    let dates: Vec<_> = lines.iter().filter_map(|line| line.date).collect();
+    for (line, day) in lines.iter_mut().filter(|line| line.date.is_some()).zip(time::days(&dates).unwrap_or_default()) {
+        [&mut line.start, &mut line.end].into_iter().flatten().for_each(|time| *time += day * time::DAY);
+    }
 }
 
 /// Keeps the labels that name a speaker. One that comes only once may instead be a wrapped line with a colon.
-fn confirm_labels(cast: &Cast<'_>, lines: &mut [Line<'_>]) {
+fn confirm_labels(lines: &mut [Line<'_>]) {
+    let spoken = || lines.iter().filter(|line| !line.is_heading());
+    let cast = Cast::of(spoken().filter(|line| !line.is_marker()).map(|line| line.label));
     let labelled = || lines.iter().filter_map(|line| Some((line, line.label.filter(|label| cast.has(label))?)));
     let count = labelled().count();
     let names_are_proper = labelled().filter(|(_, label)| label.shape >= Shape::Name).count() * 2 > count;
     let turns_are_timed = labelled().filter(|(line, _)| line.start.is_some()).count() * 2 > count;
-    let wraps = lines.iter().skip_while(|line| line.is_bare()).any(Line::is_bare);
+    let wraps = spoken().skip_while(|line| line.is_bare()).any(Line::is_bare);
     let labels_stand_alone = labelled().filter(|(line, _)| line.awaits_speech()).count() * 2 > count;
+    let turns_stand_apart = count >= 6 && labelled().skip(1).all(|(line, label)| line.after_blank || !cast.recurs(&label));
+    let turns_stand_apart = turns_stand_apart && labelled().filter(|(line, _)| line.after_blank).count() * 2 > count;
     let (mut above, mut is_awaited) = ("", false);
-    for line in lines {
+    for line in lines.iter_mut().filter(|line| !line.is_heading()) {
         let breaks_off = above.len() >= SHORTEST_WRAP && above.ends_with(|c: char| c.is_alphabetic() || c == ',');
         let in_sentence = breaks_off && !line.after_blank;
         let is_speech = |label: &Label<'_>| match label.shape {
             _ if line.start.is_some() || cast.recurs(label) || label::is_generated(label.name) => false,
             Shape::Marked => false,
             _ if is_awaited && labels_stand_alone && !label.speech.is_empty() => true,
-            _ if turns_are_timed && !above.is_empty() => true,
+            _ if (turns_are_timed || turns_stand_apart && !line.after_blank) && !above.is_empty() => true,
             Shape::Name => in_sentence && wraps,
             // "Noor's phone" is a name, and "Best guess" is not.
             Shape::Loose | Shape::Phrase => {
@@ -154,22 +179,29 @@ fn confirm_labels(cast: &Cast<'_>, lines: &mut [Line<'_>]) {
     }
 }
 
-/// Where lines have times or labels, one with neither continues the unit above.
+/// Where lines have times or labels, one with neither continues the unit above. A label that stands alone holds for
+/// the timed lines below it.
 fn units(lines: &[Line<'_>], joins_bare_lines: bool) -> Vec<Unit> {
     let is_labelled = lines.iter().any(|line| line.label.is_some() && line.start.is_none());
     let mut units: Vec<Unit> = Vec::new();
-    let (mut marker, mut after_marker) = (None, false);
+    let (mut marker, mut after_marker, mut speaking) = (None, false, None);
     for line in lines {
         if line.is_marker() {
+            if let Some(awaiting) = units.last_mut().filter(|unit| unit.text.is_empty() && speaking.is_some()) {
+                awaiting.start = line.start;
+            }
             (marker, after_marker) = (line.start, true);
             continue;
+        }
+        if let Some(label) = line.label {
+            speaking = Some(label.name).filter(|_| line.awaits_speech() && line.start.is_none());
         }
         // Between labelled lines a marker may fall inside a turn; elsewhere it opens one.
         let opens_turn = std::mem::take(&mut after_marker) && !is_labelled;
         match units.last_mut().filter(|_| joins_bare_lines && line.is_bare() && !opens_turn) {
             Some(unit) => draft::append(&mut unit.text, line.text),
             None => {
-                let (speaker, speech) = line.label.map_or((None, line.text), |label| (Some(label.name), label.speech));
+                let (speaker, speech) = line.label.map_or((speaking, line.text), |label| (Some(label.name), label.speech));
                 units.push(draft::unit(speaker, speech, line.start.or(marker), line.end));
             }
         }

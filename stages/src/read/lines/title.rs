@@ -1,10 +1,10 @@
 //! The lines above the speech: a title, a date, a list of players.
 
-use super::Line;
+use super::{Line, frame::is_note};
 use crate::read::label::{Label, Shape};
 use crate::read::limits::MAX_TITLE_LINES;
-use crate::read::listed;
 use crate::read::split::ends_sentence;
+use crate::read::{listed, words};
 
 const MAX_LINE_BYTES: usize = 240;
 
@@ -42,14 +42,14 @@ pub fn length(lines: &[Line<'_>]) -> usize {
         let stands_apart = next.after_blank
             && (gaps_below * 4 + 1 < below.len() || !is_structured && next.text.len() > 4 * MAX_LINE_BYTES);
         if ends_sentence(line.text) {
-            let states_a_fact = next.after_blank || line.label.is_some() || line.text.contains(char::is_numeric);
+            let states_a_fact = next.after_blank || line.label.is_some() || is_note(line) || line.text.contains(char::is_numeric);
             let is_short = line.label.is_none() && line.text.len() < MAX_LINE_BYTES / 4;
             return is_structured && (opens_like_a_title(line.text) && states_a_fact || stands_apart && is_short);
         }
         let says_so = opens_like_a_title(line.text) || words(line.text).any(|word| listed(TITLE_WORDS, &word));
         let wraps = next.is_bare() && !next.after_blank;
         match line.label {
-            _ if times_follow => true,
+            _ if times_follow || is_note(line) => true,
             Some(label) if label.speech.is_empty() => false,
             Some(_) if opens_like_a_title(line.text) || line.text.ends_with("Transcript") => true,
             // Speech can look like this too, so the lines below have to show that it would be out of place.
@@ -74,8 +74,4 @@ fn opens_like_a_title(text: &str) -> bool {
 fn is_title_case(text: &str) -> bool {
     let has_lower_case = text.contains(' ') && text.contains(char::is_lowercase);
     has_lower_case && Label::plain(text, "").is_some_and(|label| label.shape == Shape::Name)
-}
-
-fn words(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase)
 }

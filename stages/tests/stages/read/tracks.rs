@@ -3,7 +3,7 @@ use notarius_stages::read::{self, ReadError, Reading, Source};
 use serde_json::json;
 
 fn merge(files: &[(&str, &str)]) -> Result<Reading, ReadError> {
-    read::tracks("s4", &files.iter().map(|(name, text)| Source { name, bytes: text.as_bytes() }).collect::<Vec<_>>())
+    read::session("s4", &files.iter().map(|(name, text)| Source { name, bytes: text.as_bytes() }).collect::<Vec<_>>(), true)
 }
 
 fn track(segments: &[(Option<f64>, &str)]) -> String {

@@ -1,0 +1,124 @@
+//! Makes sessions of the placed files: finds the copies that lie under other ids, and chooses what to read.
+
+use super::{
+    Found, Session, bytes_of, file_name, natural_key,
+    places::{Placed, Places},
+    shown,
+};
+use petgraph::unionfind::UnionFind;
+use rayon::prelude::*;
+use stages::read::{
+    choose::{self, Candidate, Choice},
+    names::{self, Marks, Title},
+};
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::Path,
+};
+
+pub fn settle(dir: &Path, Places { placed, mut passed_over, .. }: Places) -> Found {
+    let settled = related(&placed).into_par_iter().flat_map_iter(|files| sessions_of(dir, &files));
+    let mut sessions: Vec<_> = settled.collect();
+    sessions.sort_by_cached_key(|session| (natural_key(&session.id), session.id.to_lowercase()));
+
+    let copies = sessions.iter().flat_map(|session| {
+        let read: Vec<_> = session.files.iter().take(2).map(|path| file_name(path)).collect();
+        let reason = match &read[..] {
+            [one] if session.copies.iter().all(|copy| file_name(copy) != *one) => format!("{one} is read instead"),
+            [_] => format!("{} is read instead", shown(dir, &session.files[0])),
+            _ => format!("{} and others are read instead", read.first().map_or("", String::as_str)),
+        };
+        session.copies.iter().filter(|_| !session.files.is_empty()).map(move |copy| (shown(dir, copy), reason.clone()))
+    });
+    passed_over.retain(|passed| placed.iter().all(|placed| placed.path != passed.path));
+    let others = |is_surprising| {
+        let passed = passed_over.iter().filter(move |passed| passed.is_surprising == is_surprising);
+        passed.map(|passed| (shown(dir, &passed.path), passed.reason.to_owned()))
+    };
+    Found { passed_over: others(true).chain(copies).chain(others(false)).collect(), sessions }
+}
+
+/// Groups the files whose ids have the same base, number or evening. Only these are ever read to be compared.
+fn related(placed: &[Placed]) -> Vec<Vec<&Placed>> {
+    let mut sets = UnionFind::new(placed.len());
+    let mut first_with = HashMap::new();
+    for (at, file) in placed.iter().enumerate() {
+        let Title { number, date, .. } = Title::of(&file.id);
+        let days = date.into_iter().flat_map(|date| [Some(date), date.tomorrow().ok()]).flatten();
+        let keys = number.into_iter().chain(days.map(|day| day.to_string())).chain([base(&file.id).to_lowercase()]);
+        keys.for_each(|key| _ = sets.union(at, *first_with.entry(key).or_insert(at)));
+    }
+    members(sets).map(|set| set.iter().map(|&at| &placed[at]).collect()).collect()
+}
+
+fn sessions_of(dir: &Path, files: &[&Placed]) -> Vec<Session> {
+    // Alone in its folder, only a numbered file may be a track.
+    if let [file] = files && (names::numbered_track(&file_name(&file.path)).is_none() || is_loose(file)) {
+        return vec![session(dir, files, Choice::Clear { files: vec![0], are_tracks: false })];
+    }
+    let candidate = |file: &&Placed| Candidate::new(&shown(dir, &file.path), bytes_of(&file.path).ok().as_deref(), file.kind, file.is_named);
+    let candidates: Vec<_> = files.par_iter().map(candidate).collect();
+    let mut sets = UnionFind::new(files.len());
+    for (a, b) in (0..files.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+        // Some systems could not keep two sessions' outputs apart if only the case differed.
+        let has_same_id = files[a].id.to_lowercase() == files[b].id.to_lowercase();
+        let are_both_named = files[a].is_named && files[b].is_named;
+        if has_same_id || !are_both_named && !sets.equiv(a, b) && are_one_session([files[a], files[b]], [&candidates[a], &candidates[b]]) {
+            sets.union(a, b);
+        }
+    }
+    let sessions = members(sets).map(|set| {
+        let (files, candidates): (Vec<_>, Vec<_>) = set.iter().map(|&at| (files[at], &candidates[at])).unzip();
+        session(dir, &files, choose::among(&candidates))
+    });
+    sessions.collect()
+}
+
+/// A folder's files are named without regard to other folders', so there only what they hold counts.
+fn are_one_session(files: [&Placed; 2], [a, b]: [&Candidate; 2]) -> bool {
+    let has_same_base = base(&files[0].id).to_lowercase() == base(&files[1].id).to_lowercase();
+    has_same_base && a.is_edition_of(b) || a.shares_talk_with(b)
+}
+
+fn session(dir: &Path, placed: &[&Placed], choice: Choice) -> Session {
+    let (read, are_tracks, choices) = match choice {
+        // Among other sessions, `1-the-mill.srt` is the first of them and nobody's track.
+        Choice::Clear { files, are_tracks } => (files, are_tracks && !placed.iter().all(|file| is_loose(file)), Vec::new()),
+        Choice::Unclear(choices) => (Vec::new(), false, choices),
+    };
+    let id = id(placed, read.first().map(|&at| placed[at]));
+    let stems = placed.iter().map(|file| names::stem(&file_name(&file.path)).to_owned());
+    Session {
+        files: read.iter().map(|&at| placed[at].path.clone()).collect(),
+        copies: (0..placed.len()).filter(|at| !read.contains(at)).map(|at| placed[at].path.clone()).collect(),
+        other_ids: placed.iter().map(|file| file.id.clone()).chain(stems).filter(|other| *other != id).collect(),
+        choices: choices.iter().map(|files| files.iter().map(|&at| shown(dir, &placed[at].path)).collect()).collect(),
+        are_tracks,
+        id,
+    }
+}
+
+/// The id that the others only add to, so that a new copy never renames a session.
+fn id(placed: &[&Placed], read: Option<&Placed>) -> String {
+    let ids = || placed.iter().map(|file| &file.id);
+    let is_within_all = |id: &&String| ids().all(|other| other.to_lowercase().contains(&id.to_lowercase()));
+    let shared = Some(base(&placed[0].id)).filter(|first| ids().all(|id| base(id) == *first));
+    let of_folder = || placed.iter().find(|file| !is_loose(file)).copied();
+    let other = || of_folder().or(read).unwrap_or(placed[0]).id.clone();
+    ids().find(is_within_all).cloned().or(shared).unwrap_or_else(other)
+}
+
+/// Whether the file has its id from its own name, and not from its folder's.
+fn is_loose(file: &Placed) -> bool {
+    file.id == names::stem(&file_name(&file.path))
+}
+
+fn base(id: &str) -> String {
+    Marks::of(names::recording(&format!("{id}.txt"))).base
+}
+
+fn members(sets: UnionFind<usize>) -> impl Iterator<Item = Vec<usize>> {
+    let mut members: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    sets.into_labeling().into_iter().enumerate().for_each(|(at, set)| members.entry(set).or_default().push(at));
+    members.into_values()
+}

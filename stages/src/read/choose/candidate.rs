@@ -1,0 +1,173 @@
+//! One file that may hold a session, read in full so that it can be compared with others.
+
+use super::Kind;
+use crate::document::Unit;
+use crate::read::names::{self, Marks, Part};
+use crate::read::{Source, is_anonymous, listed, possibly_silent, tracks, words};
+
+/// Whisper writes every format at once. The earlier here, the more of the times a format keeps.
+const PREFERRED: [&str; 4] = ["json", "vtt", "srt", "tsv"];
+
+/// Two evenings share few runs of this many words. Two transcriptions of one evening share many.
+const RUN: usize = 5;
+
+/// A file as far as choosing needs it.
+pub struct Candidate {
+    /// With `/` between its parts.
+    pub(super) path: String,
+    pub(super) kind: Kind,
+    /// The settings name this very file.
+    pub(super) is_named: bool,
+    pub(super) marks: Marks,
+    pub(super) part: Option<u16>,
+    pub(super) content: Content,
+}
+
+#[derive(Default)]
+pub(super) struct Content {
+    pub is_readable: bool,
+    pub is_timed: bool,
+    pub is_one_voice: bool,
+    pub is_chat: bool,
+    pub speakers: Speakers,
+    pub words: usize,
+    /// A hash of each run of words, sorted.
+    runs: Vec<u64>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Speakers {
+    #[default]
+    None,
+    Anonymous,
+    Named,
+}
+
+impl Candidate {
+    /// `bytes` is `None` for a file that cannot be loaded.
+    pub fn new(path: &str, bytes: Option<&[u8]>, kind: Kind, is_named: bool) -> Self {
+        let (folder, name) = names::split_path(path);
+        let marks = folder.rsplit('/').take(2).fold(Marks::of(names::recording(name)), Marks::within);
+        let part = Part::of(&marks.base).or_else(|| Part::of(names::split_path(folder).1)).map(|part| part.place);
+        let reading = bytes.and_then(|bytes| possibly_silent(Source { name, bytes }).ok());
+        let content = reading.map(|reading| {
+            let is_numbered = names::numbered_track(name).is_some();
+            let says_chat = || words(&marks.base).any(|word| word.ends_with("chat") || listed("rolls dice chatlog", &word));
+            Content {
+                is_one_voice: tracks::unfit(&reading.units, is_numbered).is_none(),
+                is_chat: !is_numbered && (reading.format.contains("chat") || says_chat() || name.ends_with(".log")),
+                ..Content::of(&reading.units)
+            }
+        });
+        Self { path: path.into(), kind, is_named, marks, part, content: content.unwrap_or_default() }
+    }
+
+    /// Whether the names alone show the two to be a raw and a corrected edition.
+    pub fn is_edition_of(&self, other: &Self) -> bool {
+        self.has_base_of(other) && (self.marks.is_edition || other.marks.is_edition)
+    }
+
+    /// Whether either holds a good part of what the other does.
+    pub fn shares_talk_with(&self, other: &Self) -> bool {
+        // Two evenings' tracks may well hold the same few words.
+        let is_telling = |file: &Self| file.content.words >= LONG || !file.content.is_chat && !file.may_be_track() || self.has_base_of(other) && !file.is_numbered() && self.folder() == other.folder();
+        (is_telling(self) || is_telling(other)) && self.content.overlaps(&other.content)
+    }
+
+    /// Whether it is one speaker's timed track, by its name and by what it holds.
+    pub fn is_numbered_track(&self) -> bool {
+        self.is_numbered() && self.content.is_one_voice
+    }
+
+    /// Whether two files of one session hold the same stretch of the same voices.
+    pub(super) fn is_copy_of(&self, other: &Self) -> bool {
+        let (own, others) = (&self.content, &other.content);
+        let shares = [own.share_in(others), others.share_in(own)];
+        if self.part != other.part {
+            false
+        } else if self.has_base_of(other) {
+            let is_beside = self.folder() == other.folder();
+            let is_marked = self.marks.is_edition || other.marks.is_edition || is_beside && self.is_numbered();
+            is_marked || own.words == 0 || others.words == 0 || shares.iter().any(|share| *share >= LOW_SHARE)
+        } else if self.may_be_track() && other.may_be_track() {
+            // Each microphone at a table picks up the others.
+            !self.is_numbered() && own.words > 2 * RUN && shares.iter().all(|share| *share >= HIGH_SHARE)
+        } else {
+            own.overlaps(others) && own.words.min(others.words) * 4 >= own.words.max(others.words) * 3 && !self.is_numbered() && !other.is_numbered()
+        }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        names::split_path(&self.path).1
+    }
+
+    pub(super) fn folder(&self) -> &str {
+        names::split_path(&self.path).0
+    }
+
+    pub(super) fn is_numbered(&self) -> bool {
+        names::numbered_track(&self.marks.base).is_some_and(|user| !names::says_transcript(user))
+    }
+
+    /// A damaged track counts, so that its speaker is not left out in silence.
+    pub(super) fn may_be_track(&self) -> bool {
+        let is_damaged = !self.content.is_readable && self.kind >= Kind::Dialogue;
+        let name = Part::of(&self.marks.base).map_or(&*self.marks.base, |part| part.series);
+        (self.content.is_one_voice || is_damaged) && (!names::is_generic(name) || self.is_numbered())
+    }
+
+    /// Higher for a format that keeps more.
+    pub(super) fn format(&self) -> usize {
+        PREFERRED.iter().rev().position(|kind| *kind == names::extension(self.name())).map_or(0, |at| at + 1)
+    }
+
+    fn has_base_of(&self, other: &Self) -> bool {
+        self.marks.base.to_lowercase() == other.marks.base.to_lowercase()
+    }
+}
+
+/// The share of a long text's runs that another transcription of the same talk has too.
+const LOW_SHARE: f64 = 0.15;
+
+/// A short text can share that many by chance.
+const HIGH_SHARE: f64 = 0.5;
+const LONG: usize = 1000;
+
+impl Content {
+    fn of(units: &[Unit]) -> Self {
+        let hash = |hash: u64, next: u64| (hash ^ next).wrapping_mul(0x0100_0000_01b3).rotate_left(23);
+        let words = units.iter().flat_map(|unit| unit.text.split(' ')).filter_map(|word| {
+            let letters = word.bytes().filter(|byte| !byte.is_ascii_punctuation());
+            letters.map(|byte| u64::from(byte.to_ascii_lowercase())).reduce(|word, byte| hash(word << 8, byte))
+        });
+        let words: Vec<_> = words.collect();
+        let runs = words.windows(RUN.min(words.len()).max(1));
+        let mut runs: Vec<_> = runs.map(|run| run.iter().fold(1, |all, word| hash(all, *word))).collect();
+        runs.sort_unstable();
+        runs.dedup();
+        let labels = || units.iter().filter_map(|unit| unit.speaker.as_deref());
+        let speakers = match (labels().count(), labels().filter(|label| is_anonymous(label)).count()) {
+            (all, _) if all * 2 <= units.len() => Speakers::None,
+            (all, anonymous) if anonymous * 2 > all => Speakers::Anonymous,
+            _ => Speakers::Named,
+        };
+        let is_timed = units.iter().any(|unit| unit.start.is_some());
+        Self { is_readable: true, is_timed, speakers, words: words.len(), runs, ..Self::default() }
+    }
+
+    /// Whether either holds a good part of the other.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let (short, long) = if self.runs.len() < other.runs.len() { (self, other) } else { (other, self) };
+        short.share_in(long) >= if short.runs.len() >= LONG { LOW_SHARE } else { HIGH_SHARE }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.is_readable && !self.is_timed && self.speakers == Speakers::None
+    }
+
+    fn share_in(&self, other: &Self) -> f64 {
+        // The hashes are in no order of the text, so the first are a fair sample.
+        let sample = &self.runs[..self.runs.len().min(LONG)];
+        sample.iter().filter(|run| other.runs.binary_search(run).is_ok()).count() as f64 / sample.len().max(1) as f64
+    }
+}

@@ -1,0 +1,189 @@
+//! Tells speech from what people write about it, by a file's opening. Every run asks this of every file, so it
+//! only counts lines and words.
+
+use crate::read::field::Field;
+use crate::read::label::{self, Label, Shape};
+use crate::read::{Source, is_rule, json, listed, names, table, unmarked};
+use std::collections::HashMap;
+
+/// So much of a file's opening tells its kind.
+pub const OPENING_BYTES: u64 = 48 << 10;
+
+/// Only the end of the opening is judged, which lies past any preamble.
+const JUDGED_BYTES: usize = 8 << 10;
+
+const ENGLISH: &str = "the and of to with a an was were their from for";
+const PERSONAL: &str = "i i'm i'll i've me my you you're your we we're let's";
+const FILLERS: &str = "yeah yes okay ok um uh oh gonna wanna alright hey sorry";
+const PAST: &str = "was were had went found met took came fought got made gave left told saw began";
+
+/// What a file seems to hold. The later, the surer it is a transcript.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Kind {
+    /// Notes, a summary or the like.
+    Prose,
+    /// Data, a document or a program's log. It may be a transcript that cannot be read.
+    Foreign,
+    /// Text that gives no sign either way.
+    Plain,
+    /// Text with no speakers that reads as people talk.
+    Speech,
+    /// Turns with speakers, or a long stretch of talk.
+    Dialogue,
+    Timed,
+}
+
+impl Kind {
+    /// `source` holds the first [`OPENING_BYTES`] of the file.
+    pub fn of(source: Source<'_>) -> Self {
+        let (text, ..) = encoding_rs::UTF_8.decode(source.bytes);
+        let extension = names::extension(source.name);
+        if listed("vtt srt sbv", &extension) {
+            return Self::Timed;
+        }
+        if text.trim().is_empty() || text.contains('\0') || names::is_document(source.name) {
+            return Self::Foreign;
+        }
+        if json::recognizes(&text) {
+            return of_json(&text);
+        }
+        let top: Vec<_> = text.split(['\n', '\r']).take(24).filter(|line| !line.is_empty()).collect();
+        if listed("csv tsv", &extension) || top[..top.len().min(1)].iter().any(|line| line.contains('\t')) {
+            match table::Header::find(&top) {
+                Some(_) => return Self::Timed,
+                None if extension == "csv" => return Self::Foreign,
+                None => {}
+            }
+        }
+        of_text(source.name, &text[text.floor_char_boundary(text.len().saturating_sub(JUDGED_BYTES))..])
+    }
+}
+
+fn of_json(text: &str) -> Kind {
+    let keys = text.match_indices("\":").filter_map(|(at, _)| Some(text[..at].rsplit_once('"')?.1));
+    let (mut has_text, mut has_time, mut has_speaker) = (false, false, false);
+    for (at, key) in keys.enumerate() {
+        match Field::named(key).map(|(field, _)| field) {
+            // Services put the whole text first, and it can fill the opening.
+            Some(Field::Text) if at < 12 && listed("text transcript transcription", key) && !has_speaker => {
+                return Kind::Timed;
+            }
+            Some(Field::Text) => has_text = true,
+            Some(Field::Start | Field::StartMilliseconds | Field::Date) => has_time = true,
+            Some(Field::Speaker) => has_speaker = true,
+            _ => has_time |= listed("offsets segments utterances", key),
+        }
+        if has_text && has_time || key == "speaker_labels" {
+            return Kind::Timed;
+        }
+    }
+    if has_text && has_speaker { Kind::Dialogue } else { Kind::Foreign }
+}
+
+fn of_text(name: &str, text: &str) -> Kind {
+    let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !is_rule(line));
+    let count = |holds: fn(&str) -> bool| lines().filter(|line| holds(line)).count();
+    let all = lines().count();
+    let mut speakers: HashMap<&str, usize> = HashMap::new();
+    lines().filter_map(speaker).for_each(|name| *speakers.entry(name).or_default() += 1);
+    let labelled: usize = speakers.values().sum();
+    let turns: usize = speakers.values().filter(|count| **count > 1).sum();
+    let (timed, outline) = (count(is_timed), count(is_outline));
+    let is_markdown = names::is_markdown(name);
+    if count(is_logged) * 2 > all {
+        return Kind::Foreign;
+    }
+    if !is_markdown && outline * 2 < all && (timed * 4 >= all || labelled * 2 >= all && turns * 2 >= labelled) {
+        return if timed * 4 >= all { Kind::Timed } else { Kind::Dialogue };
+    }
+
+    let style = Style::of(text);
+    let is_spoken = style.is_talk() || style.is_first_hand() && !is_markdown;
+    let is_written = style.is_english() && !style.is_talk() && !style.is_first_hand();
+    let is_outline = outline * 6 > all && outline > 1;
+    // Speech recognizers write one short line after another, and people write paragraphs.
+    let is_unbroken = all >= 20 && !is_markdown && !is_outline && text.trim().lines().count() == all;
+    match () {
+        () if timed * 4 >= all && !(is_written && outline * 2 >= all) => Kind::Timed,
+        () if labelled == all && !is_outline && (turns * 2 >= all || !is_written || all < 4) => Kind::Dialogue,
+        () if turns * 3 >= all && speakers.len() > 1 && !is_written => Kind::Dialogue,
+        () if style.is_talk() && style.fillers * 50 >= style.words && style.words >= 1000 => Kind::Dialogue,
+        () if is_outline && !(style.is_talk() && turns * 6 >= all) => Kind::Prose,
+        () if is_spoken => Kind::Speech,
+        () if names::says_transcript(name) || is_unbroken => Kind::Plain,
+        () if is_written || is_markdown => Kind::Prose,
+        () if style.words >= 1000 => Kind::Speech,
+        () => Kind::Plain,
+    }
+}
+
+/// The name in `Noor: text`, in `<noor> text`, or on a line or heading of its own.
+fn speaker(line: &str) -> Option<&str> {
+    let labelled = || Label::split(line).filter(|label| label.shape > Shape::Phrase).map(|label| label.name);
+    let alone = || Some(line.trim_matches(['#', '*', ' '])).filter(|name| name.len() < 40 && unmarked::is_name(name));
+    let name = unmarked::bracketed(line).map(|(name, _)| name).or_else(labelled).or_else(alone);
+    name.filter(|name| !label::is_note(name))
+}
+
+/// Whether something like `1:02`, `62.5s` or `1m2s` stands near the start.
+fn is_timed(line: &str) -> bool {
+    let head = &line.as_bytes()[..line.len().min(60)];
+    let is_time = |[a, mark, b, c]: &[u8; 4]| {
+        a.is_ascii_digit() && b.is_ascii_digit() && (*mark == b':' && c.is_ascii_digit() || *mark == b'm' || *mark == b'.' && head[0] == b'[')
+    };
+    head.array_windows().any(is_time) && !Label::split(line).is_some_and(|label| label::is_note(label.name))
+}
+
+fn is_outline(line: &str) -> bool {
+    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    ["#", "- ", "* ", "• ", "|"].iter().any(|mark| line.starts_with(mark)) || after_number.starts_with(". ")
+}
+
+fn is_logged(line: &str) -> bool {
+    let head = &line[..line.floor_char_boundary(60)];
+    ["INFO", "DEBUG", "WARN", "ERROR"].iter().any(|level| head.contains(level))
+}
+
+/// Counts of the words outside quotation marks, where a story's people talk too.
+#[derive(Default)]
+struct Style {
+    words: usize,
+    english: usize,
+    personal: usize,
+    /// With questions.
+    fillers: usize,
+    past: usize,
+}
+
+impl Style {
+    fn of(text: &str) -> Self {
+        let (mut style, text) = (Self::default(), text.to_lowercase().replace('’', "'"));
+        // A transcript may have all of every turn in quotes.
+        let is_quoted = text.lines().filter(|line| line.contains(": \"")).count() * 2 > text.lines().count();
+        for stretch in text.lines().flat_map(|line| line.split(['"', '“', '”']).step_by(if is_quoted { 1 } else { 2 })) {
+            style.fillers += stretch.matches('?').count();
+            for word in stretch.split(|c: char| !c.is_alphabetic() && c != '\'').filter(|word| !word.is_empty()) {
+                let is = |list| usize::from(listed(list, word));
+                style.words += 1;
+                style.english += is(ENGLISH);
+                style.personal += is(PERSONAL);
+                style.fillers += is(FILLERS);
+                style.past += is(PAST) + usize::from(word.len() > 4 && word.ends_with("ed"));
+            }
+        }
+        style
+    }
+
+    fn is_english(&self) -> bool {
+        self.words >= 6 && self.english * 12 >= self.words
+    }
+
+    fn is_talk(&self) -> bool {
+        self.fillers * 120 >= self.words.max(1) && self.personal * 40 >= self.words
+    }
+
+    /// A diary is in the first person too, but in the past.
+    fn is_first_hand(&self) -> bool {
+        self.personal * 33 >= self.words.max(1) && self.past * 16 < self.words
+    }
+}

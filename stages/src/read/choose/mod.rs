@@ -1,0 +1,85 @@
+//! Which of a session's files to read, and in which order.
+//!
+//! Files of one recording give way to the best of them. What is left is put together: tracks into a set, and parts
+//! into a series. If more than one version of the session remains, the best is taken where they tell the same talk,
+//! and otherwise the user has to say.
+
+mod candidate;
+mod kind;
+mod version;
+
+pub use candidate::Candidate;
+pub use kind::{Kind, OPENING_BYTES};
+
+use super::names;
+use version::Version;
+
+/// Each file by its place among the candidates.
+#[derive(Debug, PartialEq)]
+pub enum Choice {
+    /// These are to be read, in this order, and the others passed over.
+    Clear { files: Vec<usize>, are_tracks: bool },
+    /// Each of these could be the session.
+    Unclear(Vec<Vec<usize>>),
+}
+
+/// A candidate and its place.
+type Numbered<'a> = (usize, &'a Candidate);
+
+/// There is at least one candidate.
+pub fn among(candidates: &[&Candidate]) -> Choice {
+    let mut files: Vec<_> = candidates.iter().copied().enumerate().collect();
+    let are_named = prefer(&mut files, |file| file.is_named);
+    if !are_named {
+        // What was typed during a call, or rolled, is no rival of what was said.
+        if files.iter().any(|(_, file)| file.content.words > 0 && !file.content.is_chat && !file.content.is_plain()) {
+            prefer(&mut files, |file| !file.content.is_chat);
+        }
+        let all = files.clone();
+        prefer(&mut files, |file| !is_aside(file, &all));
+    }
+    let mut versions = Version::arrange(best_of_each_recording(&files));
+    if are_named && versions.iter().all(|version| !version.are_tracks) {
+        return Version::joined(versions).into();
+    }
+    let best = versions.remove(Version::best(&versions));
+    versions.retain(|other| !best.supersedes(other));
+    if versions.is_empty() {
+        return best.into();
+    }
+    let mut choices: Vec<_> = versions.iter().chain([&best]).map(Version::places).collect();
+    choices.sort();
+    Choice::Unclear(choices)
+}
+
+/// Keeps only the files that are wanted, if there are any.
+fn prefer(files: &mut Vec<Numbered<'_>>, is_wanted: impl Fn(&Candidate) -> bool) -> bool {
+    let any = files.iter().any(|(_, file)| is_wanted(file));
+    files.retain(|(_, file)| !any || is_wanted(file));
+    any
+}
+
+/// Whether a file with little structure, beside a surer transcript that tells something else, is somebody's notes.
+fn is_aside(file: &Candidate, all: &[Numbered<'_>]) -> bool {
+    let sureness = |file: &Candidate| {
+        let is_typed = names::is_markdown(file.name()) && !file.content.is_timed;
+        (!file.content.is_plain(), !is_typed, !file.content.is_plain() && !is_typed || names::says_transcript(file.name()))
+    };
+    let surer = || all.iter().filter(|(_, other)| other.content.words > 0 && sureness(other) > sureness(file));
+    file.part.is_none()
+        && !file.is_numbered()
+        && surer().next().is_some()
+        && !surer().any(|(_, other)| file.is_copy_of(other) || file.content.overlaps(&other.content))
+}
+
+fn best_of_each_recording<'a>(files: &[Numbered<'a>]) -> Vec<Numbered<'a>> {
+    let mut recordings: Vec<Vec<Version<'a>>> = Vec::new();
+    for &(at, file) in files {
+        let is_same = |copies: &&mut Vec<Version<'_>>| copies.iter().any(|copy| copy.files[0].1.is_copy_of(file));
+        match recordings.iter_mut().find(is_same) {
+            Some(copies) => copies.push(Version::single((at, file))),
+            None => recordings.push(vec![Version::single((at, file))]),
+        }
+    }
+    recordings.iter().map(|copies| copies[Version::best(copies)].files[0]).collect()
+}
