@@ -20,6 +20,7 @@ use std::{
 };
 
 const MOST_ROWS: usize = 12;
+const MOST_SPEAKERS: usize = 10;
 const MOST_NOTICES: usize = 4;
 
 /// Look at a folder of transcripts, and draft its notarius.toml
@@ -171,7 +172,7 @@ fn speakers(survey: &Survey) -> String {
         Some([label, guess.into(), characters, number(speaker.sessions as u64), number(speaker.units as u64)])
     });
     let mut table = Table::new(3, &["speaker", "guess", "plays", "sessions", "units"]);
-    let rows: Vec<_> = rows.take(MOST_ROWS).collect();
+    let rows: Vec<_> = rows.take(MOST_SPEAKERS).collect();
     rows.iter().for_each(|row| table.row(row));
     table.to_string() + &left_out(survey.speakers.len() - rows.len(), "more label").unwrap_or_default()
 }

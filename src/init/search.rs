@@ -20,8 +20,8 @@ pub fn anywhere(dir: &Path) -> Result<(Found, Option<Patterns>)> {
     if is_usual && found.sessions.iter().all(|session| session.copies.is_empty()) && finds_the_same(None) {
         return Ok((found, None));
     }
-    // A list of the sessions' own folders would leave out the next session's.
-    let are_sessions = found.sessions.iter().any(|session| tops.contains(&session.id));
+    // A list of the sessions' or the seasons' own folders would leave out the next one.
+    let are_sessions = found.sessions.iter().any(|session| tops.contains(&session.id)) || tops.iter().any(|top| top.contains(char::is_numeric));
     let narrow = Patterns::new(tops.iter().cloned().collect()).ok().filter(|_| !are_sessions && !tops.contains("."));
     let is_enough = narrow.as_ref().is_some_and(|narrow| finds_the_same(Some(narrow)));
     Ok((found, Some(narrow.filter(|_| is_enough).unwrap_or(everywhere))))

@@ -24,8 +24,12 @@ fn the_draft_names_the_gm_and_runs_as_it_is() {
     std::fs::remove_file(table.path("notarius.toml")).unwrap();
     let said = table.say(&["init"]);
     assert!(["s03", "`Name: text` lines", "Priya"].iter().all(|shown| said.out.contains(shown)), "{said:?}");
-    assert_eq!(settings(&table), "name = 'campaign'\ngm = ['Renske']".parse().unwrap());
-    assert!(table.read("notarius.toml").contains("# player = \"Kwame\""));
+    let settings = settings(&table);
+    assert_eq!((&settings["gm"], settings.get("transcripts")), (&["Renske"].to_vec().into(), None));
+    let party = settings["party"].as_array().unwrap().iter();
+    let mut party: Vec<_> = party.map(|member| ["player", "character"].map(|key| member[key].as_str().unwrap())).collect();
+    party.sort();
+    assert_eq!(party, [["Anders", "Tobermory"], ["Kwame", "Hobb"], ["Priya", "Larkspur"], ["Ximena", "Zinnia"]]);
     table.run();
 }
 
@@ -108,10 +112,72 @@ fn settings_are_never_overwritten_and_unreadable_files_are_named() {
 }
 
 #[test]
-fn a_folder_without_transcripts_gets_no_draft() {
+fn a_folder_without_a_readable_session_gets_no_draft() {
+    for (path, text) in [("map.png", "?"), ("20310517/summary.md", "# Summary\n\nThe party paid."), ("1.json", "{\"text")] {
+        let table = Table::empty();
+        table.write(path, text);
+        let said = table.say(&["init"]);
+        assert!(said.status == 2 && said.err.contains(path.split('/').next().unwrap()), "{said:?}");
+        assert_eq!(files(&table.dir()).len(), 1);
+    }
+}
+
+#[test]
+fn drafting_afresh_keeps_every_earlier_file() {
     let table = Table::empty();
-    assert_eq!(table.say(&["init"]).status, 2);
-    assert!(files(&table.dir()).is_empty());
+    table.write("1.json", evening(["Ilse", "Noor", "Kit"]));
+    table.write("notarius.toml", "gm = 'Duration'");
+    for _ in 0..2 {
+        table.json(&["init", "--force"]);
+    }
+    assert_eq!(settings(&table)["gm"][0].as_str(), Some("Ilse"));
+    assert_eq!([table.read("notarius.toml.old"), table.read("notarius.toml.2.old")], ["gm = 'Duration'".into(), table.read("notarius.toml")]);
+}
+
+#[test]
+fn one_persons_labels_are_joined_and_namesakes_are_kept_apart() {
+    let table = Table::empty();
+    table.write("1.json", evening(["Ilse Varn", "Noor Khan (she/her)", "Sam"]));
+    table.write("2.json", evening(["Ilse's iPad", "noor_77", "Sam Reed"]));
+    table.write("3.json", evening(["Ilse Varn", "Noor K.", "Sam Okafor"]));
+    table.write("4.json", evening(["Ilse Varn", "Kit", "Kit Marlow"]));
+    table.write("5.json", evening(["DM", "Kit", "Noor Khan"]));
+    let found = table.json(&["init"]);
+    let people = found["speakers"].as_array().unwrap().iter();
+    let mut sizes: Vec<_> = people.map(|person| (person["label"].as_str().unwrap()[..2].to_lowercase(), person["sessions"].as_u64().unwrap())).collect();
+    sizes.sort();
+    let expected = [("dm", 1), ("il", 4), ("ki", 1), ("ki", 2), ("no", 4), ("sa", 1), ("sa", 1), ("sa", 1)];
+    assert_eq!(sizes, expected.map(|(start, sessions)| (start.to_owned(), sessions)));
+    let settings = settings(&table);
+    assert_eq!((&settings["gm"], settings.get("sessions")), (&["Ilse Varn", "DM"].to_vec().into(), None));
+    assert_eq!(settings["speakers"]["Ilse's iPad"].as_str(), Some("Ilse Varn"));
+}
+
+#[test]
+fn characters_are_whom_the_table_calls_on_and_a_successor_gets_its_sessions() {
+    let table = Table::empty();
+    for (night, noors) in ["Wren", "Wren", "Wren", "Ysmay", "Ysmay"].iter().enumerate() {
+        let round = format!(
+            "Ilse: You see Tolliver at gate {night}. What do you do, {noors}?\nNoor: Tolliver, let us in.\nIlse: He does not.\n\
+             Noor: Kit, your dog is barking.\nKit (Brannoch): Sorry.\nBram: I wait.\n"
+        );
+        table.write(&format!("s{night}.txt"), round.repeat(2));
+    }
+    let said = table.say(&["init"]);
+    let expected = "party = [{ player = 'Noor', character = 'Wren', until = 's2' }, { player = 'Noor', character = 'Ysmay', from = 's3' }]";
+    assert_eq!(settings(&table)["party"], expected.parse::<toml::Table>().unwrap()["party"]);
+    assert!(table.read("notarius.toml").contains("# character = \"Brannoch\"") && said.out.contains("Brannoch?"), "{said:?}");
+    table.run();
+}
+
+#[test]
+fn the_model_that_it_prices_is_ready_to_be_enabled() {
+    let table = Table::empty();
+    table.write("1.txt", crate::table::speech("s1", 3000));
+    let cost = table.json(&["init"])["cost"]["session"].as_f64().unwrap();
+    table.write("notarius.toml", table.read("notarius.toml").replace("# model", "model"));
+    let planned = table.json(&["plan"])["estimate"]["cost"].as_f64().unwrap();
+    assert!(cost > planned / 2.0 && cost < planned * 2.0, "{cost} against {planned}");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod corrections;
 mod declared;
 mod engine;
 mod faults;
+mod folders;
 mod incremental;
 mod init;
 mod inspecting;

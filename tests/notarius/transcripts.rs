@@ -4,7 +4,7 @@ use crate::table::{Table, speech};
 use serde_json::json;
 use std::fs;
 
-fn webvtt<T: AsRef<str>>(cues: impl IntoIterator<Item = T>) -> String {
+pub fn webvtt<T: AsRef<str>>(cues: impl IntoIterator<Item = T>) -> String {
     let cue = |(text, at): (T, u32)| format!("\n{at:02}:00.000 --> {at:02}:01.000\n{}\n", text.as_ref());
     std::iter::once("WEBVTT\n".into()).chain(cues.into_iter().zip(0..).map(cue)).collect()
 }
@@ -38,11 +38,12 @@ fn a_folder_of_tracks_is_one_session_and_other_files_get_one_line() {
 }
 
 #[test]
-fn two_files_with_one_id_are_both_named() {
+fn two_recordings_with_one_id_fail_their_session_and_are_both_named() {
     let table = Table::with_model();
     table.write("sessions/s1.vtt", webvtt(["Noor: Hello."]));
     let said = table.say(&["run"]);
-    assert!(said.status == 2 && said.err.contains("s1.txt") && said.err.contains("s1.vtt"), "{said:?}");
+    assert!(said.status == 1 && said.err.contains("s1.txt") && said.err.contains("s1.vtt"), "{said:?}");
+    assert!(!table.records("s2", "spells").is_empty());
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn related(placed: &[Placed]) -> Vec<Vec<&Placed>> {
 fn sessions_of(dir: &Path, files: &[&Placed]) -> Vec<Session> {
     // Alone in its folder, only a numbered file may be a track.
     if let [file] = files && (names::numbered_track(&file_name(&file.path)).is_none() || is_loose(file)) {
-        return vec![session(dir, files, Choice::Clear { files: vec![0], are_tracks: false })];
+        return vec![session(dir, files, files, Choice::Clear { files: vec![0], are_tracks: false })];
     }
     let candidate = |file: &&Placed| Candidate::new(&shown(dir, &file.path), bytes_of(&file.path).ok().as_deref(), file.kind, file.is_named);
     let candidates: Vec<_> = files.par_iter().map(candidate).collect();
@@ -68,8 +68,8 @@ fn sessions_of(dir: &Path, files: &[&Placed]) -> Vec<Session> {
         }
     }
     let sessions = members(sets).map(|set| {
-        let (files, candidates): (Vec<_>, Vec<_>) = set.iter().map(|&at| (files[at], &candidates[at])).unzip();
-        session(dir, &files, choose::among(&candidates))
+        let (own, candidates): (Vec<_>, Vec<_>) = set.iter().map(|&at| (files[at], &candidates[at])).unzip();
+        session(dir, &own, files, choose::among(&candidates))
     });
     sessions.collect()
 }
@@ -80,13 +80,13 @@ fn are_one_session(files: [&Placed; 2], [a, b]: [&Candidate; 2]) -> bool {
     has_same_base && a.is_edition_of(b) || a.shares_talk_with(b)
 }
 
-fn session(dir: &Path, placed: &[&Placed], choice: Choice) -> Session {
+fn session(dir: &Path, placed: &[&Placed], related: &[&Placed], choice: Choice) -> Session {
     let (read, are_tracks, choices) = match choice {
         // Among other sessions, `1-the-mill.srt` is the first of them and nobody's track.
         Choice::Clear { files, are_tracks } => (files, are_tracks && !placed.iter().all(|file| is_loose(file)), Vec::new()),
         Choice::Unclear(choices) => (Vec::new(), false, choices),
     };
-    let id = id(placed, read.first().map(|&at| placed[at]));
+    let id = id(placed, related, read.first().map(|&at| placed[at]));
     let stems = placed.iter().map(|file| names::stem(&file_name(&file.path)).to_owned());
     Session {
         files: read.iter().map(|&at| placed[at].path.clone()).collect(),
@@ -98,14 +98,16 @@ fn session(dir: &Path, placed: &[&Placed], choice: Choice) -> Session {
     }
 }
 
-/// The id that the others only add to, so that a new copy never renames a session.
-fn id(placed: &[&Placed], read: Option<&Placed>) -> String {
-    let ids = || placed.iter().map(|file| &file.id);
-    let is_within_all = |id: &&String| ids().all(|other| other.to_lowercase().contains(&id.to_lowercase()));
-    let shared = Some(base(&placed[0].id)).filter(|first| ids().all(|id| base(id) == *first));
+/// The id that the others only add to, so that a new copy does not rename a session.
+fn id(placed: &[&Placed], related: &[&Placed], read: Option<&Placed>) -> String {
+    let ids = || placed.iter().map(|file| file.id.clone());
+    let is_within_all = |id: &String| ids().all(|other| other.to_lowercase().contains(&id.to_lowercase()));
+    // A browser names the downloads of different sessions `transcript (1)` and `transcript (2)`.
+    let strangers = || related.iter().filter(|file| ids().all(|id| id != file.id));
+    let is_free = |id: &String| strangers().all(|file| base(&file.id).to_lowercase() != id.to_lowercase());
     let of_folder = || placed.iter().find(|file| !is_loose(file)).copied();
     let other = || of_folder().or(read).unwrap_or(placed[0]).id.clone();
-    ids().find(is_within_all).cloned().or(shared).unwrap_or_else(other)
+    ids().chain(ids().map(|id| base(&id)).filter(is_free)).find(is_within_all).unwrap_or_else(other)
 }
 
 /// Whether the file has its id from its own name, and not from its folder's.

@@ -3,9 +3,8 @@
 //! The less a place suggests a transcript, the more a file there has to look like one.
 
 use super::{
-    Patterns, bytes_of, file_name,
+    Patterns, bytes_of,
     patterns::Pattern,
-    shown,
     tree::{File, Filter, Folder},
 };
 use crate::{Error, Result};
@@ -180,25 +179,23 @@ fn is_loose_transcript(file: &File, folder: &Folder, standing: Standing) -> bool
     let is_claimed = || !Title::of(name).is_empty() || names::says_transcript(name);
     // Downloaders and diarizers leave `s04.info.json` beside `s04.vtt`.
     let accompanies = |other: &File| {
-        name.strip_prefix(other.recording()).is_some_and(|rest| rest.starts_with(['.', '_', '-', ' '])) && other.kind() >= Ok(Kind::Plain) && other.kind().is_ok()
+        let rest = name.strip_prefix(&Marks::of(other.recording()).base);
+        rest.is_some_and(|rest| rest.starts_with(['.', '_', '-', ' '])) && other.kind().is_ok_and(|kind| kind >= Kind::Plain)
     };
     let is_notes = names::says_notes(name) || standing == Standing::Other && names::says_notes(&folder.name);
     match (kind, standing) {
         _ if file.is_named => true,
-        _ if is_notes => kind >= Kind::Dialogue && (!names::is_markdown(&file.name) || standing != Standing::Other && !is_only_notes(name)) && (standing != Standing::Other || is_claimed()),
+        (_, Standing::Other) if is_notes => kind >= Kind::Dialogue && !names::is_markdown(&file.name) && is_claimed(),
+        _ if is_notes => kind >= Kind::Dialogue && !(names::says_only_notes(name) && names::is_markdown(&file.name)),
         (Kind::Timed, _) => true,
         (Kind::Prose, _) | (Kind::Foreign, Standing::Other) => false,
         (Kind::Foreign, _) => {
             (is_claimed() || standing == Standing::Dedicated && !names::is_document(&file.name)) && !folder.files.iter().any(accompanies)
         }
+        (Kind::Dialogue, Standing::Other) if file.name.ends_with(".txt") => true,
         (Kind::Plain, Standing::Top) | (_, Standing::Other) => is_claimed(),
         _ => true,
     }
-}
-
-/// Whether a name is like `s04 summary`, and not like `s04 The Forger's Notes`.
-fn is_only_notes(name: &str) -> bool {
-    name.split(|c: char| !c.is_alphabetic()).filter(|word| !names::says_notes(word) && !names::is_generic(word)).count() < 2
 }
 
 /// Whether a file in a session's folder may hold its speech.
@@ -209,10 +206,12 @@ fn is_transcript(file: &File) -> bool {
     let is_track = names::numbered_track(name).is_some() && !is_markdown && !names::is_document(&file.name);
     match kind {
         _ if file.is_named => true,
-        _ if names::says_notes(name) && is_only_notes(name) => kind == Kind::Timed && !is_markdown && !file.name.ends_with(".txt"),
+        Kind::Dialogue | Kind::Timed if names::says_transcript(name) => true,
+        _ if names::says_only_notes(name) => kind == Kind::Timed && !is_markdown && !file.name.ends_with(".txt"),
+        _ if names::says_notes(name) && !is_track => kind >= Kind::Dialogue,
         Kind::Prose => false,
         Kind::Foreign => is_track || names::says_transcript(name),
-        Kind::Plain => is_track || names::is_generic(name) || names::says_transcript(name) || !Title::of(name).is_empty(),
+        Kind::Plain => is_track || names::is_generic(name) || names::says_transcript(name) || !is_markdown && !Title::of(name).is_empty(),
         Kind::Speech | Kind::Dialogue | Kind::Timed => true,
     }
 }
@@ -271,7 +270,7 @@ fn is_session(folder: &Folder, is_listed: bool) -> bool {
         Part::of(&inner.name).is_none() && !holds_tracks(inner) && (is_plainly_a_session(inner) || !has_files && !names::is_collection(&inner.name))
     });
     let is_sure = || transcripts_of_session(folder).iter().any(|file| file.kind() == Ok(Kind::Timed) || names::says_transcript(&file.name));
-    !titles.iter().any(differs) && !holds_sessions && (is_listed || is_numbered || titles.is_empty() && is_sure())
+    !titles.iter().any(differs) && !holds_sessions && (is_numbered || !holds_titled_sessions(folder)) && (is_listed || is_numbered || titles.is_empty() && is_sure())
 }
 
 /// The numbers and dates of the transcripts and folders in a folder.
@@ -289,8 +288,21 @@ fn titles_within(folder: &Folder) -> impl Iterator<Item = (&str, Title)> {
 /// `1-noor.json` may be Craig's track or the first session, so the file has to show one voice.
 fn holds_tracks(folder: &Folder) -> bool {
     let is_numbered = |file: &&File| names::numbered_track(file.recording()).is_some_and(|user| !user.contains(' ')) && file.kind() == Ok(Kind::Timed);
-    folder.files.iter().find(is_numbered).is_some_and(|file| {
-        let path = shown(&folder.path, &file.path);
-        Candidate::new(&path, bytes_of(&file.path).ok().as_deref(), Kind::Timed, false).is_numbered_track() && file_name(&folder.path) != "sessions"
+    folder.name != "sessions" && folder.files.iter().find(is_numbered).is_some_and(|file| candidate(file).is_one_voice())
+}
+
+/// Whether the files are named like `The Gate` and `The Ferry`, and hold different talk of the whole table.
+fn holds_titled_sessions(folder: &Folder) -> bool {
+    let is_titled = |file: &&File| is_transcript(file) && !names::is_generic(file.recording()) && Part::of(file.recording()).is_none();
+    let mut titled = folder.files.iter().filter(is_titled).filter(|file| file.kind().is_ok_and(|kind| kind >= Kind::Speech));
+    let base = |file: &File| Marks::of(file.recording()).base;
+    let Some(first) = titled.next() else { return false };
+    titled.find(|file| base(file) != base(first)).is_some_and(|second| {
+        let (first, second) = (candidate(first), candidate(second));
+        !first.is_one_voice() && !second.is_one_voice() && !first.shares_talk_with(&second)
     })
+}
+
+fn candidate(file: &File) -> Candidate {
+    Candidate::new(&file.name, bytes_of(&file.path).ok().as_deref(), file.kind().unwrap_or(Kind::Foreign), file.is_named)
 }

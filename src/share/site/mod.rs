@@ -20,6 +20,7 @@ use include_dir::{Dir, include_dir};
 use minijinja::{Environment, UndefinedBehavior, Value, context, syntax::SyntaxConfig};
 use rayon::prelude::*;
 use stages::dnd::lane::Warning;
+use stages::read::names::Title;
 use std::collections::HashMap;
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/web/templates");
@@ -48,6 +49,7 @@ struct Site<'a> {
     templates: Environment<'static>,
     /// The stem of each session's files.
     sessions: Vec<String>,
+    titles: Vec<Title>,
     /// Paths from the top folder.
     subjects: Vec<String>,
     lanes: Vec<(&'a str, String)>,
@@ -77,7 +79,8 @@ impl<'a> Site<'a> {
             format!("{folder}/{}.html", stem(&folder, &chronicle.filing_name(subject)))
         });
         let subjects = subjects.collect();
-        let mut site = Self { chronicle, templates: templates()?, sessions, subjects, lanes, cards: Vec::new() };
+        let titles = Title::of_all(chronicle.sessions.iter().map(|session| &*session.id));
+        let mut site = Self { chronicle, templates: templates()?, sessions, titles, subjects, lanes, cards: Vec::new() };
         site.templates.add_global("campaign", chronicle.name.as_str());
         site.templates.add_global("credit", chronicle.credit());
         site.templates.add_global("players", chronicle.is_for_players);

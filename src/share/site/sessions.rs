@@ -3,7 +3,6 @@
 use super::{Page, Site, href, record_key};
 use crate::share::chronicle::{Chapter, Entry, ITEMS, NPCS, Session, clock};
 use minijinja::{Value, context};
-use stages::read::names::Title;
 use std::collections::HashMap;
 
 /// The style sheet has so many colours for speakers.
@@ -46,10 +45,9 @@ impl Site<'_> {
                 context! { number, kind => scene.text("kind"), title => scene.title(), lines => scene.cited().count() },
             )
         });
-        let (own_number, date) = Title::shown(self.chronicle.sessions.iter().map(|session| &*session.id), number);
         context! {
-            number => own_number,
-            date,
+            number => self.titles[number].number,
+            date => self.titles[number].date_in_words(),
             link => self.session_link(number),
             transcript => href(self.transcript_path(number)),
             scenes => scenes.collect::<Value>(),

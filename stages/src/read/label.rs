@@ -22,7 +22,7 @@ const SPEECH: &str = "i i'm i'll you your you're he his she her it it's its we w
 /// Words that head a note about the game or the recording, as in `Loot:`, `Round 2:` and `Total segments:`.
 const NOTES: &str = "loot treasure reward rewards xp exp experience note notes summary recap overview location locations \
                      setting scene round step chapter part title date time duration length language model source file \
-                     filename audio recorded generated created exported transcribed processed total segments words \
+                     filename audio recorded generated created exported transcribed processed total segment segments words \
                      word number of by on at with speakers participants attendees topic subject tags status result \
                      outcome damage initiative inventory items item quest quests objective goal hp ac dc todo edit \
                      update ps warning reminder example url confidence version session episode campaign transcript \

@@ -2,6 +2,7 @@
 //! are then left in what should be speech. Speech has each of these now and then, and never most of the time.
 
 use super::fault::{Fault, quoted};
+use super::field::Field;
 use super::label::{self, Label};
 use super::time::CLOCK;
 use super::{listed, unmarked, words};
@@ -33,7 +34,7 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
         r"</[a-zA-Z][a-zA-Z0-9:]*>|<[a-zA-Z][a-zA-Z0-9:]* [^<>]*=[^<>]*>|<(?:br|hr|p|li) ?/?>|<v [^<>]+>|<\|[^<>]*\|>",
         r"\{\\[a-z][^{}]*\}|\[/[a-z]+\]|\\par\b",
         r#"["'][a-zA-Z_]+["']: ?["'0-9\[{]|\b[a-z_]+=["'0-9][^ ]*,? [a-z_]+="#,
-        r"^[^|]*[^|]\|[^|]+\|[^|]",
+        r#"^[^|]*[^|]\|[^|]+\|[^|]|^[^,;]+[,;][^ ,;0-9][^,;]*[,;][^ ]|"[,;]""#,
     ];
     Regex::new(&forms.join("|").replace(r"\b", r"(?-u:\b)")).expect("the pattern is valid")
 });
@@ -59,11 +60,14 @@ pub fn check(units: &[Unit]) -> Result<(), Fault> {
     // Players do open their posts with their characters' names, so these count only where nobody else is named.
     let names = in_most(leading_name).filter(|names| speakers.len() < 2 && names.kinds > 1 && names.recur());
     let numbered = in_most(|unit| unit.speaker.as_deref().filter(|name| is_numbered(name)));
+    let keys = in_most(|unit| unit.speaker.as_deref().filter(|name| Field::named(name).is_some()));
+    let has_text_key = speakers.iter().any(|name| Field::named(name).is_some_and(|(field, _)| field == Field::Text));
     let findings = [
+        (keys.filter(|_| has_text_key), "its labels, such as {}, name fields and not speakers"),
         (markup, "markup, such as {}, is left in its lines"),
         (times, "times, such as {}, are left in its lines"),
         (names, "speakers' names, such as {}, are left in its lines"),
-        (numbered.filter(|labels| labels.kinds * 10 > labels.count * 9), "its speakers' labels, such as {}, hold times or counts"),
+        (numbered.filter(|labels| labels.kinds > 6 && labels.kinds * 10 > labels.count * 9), "its speakers' labels, such as {}, hold times or counts"),
     ];
     match findings.into_iter().find_map(|(finding, cause)| Some((finding?, cause))) {
         Some((finding, cause)) => Err(Fault::new(cause.replace("{}", &quoted(finding.example)), CONVERT)),
@@ -113,7 +117,8 @@ fn leading_name(unit: &Unit) -> Option<&str> {
     let end = text.find([':', '|', '>', '=', '»', '~', ';']).or((unit.start.is_none()).then_some(text.len()))?;
     let name = text[..end].trim_end_matches(|c: char| !c.is_alphanumeric() && !".!?,".contains(c));
     let is_proper = Label::plain(name, "").is_some_and(|label| label.shape == label::Shape::Name);
-    (is_proper && unmarked::is_name(name) && !name.ends_with(',')).then_some(name)
+    let is_labelled = text[end..].starts_with(": ") && end < 60;
+    (is_labelled || is_proper && unmarked::is_name(name) && !name.ends_with(',')).then_some(name)
 }
 
 fn is_numbered(name: &str) -> bool {

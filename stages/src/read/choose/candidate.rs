@@ -74,8 +74,13 @@ impl Candidate {
         (is_telling(self) || is_telling(other)) && self.content.overlaps(&other.content)
     }
 
+    /// Whether it has times and no more than one speaker, as a track has.
+    pub fn is_one_voice(&self) -> bool {
+        self.content.is_one_voice
+    }
+
     /// Whether it is one speaker's timed track, by its name and by what it holds.
-    pub fn is_numbered_track(&self) -> bool {
+    pub(super) fn is_numbered_track(&self) -> bool {
         self.is_numbered() && self.content.is_one_voice
     }
 

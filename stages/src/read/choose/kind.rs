@@ -55,7 +55,15 @@ impl Kind {
                 None => {}
             }
         }
-        of_text(source.name, &text[text.floor_char_boundary(text.len().saturating_sub(JUDGED_BYTES))..])
+        let kind = of_text(source.name, &text[text.floor_char_boundary(text.len().saturating_sub(JUDGED_BYTES))..]);
+        // Notes on a scene quote its talk under headings of their own.
+        let is_about = |line: &str| line.starts_with('#') && names::says_notes(line);
+        let quotes = || text.lines().any(is_about) && !names::says_transcript(source.name) && !names::says_transcript(&text);
+        match kind {
+            Self::Dialogue if names::is_markdown(source.name) && quotes() => Self::Plain,
+            Self::Speech if names::is_markdown(source.name) && quotes() => Self::Prose,
+            kind => kind,
+        }
     }
 }
 
@@ -86,31 +94,37 @@ fn of_text(name: &str, text: &str) -> Kind {
     let all = lines().count();
     let mut speakers: HashMap<&str, usize> = HashMap::new();
     lines().filter_map(speaker).for_each(|name| *speakers.entry(name).or_default() += 1);
-    let labelled: usize = speakers.values().sum();
+    let labelled = count(|line| line.contains([':', '<', '[']) && speaker(line).is_some());
+    let (regulars, headings) = (speakers.values().filter(|count| **count > 1).count(), count(|line| line.starts_with('#')));
     let turns: usize = speakers.values().filter(|count| **count > 1).sum();
     let (timed, outline) = (count(is_timed), count(is_outline));
     let is_markdown = names::is_markdown(name);
     if count(is_logged) * 2 > all {
         return Kind::Foreign;
     }
-    if !is_markdown && outline * 2 < all && (timed * 4 >= all || labelled * 2 >= all && turns * 2 >= labelled) {
-        return if timed * 4 >= all { Kind::Timed } else { Kind::Dialogue };
+    // These two settle most files without a look at their words.
+    if count(|line| is_timed(line) && line.contains("-->")) > 0 || !is_markdown && outline * 2 < all && timed > 1 && timed * 4 >= all {
+        return Kind::Timed;
+    }
+    if !is_markdown && outline * 2 < all && labelled * 2 >= all && turns * 2 >= labelled {
+        return Kind::Dialogue;
     }
 
     let style = Style::of(text);
-    let is_spoken = style.is_talk() || style.is_first_hand() && !is_markdown;
+    let is_spoken = if is_markdown { style.is_talk() && (style.fillers > 2 || labelled > 1 || headings < 2 && outline == headings) } else { style.is_talk() || style.is_first_hand() };
     let is_written = style.is_english() && !style.is_talk() && !style.is_first_hand();
     let is_outline = outline * 6 > all && outline > 1;
     // Speech recognizers write one short line after another, and people write paragraphs.
-    let is_unbroken = all >= 20 && !is_markdown && !is_outline && text.trim().lines().count() == all;
+    let is_ragged = count(|line| line.len() < 40) * 8 >= all;
+    let is_unbroken = all >= 20 && is_ragged && !is_markdown && !is_outline && text.trim().lines().count() == all;
     match () {
-        () if timed * 4 >= all && !(is_written && outline * 2 >= all) => Kind::Timed,
-        () if labelled == all && !is_outline && (turns * 2 >= all || !is_written || all < 4) => Kind::Dialogue,
-        () if turns * 3 >= all && speakers.len() > 1 && !is_written => Kind::Dialogue,
+        () if timed * 4 >= all && !(is_written && (outline * 2 >= all || timed == 1 && all > 1)) => Kind::Timed,
+        () if labelled > 0 && labelled + headings >= all && (outline == headings && all < 6 || !is_written) => Kind::Dialogue,
+        () if regulars > 1 && turns * 3 >= all && (!is_written || turns * 2 >= all - headings && outline == headings) => Kind::Dialogue,
         () if style.is_talk() && style.fillers * 50 >= style.words && style.words >= 1000 => Kind::Dialogue,
-        () if is_outline && !(style.is_talk() && turns * 6 >= all) => Kind::Prose,
+        () if is_outline && turns * 3 < all && !(is_spoken && outline == headings) => Kind::Prose,
         () if is_spoken => Kind::Speech,
-        () if names::says_transcript(name) || is_unbroken => Kind::Plain,
+        () if names::says_transcript(name) || is_unbroken || labelled * 2 >= all && !is_outline && !is_written => Kind::Plain,
         () if is_written || is_markdown => Kind::Prose,
         () if style.words >= 1000 => Kind::Speech,
         () => Kind::Plain,

@@ -65,7 +65,11 @@ fn is_aside(file: &Candidate, all: &[Numbered<'_>]) -> bool {
         let is_typed = names::is_markdown(file.name()) && !file.content.is_timed;
         (!file.content.is_plain(), !is_typed, !file.content.is_plain() && !is_typed || names::says_transcript(file.name()))
     };
-    let surer = || all.iter().filter(|(_, other)| other.content.words > 0 && sureness(other) > sureness(file));
+    let is_surer = |other: &Candidate| {
+        let [says_so, other_says_so] = [file, other].map(|file| names::says_transcript(file.name()));
+        other.content.words > 0 && sureness(other) > sureness(file) && (other_says_so || !says_so)
+    };
+    let surer = || all.iter().filter(|(_, other)| is_surer(other));
     file.part.is_none()
         && !file.is_numbered()
         && surer().next().is_some()

@@ -62,9 +62,11 @@ impl<'a> Version<'a> {
 
     /// Whether nothing of the session is lost by passing `other` over.
     pub fn supersedes(&self, other: &Self) -> bool {
-        /// A recording that was stopped at once has fewer words.
-        const FALSE_START: usize = 200;
-        let is_slight = other.words() == 0 || other.words() < FALSE_START && other.words() * 20 < self.words();
+        /// A recording that was stopped at once has fewer words than the first, and an evening more than the second.
+        const FALSE_START: (usize, usize) = (200, 5000);
+        let says_so = |version: &Self| names::says_transcript(version.first().name());
+        let is_surer = says_so(self) && !says_so(other) && self.words() > 2 * other.words();
+        let is_slight = other.words() == 0 || other.words() < FALSE_START.0 && (self.words() > FALSE_START.1 || is_surer);
         self.has_numbered_tracks() && !other.are_tracks || is_slight || self.overlaps(other)
     }
 

@@ -32,18 +32,9 @@ pub fn recognizes(lines: &[&str]) -> bool {
     opening(lines).any(|line| Timing::of(line).is_some()) || opening(lines).any(is_signature) && is_timed()
 }
 
-/// People cut the times out of WebVTT to shorten it. What is left is text, under a header and perhaps cue numbers.
+/// People cut the times out of WebVTT to shorten it, which leaves text under its header.
 pub fn without_header(lines: Vec<&str>) -> Vec<&str> {
-    if !opening(&lines).any(is_signature) {
-        return lines;
-    }
-    let mut next = 1;
-    let mut counts_on = |line: &str| {
-        let counts_on = number(line) == Some(next);
-        next += UnitId::from(counts_on);
-        counts_on
-    };
-    spoken(&lines, true).filter(|line| !counts_on(line)).collect()
+    if opening(&lines).any(is_signature) { spoken(&lines, true).collect() } else { lines }
 }
 
 pub fn parse<'a>(lines: &[&'a str]) -> Result<Captions<'a>, Fault> {

@@ -64,6 +64,12 @@ impl<'de> Visitor<'de> for RecordVisitor {
                 (None, "offsets") => offsets = entries.next_value()?,
                 (None, _) => {
                     let value = entries.next_value::<&RawValue>()?.get();
+                    // Some producers keep the speaker among an entry's details.
+                    if value.starts_with('{') && value.contains("\"speaker\"") && ranks[Field::Speaker as usize] == 0 {
+                        let details: Value<'_> = serde_json::from_str(value).map_err(Error::custom)?;
+                        let speaker = details.get("speaker").and_then(Value::as_str);
+                        values[Field::Speaker as usize] = speaker.map_or(Value::Null, |name| Value::Text(name.to_owned().into()));
+                    }
                     let string = value.strip_prefix('"').and_then(|value| value.strip_suffix('"'));
                     if let (Cow::Borrowed(key), Some(string), 0) = (key, string, ranks[Field::Speaker as usize]) {
                         unused.push((key, string));

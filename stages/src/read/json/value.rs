@@ -57,7 +57,8 @@ impl Value<'_> {
         match self {
             Self::Whole(time) => Some(*time as f64),
             Self::Number(time) => Some(*time),
-            Self::Text(time) => time::seconds(time),
+            // The start of `0:03 - 0:06`.
+            Self::Text(time) => time::seconds(time).or_else(|| time::seconds(time.split_once('-').filter(|(start, _)| start.contains(':'))?.0)),
             _ => None,
         }
     }

@@ -16,7 +16,7 @@ const ANNOUNCING: &str = "transcript transcription the full raw complete detaile
 /// How many lines there are down to the heading that announces the transcript, if the file has one.
 pub fn announced_start(lines: &[Line<'_>]) -> usize {
     let announces = |&(at, line): &(usize, &Line<'_>)| {
-        let is_set_off = line.text.starts_with(['#', '*']) || at < MAX_LINES && line.text.ends_with("Transcript");
+        let is_set_off = line.text.starts_with(['#', '*']) || at < MAX_LINES && line.text.trim_end_matches(':').ends_with("Transcript");
         is_set_off
             && words(line.text).all(|word| listed(ANNOUNCING, &word))
             && words(line.text).any(|word| word.starts_with("transcript"))
@@ -37,7 +37,8 @@ pub fn body(lines: &[Line<'_>]) -> Range<usize> {
         lines.iter().filter(is_regular).map(|line| if holds(line) { 1 } else { -1 }).sum::<isize>() > 0
     };
     let (are_listed, are_punctuated) = (mostly(&is_listed), mostly(&|line| ends_sentence(line.text)));
-    let is_turn = |line: &Line<'_>| line.start.is_some() || is_regular(&line) && is_listed(line) == are_listed;
+    let are_timed = mostly(&|line| line.start.is_some());
+    let is_turn = |line: &Line<'_>| line.start.is_some() || !are_timed && is_regular(&line) && is_listed(line) == are_listed;
     let (Some(first), Some(last)) = (lines.iter().position(is_turn), lines.iter().rposition(is_turn)) else {
         return 0..lines.len();
     };

@@ -1,7 +1,7 @@
 //! Where a text puts its times and speakers. The whole file chooses one layout, so no stray line can.
 
 use super::Line;
-use crate::read::label::{self, Cast, Label};
+use crate::read::label::{self, Cast, Label, Shape};
 use crate::read::limits::MAX_TITLE_LINES;
 use crate::read::time::{self, CLOCK, DATE, WITH_UNITS};
 use crate::read::unmarked;
@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 const HEAD_BYTES: usize = 200;
 
 /// The layouts in which a name's place beside the time marks it, the strictest first.
-static NAME_AND_TIME: LazyLock<[Layout; 8]> = LazyLock::new(|| {
+static NAME_AND_TIME: LazyLock<[Layout; 9]> = LazyLock::new(|| {
     let clock = format!("{CLOCK}|(?:[0-9]+h)?[0-9]+m ?[0-9.]+s|[0-9]+\\.[0-9]+s");
     let time = format!("(?<start>{clock})(?: ?(?<half>[AP]M))?");
     let span = format!("{time}(?: ?(?:-->|->|[-–]) ?(?<end>{clock}))?");
@@ -22,7 +22,9 @@ static NAME_AND_TIME: LazyLock<[Layout; 8]> = LazyLock::new(|| {
     let otter = format!(r"{name}(?:  |\t)[ \t]*{time}$");
     let inline = format!(r"{name}[ \t]+(?:[-–—|@] )?[\[({{]?{span}[\])}}]?\**:?\**(?:[ \t]+|$)");
     let after_colon = format!(r"{name}:\** +(?:[\[({{<]|\b){span}(?:[\])}}>]|[ \t]|$)");
-    let in_words = format!(r"{name},? [\[(]?(?<start>{WITH_UNITS})[\])]?:?$");
+    let in_words = format!(r"{name},? (?<start>{WITH_UNITS})$");
+    let any = format!(r"{CLOCK}|{WITH_UNITS}|[0-9]+\.[0-9]+");
+    let in_brackets = format!(r"{name} [*_]*[\[({{](?<start>{any})(?: ?[-–] ?(?<end>{any}))?[\])}}][*_]*:?\**(?: +|$)");
     let at_the_end = format!(r"{name}:\** +(?<speech>.*?) *[\[({{]{span}[\])}}]$");
     let time_above = format!(r"^[#* ]*[\[(]?{span}[\])]?\**[ \t]+(?:[-–—|] )?\**(?<name>[^:]+?)\**$");
     let zoom_chat = format!(r"^{time}[ \t]+From +(?<name>[^:]+?)(?: +[Tt]o +[^:]+?)? ?:");
@@ -33,6 +35,7 @@ static NAME_AND_TIME: LazyLock<[Layout; 8]> = LazyLock::new(|| {
         Layout::new("speaker and time above each turn", &otter, false),
         Layout::new("`Name time text` lines", &inline, false),
         Layout::new("`Name: [time] text` lines", &after_colon, false),
+        Layout::new("`Name time text` lines", &in_brackets, false),
         Layout { stands_above: true, ..Layout::new("speaker and time above each turn", &in_words, false) },
         Layout { takes_whole_line: true, ..Layout::new("`Name: text [time]` lines", &at_the_end, false) },
     ]
@@ -60,7 +63,7 @@ pub fn parse<'a>(lines: &[Line<'a>]) -> Parsed<'a> {
     let cast = Cast::of(usual.lines.iter().filter(|line| !line.is_marker()).map(|line| line.label));
     let opens_unit = |line: &Line<'_>| line.start.is_some() || line.label.is_some_and(|label| cast.has(&label));
     let is_awaited = |at: usize| at > 0 && usual.lines[at - 1].awaits_speech() && !usual.lines[at].awaits_speech();
-    if let Some(parsed) = names_beside_times(lines, &usual).or_else(|| names_above_paragraphs(lines)) {
+    if let Some(parsed) = names_beside_times(lines, &usual).or_else(|| names_above_turns(lines, &usual)) {
         return parsed;
     }
     let mut others: Vec<_> = NAME_AND_TIME.iter().filter_map(|layout| layout.parse(lines)).collect();
@@ -111,7 +114,7 @@ impl Layout {
             let speech = head.name("speech").map_or(&line.text[head.get_match().end()..], |speech| speech.as_str());
             let name = head.name("name")?.as_str();
             let label = match name.strip_prefix('[').and_then(|name| name.strip_suffix(']')) {
-                _ if !name.contains(char::is_alphabetic) => None,
+                _ if !name.contains(char::is_alphabetic) || time::seconds(name).is_some() => None,
                 Some(name) => Label::marked(name, speech),
                 None => Label::plain(name, speech),
             }?;
@@ -133,7 +136,8 @@ impl Layout {
         }
         // Otter leaves the name out above a turn whose speaker it does not know.
         let or_marker = |line: &Line<'a>| {
-            with_time(line).map(|(timed, _)| timed).filter(|line| line.is_marker() && line.after_blank).unwrap_or(*line)
+            let marker = with_time(line).filter(|(line, stamp)| line.is_marker() && line.after_blank && !stamp.is_in_words);
+            marker.map_or(*line, |(marker, _)| marker)
         };
         let lines =
             turns.into_iter().zip(lines).map(|(turn, line)| turn.filter(confirmed).unwrap_or_else(|| or_marker(line)));
@@ -144,7 +148,12 @@ impl Layout {
 
 /// Lines of the form `time Name: text`, where any part may be missing.
 fn time_first<'a>(lines: &[Line<'a>]) -> Parsed<'a> {
-    let timed: Vec<_> = lines.iter().map(with_time).collect();
+    let mut timed: Vec<_> = lines.iter().map(with_time).collect();
+    // "10 minutes" is speech, unless that is how the file writes its times.
+    let in_words = timed.iter().flatten().filter(|(_, stamp)| stamp.is_in_words).count();
+    if in_words < 3 || in_words * 2 <= timed.iter().flatten().count() {
+        timed.iter_mut().for_each(|timed| _ = timed.take_if(|(_, stamp)| stamp.is_in_words));
+    }
     let labelled =
         |line: Line<'a>| Line { label: Label::split(line.text).filter(|_| heading(line.text).is_none()), ..line };
     let untimed = || timed.iter().zip(lines).filter(|(timed, _)| timed.is_none()).map(|(_, line)| labelled(*line));
@@ -184,6 +193,8 @@ fn take_nicknames(lines: &mut [Line<'_>]) {
 struct Stamp {
     /// Nobody says a time this way, so it counts even in a file with few of them.
     is_plain: bool,
+    /// It is all of its line, and written as people say it.
+    is_in_words: bool,
     time_of_day: bool,
 }
 
@@ -194,14 +205,15 @@ fn with_time<'a>(line: &Line<'a>) -> Option<(Line<'a>, Stamp)> {
     let units = start.matches(char::is_alphabetic).count();
     let is_seconds = bracketed && (has("end") || units > 0 || start.contains('.'))
         || !start.contains(' ') && (has("end") && start.ends_with('s') || units > 1 && start.contains('m') && start.ends_with('s'));
-    if has("open") != has("close") || !start.contains(':') && !is_seconds {
+    let is_in_words = units > 1 && start == line.text && !is_seconds;
+    if has("open") != has("close") || !start.contains(':') && !is_seconds && !is_in_words {
         return None;
     }
     let is_heading = line.text.starts_with('#');
     let line = Line { text: line.text[head.get_match().end()..].trim(), ..timed(line, &head) };
     // `(10 minutes)` may be a remark, and `## 1:30 The gate` is a chapter's title.
     let is_plain = bracketed && units < 2 || start.matches(':').count() == 2;
-    (!is_heading || line.is_marker()).then_some((line, Stamp { is_plain, time_of_day: has("date") || has("half") }))
+    (!is_heading || line.is_marker()).then_some((line, Stamp { is_plain, is_in_words, time_of_day: has("date") || has("half") }))
 }
 
 fn timed<'a>(line: &Line<'a>, head: &Captures<'a>) -> Line<'a> {
@@ -221,7 +233,7 @@ fn head(line: &str) -> &str {
 fn names_beside_times<'a>(lines: &[Line<'a>], usual: &Parsed<'a>) -> Option<Parsed<'a>> {
     let times = || (0..lines.len()).filter(|&at| usual.lines[at].is_marker());
     let name = |at: usize, side: isize| {
-        let text = usual.lines.get(at.checked_add_signed(side)?).filter(|line| line.is_bare())?.text;
+        let text = usual.lines.get(at.checked_add_signed(side)?).filter(|line| line.is_bare())?.text.trim_matches(['#', '*', ' ']);
         let speech = usual.lines.get(at + 1 + usize::from(side > 0));
         (speech.is_some_and(|line| line.start.is_none()) && unmarked::is_name(text)).then_some(text)
     };
@@ -238,21 +250,28 @@ fn names_beside_times<'a>(lines: &[Line<'a>], usual: &Parsed<'a>) -> Option<Pars
     Some(Parsed { format: Some("speaker and time above each turn"), lines, time_of_day: usual.time_of_day })
 }
 
-/// A name on a line of its own at the top of each paragraph, with no time and no colon.
-fn names_above_paragraphs<'a>(lines: &[Line<'a>]) -> Option<Parsed<'a>> {
-    let opens = |at: usize| at == 0 || lines[at].after_blank;
+/// A name on a line of its own, with no time and no colon: above timed lines, or at the top of each paragraph.
+fn names_above_turns<'a>(lines: &[Line<'a>], usual: &Parsed<'a>) -> Option<Parsed<'a>> {
+    let is_timed = usual.lines.iter().filter(|line| line.start.is_some() && !line.is_marker()).count() * 3 > lines.len();
+    let opens = |at: usize| if is_timed { usual.lines[at].start.is_none() } else { at == 0 || lines[at].after_blank };
     let name = |at: usize| {
-        let is_plain = |text: &&str| !text.contains([':', '#', '*', '[', '(']) && unmarked::is_name(text);
-        (at + 1 < lines.len() && opens(at) && !opens(at + 1)).then(|| lines[at].text).filter(is_plain)
+        let text = unmarked::bracketed(lines[at].text).filter(|(_, rest)| rest.is_empty()).map_or(lines[at].text, |(name, _)| name);
+        let is_above_speech = at + 1 < lines.len() && opens(at) && !opens(at + 1);
+        Some(text).filter(|text| is_above_speech && !text.contains([':', '#', '*']) && unmarked::is_name(text))
     };
     let first = (0..lines.len()).take(MAX_TITLE_LINES).find(|&at| name(at).is_some())?;
-    let are_timed = lines[first..].iter().take(2).any(|line| with_time(line).is_some());
-    if are_timed || !unmarked::are_names((first..lines.len()).filter(|&at| opens(at)).map(name)) {
+    // A name above a time, or above labelled lines, belongs to another layout.
+    let is_marked = |at: usize| usual.lines[at].label.is_some_and(|label| label.shape > Shape::Loose) || usual.lines[at].is_marker();
+    let openings = || (first..lines.len()).filter(|&at| opens(at));
+    let marked = openings().filter(|&at| at + 1 < lines.len() && is_marked(at + 1)).count();
+    if marked * 2 > openings().count() || !unmarked::are_names(openings().map(name)) {
         return None;
     }
-    let labelled = |(at, line): (usize, &Line<'a>)| Line { label: name(at).and_then(|name| Label::marked(name, "")), ..*line };
-    let lines = lines.iter().enumerate().map(labelled).collect();
-    Some(Parsed { format: Some("a speaker above each turn"), lines, time_of_day: false })
+    let labelled = |at: usize| {
+        Line { label: name(at).and_then(|name| Label::marked(name, "")), ..if is_timed { usual.lines[at] } else { lines[at] } }
+    };
+    let lines = (0..lines.len()).map(labelled).collect();
+    Some(Parsed { format: Some("a speaker above each turn"), lines, time_of_day: is_timed && usual.time_of_day })
 }
 
 /// Headings, or lines all in bold, that name the speaker. They repeat, which section titles do not.

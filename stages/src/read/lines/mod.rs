@@ -17,10 +17,14 @@ use crate::document::Unit;
 pub const PLAIN_TEXT: &str = "plain text";
 
 /// What services add to their exports, and how many bytes of their own may follow it.
-const BOILERPLATE: [(&str, usize); 4] = [
+const BOILERPLATE: [(&str, usize); 8] = [
     ("Transcribed by https://otter.ai", 0),
     ("Transcription ended after ", 16),
     ("Meeting ended after ", 16),
+    ("--- Log opened ", 30),
+    ("--- Log closed ", 30),
+    ("END OF TRANSCRIPT", 3),
+    ("End of transcript", 3),
     ("This editable transcript was computer generated", 100),
 ];
 
@@ -29,6 +33,9 @@ const LONGEST_HEADING: usize = 120;
 
 /// No program wraps a line that is shorter than this.
 const SHORTEST_WRAP: usize = 24;
+
+/// Nobody starts to talk this many seconds into a recording, so a later first time is a clock's.
+const LATEST_START: f64 = 9.0 * 3600.0;
 
 /// A line that is not blank.
 #[derive(Clone, Copy, Default)]
@@ -69,7 +76,7 @@ pub fn read(page: &[&str]) -> Result<Draft, Fault> {
     let mut lines = significant(page);
     limits::TEXT_LINES.check(lines.len())?;
     let mut above: Vec<_> = lines.drain(..frame::announced_start(&lines)).collect();
-    let layout::Parsed { format, mut lines, time_of_day } = layout::parse(&pasted::without_echoes(lines));
+    let layout::Parsed { format, mut lines, time_of_day } = layout::parse(&pasted::without_echoes(pasted::without_counters(lines)));
     if format.is_none() {
         confirm_labels(&mut lines);
     }
@@ -88,7 +95,7 @@ pub fn read(page: &[&str]) -> Result<Draft, Fault> {
     unmarked::take_names(&mut units);
     let is_labelled = is_labelled || units.iter().any(|unit| unit.speaker.is_some());
     unquote(&mut units);
-    if time_of_day {
+    if time_of_day || units.iter().find_map(|unit| unit.start) > Some(LATEST_START) {
         time::count_from_first(&mut units);
     }
     let format = format.unwrap_or(match (is_labelled, is_timed) {
@@ -209,10 +216,11 @@ fn units(lines: &[Line<'_>], joins_bare_lines: bool) -> Vec<Unit> {
     units
 }
 
-/// TASMAS wraps every turn in quotes, and does not escape those inside.
+/// TASMAS wraps every turn in quotes, and does not escape those inside. Markdown has its own way to quote.
 fn unquote(units: &mut [Unit]) {
     fn inner(unit: &Unit) -> Option<&str> {
-        unit.speaker.as_ref().and(unit.text.strip_prefix(['"', '“'])?.strip_suffix(['"', '”']))
+        let in_quotes = || unit.text.strip_prefix(['"', '“'])?.strip_suffix(['"', '”']);
+        unit.speaker.as_ref().and(unit.text.strip_prefix("> ").or_else(in_quotes))
     }
     let quoted = units.iter().filter_map(inner).count();
     if quoted > 1 && quoted * 10 >= units.len() * 9 {

@@ -1,9 +1,25 @@
-//! Text copied from a web page holds each time twice: as a clock, and in words for a screen reader.
+//! What comes along when a transcript is copied out of a web page or cut down from captions.
 
 use super::Line;
 use crate::read::time;
 
-/// Leaves one of each pair, and one of the two names that Teams puts beside them.
+/// Leaves out the lines that only count the turns, from 1.
+pub fn without_counters(mut lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
+    let counts_on = |next: &mut usize, line: &Line<'_>| {
+        let counts_on = line.text.parse() == Ok(*next);
+        *next += usize::from(counts_on);
+        counts_on
+    };
+    let (mut end, mut next) = (1, 1);
+    lines.iter().for_each(|line| _ = counts_on(&mut end, line));
+    if end > 3 && end * 5 > lines.len() {
+        lines.retain(|line| !counts_on(&mut next, line));
+    }
+    lines
+}
+
+/// A page has each time twice: as a clock, and in words for a screen reader. This leaves one of each pair, and one of
+/// the two names that Teams puts beside them.
 pub fn without_echoes(lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
     let mut kept: Vec<Line<'_>> = Vec::with_capacity(lines.len());
     for (at, line) in lines.iter().enumerate() {

@@ -21,13 +21,17 @@ const DOCUMENTS: &str = "css doc docx epub gdoc htm html ipynb js odt pages pdf 
 /// Words in the names of what people write about a game.
 const NOTES: &str = "summary summaries synopsis recap recaps note notes prep outline plan plans agenda todo ideas \
                      glossary names lore wiki docs handout handouts journal quotes highlights npcs characters \
-                     locations prompt prompts template templates requirements config data scenes extractions";
+                     locations prompt prompts template templates requirements config data scenes extractions \
+                     chapters description about index manifest info meta metadata";
+
+/// Words that say whose notes they are, or of which kind.
+const OWNERS: &str = "gm dm my our player players show short long brief ai";
 
 /// Words that programs and people put in the name of any recording.
 const GENERIC: &str = "transcript transcripts transcription transcriptions transcribed session sessions recording \
                        recordings meeting saved closed caption captions subtitles subs audio video output outputs \
                        result results text whisper whisperx zoom gmt cc merged combined full mix mixed all raw only \
-                       episode episodes ep s e game games dnd en";
+                       episode episodes ep s e game games dnd en otter teams youtube discord google meet";
 
 /// Further words in the names of folders that hold many sessions.
 const COLLECTIONS: &str = "old older archive archived archives backup backups past previous done new logs source \
@@ -98,6 +102,11 @@ pub fn says_transcript(name: &str) -> bool {
 
 pub fn says_notes(name: &str) -> bool {
     words(name).any(|word| listed(NOTES, &word))
+}
+
+/// Whether a name is like `s04 GM notes`, and not like `s04 The Lost Notes`.
+pub fn says_only_notes(name: &str) -> bool {
+    says_notes(name) && words(name).all(|word| [NOTES, GENERIC, OWNERS].iter().any(|list| listed(list, &word)))
 }
 
 /// Whether a name without its extension could be any recording's, and so is nobody's track and no session's title.

@@ -84,12 +84,18 @@ impl Title {
         self.date.zip(other.date).is_some_and(|(a, b)| a.duration_since(b).as_hours().abs() <= 24)
     }
 
-    /// The number to show for the session at `at`, and its date in words. A session with no number of its own
-    /// shows its place among `ids`, unless others have numbers, which that would contradict.
-    pub fn shown<'a>(mut ids: impl Iterator<Item = &'a str> + Clone, at: usize) -> (Option<String>, Option<String>) {
-        let own = ids.clone().nth(at).map(Self::of).unwrap_or_default();
-        let place = || ids.all(|id| Self::of(id).number.is_none()).then(|| (at + 1).to_string());
-        (own.number.or_else(place), own.date.map(|date| date.strftime("%-d %B %Y").to_string()))
+    /// The titles of a campaign's sessions. If none has a number of its own, each takes its place for one.
+    pub fn of_all<'a>(ids: impl Iterator<Item = &'a str>) -> Vec<Self> {
+        let mut titles: Vec<_> = ids.map(Self::of).collect();
+        if titles.iter().all(|title| title.number.is_none()) {
+            titles.iter_mut().zip(1..).for_each(|(title, place)| title.number = Some(format!("{place}")));
+        }
+        titles
+    }
+
+    /// Such as `17 May 2031`.
+    pub fn date_in_words(&self) -> Option<String> {
+        self.date.map(|date| date.strftime("%-d %B %Y").to_string())
     }
 }
 

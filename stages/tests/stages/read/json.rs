@@ -70,3 +70,26 @@ fn discord_gives_what_people_and_dice_bots_wrote_timed_from_the_first_of_it() {
     assert_eq!(turns(&read), ["Ketch|See https://example.com", "account|Attack A hit. Damage: 7"]);
     assert_eq!(starts(&read), [Some(0.0), Some(1.25)]);
 }
+
+#[test]
+fn the_unit_of_bare_times_shows_in_the_pace_of_speech() {
+    for per_second in [1, 100, 1000] {
+        let segment = |start: i32| json!({"start": start * per_second, "stop": (start + 3) * per_second, "text": "We cross the old bridge at dusk, one by one."});
+        assert_eq!(starts(&reading(json!({"segments": [segment(2), segment(7)]}).to_string())), [Some(2.0), Some(7.0)]);
+    }
+}
+
+#[test]
+fn words_take_their_speakers_from_ranges_of_time() {
+    let word = |start: &str, text: &str| json!({"start_time": start, "alternatives": [{"content": text}]});
+    let items = json!([word("1.0", "Halt"), {"alternatives": [{"content": "!"}]}, word("2.0", "Why"), word("2.5", "so")]);
+    let ranges = json!([{"start_time": "1.0", "speaker_label": "spk_0"}, {"start_time": "2.0", "speaker_label": "spk_1"}]);
+    let results = json!({"transcripts": [], "speaker_labels": {"segments": ranges}, "items": items});
+    assert_eq!(said(json!({ "results": results }).to_string()), ["spk_0|Halt!", "spk_1|Why so"]);
+}
+
+#[test]
+fn timed_speech_is_found_under_any_key() {
+    let file = json!({"tags": [{"text": "fantasy"}], "data": {"rows": [{"start": 1, "nickname": "Noor", "text": "Hm."}]}});
+    assert_eq!(said(file.to_string()), ["Noor|Hm."]);
+}

@@ -121,3 +121,36 @@ fn a_heading_that_reads_like_speech_is_left_out_with_a_warning() {
     assert_eq!(reading.units.len(), 3);
     assert!(matches!(&reading.warnings[..], [warning] if warning.contains("of guards")), "{:?}", reading.warnings);
 }
+
+#[test]
+fn a_note_between_turns_names_no_speaker() {
+    for note in ["Loot: nine silver.", "**XP gained:** 300"] {
+        let text = format!("Noor: You find a chest.\n{note}\nWren: Mine.\nNoor: Fine.\nKit: No.\n");
+        assert_eq!(said(text), [&format!("Noor|You find a chest. {note}"), "Wren|Mine.", "Noor|Fine.", "Kit|No."]);
+    }
+}
+
+#[test]
+fn someone_who_speaks_only_in_the_first_or_last_section_is_kept() {
+    let text = "Kit: Hello.\n## The gate\nNoor: In.\nWren: Out.\nNoor: Up.\nWren: Down.\n---\nBram: Goodbye.\n";
+    assert_eq!(said(text).len(), 6);
+}
+
+#[test]
+fn a_time_that_a_page_repeats_in_words_counts_once() {
+    for text in [
+        "0:01\n1 second\nso we wait\n1:06\n1 minute, 6 seconds\n10 minutes\n",
+        "0:011 secondso we wait\n1:061 minute, 6 seconds10 minutes\n",
+    ] {
+        assert_eq!(said(text), ["|so we wait", "|10 minutes"]);
+        assert_eq!(starts(&reading(text)), [Some(1.0), Some(66.0)]);
+    }
+    let teams = "NK\nNoor Khan\n0 minutes 4 seconds0:04\nNoor Khan 0 minutes 4 seconds\nIn.\nNoor Khan 1 minute\nOut.\n";
+    assert_eq!(said(teams), ["Noor Khan|In.", "Noor Khan|Out."]);
+}
+
+#[test]
+fn a_nickname_in_brackets_speaks_whoever_is_addressed() {
+    let text = "<ilse> Halt.\n<noor> ilse: why?\n<ilse> noor: toll.\n<noor> Fine.\n";
+    assert_eq!(said(text), ["ilse|Halt.", "noor|ilse: why?", "ilse|noor: toll.", "noor|Fine."]);
+}

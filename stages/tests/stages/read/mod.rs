@@ -1,10 +1,12 @@
 //! The transcript readers.
 
 mod captions;
+mod choosing;
 mod discord;
 mod formats;
 mod json;
 mod lines;
+mod names;
 mod producers;
 mod properties;
 mod refusals;

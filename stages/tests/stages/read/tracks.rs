@@ -1,4 +1,4 @@
-use super::{ids, turns, webvtt};
+use super::{ids, starts, turns, webvtt};
 use notarius_stages::read::{self, ReadError, Reading, Source};
 use serde_json::json;
 
@@ -22,30 +22,35 @@ fn tracks_merge_by_time_and_take_their_speakers_from_their_names() {
 }
 
 #[test]
-fn a_track_in_several_formats_and_a_merged_copy_count_once() {
-    let files = [
-        ("1-noor.json", &*track(&[(Some(0.0), "One.")])),
-        ("1-noor.txt", "One."),
-        ("1-noor.vtt", &webvtt(&["One."])),
-        ("transcript.txt", "Noor: One."),
-    ];
-    let read = merge(&files).unwrap();
-    assert_eq!((turns(&read), read.warnings.len()), (vec!["noor|One.".into()], 3));
-}
-
-#[test]
 fn a_file_that_cannot_be_merged_fails_the_folder_by_name() {
     let sound = track(&[(Some(0.0), "One.")]);
     for bad in ["Two.", "{\"segments\": [", &webvtt(&["Noor: Two.", "Wren: Three."])] {
-        assert_eq!(merge(&[("1-noor.json", &sound), ("2-wren.txt", bad)]).unwrap_err().file, "s4/2-wren.txt");
+        assert_eq!(merge(&[("1-noor.json", &sound), ("2-wren.txt", bad)]).unwrap_err().file, "2-wren.txt");
     }
     assert_eq!(merge(&[("1-noor.json", &track(&[]))]).unwrap_err().file, "s4");
 }
 
 #[test]
-fn a_folder_with_one_transcript_of_everybody_is_that_transcript() {
-    let read = merge(&[("meeting.vtt", &webvtt(&["Noor: One.", "Wren: Two."]))]).unwrap();
-    assert_eq!(turns(&read), ["Noor|One.", "Wren|Two."]);
+fn each_part_goes_on_from_the_end_of_the_one_before() {
+    let (first, second) = (webvtt(&["One.", "Two."]), webvtt(&["Three."]));
+    let sources = [("part1.vtt", &first), ("part2.vtt", &second)].map(|(name, text)| Source { name, bytes: text.as_bytes() });
+    let read = read::session("s4", &sources, false).unwrap();
+    assert_eq!((turns(&read), ids(&read)), (vec!["|One.".into(), "|Two.".into(), "|Three.".into()], vec![1, 2, 3]));
+    assert_eq!(starts(&read), [0.0, 1.0, 2.0].map(Some));
+}
+
+#[test]
+fn parts_of_tracks_are_merged_each_by_itself_and_keep_a_clock_that_ran_on() {
+    let at = |start, text| track(&[(Some(start), text)]);
+    let files = [
+        ("a/1-noor.json", &*at(9.0, "Two.")),
+        ("a/2-wren.json", &at(1.0, "One.")),
+        ("b/1-noor.json", &at(991.0, "Three.")),
+        ("c/2-wren.json", &at(1005.0, "Four.")),
+    ];
+    let read = merge(&files).unwrap();
+    assert_eq!(turns(&read), ["wren|One.", "noor|Two.", "noor|Three.", "wren|Four."]);
+    assert_eq!(starts(&read), [1.0, 9.0, 1000.0, 1005.0].map(Some));
 }
 
 #[test]

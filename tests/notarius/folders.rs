@@ -1,0 +1,172 @@
+//! Campaigns in the folders that their owners keep, through `init` and `run`.
+
+use crate::{
+    table::{Table, files},
+    transcripts::webvtt,
+};
+use serde_json::json;
+use std::collections::BTreeMap;
+
+const SUMMARY: &str = "# The gate\n\nThe party reached the gate and paid the warden. Wren cast Fireball at the door.\n";
+
+/// A stretch of talk about `topic`, in which Noor casts `spell`.
+fn talk(topic: &str, spell: &str) -> Vec<String> {
+    let line = |at| format!("{}: Is the {topic} number {at} a {topic} too?", ["Ilse", "Noor", "Ilse", "Kit"][at % 4]);
+    let called = "Ilse: What do you do, Wren?".to_owned();
+    (0..24).map(line).chain([called.clone(), format!("Noor: I cast {spell}."), called, "Noor: I wait.".into()]).collect()
+}
+
+fn text(topic: &str, spell: &str) -> String {
+    talk(topic, spell).join("\n")
+}
+
+fn captions(topic: &str, spell: &str) -> String {
+    webvtt(talk(topic, spell))
+}
+
+/// Each published session with the spells cast in it, in order.
+fn casts(table: &Table) -> BTreeMap<String, String> {
+    let ids = files(&table.path("out/sessions")).into_keys().filter_map(|path| Some(path.strip_suffix("/spells.json")?.to_owned()));
+    let spells = |id: &str| Vec::from_iter(table.records(id, "spells").iter().map(|cast| cast["spell"].as_str().unwrap().to_owned()));
+    ids.map(|id| (id.clone(), spells(&id).join(", "))).collect()
+}
+
+#[track_caller]
+fn assert_casts(table: &Table, expected: &[(&str, &str)]) {
+    assert_eq!(casts(table), expected.iter().map(|(id, spells)| (id.to_string(), spells.to_string())).collect());
+}
+
+#[test]
+fn a_campaign_with_every_layout_gets_exactly_its_sessions() {
+    let table = Table::empty();
+    let bare = Vec::from_iter(talk("barn", "Sleep").iter().map(|line| line.split_once(": ").unwrap().1.to_owned()));
+    let segments = bare.iter().zip(0..).map(|(text, start)| json!({"start": start, "text": text}));
+    let subrip = |lines: &[String]| webvtt(lines).replace("WEBVTT\n", "").replace(".000", ",000");
+    let campaign = [
+        ("nights/20310517/call.transcript.vtt", captions("gate", "Light")),
+        ("nights/20310517/summary.md", SUMMARY.into()),
+        ("nights/20310517/gm-notes.txt", "Remember: the warden lies.".into()),
+        ("nights/20310517/scenes/01-gate.md", format!("## Summary\n\n{}", text("gate", "Light"))),
+        ("nights/20310524/what happened.md", SUMMARY.into()),
+        ("nights/old/20310404/call.vtt", captions("ford", "Bless")),
+        ("nights/20310531/call.vtt", captions("mill", "Gui Dance")),
+        ("nights/20310531/call.cleaned.vtt", captions("mill", "Guidance")),
+        ("nights/20310607/part2.vtt", captions("crypt", "Mending")),
+        ("nights/20310607/part1.vtt", captions("stair", "Shield")),
+        ("nights/20310614/1-Ilse_0.vtt", webvtt(["A rat.", "It flees."])),
+        ("nights/20310614/2-Noor_0.vtt", webvtt(["I cast Fire Bolt."])),
+        ("sessions/s01.md", SUMMARY.into()),
+        ("sessions/s02.txt", SUMMARY.replace("# The gate", "")),
+        ("transcripts/s01.txt", text("well", "Haste")),
+        ("transcripts/s01 (1).txt", text("well", "Haste")),
+        ("transcripts/s01.sync-conflict-20310101-101010-ABCDEFG.txt", text("well", "Haste")),
+        ("transcripts/s02.json", json!({"segments": Vec::from_iter(segments)}).to_string()),
+        ("transcripts/s02.srt", subrip(&talk("barn", "Sleep"))),
+        ("transcripts/s02.txt", bare.join("\n")),
+        ("transcripts/s02.vtt", webvtt(&bare)),
+        ("transcripts/s03-part1.txt", text("moor", "Fly")),
+        ("transcripts/s03-part2.txt", text("tower", "Knock")),
+        ("wiki/warden.md", "# The warden\n\n**Race:** dwarf\n**Wants:** coin\n".into()),
+        ("todo.txt", "I need a map.".into()),
+    ];
+    campaign.iter().for_each(|(path, text)| table.write(path, text));
+    let expected = [
+        ("20310404", "Bless"),
+        ("20310517", "Light"),
+        ("20310531", "Guidance"),
+        ("20310607", "Shield, Mending"),
+        ("20310614", "Fire Bolt"),
+        ("s01", "Haste"),
+        ("s02", "Sleep"),
+        ("s03", "Fly, Knock"),
+    ];
+
+    let found = table.json(&["init"]);
+    let ids = found["sessions"].as_array().unwrap().iter().map(|session| session["id"].as_str().unwrap());
+    assert_eq!(Vec::from_iter(ids), expected.map(|(id, _)| id));
+    assert_eq!((&found["transcripts"], &found["unreadable"]), (&json!(["nights", "transcripts"]), &json!([])));
+    assert_eq!(found["sessions"][2]["other_ids"], json!(["call", "call.cleaned"]));
+
+    let said = table.say(&["run"]);
+    assert!(said.status == 0 && said.err.contains("20310524") && said.err.contains("call.cleaned.vtt is read"), "{said:?}");
+    assert_casts(&table, &expected);
+    assert_eq!(table.records("20310517", "spells")[0]["caster"], "Wren");
+    assert!(campaign.iter().all(|(path, text)| table.read(path) == *text));
+
+    table.write("nights/20310621/call.vtt", captions("pier", "Aid"));
+    table.run();
+    assert_eq!(casts(&table)["20310621"], "Aid");
+}
+
+#[test]
+fn an_unclear_session_fails_with_its_choices_until_the_settings_name_one() {
+    let table = Table::empty();
+    table.write("20310517/gate.vtt", captions("gate", "Light"));
+    table.write("20310517/ford.vtt", captions("ford", "Bless"));
+    table.write("20310524/mill.vtt", captions("mill", "Aid"));
+    table.json(&["init"]);
+    let said = table.say(&["run"]);
+    assert!(said.status == 1 && said.err.contains("20310517/gate.vtt") && said.err.contains("20310517/ford.vtt"), "{said:?}");
+    assert_casts(&table, &[("20310524", "Aid")]);
+
+    for (file, spells) in [("gate", "Light"), ("ford", "Bless, Light")] {
+        let line = format!("\"20310517/{file}.vtt\",");
+        table.write("notarius.toml", table.read("notarius.toml").replace(&format!("# {line}"), &line));
+        table.run();
+        assert_casts(&table, &[("20310517", spells), ("20310524", "Aid")]);
+    }
+}
+
+#[test]
+fn without_the_setting_files_that_only_resemble_each_other_keep_their_own_ids() {
+    let table = Table::empty();
+    let sessions = [("call", "Aid"), ("call (1)", "Bless"), ("s2 part1", "Fly"), ("s2 part2", "Haste"), ("s3.cleaned", "Light")];
+    sessions.iter().for_each(|(id, spell)| table.write(&format!("sessions/{id}.txt"), text(spell, spell)));
+    table.write("sessions/call (2).txt", text("Bless", "Bless"));
+    table.write("sessions/The Mill/zoom.vtt", captions("mill", "Sleep"));
+    table.write("elsewhere/s9.txt", text("moor", "Knock"));
+    table.run();
+    assert_casts(&table, &[&sessions[..], &[("The Mill", "Sleep")]].concat());
+}
+
+#[test]
+fn the_setting_takes_globs_exclusions_and_paths_outside_the_campaign() {
+    let table = Table::empty();
+    table.write("../drive [2031]/Season 1/e1.txt", text("gate", "Light"));
+    table.write("../drive [2031]/Season 2/e1.txt", text("ford", "Bless"));
+    table.write("../drive [2031]/Season 2/e2.txt", text("private", "Aid"));
+    table.write("../drive [2031]/Season 2/e3.md", text("mill", "Fly"));
+    table.write("../drive [2031]/e4.key", text("key", "Knock"));
+    table.write("told.txt", "The party was told of a gate, and that was the end of it.");
+    let drive = "../drive [2031]";
+    table.json(&["init", &format!("{drive}/**/*.{{txt,key}}"), &format!("!{drive}/*/e2.*"), "told.txt"]);
+    table.run();
+    assert_casts(&table, &[("Season 1 e1", "Light"), ("Season 2 e1", "Bless"), ("told", "")]);
+
+    std::fs::rename(table.path(drive), table.path("../unplugged")).unwrap();
+    let said = table.say(&["run"]);
+    assert!(said.status == 2 && said.err.contains(drive), "{said:?}");
+    assert_eq!(casts(&table).len(), 3);
+}
+
+#[test]
+fn a_copy_that_is_passed_over_costs_no_call() {
+    let table = Table::with_model();
+    table.run();
+    table.write("sessions/s1 (1).txt", table.read("sessions/s1.txt"));
+    table.write("sessions/old/s2.txt", table.read("sessions/s2.txt"));
+    let (report, calls) = table.run();
+    assert_eq!((calls, crate::table::computed(&report).len(), casts(&table).len()), (vec![], 0, 2));
+}
+
+#[test]
+fn a_page_shows_the_sessions_own_number_and_date() {
+    let table = Table::empty();
+    table.write("Session 8.txt", text("gate", "Light"));
+    table.write("Session 9 2031-05-17.txt", text("ford", "Bless"));
+    table.run();
+    table.json(&["report", "--to", "site"]);
+    let pages = files(&table.path("site/sessions")).into_values().map(|page| String::from_utf8(page).unwrap());
+    let kickers: Vec<_> = pages.map(|page| page.split("class=\"kicker\">").nth(1).unwrap().split('<').next().unwrap().to_owned()).collect();
+    assert_eq!(kickers, ["Session 8", "Session 9 · 17 May 2031"]);
+}
