@@ -112,7 +112,12 @@ fn text(Outcome { survey, drafted, replaced }: &Outcome) -> String {
         (true, Some(old)) => format!("Drafted notarius.toml; the old one is {old}. Next: notarius run"),
         (false, _) => "notarius.toml is there already, and was left as it is; `--force` drafts afresh.".into(),
     };
-    format!("{}\n{}\n{}{next}", sessions(survey), speakers(survey), offer(survey).filter(|_| *drafted).unwrap_or_default())
+    format!(
+        "{}\n{}\n{}{next}",
+        sessions(survey),
+        speakers(survey),
+        offer(survey).filter(|_| *drafted).unwrap_or_default()
+    )
 }
 
 fn offer(survey: &Survey) -> Option<String> {
@@ -167,7 +172,8 @@ fn speakers(survey: &Survey) -> String {
             [other] => format!("{}, {other}", speaker.label),
             others => format!("{} and {} more", speaker.label, others.len()),
         };
-        let characters = speaker.characters.iter().map(|one| format!("{}{}", one.name, if one.is_sure { "" } else { "?" }));
+        let characters =
+            speaker.characters.iter().map(|one| format!("{}{}", one.name, if one.is_sure { "" } else { "?" }));
         let characters = characters.collect::<Vec<_>>().join(", ");
         Some([label, guess.into(), characters, number(speaker.sessions as u64), number(speaker.units as u64)])
     });

@@ -25,9 +25,14 @@ pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
     let session = if path.is_dir() {
         let mut found = Found::in_folder(&path.canonicalize().map_err(|error| Error::io(&path, error))?)?;
         passed_over(&found.passed_over).inspect(|notice| context.screen.notice(notice));
-        found.sessions.pop().ok_or_else(|| Error::usage(format!("there are no transcripts in `{}`", args.file.display())))?
+        found
+            .sessions
+            .pop()
+            .ok_or_else(|| Error::usage(format!("there are no transcripts in `{}`", args.file.display())))?
     } else {
-        let by_id = || context.campaign().ok()?.find_sessions().ok()?.sessions.into_iter().find(|session| args.file == *session.id);
+        let by_id = || {
+            context.campaign().ok()?.find_sessions().ok()?.sessions.into_iter().find(|session| args.file == *session.id)
+        };
         (!path.exists()).then(by_id).flatten().unwrap_or_else(|| Session::file(&path))
     };
     let reading = session.load()?.read()?;

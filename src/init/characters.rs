@@ -33,7 +33,13 @@ impl<'a> Evidence<'a> {
     }
 
     /// `labels` are the person's own, `is_taken` says whether a name is somebody else's, and `ids` are the sessions'.
-    pub fn characters(&self, person: usize, labels: &[String], is_taken: impl Fn(&str) -> bool, ids: &[&str]) -> Vec<Character> {
+    pub fn characters(
+        &self,
+        person: usize,
+        labels: &[String],
+        is_taken: impl Fn(&str) -> bool,
+        ids: &[&str],
+    ) -> Vec<Character> {
         let theirs = self.signs.iter().filter_map(|(name, people)| {
             let (own, all) = (people.get(&person)?, people.values().map(Vec::len).sum::<usize>());
             let leads = people.iter().all(|(other, signs)| *other == person || signs.len() * 3 <= own.len() * 2);
@@ -45,21 +51,39 @@ impl<'a> Evidence<'a> {
         // In `Noor (Wren)` either half may be the character, and in `Noor` the table uses the player's own name.
         let remark = labels.iter().find_map(|label| halves(label).1);
         let in_remark = |name: &str| remark.is_some_and(|remark| Folded::new(remark).holds(name));
-        let is_own = |name: &str| labels.iter().any(|label| Folded::new(&label.replace(char::is_numeric, " ")).holds(name) || near_miss(name, label));
+        let is_own = |name: &str| {
+            labels
+                .iter()
+                .any(|label| Folded::new(&label.replace(char::is_numeric, " ")).holds(name) || near_miss(name, label))
+        };
         let by_own_name = theirs.iter().find(|(name, _)| is_own(name)).map_or(0, |(_, signs)| signs.len());
-        let is_reversed = |name: &str| remark.is_some() && labels.iter().all(|label| halves(label).1.is_some()) && theirs[0].0 == name;
-        let names: Vec<_> = theirs.iter().filter(|(name, _)| !is_own(name) || in_remark(name) || is_reversed(name)).collect();
-        let Some(&&(name, signs)) = names.first().filter(|(name, signs)| signs.len() >= ENOUGH_TO_SUGGEST || in_remark(name)) else {
+        let is_reversed = |name: &str| {
+            remark.is_some() && labels.iter().all(|label| halves(label).1.is_some()) && theirs[0].0 == name
+        };
+        let names: Vec<_> =
+            theirs.iter().filter(|(name, _)| !is_own(name) || in_remark(name) || is_reversed(name)).collect();
+        let Some(&&(name, signs)) =
+            names.first().filter(|(name, signs)| signs.len() >= ENOUGH_TO_SUGGEST || in_remark(name))
+        else {
             return Vec::from_iter(remark.map(|name| Character { name: name.into(), ..Character::default() }));
         };
 
         let character = |name: &str, signs: &[usize]| {
-            let aliases = names.iter().filter(|(other, signs)| *other != name && signs.len() >= ENOUGH_TO_SET && are_alike(name, other));
+            let aliases = names
+                .iter()
+                .filter(|(other, signs)| *other != name && signs.len() >= ENOUGH_TO_SET && are_alike(name, other));
             let is_sure = in_remark(name) || signs.len() >= ENOUGH_TO_SET && signs.len() * 2 >= by_own_name;
-            Character { name: name.into(), aliases: aliases.map(|(alias, _)| alias.to_string()).collect(), is_sure, ..Character::default() }
+            Character {
+                name: name.into(),
+                aliases: aliases.map(|(alias, _)| alias.to_string()).collect(),
+                is_sure,
+                ..Character::default()
+            }
         };
         let mut characters = vec![character(name, signs)];
-        let successor = names.iter().filter(|(other, others)| !are_alike(name, other) && others.len() >= ENOUGH_TO_SET.max(signs.len() / 8));
+        let successor = names
+            .iter()
+            .filter(|(other, others)| !are_alike(name, other) && others.len() >= ENOUGH_TO_SET.max(signs.len() / 8));
         let successor = successor.filter_map(|(other, others)| {
             let after = || Some((change(signs, others)?, true));
             Some((character(other, others), after().or_else(|| Some((change(others, signs)?, false)))?))
@@ -75,10 +99,13 @@ impl<'a> Evidence<'a> {
 /// The last session of one character and the first of the next, if the table stopped calling the one when it began
 /// to call the other. The dead are spoken of now and then, so a few signs on the wrong side do not count.
 fn change(earlier: &[usize], later: &[usize]) -> Option<(usize, usize)> {
-    let strays = |first: &usize| earlier.iter().filter(|at| *at >= first).count() + later.iter().filter(|at| *at < first).count();
+    let strays = |first: &usize| {
+        earlier.iter().filter(|at| *at >= first).count() + later.iter().filter(|at| *at < first).count()
+    };
     let first = *later.iter().min_by_key(|first| strays(first))?;
     let is_lasting = |signs: &[usize]| signs.first() != signs.last();
-    (strays(&first) * 8 <= earlier.len().min(later.len()) && is_lasting(earlier) && is_lasting(later)).then_some((first.checked_sub(1)?, first))
+    (strays(&first) * 8 <= earlier.len().min(later.len()) && is_lasting(earlier) && is_lasting(later))
+        .then_some((first.checked_sub(1)?, first))
 }
 
 /// Whether one name is the other shortened or misheard.

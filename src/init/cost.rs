@@ -26,7 +26,8 @@ impl Cost {
     /// `bytes` is the size of all that is said in the `sessions`.
     pub fn of(bytes: usize, sessions: usize) -> Option<Self> {
         let price = Price::listed(MODEL)?;
-        let campaign = bytes as f64 / BYTES_PER_TOKEN * (INPUT_PER_TOKEN * price.input + OUTPUT_PER_TOKEN * price.output) / 1e6;
+        let campaign =
+            bytes as f64 / BYTES_PER_TOKEN * (INPUT_PER_TOKEN * price.input + OUTPUT_PER_TOKEN * price.output) / 1e6;
         Some(Self { model: MODEL, session: campaign / sessions.max(1) as f64, campaign })
     }
 }

@@ -63,8 +63,11 @@ impl Survey {
             cost::MODEL
         );
 
-        let unseated = self.speakers.iter().filter(|speaker| speaker.characters.iter().all(|character| !character.is_sure));
-        let joined = unseated.flat_map(|speaker| speaker.other_labels.iter().map(|label| format!("{} = {}\n", quoted(label), quoted(&speaker.label))));
+        let unseated =
+            self.speakers.iter().filter(|speaker| speaker.characters.iter().all(|character| !character.is_sure));
+        let joined = unseated.flat_map(|speaker| {
+            speaker.other_labels.iter().map(|label| format!("{} = {}\n", quoted(label), quoted(&speaker.label)))
+        });
         let joined: String = joined.collect();
         if !joined.is_empty() {
             text += &format!("{SPEAKERS}{joined}");
@@ -88,7 +91,10 @@ impl Survey {
         let list = |paths: &[String]| Vec::from_iter(paths.iter().map(|path| quoted(path))).join(", ");
         let mut text = format!("{TRANSCRIPTS}transcripts = [\n    {},\n", list(self.transcripts.as_ref()?));
         for session in self.unreadable.iter().filter(|session| !session.choices.is_empty()) {
-            text += &format!("    # Which of these is the session {}? Enable one, or several to join them.\n", quoted(&session.session));
+            text += &format!(
+                "    # Which of these is the session {}? Enable one, or several to join them.\n",
+                quoted(&session.session)
+            );
             text.extend(session.choices.iter().map(|files| format!("    # {},\n", list(files))));
         }
         text += "]\n";
@@ -143,7 +149,8 @@ fn entries(player: &Speaker) -> String {
 }
 
 fn entry(player: &str, character: &Character) -> String {
-    let mut lines = vec!["[[party]]".into(), format!("player = {player}"), format!("character = {}", quoted(&character.name))];
+    let mut lines =
+        vec!["[[party]]".into(), format!("player = {player}"), format!("character = {}", quoted(&character.name))];
     let aliases: Vec<_> = character.aliases.iter().map(|alias| quoted(alias)).collect();
     lines.extend((!aliases.is_empty()).then(|| format!("aliases = [{}]", aliases.join(", "))));
     let bounds = [("from", &character.from), ("until", &character.until)];

@@ -38,13 +38,19 @@ impl Survey {
     }
 
     fn confirm_gm(&mut self, ask: &mut Ask<'_>) {
-        let is_named = |label: &&String| self.speakers.iter().any(|speaker| speaker.label == **label && !stages::read::is_anonymous(label));
+        let is_named = |label: &&String| {
+            self.speakers.iter().any(|speaker| speaker.label == **label && !stages::read::is_anonymous(label))
+        };
         let Some(guess) = self.gm.as_ref().filter(is_named).cloned() else { return };
         let mut question = format!("Who runs the game? [{guess}]");
         let at = loop {
             let answer = Some(ask(&question)).filter(|answer| !answer.is_empty()).unwrap_or_else(|| guess.clone());
-            let fitting = |fits: fn(&str, &str) -> bool| self.speakers.iter().position(|speaker| speaker.labels().any(|label| fits(&key(label), &key(&answer))));
-            match fitting(|label, answer| label == answer).or_else(|| fitting(|label, answer| label.starts_with(answer))) {
+            let fitting = |fits: fn(&str, &str) -> bool| {
+                self.speakers.iter().position(|speaker| speaker.labels().any(|label| fits(&key(label), &key(&answer))))
+            };
+            match fitting(|label, answer| label == answer)
+                .or_else(|| fitting(|label, answer| label.starts_with(answer)))
+            {
                 Some(at) => break at,
                 None => {
                     let labels: Vec<_> = self.speakers.iter().take(12).map(|speaker| &*speaker.label).collect();
@@ -53,9 +59,15 @@ impl Survey {
             }
         };
         let gm = self.speakers[at].label.clone();
-        self.speakers.iter_mut().filter(|speaker| speaker.label == guess).for_each(|speaker| speaker.guess = Guess::Player);
+        self.speakers
+            .iter_mut()
+            .filter(|speaker| speaker.label == guess)
+            .for_each(|speaker| speaker.guess = Guess::Player);
         (self.speakers[at].guess, self.speakers[at].characters) = (Guess::Gm, Vec::new());
-        self.sessions.iter_mut().filter(|session| session.gm.as_ref() == Some(&guess)).for_each(|session| session.gm = Some(gm.clone()));
+        self.sessions
+            .iter_mut()
+            .filter(|session| session.gm.as_ref() == Some(&guess))
+            .for_each(|session| session.gm = Some(gm.clone()));
         self.gm = Some(gm);
     }
 
@@ -66,7 +78,9 @@ impl Survey {
             match &*one_line(&ask(&format!("Whom does {} play? (`-` for nobody){guess}", player.label))) {
                 "" => player.characters.iter_mut().for_each(|character| character.is_sure = true),
                 "-" => (player.guess, player.characters) = (Guess::Guest, Vec::new()),
-                name => player.characters = vec![Character { name: name.into(), is_sure: true, ..Character::default() }],
+                name => {
+                    player.characters = vec![Character { name: name.into(), is_sure: true, ..Character::default() }]
+                }
             }
         }
     }
@@ -99,6 +113,9 @@ mod tests {
         let campaign = Campaign::open(dir.path()).unwrap();
         assert!(campaign.find_sessions().unwrap().sessions[0].files[0].ends_with("gate.txt"));
         let (_, table) = campaign.settings.people("20310517");
-        assert_eq!((table.gms(), table.character_of("Ilse"), table.party().len()), (&["Bram".to_owned()][..], Some("Wren"), 1));
+        assert_eq!(
+            (table.gms(), table.character_of("Ilse"), table.party().len()),
+            (&["Bram".to_owned()][..], Some("Wren"), 1)
+        );
     }
 }

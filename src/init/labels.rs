@@ -33,9 +33,12 @@ pub fn people(labels: &[Label<'_>]) -> Vec<usize> {
     let mut by_length: Vec<_> = (0..labels.len()).collect();
     by_length.sort_by_key(|&at| std::cmp::Reverse(labels[at].text.len()));
     for short in by_length {
-        let longer: Vec<_> = (0..labels.len()).filter(|&long| !people.equiv(short, long) && names[short].abridges(&names[long])).collect();
+        let longer: Vec<_> = (0..labels.len())
+            .filter(|&long| !people.equiv(short, long) && names[short].abridges(&names[long]))
+            .collect();
         // "Sam" could be "Sam Reed" or "Sam Okafor".
-        let is_plain = longer.iter().all(|&a| longer.iter().all(|&b| people.equiv(a, b) || names[a].agrees_with(&names[b])));
+        let is_plain =
+            longer.iter().all(|&a| longer.iter().all(|&b| people.equiv(a, b) || names[a].agrees_with(&names[b])));
         for long in longer {
             if is_plain && !meet(&people, short, long) {
                 people.union(short, long);
@@ -47,7 +50,8 @@ pub fn people(labels: &[Label<'_>]) -> Vec<usize> {
 
 /// The two halves of `Noor (Wren)` or `Noor - Wren`. The second is often a character.
 pub fn halves(label: &str) -> (&str, Option<&str>) {
-    let split = [" (", "(", " [", " - ", " – ", " | ", " / ", " as ", " aka "].iter().filter_map(|mark| label.split_once(mark));
+    let split =
+        [" (", "(", " [", " - ", " – ", " | ", " / ", " as ", " aka "].iter().filter_map(|mark| label.split_once(mark));
     match split.min_by_key(|(name, _)| name.len()).filter(|(name, _)| !name.is_empty()) {
         Some((name, remark)) => {
             let remark = remark.split([')', ']', '(', ',']).next().unwrap_or(remark).trim();
@@ -72,18 +76,25 @@ impl Name {
     }
 
     fn is_same(&self, other: &Self) -> bool {
-        !self.words.is_empty() && (&self.words, &self.number, &self.remark) == (&other.words, &other.number, &other.remark)
+        !self.words.is_empty()
+            && (&self.words, &self.number, &self.remark) == (&other.words, &other.number, &other.remark)
     }
 
     /// Whether this could be `long` with something left off, or misspelt.
     fn abridges(&self, long: &Self) -> bool {
         let [own, others] = [self, long].map(|name| name.words.join(" "));
-        let is_initial = |(at, (word, other)): (usize, (&String, &String))| word == other || at > 0 && word.chars().count() == 1 && other.starts_with(word);
-        let opens = self.words.len() <= long.words.len() && self.words.iter().zip(&long.words).enumerate().all(is_initial);
-        let is_run_together = long.words.len() > 1 && [long.words.concat(), format!("{}{:.1}", long.words[0], long.words[1])].contains(&own);
+        let is_initial = |(at, (word, other)): (usize, (&String, &String))| {
+            word == other || at > 0 && word.chars().count() == 1 && other.starts_with(word)
+        };
+        let opens =
+            self.words.len() <= long.words.len() && self.words.iter().zip(&long.words).enumerate().all(is_initial);
+        let is_run_together = long.words.len() > 1
+            && [long.words.concat(), format!("{}{:.1}", long.words[0], long.words[1])].contains(&own);
         let is_misspelt = long.words.len() > 1 && near_miss(&own, &others);
         !own.is_empty()
-            && (self.number.is_empty() || self.number == long.number || self.words != long.words && long.number.is_empty())
+            && (self.number.is_empty()
+                || self.number == long.number
+                || self.words != long.words && long.number.is_empty())
             && (self.remark.is_none() || self.words != long.words || self.words.len() > 1)
             && (opens || is_run_together || is_misspelt)
     }

@@ -51,7 +51,8 @@ impl Speaker {
 /// Everybody, those who say most first, and the usual GM's label. It also settles each session's GM.
 pub fn of(sessions: &mut [Surveyed]) -> (Vec<Speaker>, Option<String>) {
     let mut speakers = speakers(sessions);
-    let labels = speakers.iter().enumerate().flat_map(|(at, speaker)| speaker.labels().map(move |label| (key(label), at)));
+    let labels =
+        speakers.iter().enumerate().flat_map(|(at, speaker)| speaker.labels().map(move |label| (key(label), at)));
     let people: HashMap<_, _> = labels.collect();
     let person = |label: &str| people[&key(label)];
 
@@ -61,7 +62,8 @@ pub fn of(sessions: &mut [Surveyed]) -> (Vec<Speaker>, Option<String>) {
     let lasting = wins.iter().filter(|(at, _)| wins.len() == 1 || speakers[**at].guess != Guess::Anonymous);
     let usual = lasting.max_by_key(|(at, count)| (**count, Reverse(**at))).map(|(at, _)| *at);
     for session in sessions.iter_mut().filter(|session| session.gm.is_some()) {
-        let present = session.voices.iter().filter(|voice| Some(person(&voice.label)) == usual).max_by_key(|voice| voice.units);
+        let present =
+            session.voices.iter().filter(|voice| Some(person(&voice.label)) == usual).max_by_key(|voice| voice.units);
         let gm = likely_gm(&session.voices, present.map(|voice| &*voice.label));
         session.gm = gm.map(|voice| speakers[person(&voice.label)].label.clone());
     }
@@ -77,7 +79,8 @@ pub fn of(sessions: &mut [Surveyed]) -> (Vec<Speaker>, Option<String>) {
         }
     }
     let ids: Vec<_> = sessions.iter().map(|session| &*session.id).collect();
-    let regulars = speakers.iter().enumerate().filter(|(_, speaker)| matches!(speaker.guess, Guess::Gm | Guess::Player));
+    let regulars =
+        speakers.iter().enumerate().filter(|(_, speaker)| matches!(speaker.guess, Guess::Gm | Guess::Player));
     let names: Vec<_> = regulars.map(|(at, speaker)| (at, Folded::new(halves(&speaker.label).0))).collect();
     for (at, speaker) in speakers.iter_mut().enumerate().filter(|(_, speaker)| speaker.guess == Guess::Player) {
         let is_taken = |name: &str| names.iter().any(|(other, label)| *other != at && label.holds(name));
@@ -120,7 +123,14 @@ fn speakers(sessions: &[Surveyed]) -> Vec<Speaker> {
             _ => Guess::Guest,
         };
         let other_labels = labels[1..].iter().map(|heard| heard[0].1.label.clone()).collect();
-        Speaker { label: label.clone(), other_labels, sessions: sessions_heard.len(), units, guess, characters: Vec::new() }
+        Speaker {
+            label: label.clone(),
+            other_labels,
+            sessions: sessions_heard.len(),
+            units,
+            guess,
+            characters: Vec::new(),
+        }
     });
     let mut speakers: Vec<_> = speakers.collect();
     speakers.sort_by_key(|speaker| Reverse(speaker.units));

@@ -73,7 +73,10 @@ impl Survey {
     /// Fails if there is no session that a run could read, or that the user could settle by choosing.
     pub fn check(&self) -> Result<()> {
         match self.unreadable.first().filter(|_| self.sessions.is_empty()) {
-            Some(first) => Err(Error::usage(format!("no session can be read, so nothing was written: {}", first.message)).with_hint(first.hint.clone())),
+            Some(first) => {
+                Err(Error::usage(format!("no session can be read, so nothing was written: {}", first.message))
+                    .with_hint(first.hint.clone()))
+            }
             None => Ok(()),
         }
     }
@@ -111,7 +114,11 @@ impl Surveyed {
             gm: likely_gm(&voices, None).filter(|_| is_labelled).map(|voice| voice.label.clone()),
             is_in_parts: session.is_in_parts(),
             calls: calls(&reading.units),
-            bytes: reading.units.iter().map(|unit| unit.text.len() + unit.speaker.as_ref().map_or(0, String::len)).sum(),
+            bytes: reading
+                .units
+                .iter()
+                .map(|unit| unit.text.len() + unit.speaker.as_ref().map_or(0, String::len))
+                .sum(),
             format: reading.format,
             warnings: reading.warnings,
             voices,

@@ -11,9 +11,13 @@ const SUMMARY: &str = "# The gate\n\nThe party reached the gate and paid the war
 
 /// A stretch of talk about `topic`, in which Noor casts `spell`.
 fn talk(topic: &str, spell: &str) -> Vec<String> {
-    let line = |at| format!("{}: Is the {topic} number {at} a {topic} too?", ["Ilse", "Noor", "Ilse", "Kit"][at % 4]);
+    let line =
+        |at: usize| format!("{}: Is the {topic} number {at} a {topic} too?", ["Ilse", "Noor", "Ilse", "Kit"][at % 4]);
     let called = "Ilse: What do you do, Wren?".to_owned();
-    (0..24).map(line).chain([called.clone(), format!("Noor: I cast {spell}."), called, "Noor: I wait.".into()]).collect()
+    (0..24)
+        .map(line)
+        .chain([called.clone(), format!("Noor: I cast {spell}."), called, "Noor: I wait.".into()])
+        .collect()
 }
 
 fn text(topic: &str, spell: &str) -> String {
@@ -26,8 +30,12 @@ fn captions(topic: &str, spell: &str) -> String {
 
 /// Each published session with the spells cast in it, in order.
 fn casts(table: &Table) -> BTreeMap<String, String> {
-    let ids = files(&table.path("out/sessions")).into_keys().filter_map(|path| Some(path.strip_suffix("/spells.json")?.to_owned()));
-    let spells = |id: &str| Vec::from_iter(table.records(id, "spells").iter().map(|cast| cast["spell"].as_str().unwrap().to_owned()));
+    let ids = files(&table.path("out/sessions"))
+        .into_keys()
+        .filter_map(|path| Some(path.strip_suffix("/spells.json")?.to_owned()));
+    let spells = |id: &str| {
+        Vec::from_iter(table.records(id, "spells").iter().map(|cast| cast["spell"].as_str().unwrap().to_owned()))
+    };
     ids.map(|id| (id.clone(), spells(&id).join(", "))).collect()
 }
 
@@ -88,7 +96,10 @@ fn a_campaign_with_every_layout_gets_exactly_its_sessions() {
     assert_eq!(found["sessions"][2]["other_ids"], json!(["call", "call.cleaned"]));
 
     let said = table.say(&["run"]);
-    assert!(said.status == 0 && said.err.contains("20310524") && said.err.contains("call.cleaned.vtt is read"), "{said:?}");
+    assert!(
+        said.status == 0 && said.err.contains("20310524") && said.err.contains("call.cleaned.vtt is read"),
+        "{said:?}"
+    );
     assert_casts(&table, &expected);
     assert_eq!(table.records("20310517", "spells")[0]["caster"], "Wren");
     assert!(campaign.iter().all(|(path, text)| table.read(path) == *text));
@@ -106,7 +117,10 @@ fn an_unclear_session_fails_with_its_choices_until_the_settings_name_one() {
     table.write("20310524/mill.vtt", captions("mill", "Aid"));
     table.json(&["init"]);
     let said = table.say(&["run"]);
-    assert!(said.status == 1 && said.err.contains("20310517/gate.vtt") && said.err.contains("20310517/ford.vtt"), "{said:?}");
+    assert!(
+        said.status == 1 && said.err.contains("20310517/gate.vtt") && said.err.contains("20310517/ford.vtt"),
+        "{said:?}"
+    );
     assert_casts(&table, &[("20310524", "Aid")]);
 
     for (file, spells) in [("gate", "Light"), ("ford", "Bless, Light")] {
@@ -120,7 +134,8 @@ fn an_unclear_session_fails_with_its_choices_until_the_settings_name_one() {
 #[test]
 fn without_the_setting_files_that_only_resemble_each_other_keep_their_own_ids() {
     let table = Table::empty();
-    let sessions = [("call", "Aid"), ("call (1)", "Bless"), ("s2 part1", "Fly"), ("s2 part2", "Haste"), ("s3.cleaned", "Light")];
+    let sessions =
+        [("call", "Aid"), ("call (1)", "Bless"), ("s2 part1", "Fly"), ("s2 part2", "Haste"), ("s3.cleaned", "Light")];
     sessions.iter().for_each(|(id, spell)| table.write(&format!("sessions/{id}.txt"), text(spell, spell)));
     table.write("sessions/call (2).txt", text("Bless", "Bless"));
     table.write("sessions/The Mill/zoom.vtt", captions("mill", "Sleep"));
@@ -167,6 +182,8 @@ fn a_page_shows_the_sessions_own_number_and_date() {
     table.run();
     table.json(&["report", "--to", "site"]);
     let pages = files(&table.path("site/sessions")).into_values().map(|page| String::from_utf8(page).unwrap());
-    let kickers: Vec<_> = pages.map(|page| page.split("class=\"kicker\">").nth(1).unwrap().split('<').next().unwrap().to_owned()).collect();
+    let kickers: Vec<_> = pages
+        .map(|page| page.split("class=\"kicker\">").nth(1).unwrap().split('<').next().unwrap().to_owned())
+        .collect();
     assert_eq!(kickers, ["Session 8", "Session 9 · 17 May 2031"]);
 }

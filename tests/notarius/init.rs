@@ -27,7 +27,8 @@ fn the_draft_names_the_gm_and_runs_as_it_is() {
     let settings = settings(&table);
     assert_eq!((&settings["gm"], settings.get("transcripts")), (&["Renske"].to_vec().into(), None));
     let party = settings["party"].as_array().unwrap().iter();
-    let mut party: Vec<_> = party.map(|member| ["player", "character"].map(|key| member[key].as_str().unwrap())).collect();
+    let mut party: Vec<_> =
+        party.map(|member| ["player", "character"].map(|key| member[key].as_str().unwrap())).collect();
     party.sort();
     assert_eq!(party, [["Anders", "Tobermory"], ["Kwame", "Hobb"], ["Priya", "Larkspur"], ["Ximena", "Zinnia"]]);
     table.run();
@@ -113,7 +114,9 @@ fn settings_are_never_overwritten_and_unreadable_files_are_named() {
 
 #[test]
 fn a_folder_without_a_readable_session_gets_no_draft() {
-    for (path, text) in [("map.png", "?"), ("20310517/summary.md", "# Summary\n\nThe party paid."), ("1.json", "{\"text")] {
+    for (path, text) in
+        [("map.png", "?"), ("20310517/summary.md", "# Summary\n\nThe party paid."), ("1.json", "{\"text")]
+    {
         let table = Table::empty();
         table.write(path, text);
         let said = table.say(&["init"]);
@@ -131,7 +134,10 @@ fn drafting_afresh_keeps_every_earlier_file() {
         table.json(&["init", "--force"]);
     }
     assert_eq!(settings(&table)["gm"][0].as_str(), Some("Ilse"));
-    assert_eq!([table.read("notarius.toml.old"), table.read("notarius.toml.2.old")], ["gm = 'Duration'".into(), table.read("notarius.toml")]);
+    assert_eq!(
+        [table.read("notarius.toml.old"), table.read("notarius.toml.2.old")],
+        ["gm = 'Duration'".into(), table.read("notarius.toml")]
+    );
 }
 
 #[test]
@@ -144,7 +150,9 @@ fn one_persons_labels_are_joined_and_namesakes_are_kept_apart() {
     table.write("5.json", evening(["DM", "Kit", "Noor Khan"]));
     let found = table.json(&["init"]);
     let people = found["speakers"].as_array().unwrap().iter();
-    let mut sizes: Vec<_> = people.map(|person| (person["label"].as_str().unwrap()[..2].to_lowercase(), person["sessions"].as_u64().unwrap())).collect();
+    let mut sizes: Vec<_> = people
+        .map(|person| (person["label"].as_str().unwrap()[..2].to_lowercase(), person["sessions"].as_u64().unwrap()))
+        .collect();
     sizes.sort();
     let expected = [("dm", 1), ("il", 4), ("ki", 1), ("ki", 2), ("no", 4), ("sa", 1), ("sa", 1), ("sa", 1)];
     assert_eq!(sizes, expected.map(|(start, sessions)| (start.to_owned(), sessions)));
@@ -166,7 +174,10 @@ fn characters_are_whom_the_table_calls_on_and_a_successor_gets_its_sessions() {
     let said = table.say(&["init"]);
     let expected = "party = [{ player = 'Noor', character = 'Wren', until = 's2' }, { player = 'Noor', character = 'Ysmay', from = 's3' }]";
     assert_eq!(settings(&table)["party"], expected.parse::<toml::Table>().unwrap()["party"]);
-    assert!(table.read("notarius.toml").contains("# character = \"Brannoch\"") && said.out.contains("Brannoch?"), "{said:?}");
+    assert!(
+        table.read("notarius.toml").contains("# character = \"Brannoch\"") && said.out.contains("Brannoch?"),
+        "{said:?}"
+    );
     table.run();
 }
 

@@ -53,17 +53,25 @@ fn related(placed: &[Placed]) -> Vec<Vec<&Placed>> {
 
 fn sessions_of(dir: &Path, files: &[&Placed]) -> Vec<Session> {
     // Alone in its folder, only a numbered file may be a track.
-    if let [file] = files && (names::numbered_track(&file_name(&file.path)).is_none() || is_loose(file)) {
+    if let [file] = files
+        && (names::numbered_track(&file_name(&file.path)).is_none() || is_loose(file))
+    {
         return vec![session(dir, files, files, Choice::Clear { files: vec![0], are_tracks: false })];
     }
-    let candidate = |file: &&Placed| Candidate::new(&shown(dir, &file.path), bytes_of(&file.path).ok().as_deref(), file.kind, file.is_named);
+    let candidate = |file: &&Placed| {
+        Candidate::new(&shown(dir, &file.path), bytes_of(&file.path).ok().as_deref(), file.kind, file.is_named)
+    };
     let candidates: Vec<_> = files.par_iter().map(candidate).collect();
     let mut sets = UnionFind::new(files.len());
     for (a, b) in (0..files.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
         // Some systems could not keep two sessions' outputs apart if only the case differed.
         let has_same_id = files[a].id.to_lowercase() == files[b].id.to_lowercase();
         let are_both_named = files[a].is_named && files[b].is_named;
-        if has_same_id || !are_both_named && !sets.equiv(a, b) && are_one_session([files[a], files[b]], [&candidates[a], &candidates[b]]) {
+        if has_same_id
+            || !are_both_named
+                && !sets.equiv(a, b)
+                && are_one_session([files[a], files[b]], [&candidates[a], &candidates[b]])
+        {
             sets.union(a, b);
         }
     }
@@ -83,7 +91,9 @@ fn are_one_session(files: [&Placed; 2], [a, b]: [&Candidate; 2]) -> bool {
 fn session(dir: &Path, placed: &[&Placed], related: &[&Placed], choice: Choice) -> Session {
     let (read, are_tracks, choices) = match choice {
         // Among other sessions, `1-the-mill.srt` is the first of them and nobody's track.
-        Choice::Clear { files, are_tracks } => (files, are_tracks && !placed.iter().all(|file| is_loose(file)), Vec::new()),
+        Choice::Clear { files, are_tracks } => {
+            (files, are_tracks && !placed.iter().all(|file| is_loose(file)), Vec::new())
+        }
         Choice::Unclear(choices) => (Vec::new(), false, choices),
     };
     let id = id(placed, related, read.first().map(|&at| placed[at]));

@@ -110,11 +110,14 @@ impl Session {
     pub fn load(&self) -> Result<SessionFiles> {
         let Some(first) = self.files.first() else {
             let choices: Vec<_> = self.choices.iter().map(|files| format!("`{}`", files.join("` with `"))).collect();
-            return Err(Error::usage(format!("it is unclear which recording is the session: {}", choices.join(", or ")))
-                .hinting(
-                    "add the path of the right one to `transcripts` in notarius.toml, after the folders that hold \
+            return Err(Error::usage(format!(
+                "it is unclear which recording is the session: {}",
+                choices.join(", or ")
+            ))
+            .hinting(
+                "add the path of the right one to `transcripts` in notarius.toml, after the folders that hold \
                      the sessions; add several to join them. If they are separate sessions, give each its own folder",
-                ));
+            ));
         };
         let holds_all = |folder: &&Path| self.files.iter().all(|path| path.starts_with(folder));
         let folder = first.ancestors().skip(1).find(holds_all).unwrap_or(Path::new(""));
@@ -182,7 +185,9 @@ fn opening(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
 fn bytes_of(path: &Path) -> Result<Vec<u8>> {
     let metadata = fs::metadata(path).map_err(|error| Error::io(path, error))?;
     if !metadata.is_file() {
-        return Err(Error::failed(format!("{} is not an ordinary file", file_name(path))).hinting("move it out of the folder"));
+        return Err(
+            Error::failed(format!("{} is not an ordinary file", file_name(path))).hinting("move it out of the folder")
+        );
     }
     read::check_size(&file_name(path), metadata.len())?;
     fs::read(path).map_err(|error| Error::io(path, error))

@@ -66,11 +66,14 @@ impl<'a> Pattern<'a> {
         let mut parts = path.components().filter(|part| *part != Component::CurDir).peekable();
         let mut root = dir.to_owned();
         // Names do hold brackets, so a part that exists as it is written is no glob.
-        while let Some(part) = parts.next_if(|part| !part.as_os_str().to_string_lossy().contains(WILDCARDS) || root.join(part).exists()) {
+        while let Some(part) =
+            parts.next_if(|part| !part.as_os_str().to_string_lossy().contains(WILDCARDS) || root.join(part).exists())
+        {
             root.push(part);
         }
         let rest = parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/");
-        let glob = (!rest.is_empty()).then(|| GlobBuilder::new(&rest).literal_separator(true).case_insensitive(true).build());
+        let glob =
+            (!rest.is_empty()).then(|| GlobBuilder::new(&rest).literal_separator(true).case_insensitive(true).build());
         let glob = glob.transpose()?.map(|glob| glob.compile_matcher());
         Ok(Self { written, leaves_out: written.starts_with('!'), root, glob })
     }

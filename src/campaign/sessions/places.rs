@@ -54,7 +54,10 @@ enum Standing {
 impl Places {
     pub fn in_campaign(dir: &Path, patterns: Option<&Patterns>) -> Result<Self> {
         if let Some(patterns) = patterns {
-            return Self::matching(dir, &patterns.from(dir).map_err(|error| Error::usage(format!("`transcripts`: {error}")))?);
+            return Self::matching(
+                dir,
+                &patterns.from(dir).map_err(|error| Error::usage(format!("`transcripts`: {error}")))?,
+            );
         }
         let mut places = Self::default();
         if dir.join("sessions").is_dir() {
@@ -77,12 +80,18 @@ impl Places {
         let (left_out, mut wanted): (Vec<_>, Vec<_>) = patterns.iter().partition(|pattern| pattern.leaves_out);
         // A file that is named keeps the session that a wider pattern gives it.
         wanted.sort_by_key(|pattern| pattern.names_a_file());
-        let named: HashSet<_> = wanted.iter().filter(|pattern| pattern.names_a_file()).map(|pattern| &*pattern.root).collect();
+        let named: HashSet<_> =
+            wanted.iter().filter(|pattern| pattern.names_a_file()).map(|pattern| &*pattern.root).collect();
         let mut places = Self { joins_loose_parts: true, ..Self::default() };
         for pattern in wanted {
+            // Going on without a drive that is unplugged would take its sessions out of `out/`.
+            let unmatched = || {
+                Error::usage(format!("`{}` under `transcripts` matches no file", pattern.written)).hinting(
+                    "correct the path, which starts from the campaign's folder; connect its drive; or remove it",
+                )
+            };
             if !pattern.root.exists() {
-                return Err(Error::usage(format!("`transcripts` names `{}`, but there is no `{}`", pattern.written, pattern.root.display()))
-                    .hinting("correct the path, which starts from the campaign's folder, or connect its drive"));
+                return Err(unmatched());
             }
             let taken: HashSet<_> = places.placed.iter().map(|placed| placed.path.clone()).collect();
             let is_kept = |path: &Path| named.contains(path) || !left_out.iter().any(|pattern| pattern.covers(path));
@@ -94,13 +103,17 @@ impl Places {
             };
             let root = if pattern.names_a_file() { pattern.root.parent().unwrap_or(dir) } else { &pattern.root };
             let folder = Folder::list(root, &filter).map_err(Error::usage)?;
-            if folder.all_files().next().is_none() && !taken.iter().any(|path| pattern.covers(path)) {
-                places.pass_over(Path::new(pattern.written), "it matches no file", true);
+            if pattern.written != "."
+                && folder.all_files().next().is_none()
+                && !taken.iter().any(|path| pattern.covers(path))
+            {
+                return Err(unmatched());
             }
-            let is_nameless = |file: &File| file.is_named && names::is_generic(file.recording()) && Title::of(file.recording()).is_empty();
+            let is_session =
+                || is_plainly_a_session(&folder) || folder.files.iter().any(|file| file.is_named && is_nameless(file));
             match root == dir {
                 true => places.add_collection(&folder, Standing::Top, ""),
-                false if is_plainly_a_session(&folder) || folder.files.iter().any(is_nameless) => places.add_session(&folder, ""),
+                false if is_session() => places.add_session(&folder, ""),
                 false => places.add_collection(&folder, Standing::Dedicated, &stretch(&folder, "")),
             }
         }
@@ -110,13 +123,18 @@ impl Places {
     /// `prefix` goes before the ids of sessions that may be counted afresh here.
     fn add_collection(&mut self, folder: &Folder, standing: Standing, prefix: &str) {
         let is_listed = standing != Standing::Other;
-        let is_taken: Vec<_> = folder.files.par_iter().map(|file| is_loose_transcript(file, folder, standing)).collect();
+        let is_taken: Vec<_> =
+            folder.files.par_iter().map(|file| is_loose_transcript(file, folder, standing)).collect();
         for (file, is_taken) in folder.files.iter().zip(is_taken) {
             if is_taken {
                 let part = Part::of(file.recording()).filter(|part| self.joins_loose_parts && !part.series.is_empty());
                 self.place(file, prefix, part.map_or(names::stem(&file.name), |part| part.series));
             } else if is_listed {
-                self.pass_over(&file.path, reason(file), file.kind().is_ok() && !Title::of(file.recording()).is_empty());
+                self.pass_over(
+                    &file.path,
+                    reason(file),
+                    file.kind().is_ok() && !Title::of(file.recording()).is_empty(),
+                );
             }
         }
         for inner in &folder.folders {
@@ -125,11 +143,19 @@ impl Places {
             if is_session {
                 self.add_session(inner, prefix);
             } else {
-                let is_dedicated = standing == Standing::Top && ["sessions", "transcripts"].contains(&&*inner.name.to_lowercase());
-                self.add_collection(inner, if is_dedicated { Standing::Dedicated } else { Standing::Other }, &stretch(inner, prefix));
+                let is_dedicated =
+                    standing == Standing::Top && ["sessions", "transcripts"].contains(&&*inner.name.to_lowercase());
+                self.add_collection(
+                    inner,
+                    if is_dedicated { Standing::Dedicated } else { Standing::Other },
+                    &stretch(inner, prefix),
+                );
             }
             let is_surprising = is_session && !Title::of(&inner.name).is_empty();
-            if self.placed.len() == before.0 && inner.all_files().next().is_some() && (is_session || self.passed_over.len() == before.1) {
+            if self.placed.len() == before.0
+                && inner.all_files().next().is_some()
+                && (is_session || self.passed_over.len() == before.1)
+            {
                 self.passed_over.truncate(before.1);
                 self.pass_over(&inner.path.join(""), "it holds no transcript", is_surprising);
             }
@@ -164,6 +190,10 @@ fn stretch(folder: &Folder, prefix: &str) -> String {
     if names::is_stretch(&folder.name) { format!("{prefix}{} ", folder.name) } else { prefix.to_owned() }
 }
 
+fn is_nameless(file: &File) -> bool {
+    names::is_generic(file.recording()) && Title::of(file.recording()).is_empty()
+}
+
 fn reason(file: &File) -> &'static str {
     match file.kind() {
         Err(reason) => reason,
@@ -180,7 +210,8 @@ fn is_loose_transcript(file: &File, folder: &Folder, standing: Standing) -> bool
     // Downloaders and diarizers leave `s04.info.json` beside `s04.vtt`.
     let accompanies = |other: &File| {
         let rest = name.strip_prefix(&Marks::of(other.recording()).base);
-        rest.is_some_and(|rest| rest.starts_with(['.', '_', '-', ' '])) && other.kind().is_ok_and(|kind| kind >= Kind::Plain)
+        rest.is_some_and(|rest| rest.starts_with(['.', '_', '-', ' ']))
+            && other.kind().is_ok_and(|kind| kind >= Kind::Plain)
     };
     let is_notes = names::says_notes(name) || standing == Standing::Other && names::says_notes(&folder.name);
     match (kind, standing) {
@@ -190,7 +221,8 @@ fn is_loose_transcript(file: &File, folder: &Folder, standing: Standing) -> bool
         (Kind::Timed, _) => true,
         (Kind::Prose, _) | (Kind::Foreign, Standing::Other) => false,
         (Kind::Foreign, _) => {
-            (is_claimed() || standing == Standing::Dedicated && !names::is_document(&file.name)) && !folder.files.iter().any(accompanies)
+            (is_claimed() || standing == Standing::Dedicated && !names::is_document(&file.name))
+                && !folder.files.iter().any(accompanies)
         }
         (Kind::Dialogue, Standing::Other) if file.name.ends_with(".txt") => true,
         (Kind::Plain, Standing::Top) | (_, Standing::Other) => is_claimed(),
@@ -211,7 +243,12 @@ fn is_transcript(file: &File) -> bool {
         _ if names::says_notes(name) && !is_track => kind >= Kind::Dialogue,
         Kind::Prose => false,
         Kind::Foreign => is_track || names::says_transcript(name),
-        Kind::Plain => is_track || names::is_generic(name) || names::says_transcript(name) || !is_markdown && !Title::of(name).is_empty(),
+        Kind::Plain => {
+            is_track
+                || names::is_generic(name)
+                || names::says_transcript(name)
+                || !is_markdown && !Title::of(name).is_empty()
+        }
         Kind::Speech | Kind::Dialogue | Kind::Timed => true,
     }
 }
@@ -225,7 +262,9 @@ fn transcripts_of_session(folder: &Folder) -> Vec<&File> {
         if is_wanted || !has_its_own {
             let is_meant = is_wanted || names::is_collection(&inner.name) && !names::says_notes(&inner.name);
             let is_sure = |file: &&File| {
-                is_meant || names::says_transcript(&file.name) || file.kind() == Ok(Kind::Timed) && !names::is_markdown(&file.name)
+                is_meant
+                    || names::says_transcript(&file.name)
+                    || file.kind() == Ok(Kind::Timed) && !names::is_markdown(&file.name)
             };
             let found = transcripts_of_session(inner);
             let are_tracks = found.iter().any(|file| is_sure(file) && names::numbered_track(&file.name).is_some());
@@ -240,9 +279,12 @@ fn transcripts_of_session(folder: &Folder) -> Vec<&File> {
 /// Whether the folder is one session even if it is where the user says that the transcripts lie.
 fn is_plainly_a_session(folder: &Folder) -> bool {
     let title = Title::of(&folder.name);
-    let is_number = title.number.is_some() && !folder.name.contains(char::is_alphabetic) && !names::is_collection(&folder.name);
+    let is_number =
+        title.number.is_some() && !folder.name.contains(char::is_alphabetic) && !names::is_collection(&folder.name);
     let numbers = || titles_within(folder).filter(|(_, title)| title.is_announced).map(|(_, title)| title.number);
-    title.is_dated || (title.is_announced || is_number) && numbers().collect::<HashSet<_>>().len() < 2 || holds_tracks(folder)
+    title.is_dated
+        || (title.is_announced || is_number) && numbers().collect::<HashSet<_>>().len() < 2
+        || holds_tracks(folder)
 }
 
 /// `is_listed` says that it lies where sessions are expected.
@@ -251,7 +293,11 @@ fn is_session(folder: &Folder, is_listed: bool) -> bool {
         return true;
     }
     if names::is_collection(&folder.name) {
-        return false;
+        // The one file in `Act 1/transcript.vtt` has no name to give its session.
+        let files = transcripts_of_session(folder);
+        let is_the_one =
+            |file: &&File| file.path.parent() == Some(&folder.path) && file.recording() == files[0].recording();
+        return is_listed && files.first().is_some_and(|file| is_nameless(file)) && files.iter().all(is_the_one);
     }
     let is_numbered = Title::of(&folder.name).number.is_some();
     let titles: Vec<_> = titles_within(folder).collect();
@@ -259,7 +305,8 @@ fn is_session(folder: &Folder, is_listed: bool) -> bool {
     let letters = |name: &str| name.replace(|c: char| !c.is_alphabetic(), "");
     let differs = |(name, title): &(&str, Title)| {
         let (first_name, first) = &titles[0];
-        let are_counted = title.is_announced || name.starts_with(char::is_numeric) || letters(name) == letters(first_name);
+        let are_counted =
+            title.is_announced || name.starts_with(char::is_numeric) || letters(name) == letters(first_name);
         match title.is_dated && first.is_dated {
             true => !title.is_same_evening(first) && name != first_name && (!is_numbered || titles.len() > 3),
             false => are_counted && title.number.is_some() && first.number.is_some() && title.number != first.number,
@@ -267,34 +314,53 @@ fn is_session(folder: &Folder, is_listed: bool) -> bool {
     };
     let has_files = folder.files.iter().any(is_transcript);
     let holds_sessions = folder.folders.iter().filter(|inner| !transcripts_of_session(inner).is_empty()).any(|inner| {
-        Part::of(&inner.name).is_none() && !holds_tracks(inner) && (is_plainly_a_session(inner) || !has_files && !names::is_collection(&inner.name))
+        Part::of(&inner.name).is_none()
+            && !holds_tracks(inner)
+            && (is_plainly_a_session(inner) || !has_files && !names::is_collection(&inner.name))
     });
-    let is_sure = || transcripts_of_session(folder).iter().any(|file| file.kind() == Ok(Kind::Timed) || names::says_transcript(&file.name));
-    !titles.iter().any(differs) && !holds_sessions && (is_numbered || !holds_titled_sessions(folder)) && (is_listed || is_numbered || titles.is_empty() && is_sure())
+    let is_sure = || {
+        transcripts_of_session(folder)
+            .iter()
+            .any(|file| file.kind() == Ok(Kind::Timed) || names::says_transcript(&file.name))
+    };
+    !titles.iter().any(differs)
+        && !holds_sessions
+        && (is_numbered || !holds_titled_sessions(folder))
+        && (is_listed || is_numbered || titles.is_empty() && is_sure())
 }
 
 /// The numbers and dates of the transcripts and folders in a folder.
 fn titles_within(folder: &Folder) -> impl Iterator<Item = (&str, Title)> {
     let files = transcripts_of_session(folder).into_iter().filter(|file| file.path.parent() == Some(&folder.path));
-    let inner = folder.folders.iter().map(|inner| (inner, transcripts_of_session(inner))).flat_map(|(inner, files)| match files.is_empty() {
-        true => Vec::new(),
-        false if names::is_collection(&inner.name) => files.iter().map(|file| file.recording()).collect(),
-        false => vec![&*inner.name],
-    });
+    let inner =
+        folder.folders.iter().map(|inner| (inner, transcripts_of_session(inner))).flat_map(
+            |(inner, files)| match files.is_empty() {
+                true => Vec::new(),
+                false if names::is_collection(&inner.name) => files.iter().map(|file| file.recording()).collect(),
+                false => vec![&*inner.name],
+            },
+        );
     let names = files.map(File::recording).chain(inner);
     names.map(|name| (name, Title::of(name))).filter(|(_, title)| !title.is_empty())
 }
 
 /// `1-noor.json` may be Craig's track or the first session, so the file has to show one voice.
 fn holds_tracks(folder: &Folder) -> bool {
-    let is_numbered = |file: &&File| names::numbered_track(file.recording()).is_some_and(|user| !user.contains(' ')) && file.kind() == Ok(Kind::Timed);
-    folder.name != "sessions" && folder.files.iter().find(is_numbered).is_some_and(|file| candidate(file).is_one_voice())
+    let is_numbered = |file: &&File| {
+        names::numbered_track(file.recording()).is_some_and(|user| !user.contains(' '))
+            && file.kind() == Ok(Kind::Timed)
+    };
+    folder.name != "sessions"
+        && folder.files.iter().find(is_numbered).is_some_and(|file| candidate(file).is_one_voice())
 }
 
 /// Whether the files are named like `The Gate` and `The Ferry`, and hold different talk of the whole table.
 fn holds_titled_sessions(folder: &Folder) -> bool {
-    let is_titled = |file: &&File| is_transcript(file) && !names::is_generic(file.recording()) && Part::of(file.recording()).is_none();
-    let mut titled = folder.files.iter().filter(is_titled).filter(|file| file.kind().is_ok_and(|kind| kind >= Kind::Speech));
+    let is_titled = |file: &&File| {
+        is_transcript(file) && !names::is_generic(file.recording()) && Part::of(file.recording()).is_none()
+    };
+    let mut titled =
+        folder.files.iter().filter(is_titled).filter(|file| file.kind().is_ok_and(|kind| kind >= Kind::Speech));
     let base = |file: &File| Marks::of(file.recording()).base;
     let Some(first) = titled.next() else { return false };
     titled.find(|file| base(file) != base(first)).is_some_and(|second| {
@@ -304,5 +370,10 @@ fn holds_titled_sessions(folder: &Folder) -> bool {
 }
 
 fn candidate(file: &File) -> Candidate {
-    Candidate::new(&file.name, bytes_of(&file.path).ok().as_deref(), file.kind().unwrap_or(Kind::Foreign), file.is_named)
+    Candidate::new(
+        &file.name,
+        bytes_of(&file.path).ok().as_deref(),
+        file.kind().unwrap_or(Kind::Foreign),
+        file.is_named,
+    )
 }

@@ -50,30 +50,49 @@ impl Folder {
         Self::holding(path, listing(path)?, filter, &[])
     }
 
-    /// `above` has the real paths of the folders that were entered through links.
+    /// `above` has the real paths of the folders that lead here, so that no link is followed in a circle.
     fn holding(path: &Path, entries: Vec<PathBuf>, filter: &Filter<'_>, above: &[PathBuf]) -> Result<Self> {
-        let mut folder = Self { path: path.to_owned(), name: file_name(path), files: Vec::new(), folders: Vec::new() };
-        let above = [above, &[path.canonicalize().unwrap_or_else(|_| path.to_owned())]].concat();
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        // The name may become a session's id, which `..` must not.
+        let name =
+            path.file_name().or(real.file_name()).map_or("root".into(), |name| name.to_string_lossy().into_owned());
+        let mut folder = Self { path: path.to_owned(), name, files: Vec::new(), folders: Vec::new() };
+        let above = [above, &[real]].concat();
         let is_top = path == filter.campaign;
-        let is_outside = !path.starts_with(filter.campaign) || path.strip_prefix(filter.campaign).is_ok_and(|below| below.starts_with(".."));
+        let is_outside = !path.strip_prefix(filter.campaign).is_ok_and(|below| below.iter().all(|part| part != ".."));
         for path in entries {
             let name = file_name(&path);
             if !path.is_dir() {
                 let is_own = is_top && (name.starts_with('.') || name.ends_with(".toml"));
                 if !is_own && (filter.takes_file)(&path) {
-                    folder.files.push(File { is_named: (filter.is_named)(&path), path, name, is_outside, kind: OnceLock::new() });
+                    folder.files.push(File {
+                        is_named: (filter.is_named)(&path),
+                        path,
+                        name,
+                        is_outside,
+                        kind: OnceLock::new(),
+                    });
                 }
                 continue;
             }
-            let is_own = name.starts_with('.') || is_top && OWN_FOLDERS.contains(&&*name) || TOOL_FOLDERS.contains(&&*name);
-            let leads_back = path.is_symlink() && path.canonicalize().is_ok_and(|real| above.iter().any(|folder| folder.starts_with(&real) || real.parent() == Some(folder)));
+            let is_own =
+                name.starts_with('.') || is_top && OWN_FOLDERS.contains(&&*name) || TOOL_FOLDERS.contains(&&*name);
+            let leads_back = path.is_symlink()
+                && path.canonicalize().is_ok_and(|real| {
+                    above.iter().any(|folder| folder.starts_with(&real) || real.parent() == Some(folder))
+                });
             if is_own || leads_back || above.len() > DEEPEST || !(filter.takes_folder)(&path) {
                 continue;
             }
             // Losing sight of a session would take its records out of `out/`.
-            let entries = listing(&path).or_else(|error| if names::Title::of(&name).is_empty() { Ok(Vec::new()) } else { Err(error) })?;
+            let entries = listing(&path)
+                .or_else(|error| if names::Title::of(&name).is_empty() { Ok(Vec::new()) } else { Err(error) })?;
             // Exports and other campaigns have a file of Notarius's in them.
-            if !entries.iter().map(|path| file_name(path)).any(|name| name.starts_with(".notarius") || name == "notarius.toml") {
+            if !entries
+                .iter()
+                .map(|path| file_name(path))
+                .any(|name| name.starts_with(".notarius") || name == "notarius.toml")
+            {
                 folder.folders.push(Self::holding(&path, entries, filter, &above)?);
             }
         }
@@ -94,7 +113,8 @@ impl File {
             if self.is_outside && !names::has_transcript_extension(&self.name) && !names::is_document(&self.name) {
                 return Err("outside the campaign, and without a transcript's extension");
             }
-            if let Some(reason) = read::passed_over(&self.name).filter(|_| !self.is_named || self.name.starts_with('.')) {
+            if let Some(reason) = read::passed_over(&self.name).filter(|_| !self.is_named || self.name.starts_with('.'))
+            {
                 return Err(reason);
             }
             // Reading it will fail too, and say why.
@@ -113,7 +133,10 @@ impl File {
 /// What a file is, if it carries requests or replies. Such a file may have any name, and an export may be empty.
 fn traffic(path: &Path, start: &[u8]) -> Option<&'static str> {
     let is_empty_export = start.is_empty() && path.extension().is_none_or(|ending| ending == "jsonl");
-    let kinds =
-        [(is_empty_export, "empty"), (is_batch_file(start), "a batch file"), (Journal::starts(start), "stored replies")];
+    let kinds = [
+        (is_empty_export, "empty"),
+        (is_batch_file(start), "a batch file"),
+        (Journal::starts(start), "stored replies"),
+    ];
     kinds.into_iter().find_map(|(applies, kind)| applies.then_some(kind))
 }

@@ -80,7 +80,8 @@ impl<'a> Site<'a> {
         });
         let subjects = subjects.collect();
         let titles = Title::of_all(chronicle.sessions.iter().map(|session| &*session.id));
-        let mut site = Self { chronicle, templates: templates()?, sessions, titles, subjects, lanes, cards: Vec::new() };
+        let mut site =
+            Self { chronicle, templates: templates()?, sessions, titles, subjects, lanes, cards: Vec::new() };
         site.templates.add_global("campaign", chronicle.name.as_str());
         site.templates.add_global("credit", chronicle.credit());
         site.templates.add_global("players", chronicle.is_for_players);

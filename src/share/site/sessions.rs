@@ -46,7 +46,7 @@ impl Site<'_> {
             )
         });
         context! {
-            number => self.titles[number].number,
+            number => self.titles[number].number.as_deref(),
             date => self.titles[number].date_in_words(),
             link => self.session_link(number),
             transcript => href(self.transcript_path(number)),

@@ -48,7 +48,9 @@ impl Field {
             "endtime" | "stop" => (Self::End, 2),
             "ends" | "endsec" | "endseconds" | "endtimes" => (Self::End, 1),
             "date" | "datetime" | "createdat" | "sentat" => (Self::Date, 1),
-            "startms" | "starttimems" | "offsetms" | "timestampms" | "offsetmilliseconds" => (Self::StartMilliseconds, 1),
+            "startms" | "starttimems" | "offsetms" | "timestampms" | "offsetmilliseconds" => {
+                (Self::StartMilliseconds, 1)
+            }
             "endms" | "endtimems" => (Self::EndMilliseconds, 1),
             _ => return None,
         })

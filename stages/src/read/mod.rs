@@ -151,3 +151,9 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 fn is_rule(line: &str) -> bool {
     line.chars().nth(2).is_some() && line.chars().all(|c| "-=*_`~ —─━═".contains(c))
 }
+
+/// Whether a line is an entry of a list, or a row of a table.
+fn is_listed(line: &str) -> bool {
+    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    ["- ", "* ", "• ", "|"].iter().any(|bullet| line.starts_with(bullet)) || after_number.starts_with(". ")
+}

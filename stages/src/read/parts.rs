@@ -29,7 +29,9 @@ pub fn session(id: &str, sources: &[Source<'_>], are_tracks: bool) -> Result<Rea
         whole.format = format!("{}, in {count} parts", whole.format);
         whole.units.iter_mut().zip(1..).for_each(|(unit, id)| unit.id = id);
         if whole.units.iter().filter_map(|unit| unit.speaker.as_deref()).any(is_anonymous) {
-            whole.warnings.push("a diarizer numbers its speakers afresh in each part, so one label may be two people".into());
+            whole
+                .warnings
+                .push("a diarizer numbers its speakers afresh in each part, so one label may be two people".into());
         }
     }
     Ok(whole)

@@ -25,7 +25,8 @@ const IMPERSONAL: &str = "type kind event language lang locale sentiment emotion
 
 static TIME: LazyLock<Regex> = LazyLock::new(|| {
     let in_words = "^[0-9]+ (?:hour|minute|second)s?(?:,? [0-9]+ [a-z]+)*$";
-    let in_figures = r"[0-9]+m ?[0-9]+s|[0-9]{2}\.[0-9]{2}\.[0-9]{2}|^[^a-zA-Z0-9]?[0-9]+\.[0-9]+s?[^a-zA-Z]+[0-9]+\.[0-9]";
+    let in_figures =
+        r"[0-9]+m ?[0-9]+s|[0-9]{2}\.[0-9]{2}\.[0-9]{2}|^[^a-zA-Z0-9]?[0-9]+\.[0-9]+s?[^a-zA-Z]+[0-9]+\.[0-9]";
     Regex::new(&format!("{CLOCK}|{in_words}|{in_figures}")).expect("the pattern is valid")
 });
 
@@ -67,7 +68,10 @@ pub fn check(units: &[Unit]) -> Result<(), Fault> {
         (markup, "markup, such as {}, is left in its lines"),
         (times, "times, such as {}, are left in its lines"),
         (names, "speakers' names, such as {}, are left in its lines"),
-        (numbered.filter(|labels| labels.kinds > 6 && labels.kinds * 10 > labels.count * 9), "its speakers' labels, such as {}, hold times or counts"),
+        (
+            numbered.filter(|labels| labels.kinds * 10 > labels.count * 9),
+            "its speakers' labels, such as {}, hold times or counts",
+        ),
     ];
     match findings.into_iter().find_map(|(finding, cause)| Some((finding?, cause))) {
         Some((finding, cause)) => Err(Fault::new(cause.replace("{}", &quoted(finding.example)), CONVERT)),
@@ -91,7 +95,11 @@ pub fn check_fields<'a>(records: impl Iterator<Item = impl Iterator<Item = (&'a 
     };
     match fields.into_iter().find(names_speakers) {
         Some((key, values)) => Err(Fault::new(
-            format!("the field {} seems to name the speakers, such as {}, but is not known", quoted(key), quoted(values[0])),
+            format!(
+                "the field {} seems to name the speakers, such as {}, but is not known",
+                quoted(key),
+                quoted(values[0])
+            ),
             "rename that field to `speaker`; if it is something else, remove it",
         )),
         None => Ok(()),
@@ -121,6 +129,8 @@ fn leading_name(unit: &Unit) -> Option<&str> {
     (is_labelled || is_proper && unmarked::is_name(name) && !name.ends_with(',')).then_some(name)
 }
 
+/// Whether a label holds a number that is no part of a name, as those of `Player 2` and `kit_77` are.
 fn is_numbered(name: &str) -> bool {
-    name.contains(char::is_numeric) && !label::is_anonymous(name)
+    let before_last_number = name.trim_end_matches(|c: char| c.is_numeric());
+    name.split([' ', '(']).count() > 1 && before_last_number.contains(char::is_numeric)
 }

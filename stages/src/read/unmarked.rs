@@ -25,7 +25,10 @@ pub fn are_names<'a>(candidates: impl Iterator<Item = Option<&'a str>>) -> bool 
 pub fn is_name(text: &str) -> bool {
     let has_shape = || Label::plain(text, "").is_some_and(|label| label.shape > Shape::Phrase);
     let ends_in_initial = text.strip_suffix('.').is_some_and(|rest| rest.ends_with(char::is_uppercase));
-    text.contains(char::is_alphabetic) && (ends_in_initial || !ends_sentence(text)) && has_shape() && !label::is_note(text)
+    text.contains(char::is_alphabetic)
+        && (ends_in_initial || !ends_sentence(text))
+        && has_shape()
+        && !label::is_note(text)
 }
 
 /// Finds the speakers of `[Noor] text`, `Noor - text` and `Noor: text` among units that have none.

@@ -55,7 +55,8 @@ impl Names {
         }
         let mut capitals = HashMap::default();
         for (word, count) in written {
-            *capitals.entry(word.to_lowercase()).or_default() += if word.starts_with(char::is_uppercase) { count } else { -count };
+            *capitals.entry(word.to_lowercase()).or_default() +=
+                if word.starts_with(char::is_uppercase) { count } else { -count };
         }
         Self(capitals)
     }
@@ -64,7 +65,11 @@ impl Names {
         let is_capitalized = || self.0.get(&word.to_lowercase()).is_some_and(|balance| *balance > 0);
         let is_shouted = !word.contains(char::is_lowercase);
         let is_contraction = word.split_once(['\'', '’']).is_some_and(|(_, rest)| rest.len() < 3);
-        word.len() > 1 && word.starts_with(char::is_alphabetic) && !is_shouted && !is_contraction && (is_capitalized() || !is_everyday(word))
+        word.len() > 1
+            && word.starts_with(char::is_alphabetic)
+            && !is_shouted
+            && !is_contraction
+            && (is_capitalized() || !is_everyday(word))
     }
 
     fn opening<'a>(&self, text: &'a str) -> Option<&'a str> {

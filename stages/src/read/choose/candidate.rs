@@ -52,7 +52,8 @@ impl Candidate {
         let reading = bytes.and_then(|bytes| possibly_silent(Source { name, bytes }).ok());
         let content = reading.map(|reading| {
             let is_numbered = names::numbered_track(name).is_some();
-            let says_chat = || words(&marks.base).any(|word| word.ends_with("chat") || listed("rolls dice chatlog", &word));
+            let says_chat =
+                || words(&marks.base).any(|word| word.ends_with("chat") || listed("rolls dice chatlog", &word));
             Content {
                 is_one_voice: tracks::unfit(&reading.units, is_numbered).is_none(),
                 is_chat: !is_numbered && (reading.format.contains("chat") || says_chat() || name.ends_with(".log")),
@@ -70,7 +71,11 @@ impl Candidate {
     /// Whether either holds a good part of what the other does.
     pub fn shares_talk_with(&self, other: &Self) -> bool {
         // Two evenings' tracks may well hold the same few words.
-        let is_telling = |file: &Self| file.content.words >= LONG || !file.content.is_chat && !file.may_be_track() || self.has_base_of(other) && !file.is_numbered() && self.folder() == other.folder();
+        let is_telling = |file: &Self| {
+            file.content.words >= LONG
+                || !file.content.is_chat && !file.may_be_track()
+                || self.has_base_of(other) && !file.is_numbered() && self.folder() == other.folder()
+        };
         (is_telling(self) || is_telling(other)) && self.content.overlaps(&other.content)
     }
 
@@ -98,7 +103,10 @@ impl Candidate {
             // Each microphone at a table picks up the others.
             !self.is_numbered() && own.words > 2 * RUN && shares.iter().all(|share| *share >= HIGH_SHARE)
         } else {
-            own.overlaps(others) && own.words.min(others.words) * 4 >= own.words.max(others.words) * 3 && !self.is_numbered() && !other.is_numbered()
+            own.overlaps(others)
+                && own.words.min(others.words) * 4 >= own.words.max(others.words) * 3
+                && !self.is_numbered()
+                && !other.is_numbered()
         }
     }
 

@@ -3,7 +3,7 @@
 
 use crate::read::field::Field;
 use crate::read::label::{self, Label, Shape};
-use crate::read::{Source, is_rule, json, listed, names, table, unmarked};
+use crate::read::{Source, is_listed, is_rule, json, listed, names, table, unmarked};
 use std::collections::HashMap;
 
 /// So much of a file's opening tells its kind.
@@ -12,10 +12,11 @@ pub const OPENING_BYTES: u64 = 48 << 10;
 /// Only the end of the opening is judged, which lies past any preamble.
 const JUDGED_BYTES: usize = 8 << 10;
 
-const ENGLISH: &str = "the and of to with a an was were their from for";
+/// Common in English narration, and no words of other languages.
+const ENGLISH: &str = "the and with were their from they into";
 const PERSONAL: &str = "i i'm i'll i've me my you you're your we we're let's";
 const FILLERS: &str = "yeah yes okay ok um uh oh gonna wanna alright hey sorry";
-const PAST: &str = "was were had went found met took came fought got made gave left told saw began";
+const PAST: &str = "was were had went found met took came fought got made gave left told saw began paid said brought bought kept ran fell";
 
 /// What a file seems to hold. The later, the surer it is a transcript.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -58,7 +59,8 @@ impl Kind {
         let kind = of_text(source.name, &text[text.floor_char_boundary(text.len().saturating_sub(JUDGED_BYTES))..]);
         // Notes on a scene quote its talk under headings of their own.
         let is_about = |line: &str| line.starts_with('#') && names::says_notes(line);
-        let quotes = || text.lines().any(is_about) && !names::says_transcript(source.name) && !names::says_transcript(&text);
+        let quotes =
+            || text.lines().any(is_about) && !names::says_transcript(source.name) && !names::says_transcript(&text);
         match kind {
             Self::Dialogue if names::is_markdown(source.name) && quotes() => Self::Plain,
             Self::Speech if names::is_markdown(source.name) && quotes() => Self::Prose,
@@ -89,45 +91,100 @@ fn of_json(text: &str) -> Kind {
 }
 
 fn of_text(name: &str, text: &str) -> Kind {
-    let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !is_rule(line));
-    let count = |holds: fn(&str) -> bool| lines().filter(|line| holds(line)).count();
-    let all = lines().count();
-    let mut speakers: HashMap<&str, usize> = HashMap::new();
-    lines().filter_map(speaker).for_each(|name| *speakers.entry(name).or_default() += 1);
-    let labelled = count(|line| line.contains([':', '<', '[']) && speaker(line).is_some());
-    let (regulars, headings) = (speakers.values().filter(|count| **count > 1).count(), count(|line| line.starts_with('#')));
-    let turns: usize = speakers.values().filter(|count| **count > 1).sum();
-    let (timed, outline) = (count(is_timed), count(is_outline));
-    let is_markdown = names::is_markdown(name);
-    if count(is_logged) * 2 > all {
+    let (lines, is_markdown) = (Lines::of(text), names::is_markdown(name));
+    let Lines { all, timed, labelled, turns, headings, bullets, .. } = lines;
+    let outline = headings + bullets;
+    // These settle most files without a look at their words.
+    let is_bare = !is_markdown && outline * 2 < all;
+    if lines.logged * 2 > all {
         return Kind::Foreign;
-    }
-    // These two settle most files without a look at their words.
-    if count(|line| is_timed(line) && line.contains("-->")) > 0 || !is_markdown && outline * 2 < all && timed > 1 && timed * 4 >= all {
+    } else if lines.cues * 12 >= all.max(1) || is_bare && timed > 1 && timed * 4 >= all {
         return Kind::Timed;
-    }
-    if !is_markdown && outline * 2 < all && labelled * 2 >= all && turns * 2 >= labelled {
+    } else if is_bare && labelled * 2 >= all && turns * 2 >= labelled {
         return Kind::Dialogue;
     }
 
     let style = Style::of(text);
-    let is_spoken = if is_markdown { style.is_talk() && (style.fillers > 2 || labelled > 1 || headings < 2 && outline == headings) } else { style.is_talk() || style.is_first_hand() };
     let is_written = style.is_english() && !style.is_talk() && !style.is_first_hand();
+    let is_timeline = is_written && (outline * 2 >= all || timed == 1 && all > 1);
+    // A GM's notes address the players too, so in Markdown it takes more than a question to show talk.
+    let is_spoken = match is_markdown {
+        true => style.is_talk() && (style.fillers > 2 || labelled > 1 || outline < 2),
+        false => style.is_talk() || style.is_first_hand(),
+    };
     let is_outline = outline * 6 > all && outline > 1;
     // Speech recognizers write one short line after another, and people write paragraphs.
-    let is_ragged = count(|line| line.len() < 40) * 8 >= all;
-    let is_unbroken = all >= 20 && is_ragged && !is_markdown && !is_outline && text.trim().lines().count() == all;
-    match () {
-        () if timed * 4 >= all && !(is_written && (outline * 2 >= all || timed == 1 && all > 1)) => Kind::Timed,
-        () if labelled > 0 && labelled + headings >= all && (outline == headings && all < 6 || !is_written) => Kind::Dialogue,
-        () if regulars > 1 && turns * 3 >= all && (!is_written || turns * 2 >= all - headings && outline == headings) => Kind::Dialogue,
-        () if style.is_talk() && style.fillers * 50 >= style.words && style.words >= 1000 => Kind::Dialogue,
-        () if is_outline && turns * 3 < all && !(is_spoken && outline == headings) => Kind::Prose,
-        () if is_spoken => Kind::Speech,
-        () if names::says_transcript(name) || is_unbroken || labelled * 2 >= all && !is_outline && !is_written => Kind::Plain,
-        () if is_written || is_markdown => Kind::Prose,
-        () if style.words >= 1000 => Kind::Speech,
-        () => Kind::Plain,
+    let is_unbroken = is_bare && all >= 20 && lines.short * 8 >= all && text.trim().lines().count() == all;
+
+    if timed * 4 >= all && !is_timeline {
+        Kind::Timed
+    } else if lines.are_turns(is_written) || style.is_long() && style.is_talk() && style.fillers * 50 >= style.words {
+        Kind::Dialogue
+    } else if is_outline && turns * 3 < all && !(is_spoken && bullets == 0) {
+        Kind::Prose
+    } else if is_spoken {
+        Kind::Speech
+    } else if names::says_transcript(name) || is_unbroken && !is_outline {
+        Kind::Plain
+    } else if is_written || is_markdown {
+        Kind::Prose
+    } else if style.is_long() {
+        Kind::Speech
+    } else {
+        Kind::Plain
+    }
+}
+
+/// How many lines there are of each sort, blank ones aside.
+#[derive(Clone, Copy)]
+struct Lines {
+    all: usize,
+    timed: usize,
+    cues: usize,
+    labelled: usize,
+    /// Those that name a speaker who comes back, and how many such speakers there are.
+    turns: usize,
+    regulars: usize,
+    headings: usize,
+    bullets: usize,
+    logged: usize,
+    short: usize,
+}
+
+impl Lines {
+    fn of(text: &str) -> Self {
+        let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !is_rule(line));
+        let count = |holds: fn(&str) -> bool| lines().filter(|line| holds(line)).count();
+        let (mut speakers, mut labelled) = (HashMap::<_, usize>::new(), 0);
+        for (line, name) in lines().filter_map(|line| Some((line, speaker(line)?))) {
+            *speakers.entry(name).or_default() += 1;
+            labelled += usize::from(line.contains([':', '<', '[']));
+        }
+        speakers.retain(|_, count| *count > 1);
+        Self {
+            all: lines().count(),
+            timed: count(is_timed),
+            cues: count(|line| line.contains("-->") && is_timed(line)),
+            labelled,
+            turns: speakers.values().sum(),
+            regulars: speakers.len(),
+            headings: count(|line| line.starts_with('#')),
+            bullets: count(is_listed),
+            logged: count(is_logged),
+            short: count(|line| line.len() < 40),
+        }
+    }
+
+    /// Narration needs more signs of turns, since notes have labels and headings too.
+    fn are_turns(self, is_written: bool) -> bool {
+        let Self { all, labelled, turns, regulars, headings, bullets, .. } = self;
+        let are_all_labelled = labelled > 0 && labelled + headings >= all;
+        if is_written {
+            return bullets == 0 && (are_all_labelled && all < 6 || regulars > 1 && turns * 2 >= all - headings);
+        }
+        let are_wrapped = bullets == 0 && regulars > 1 && labelled * 12 >= all;
+        let are_under_headings = bullets == 0 && regulars > 0 && headings * 2 >= all;
+        are_all_labelled || regulars > 1 && turns * 3 >= all || are_wrapped || are_under_headings
     }
 }
 
@@ -143,14 +200,11 @@ fn speaker(line: &str) -> Option<&str> {
 fn is_timed(line: &str) -> bool {
     let head = &line.as_bytes()[..line.len().min(60)];
     let is_time = |[a, mark, b, c]: &[u8; 4]| {
-        a.is_ascii_digit() && b.is_ascii_digit() && (*mark == b':' && c.is_ascii_digit() || *mark == b'm' || *mark == b'.' && head[0] == b'[')
+        a.is_ascii_digit()
+            && b.is_ascii_digit()
+            && (*mark == b':' && c.is_ascii_digit() || *mark == b'm' || *mark == b'.' && head[0] == b'[')
     };
     head.array_windows().any(is_time) && !Label::split(line).is_some_and(|label| label::is_note(label.name))
-}
-
-fn is_outline(line: &str) -> bool {
-    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    ["#", "- ", "* ", "• ", "|"].iter().any(|mark| line.starts_with(mark)) || after_number.starts_with(". ")
 }
 
 fn is_logged(line: &str) -> bool {
@@ -174,7 +228,8 @@ impl Style {
         let (mut style, text) = (Self::default(), text.to_lowercase().replace('’', "'"));
         // A transcript may have all of every turn in quotes.
         let is_quoted = text.lines().filter(|line| line.contains(": \"")).count() * 2 > text.lines().count();
-        for stretch in text.lines().flat_map(|line| line.split(['"', '“', '”']).step_by(if is_quoted { 1 } else { 2 })) {
+        for stretch in text.lines().flat_map(|line| line.split(['"', '“', '”']).step_by(if is_quoted { 1 } else { 2 }))
+        {
             style.fillers += stretch.matches('?').count();
             for word in stretch.split(|c: char| !c.is_alphabetic() && c != '\'').filter(|word| !word.is_empty()) {
                 let is = |list| usize::from(listed(list, word));
@@ -189,7 +244,11 @@ impl Style {
     }
 
     fn is_english(&self) -> bool {
-        self.words >= 6 && self.english * 12 >= self.words
+        self.words >= 6 && self.english * 18 >= self.words
+    }
+
+    fn is_long(&self) -> bool {
+        self.words >= 1000
     }
 
     fn is_talk(&self) -> bool {

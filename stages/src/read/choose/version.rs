@@ -66,7 +66,8 @@ impl<'a> Version<'a> {
         const FALSE_START: (usize, usize) = (200, 5000);
         let says_so = |version: &Self| names::says_transcript(version.first().name());
         let is_surer = says_so(self) && !says_so(other) && self.words() > 2 * other.words();
-        let is_slight = other.words() == 0 || other.words() < FALSE_START.0 && (self.words() > FALSE_START.1 || is_surer);
+        let is_slight =
+            other.words() == 0 || other.words() < FALSE_START.0 && (self.words() > FALSE_START.1 || is_surer);
         self.has_numbered_tracks() && !other.are_tracks || is_slight || self.overlaps(other)
     }
 
@@ -79,18 +80,26 @@ impl<'a> Version<'a> {
         let has_numbered = files.iter().any(|(_, file)| file.is_numbered_track() && !names::is_generic(file.name()));
         // Merge tools leave their result beside the tracks.
         let is_merged = |file: &Candidate| {
-            let within = |other: &Candidate| other.content.words < file.content.words && other.content.overlaps(&file.content);
+            let within =
+                |other: &Candidate| other.content.words < file.content.words && other.content.overlaps(&file.content);
             let held: Vec<_> = files.iter().filter(|(_, other)| within(other)).collect();
-            held.len() > 1 && file.content.words * 10 >= held.iter().map(|(_, other)| other.content.words).sum::<usize>() * 9
+            held.len() > 1
+                && file.content.words * 10 >= held.iter().map(|(_, other)| other.content.words).sum::<usize>() * 9
         };
-        let (tracks, mut others): (Vec<Numbered<'_>>, Vec<_>) =
-            files.iter().partition(|(_, file)| has_numbered && file.is_numbered() || file.may_be_track() && !is_merged(file));
+        let (tracks, mut others): (Vec<Numbered<'_>>, Vec<_>) = files
+            .iter()
+            .partition(|(_, file)| has_numbered && file.is_numbered() || file.may_be_track() && !is_merged(file));
         let differ = |(_, file): &Numbered<'_>| {
             shape(&file.marks.base) != shape(&tracks[0].1.marks.base) || names::says_track(&file.marks.base)
         };
         let are_tracks = has_numbered
             || tracks.len() > 1 && tracks.iter().any(differ) && tracks.iter().any(|(_, file)| file.content.is_readable);
-        let set = if are_tracks { Some(Self { files: tracks, are_tracks }) } else { others.extend(tracks); None };
+        let set = if are_tracks {
+            Some(Self { files: tracks, are_tracks })
+        } else {
+            others.extend(tracks);
+            None
+        };
         others.into_iter().map(Self::single).chain(set).collect()
     }
 
@@ -98,14 +107,16 @@ impl<'a> Version<'a> {
     fn continues(&self, parts: &[Self]) -> bool {
         let last = &parts[parts.len() - 1];
         let (own, other) = (self.first(), last.first());
-        let series = |version: &Self| Part::of(version.name()).map_or(version.name(), |part| part.series).to_lowercase();
+        let series =
+            |version: &Self| Part::of(version.name()).map_or(version.name(), |part| part.series).to_lowercase();
         let is_next = match (other.part, own.part) {
             (Some(before), Some(place)) => before < place,
             (None, Some(place)) => place == 2 && series(self) == series(last),
             (Some(_), None) => false,
             (None, None) => {
                 let (title, before) = (Title::of(self.name()), Title::of(last.name()));
-                let is_counted = shape(self.name()) == shape(last.name()) || own.is_numbered() && other.is_numbered() && !self.are_tracks;
+                let is_counted = shape(self.name()) == shape(last.name())
+                    || own.is_numbered() && other.is_numbered() && !self.are_tracks;
                 let is_same_evening = title.is_same_evening(&before) || !title.is_dated && !before.is_dated;
                 is_counted && is_same_evening && series(self) != series(last)
             }
@@ -122,7 +133,8 @@ impl<'a> Version<'a> {
     /// A set of tracks, or a file that could be any, goes by its folder if its name does not tell it from others.
     fn name(&self) -> &str {
         let first = self.first();
-        let is_telling = !self.are_tracks && (first.marks.base.contains(char::is_numeric) || !names::is_generic(&first.marks.base));
+        let is_telling =
+            !self.are_tracks && (first.marks.base.contains(char::is_numeric) || !names::is_generic(&first.marks.base));
         if is_telling { &first.marks.base } else { names::split_path(first.folder()).1 }
     }
 

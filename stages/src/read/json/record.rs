@@ -68,7 +68,8 @@ impl<'de> Visitor<'de> for RecordVisitor {
                     if value.starts_with('{') && value.contains("\"speaker\"") && ranks[Field::Speaker as usize] == 0 {
                         let details: Value<'_> = serde_json::from_str(value).map_err(Error::custom)?;
                         let speaker = details.get("speaker").and_then(Value::as_str);
-                        values[Field::Speaker as usize] = speaker.map_or(Value::Null, |name| Value::Text(name.to_owned().into()));
+                        values[Field::Speaker as usize] =
+                            speaker.map_or(Value::Null, |name| Value::Text(name.to_owned().into()));
                     }
                     let string = value.strip_prefix('"').and_then(|value| value.strip_suffix('"'));
                     if let (Cow::Borrowed(key), Some(string), 0) = (key, string, ranks[Field::Speaker as usize]) {
@@ -88,7 +89,8 @@ impl<'de> Visitor<'de> for RecordVisitor {
             span => span,
         };
         let from_ms = |own: &Value<'_>, key| Some(offsets.get(key).unwrap_or(own).time()? / 1000.0);
-        let stamp = if matches!(start, Value::Null) { date.as_str().filter(|date| date.contains(':')) } else { start.as_str() };
+        let stamp =
+            if matches!(start, Value::Null) { date.as_str().filter(|date| date.contains(':')) } else { start.as_str() };
         let date = stamp.filter(|stamp| stamp.contains('-')).and_then(time::instant);
         let unit = Unit {
             id: id.id().unwrap_or(NO_ID),

@@ -25,7 +25,10 @@ impl Value<'_> {
     pub fn as_str(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),
-            _ => ["name", "message", "displayName", "display_name", "username"].iter().find_map(|key| self.get(key))?.as_str(),
+            _ => ["name", "message", "displayName", "display_name", "username"]
+                .iter()
+                .find_map(|key| self.get(key))?
+                .as_str(),
         }
     }
 
@@ -58,7 +61,8 @@ impl Value<'_> {
             Self::Whole(time) => Some(*time as f64),
             Self::Number(time) => Some(*time),
             // The start of `0:03 - 0:06`.
-            Self::Text(time) => time::seconds(time).or_else(|| time::seconds(time.split_once('-').filter(|(start, _)| start.contains(':'))?.0)),
+            Self::Text(time) => time::seconds(time)
+                .or_else(|| time::seconds(time.split_once('-').filter(|(start, _)| start.contains(':'))?.0)),
             _ => None,
         }
     }

@@ -16,7 +16,8 @@ const ANNOUNCING: &str = "transcript transcription the full raw complete detaile
 /// How many lines there are down to the heading that announces the transcript, if the file has one.
 pub fn announced_start(lines: &[Line<'_>]) -> usize {
     let announces = |&(at, line): &(usize, &Line<'_>)| {
-        let is_set_off = line.text.starts_with(['#', '*']) || at < MAX_LINES && line.text.trim_end_matches(':').ends_with("Transcript");
+        let is_set_off = line.text.starts_with(['#', '*'])
+            || at < MAX_LINES && line.text.trim_end_matches(':').ends_with("Transcript");
         is_set_off
             && words(line.text).all(|word| listed(ANNOUNCING, &word))
             && words(line.text).any(|word| word.starts_with("transcript"))
@@ -38,7 +39,8 @@ pub fn body(lines: &[Line<'_>]) -> Range<usize> {
     };
     let (are_listed, are_punctuated) = (mostly(&is_listed), mostly(&|line| ends_sentence(line.text)));
     let are_timed = mostly(&|line| line.start.is_some());
-    let is_turn = |line: &Line<'_>| line.start.is_some() || !are_timed && is_regular(&line) && is_listed(line) == are_listed;
+    let is_turn =
+        |line: &Line<'_>| line.start.is_some() || !are_timed && is_regular(&line) && is_listed(line) == are_listed;
     let (Some(first), Some(last)) = (lines.iter().position(is_turn), lines.iter().rposition(is_turn)) else {
         return 0..lines.len();
     };
@@ -69,6 +71,5 @@ pub fn is_note(line: &Line<'_>) -> bool {
 }
 
 fn is_listed(line: &Line<'_>) -> bool {
-    let after_number = line.text.trim_start_matches(|c: char| c.is_ascii_digit());
-    ["- ", "* ", "| "].iter().any(|bullet| line.text.starts_with(bullet)) || after_number.starts_with(". ")
+    crate::read::is_listed(line.text)
 }

@@ -47,7 +47,8 @@ static TIME_FIRST: LazyLock<Regex> = LazyLock::new(|| {
     let start = format!(r"(?:(?<date>{DATE})(?:,? |T))?(?<start>{time})(?: ?(?<half>[AP]M|[ap]m)|Z|\+[0-9:]{{4,5}})?");
     let span = format!(r"{start}(?: *(?:-->|->|[-–—→]) *(?<end>{time}))?");
     let closing = r"(?:(?<close> *[\])}>])(?:\*\*?|`)?:?(?: +[-–—|] )?|(?:\*\*?|`)?(?::? +[-–—|] |:?(?:[ \t]|$)))";
-    Regex::new(&format!(r"^(?:[-*>] |#+ )?(?:\*\*?|`)?(?<open>[\[({{<] *)?{span}{closing}")).expect("the pattern is valid")
+    Regex::new(&format!(r"^(?:[-*>] |#+ )?(?:\*\*?|`)?(?<open>[\[({{<] *)?{span}{closing}"))
+        .expect("the pattern is valid")
 });
 
 pub struct Parsed<'a> {
@@ -136,7 +137,8 @@ impl Layout {
         }
         // Otter leaves the name out above a turn whose speaker it does not know.
         let or_marker = |line: &Line<'a>| {
-            let marker = with_time(line).filter(|(line, stamp)| line.is_marker() && line.after_blank && !stamp.is_in_words);
+            let marker =
+                with_time(line).filter(|(line, stamp)| line.is_marker() && line.after_blank && !stamp.is_in_words);
             marker.map_or(*line, |(marker, _)| marker)
         };
         let lines =
@@ -204,7 +206,8 @@ fn with_time<'a>(line: &Line<'a>) -> Option<(Line<'a>, Stamp)> {
     let (start, bracketed) = (&head["start"], has("open") && has("close"));
     let units = start.matches(char::is_alphabetic).count();
     let is_seconds = bracketed && (has("end") || units > 0 || start.contains('.'))
-        || !start.contains(' ') && (has("end") && start.ends_with('s') || units > 1 && start.contains('m') && start.ends_with('s'));
+        || !start.contains(' ')
+            && (has("end") && start.ends_with('s') || units > 1 && start.contains('m') && start.ends_with('s'));
     let is_in_words = units > 1 && start == line.text && !is_seconds;
     if has("open") != has("close") || !start.contains(':') && !is_seconds && !is_in_words {
         return None;
@@ -213,7 +216,8 @@ fn with_time<'a>(line: &Line<'a>) -> Option<(Line<'a>, Stamp)> {
     let line = Line { text: line.text[head.get_match().end()..].trim(), ..timed(line, &head) };
     // `(10 minutes)` may be a remark, and `## 1:30 The gate` is a chapter's title.
     let is_plain = bracketed && units < 2 || start.matches(':').count() == 2;
-    (!is_heading || line.is_marker()).then_some((line, Stamp { is_plain, is_in_words, time_of_day: has("date") || has("half") }))
+    (!is_heading || line.is_marker())
+        .then_some((line, Stamp { is_plain, is_in_words, time_of_day: has("date") || has("half") }))
 }
 
 fn timed<'a>(line: &Line<'a>, head: &Captures<'a>) -> Line<'a> {
@@ -233,7 +237,12 @@ fn head(line: &str) -> &str {
 fn names_beside_times<'a>(lines: &[Line<'a>], usual: &Parsed<'a>) -> Option<Parsed<'a>> {
     let times = || (0..lines.len()).filter(|&at| usual.lines[at].is_marker());
     let name = |at: usize, side: isize| {
-        let text = usual.lines.get(at.checked_add_signed(side)?).filter(|line| line.is_bare())?.text.trim_matches(['#', '*', ' ']);
+        let text = usual
+            .lines
+            .get(at.checked_add_signed(side)?)
+            .filter(|line| line.is_bare())?
+            .text
+            .trim_matches(['#', '*', ' ']);
         let speech = usual.lines.get(at + 1 + usize::from(side > 0));
         (speech.is_some_and(|line| line.start.is_none()) && unmarked::is_name(text)).then_some(text)
     };
@@ -252,23 +261,29 @@ fn names_beside_times<'a>(lines: &[Line<'a>], usual: &Parsed<'a>) -> Option<Pars
 
 /// A name on a line of its own, with no time and no colon: above timed lines, or at the top of each paragraph.
 fn names_above_turns<'a>(lines: &[Line<'a>], usual: &Parsed<'a>) -> Option<Parsed<'a>> {
-    let is_timed = usual.lines.iter().filter(|line| line.start.is_some() && !line.is_marker()).count() * 3 > lines.len();
+    let is_timed =
+        usual.lines.iter().filter(|line| line.start.is_some() && !line.is_marker()).count() * 3 > lines.len();
     let opens = |at: usize| if is_timed { usual.lines[at].start.is_none() } else { at == 0 || lines[at].after_blank };
     let name = |at: usize| {
-        let text = unmarked::bracketed(lines[at].text).filter(|(_, rest)| rest.is_empty()).map_or(lines[at].text, |(name, _)| name);
+        let text = unmarked::bracketed(lines[at].text)
+            .filter(|(_, rest)| rest.is_empty())
+            .map_or(lines[at].text, |(name, _)| name);
         let is_above_speech = at + 1 < lines.len() && opens(at) && !opens(at + 1);
         Some(text).filter(|text| is_above_speech && !text.contains([':', '#', '*']) && unmarked::is_name(text))
     };
     let first = (0..lines.len()).take(MAX_TITLE_LINES).find(|&at| name(at).is_some())?;
     // A name above a time, or above labelled lines, belongs to another layout.
-    let is_marked = |at: usize| usual.lines[at].label.is_some_and(|label| label.shape > Shape::Loose) || usual.lines[at].is_marker();
+    let is_marked = |at: usize| {
+        usual.lines[at].label.is_some_and(|label| label.shape > Shape::Loose) || usual.lines[at].is_marker()
+    };
     let openings = || (first..lines.len()).filter(|&at| opens(at));
     let marked = openings().filter(|&at| at + 1 < lines.len() && is_marked(at + 1)).count();
     if marked * 2 > openings().count() || !unmarked::are_names(openings().map(name)) {
         return None;
     }
-    let labelled = |at: usize| {
-        Line { label: name(at).and_then(|name| Label::marked(name, "")), ..if is_timed { usual.lines[at] } else { lines[at] } }
+    let labelled = |at: usize| Line {
+        label: name(at).and_then(|name| Label::marked(name, "")),
+        ..if is_timed { usual.lines[at] } else { lines[at] }
     };
     let lines = (0..lines.len()).map(labelled).collect();
     Some(Parsed { format: Some("a speaker above each turn"), lines, time_of_day: is_timed && usual.time_of_day })
@@ -298,7 +313,8 @@ fn speaker_headings<'a>(lines: &[Line<'a>], usual: &Parsed<'a>) -> Option<Parsed
         (0..7).filter(|&level| repeated[level] * 5 >= all[level].max(1) * 2).max_by_key(|&level| repeated[level])?;
     // Timed lines that name their own speakers show the headings to be titles after all.
     let timed = || usual.lines.iter().filter(|line| line.start.is_some());
-    let keeps_times = timed().count() * 2 >= all[level] && timed().filter(|line| line.label.is_some()).count() * 2 < timed().count();
+    let keeps_times =
+        timed().count() * 2 >= all[level] && timed().filter(|line| line.label.is_some()).count() * 2 < timed().count();
     let lines = headings.into_iter().zip(lines).zip(&usual.lines).map(|((heading, line), timed)| match heading {
         Some((found, turn)) if found == level => turn,
         _ if keeps_times && timed.start.is_some() => Line { label: None, ..*timed },

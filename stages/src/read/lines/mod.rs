@@ -76,7 +76,8 @@ pub fn read(page: &[&str]) -> Result<Draft, Fault> {
     let mut lines = significant(page);
     limits::TEXT_LINES.check(lines.len())?;
     let mut above: Vec<_> = lines.drain(..frame::announced_start(&lines)).collect();
-    let layout::Parsed { format, mut lines, time_of_day } = layout::parse(&pasted::without_echoes(pasted::without_counters(lines)));
+    let layout::Parsed { format, mut lines, time_of_day } =
+        layout::parse(&pasted::without_echoes(pasted::without_counters(lines)));
     if format.is_none() {
         confirm_labels(&mut lines);
     }
@@ -122,7 +123,8 @@ fn significant<'a>(page: &[&'a str]) -> Vec<Line<'a>> {
         let is_boilerplate = BOILERPLATE
             .iter()
             .any(|(opening, room)| text.strip_prefix(opening).is_some_and(|rest| rest.len() <= *room));
-        let is_markup = text.starts_with("<!--") && text.ends_with("-->") || text.starts_with("```") && !text.contains(' ');
+        let is_markup =
+            text.starts_with("<!--") && text.ends_with("-->") || text.starts_with("```") && !text.contains(' ');
         let is_blank = text.is_empty() || is_rule(text) || is_markup || is_boilerplate || is_announcement(text);
         let is_after_rule = after_rule;
         after_rule = is_blank && (after_rule || is_rule(text));
@@ -163,7 +165,8 @@ fn confirm_labels(lines: &mut [Line<'_>]) {
     let turns_are_timed = labelled().filter(|(line, _)| line.start.is_some()).count() * 2 > count;
     let wraps = spoken().skip_while(|line| line.is_bare()).any(Line::is_bare);
     let labels_stand_alone = labelled().filter(|(line, _)| line.awaits_speech()).count() * 2 > count;
-    let turns_stand_apart = count >= 6 && labelled().skip(1).all(|(line, label)| line.after_blank || !cast.recurs(&label));
+    let turns_stand_apart =
+        count >= 6 && labelled().skip(1).all(|(line, label)| line.after_blank || !cast.recurs(&label));
     let turns_stand_apart = turns_stand_apart && labelled().filter(|(line, _)| line.after_blank).count() * 2 > count;
     let (mut above, mut is_awaited) = ("", false);
     for line in lines.iter_mut().filter(|line| !line.is_heading()) {
@@ -208,7 +211,8 @@ fn units(lines: &[Line<'_>], joins_bare_lines: bool) -> Vec<Unit> {
         match units.last_mut().filter(|_| joins_bare_lines && line.is_bare() && !opens_turn) {
             Some(unit) => draft::append(&mut unit.text, line.text),
             None => {
-                let (speaker, speech) = line.label.map_or((speaking, line.text), |label| (Some(label.name), label.speech));
+                let (speaker, speech) =
+                    line.label.map_or((speaking, line.text), |label| (Some(label.name), label.speech));
                 units.push(draft::unit(speaker, speech, line.start.or(marker), line.end));
             }
         }

@@ -72,5 +72,7 @@ fn after_words<'a>(text: &'a str, clock: &str) -> Option<&'a str> {
 
 fn are_initials(text: &str, name: &str) -> bool {
     let initials = || name.split(' ').filter_map(|word| word.chars().next());
-    text.chars().count() <= 3 && text.chars().next() == initials().next() && text.chars().all(|c| initials().any(|i| i == c))
+    text.chars().count() <= 3
+        && text.chars().next() == initials().next()
+        && text.chars().all(|c| initials().any(|i| i == c))
 }

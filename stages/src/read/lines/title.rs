@@ -42,7 +42,8 @@ pub fn length(lines: &[Line<'_>]) -> usize {
         let stands_apart = next.after_blank
             && (gaps_below * 4 + 1 < below.len() || !is_structured && next.text.len() > 4 * MAX_LINE_BYTES);
         if ends_sentence(line.text) {
-            let states_a_fact = next.after_blank || line.label.is_some() || is_note(line) || line.text.contains(char::is_numeric);
+            let states_a_fact =
+                next.after_blank || line.label.is_some() || is_note(line) || line.text.contains(char::is_numeric);
             let is_short = line.label.is_none() && line.text.len() < MAX_LINE_BYTES / 4;
             return is_structured && (opens_like_a_title(line.text) && states_a_fact || stands_apart && is_short);
         }

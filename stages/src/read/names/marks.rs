@@ -57,7 +57,8 @@ impl Marks {
     pub fn of(name: &str) -> Self {
         let (mut marks, mut name) = (Self::default(), name);
         loop {
-            let last = name.trim_end_matches([')', ']']).rsplit_once(|c| SEPARATORS.contains(&c) || c == '(' || c == '[');
+            let last =
+                name.trim_end_matches([')', ']']).rsplit_once(|c| SEPARATORS.contains(&c) || c == '(' || c == '[');
             let first = name.split_once(SEPARATORS).filter(|(word, _)| is_sure(&word.to_lowercase()));
             let copy = COPY.find(&name.to_ascii_lowercase()).map(|copy| copy.range());
             let rest = if let Some(copy) = copy {
@@ -120,7 +121,10 @@ impl<'a> Part<'a> {
         let mut groups = found.iter().skip(1).flatten();
         let (mark, place) = (groups.next()?, groups.next()?.as_str());
         let in_words = ["a i one first before pre", "b ii two second after post", "c iii three", "d four"];
-        let place = place.parse().ok().or_else(|| in_words.iter().zip(1..).find(|(words, _)| listed(words, place)).map(|(_, at)| at))?;
+        let place = place
+            .parse()
+            .ok()
+            .or_else(|| in_words.iter().zip(1..).find(|(words, _)| listed(words, place)).map(|(_, at)| at))?;
         let bare = |text: &'a str| text.trim_matches(|c| SEPARATORS.contains(&c) || ",()[]".contains(c));
         let series = Some(bare(&name[..mark.start()])).filter(|before| !before.is_empty());
         Some(Self { series: series.unwrap_or_else(|| bare(&name[mark.end()..])), place })

@@ -35,7 +35,7 @@ const GENERIC: &str = "transcript transcripts transcription transcriptions trans
 
 /// Further words in the names of folders that hold many sessions.
 const COLLECTIONS: &str = "old older archive archived archives backup backups past previous done new logs source \
-                           sources input inputs files exports downloads tracks json txt vtt srt my our and";
+                           sources input inputs files exports downloads json txt vtt srt my our and";
 
 /// With a number, these name a stretch of a campaign, in which sessions may be counted afresh.
 const STRETCHES: &str = "season arc act book campaign volume year";

@@ -56,7 +56,8 @@ impl Title {
         let mut name = Part::of(&base).map_or(&*base, |part| part.series).to_lowercase();
         let mut title = Self::default();
         // Shorter names hold no date, and most campaigns then need none of its patterns.
-        let dates = if name.matches(|c: char| c.is_ascii_digit()).count() > 4 || name.len() > 6 { &DATES[..] } else { &[] };
+        let dates =
+            if name.matches(|c: char| c.is_ascii_digit()).count() > 4 || name.len() > 6 { &DATES[..] } else { &[] };
         while let Some((found, date)) = dates.iter().find_map(|form| date(&form.captures(&name)?)) {
             (title.date, title.is_dated) = (title.date.or(date), true);
             name.replace_range(found, "|");

@@ -50,7 +50,10 @@ fn a_cue_that_a_program_left_unlabelled_has_no_speaker() {
     assert_eq!(said(webvtt(&["[SPEAKER_01]: Who?", "Me.", "Not me."])), ["SPEAKER_01|Who?", "|Me.", "|Not me."]);
     let meeting = ["Noor: One.", "Noor: Two.", "Three.", "Wren: Four.", "Wren: Five."];
     assert_eq!(said(webvtt(&meeting))[2], "|Three.");
-    for gappy in [["Noor: One.", "Noor: Two.", "Three.", "Four.", "Wren: Five."], ["Wren: One.", "Noor: Two.", "Three.", "Four.", "Noor: Five."]] {
+    for gappy in [
+        ["Noor: One.", "Noor: Two.", "Three.", "Four.", "Wren: Five."],
+        ["Wren: One.", "Noor: Two.", "Three.", "Four.", "Noor: Five."],
+    ] {
         assert_eq!(said(webvtt(&gappy))[2..4], ["|Three.", "|Four."]);
     }
 }

@@ -41,7 +41,10 @@ fn prose_is_never_speech() {
         ("s4.txt", "The party reached the gate and paid the toll. \"Are you sure?\" asked the warden."),
         ("s4.txt", "We reached the gate at dusk, and I paid the toll with the last of our silver."),
         ("s4.txt", "Date: 17 May\nPlayers: Noor, Kit\n\nThe party crossed the river and met a ferryman."),
-        ("s4.md", "# Prep\n\n**Location:** Gate\n\n## Scene 1\n> You see a gate. What do you do?\n- **Warden:** bored\n"),
+        (
+            "s4.md",
+            "# Prep\n\n**Location:** Gate\n\n## Scene 1\n> You see a gate. What do you do?\n- **Warden:** bored\n",
+        ),
         ("s4.md", "# Vierter Abend\n\nDie Gruppe erreichte das Tor.\n"),
     ] {
         assert_eq!(kind(name, text), Kind::Prose, "{text}");
@@ -67,8 +70,14 @@ fn of_one_recording_the_corrected_or_richest_whole_file_is_read() {
 #[test]
 fn parts_follow_each_other_and_tracks_lie_side_by_side() {
     let [gate, ford, mill] = ["gate", "ford", "mill"].map(|topic| webvtt(&talk(topic, false)));
-    assert_eq!(chosen(&[("part10.vtt", &mill), ("part2.vtt", &ford), ("part1.vtt", &gate)]), "part1.vtt + part2.vtt + part10.vtt");
-    assert_eq!(chosen(&[("after break.vtt", &ford), ("before break.vtt", &gate)]), "before break.vtt + after break.vtt");
+    assert_eq!(
+        chosen(&[("part10.vtt", &mill), ("part2.vtt", &ford), ("part1.vtt", &gate)]),
+        "part1.vtt + part2.vtt + part10.vtt"
+    );
+    assert_eq!(
+        chosen(&[("after break.vtt", &ford), ("before break.vtt", &gate)]),
+        "before break.vtt + after break.vtt"
+    );
     assert_eq!(chosen(&[("s4b.vtt", &ford), ("s4a.vtt", &gate)]), "s4a.vtt + s4b.vtt");
     let restarted = [("GMT20310517-233000.vtt", &*gate), ("GMT20310518-004500.vtt", &ford)];
     assert_eq!(chosen(&restarted), "GMT20310517-233000.vtt + GMT20310518-004500.vtt");

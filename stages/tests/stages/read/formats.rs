@@ -11,7 +11,7 @@ const SCENE: [(&str, &str, f64); 4] = [
 ];
 
 pub struct Fixture {
-    name: &'static str,
+    pub name: &'static str,
     pub bytes: &'static [u8],
     has_speakers: bool,
     start: fn(f64) -> Option<f64>,

@@ -82,14 +82,17 @@ fn the_unit_of_bare_times_shows_in_the_pace_of_speech() {
 #[test]
 fn words_take_their_speakers_from_ranges_of_time() {
     let word = |start: &str, text: &str| json!({"start_time": start, "alternatives": [{"content": text}]});
-    let items = json!([word("1.0", "Halt"), {"alternatives": [{"content": "!"}]}, word("2.0", "Why"), word("2.5", "so")]);
-    let ranges = json!([{"start_time": "1.0", "speaker_label": "spk_0"}, {"start_time": "2.0", "speaker_label": "spk_1"}]);
+    let items =
+        json!([word("1.0", "Halt"), {"alternatives": [{"content": "!"}]}, word("2.0", "Why"), word("2.5", "so")]);
+    let ranges =
+        json!([{"start_time": "1.0", "speaker_label": "spk_0"}, {"start_time": "2.0", "speaker_label": "spk_1"}]);
     let results = json!({"transcripts": [], "speaker_labels": {"segments": ranges}, "items": items});
     assert_eq!(said(json!({ "results": results }).to_string()), ["spk_0|Halt!", "spk_1|Why so"]);
 }
 
 #[test]
 fn timed_speech_is_found_under_any_key() {
-    let file = json!({"tags": [{"text": "fantasy"}], "data": {"rows": [{"start": 1, "nickname": "Noor", "text": "Hm."}]}});
+    let file =
+        json!({"tags": [{"text": "fantasy"}], "data": {"rows": [{"start": 1, "nickname": "Noor", "text": "Hm."}]}});
     assert_eq!(said(file.to_string()), ["Noor|Hm."]);
 }

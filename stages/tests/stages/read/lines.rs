@@ -145,7 +145,8 @@ fn a_time_that_a_page_repeats_in_words_counts_once() {
         assert_eq!(said(text), ["|so we wait", "|10 minutes"]);
         assert_eq!(starts(&reading(text)), [Some(1.0), Some(66.0)]);
     }
-    let teams = "NK\nNoor Khan\n0 minutes 4 seconds0:04\nNoor Khan 0 minutes 4 seconds\nIn.\nNoor Khan 1 minute\nOut.\n";
+    let teams =
+        "NK\nNoor Khan\n0 minutes 4 seconds0:04\nNoor Khan 0 minutes 4 seconds\nIn.\nNoor Khan 1 minute\nOut.\n";
     assert_eq!(said(teams), ["Noor Khan|In.", "Noor Khan|Out."]);
 }
 

@@ -3,7 +3,11 @@ use notarius_stages::read::{self, ReadError, Reading, Source};
 use serde_json::json;
 
 fn merge(files: &[(&str, &str)]) -> Result<Reading, ReadError> {
-    read::session("s4", &files.iter().map(|(name, text)| Source { name, bytes: text.as_bytes() }).collect::<Vec<_>>(), true)
+    read::session(
+        "s4",
+        &files.iter().map(|(name, text)| Source { name, bytes: text.as_bytes() }).collect::<Vec<_>>(),
+        true,
+    )
 }
 
 fn track(segments: &[(Option<f64>, &str)]) -> String {
@@ -33,7 +37,8 @@ fn a_file_that_cannot_be_merged_fails_the_folder_by_name() {
 #[test]
 fn each_part_goes_on_from_the_end_of_the_one_before() {
     let (first, second) = (webvtt(&["One.", "Two."]), webvtt(&["Three."]));
-    let sources = [("part1.vtt", &first), ("part2.vtt", &second)].map(|(name, text)| Source { name, bytes: text.as_bytes() });
+    let sources =
+        [("part1.vtt", &first), ("part2.vtt", &second)].map(|(name, text)| Source { name, bytes: text.as_bytes() });
     let read = read::session("s4", &sources, false).unwrap();
     assert_eq!((turns(&read), ids(&read)), (vec!["|One.".into(), "|Two.".into(), "|Three.".into()], vec![1, 2, 3]));
     assert_eq!(starts(&read), [0.0, 1.0, 2.0].map(Some));
