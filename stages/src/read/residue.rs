@@ -35,7 +35,7 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
         r"</[a-zA-Z][a-zA-Z0-9:]*>|<[a-zA-Z][a-zA-Z0-9:]* [^<>]*=[^<>]*>|<(?:br|hr|p|li) ?/?>|<v [^<>]+>|<\|[^<>]*\|>",
         r"\{\\[a-z][^{}]*\}|\[/[a-z]+\]|\\par\b",
         r#"["'][a-zA-Z_]+["']: ?["'0-9\[{]|\b[a-z_]+=["'0-9][^ ]*,? [a-z_]+="#,
-        r#"^[^|]*[^|]\|[^|]+\|[^|]|^[^,;]+[,;][^ ,;0-9][^,;]*[,;][^ ]|"[,;]""#,
+        r#"^[^|]*[^|]\|[^|]+\|[^|]|^[^,;]+[,;][a-zA-Z"][^,;]*[,;][!-~]|"[,;]""#,
     ];
     Regex::new(&forms.join("|").replace(r"\b", r"(?-u:\b)")).expect("the pattern is valid")
 });
@@ -132,5 +132,5 @@ fn leading_name(unit: &Unit) -> Option<&str> {
 /// Whether a label holds a number that is no part of a name, as those of `Player 2` and `kit_77` are.
 fn is_numbered(name: &str) -> bool {
     let before_last_number = name.trim_end_matches(|c: char| c.is_numeric());
-    name.split([' ', '(']).count() > 1 && before_last_number.contains(char::is_numeric)
+    (name.contains([' ', '(']) || name.starts_with(char::is_numeric)) && before_last_number.contains(char::is_numeric)
 }

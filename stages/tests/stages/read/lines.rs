@@ -155,3 +155,8 @@ fn a_nickname_in_brackets_speaks_whoever_is_addressed() {
     let text = "<ilse> Halt.\n<noor> ilse: why?\n<ilse> noor: toll.\n<noor> Fine.\n";
     assert_eq!(said(text), ["ilse|Halt.", "noor|ilse: why?", "ilse|noor: toll.", "noor|Fine."]);
 }
+
+#[test]
+fn speech_with_commas_and_no_spaces_is_not_taken_for_a_table() {
+    assert_eq!(said("好的,我们走吧,快点\n".repeat(5)).len(), 5);
+}
