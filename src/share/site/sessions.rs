@@ -46,7 +46,8 @@ impl Site<'_> {
             )
         });
         context! {
-            number => number + 1,
+            number => self.titles[number].number.as_deref(),
+            date => self.titles[number].date_in_words(),
             link => self.session_link(number),
             transcript => href(self.transcript_path(number)),
             scenes => scenes.collect::<Value>(),

@@ -1,6 +1,7 @@
 //! What a campaign knows besides its transcripts, and the slices of it that a prompt gets.
 
 mod briefing;
+mod calls;
 mod catalog;
 pub mod coins;
 pub mod glossary;
@@ -11,6 +12,7 @@ mod table;
 mod voices;
 
 pub use briefing::Briefing;
+pub use calls::{Call, calls};
 pub use catalog::Catalog;
 pub use registry::Registry;
 pub use script::{People, Script};
