@@ -46,13 +46,14 @@ pub use runs::{
     StageRow, Status,
 };
 
-/// The types of the files in `out/sessions/`.
+/// The types of the files in `out/sessions/`, and of `out/campaign/threads.json`.
 pub mod records {
-    pub use crate::publish::SessionFile;
+    pub use crate::publish::{SessionFile, ThreadsFile};
     pub use stages::{
         dnd::{
             lane::{Gap, LaneRecord, Record, Rejected, Warning},
             records::*,
+            threads::link::{Step, Thread, ThreadState},
         },
         evidence::SourceRef,
     };

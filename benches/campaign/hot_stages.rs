@@ -68,7 +68,7 @@ fn time_lane(
     let merged = each(&format!("{name}: normalize"), &sessions, |(chunks, (_, cuts))| {
         let records = chunks.iter().map(|(_, records)| records);
         let (settings, positions) = (&NormalizeSettings::default(), &cuts.positions());
-        Ok(lane::normalize(&Merging { lane, settings, positions, known, same: &[] }, records))
+        Ok(lane::normalize(&Merging { lane, settings, positions, known, same: None }, records))
     });
     merged.map(drop)
 }

@@ -124,7 +124,7 @@ fn offer(survey: &Survey) -> Option<String> {
     let cost = survey.cost.as_ref()?;
     let amount = |amount| if amount < 0.01 { "under $0.01".to_owned() } else { format!("about {}", dollars(amount)) };
     let text = format!(
-        "A model would add most of the items, the foes' turns, unnamed NPCs and written summaries. {} would cost {} a \
+        "A model would add recaps, clues, open threads, places, most of the items and the foes' turns. {} would cost {} a \
          session, {} in all; the draft has the lines for it.",
         cost.model,
         amount(cost.session),

@@ -4,7 +4,9 @@ use super::{
     Context, SelectionArgs, counts,
     prose::{self, cost_suffix, counted, wrapped},
 };
-use crate::{Event, FailedWork, Progress, Result, RunOptions, RunReport, Spending, Status, inspect::Sources};
+use crate::{
+    Event, FailedWork, LaneTotal, Progress, Result, RunOptions, RunReport, Spending, Status, inspect::Sources,
+};
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::{consts::TERM_SIGNALS, flag};
 use std::{
@@ -166,8 +168,13 @@ fn show_progress(bar: &ProgressBar, &Progress { done, total, calls_pending, spen
 
 fn summary(report: &RunReport) -> String {
     let found = report.records.iter().map(|lane| format!("{}\u{a0}{}", prose::number(lane.found as u64), lane.lane));
-    let rejected = report.records.iter().map(|lane| lane.rejected as u64).sum();
-    let records = format!("{}; {}\u{a0}rejected", found.collect::<Vec<_>>().join(", "), prose::number(rejected));
+    let total = |count: fn(&LaneTotal) -> usize| report.records.iter().map(|lane| count(lane) as u64).sum();
+    let unconfirmed = match total(|lane| lane.unconfirmed) {
+        0 => String::new(),
+        count => format!("{}\u{a0}of them unconfirmed; ", prose::number(count)),
+    };
+    let (found, rejected) = (found.collect::<Vec<_>>().join(", "), prose::number(total(|lane| lane.rejected)));
+    let records = format!("{found}; {unconfirmed}{rejected}\u{a0}rejected");
     let records = if report.records.is_empty() { String::new() } else { wrapped("Records: ", &records) };
     let table = counts::table(&report.stages, &report.sessions, counts::By::Stage);
     let causes = counts::causes(&report.reruns, &report.undone, MOST_CAUSES_SHOWN, "`notarius explain`");

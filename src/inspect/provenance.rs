@@ -185,7 +185,7 @@ fn exchanges(
     let (step, mut reporters) = (format!("{lane}.extract"), Vec::new());
     let chunks = published.trace.group(session)?.map(|session| session.with_step(&step)).transpose()?.flatten();
     let Some((chunks, (definition, _))) = chunks.zip(published.records(session, lane)?) else { return Ok(Vec::new()) };
-    for node in chunks.nodes(&format!("{lane}.validate")) {
+    for node in chunks.nodes(&format!("{lane}.map")) {
         let Some(findings) = node.load::<Findings>()? else { continue };
         for report in findings.records(&definition)?.all() {
             let shared = record.source_refs.iter().position(|own| report.source_refs.contains(own));

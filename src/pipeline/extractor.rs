@@ -49,6 +49,12 @@ impl Extractor {
         self.prompt.as_ref().map(|(prompt, _)| prompt.given().layout())
     }
 
+    /// Equal digests do not show this, since two profiles may reach one model at different hosts.
+    pub fn has_profile_of(&self, other: &Self) -> bool {
+        let profile = |of: &Self| of.model.given().profile.as_ref().map(Arc::as_ptr);
+        profile(self) == profile(other)
+    }
+
     /// `about` is what the request is rendered from. It enters no key, since the request itself is the key, and
     /// serves to tell why a call was made.
     pub async fn ask(&self, scope: &Scope, about: impl Inputs, asking: Asking<'_>) -> Result<Reply, Blocked> {

@@ -31,7 +31,7 @@ const LANE: &str = ThreadStep::LANE;
 /// in a campaign of up to 144.
 const BRANCHES: usize = 12;
 
-/// The sessions that one model has read. No other model is told of them.
+/// The sessions that one profile has read. No other is told of them, even if it names the same model.
 type OfModel<'a> = (&'a Extractor, Vec<Input<SessionThreads>>);
 
 /// What a session gives the link, if it has the lane and that did not fail. `merged` and `files` go with the lanes.
@@ -63,7 +63,7 @@ pub async fn run(
         let own = job.work.setup.lanes.iter().find(|setup| is_threads(setup.lane()));
         match (own.and_then(|LaneSetup { reconciler, .. }| reconciler.as_ref()), threads) {
             (Some(extractor), Some(threads)) => {
-                match by_model.iter_mut().find(|(other, _)| other.model.digest() == extractor.model.digest()) {
+                match by_model.iter_mut().find(|(other, _)| other.has_profile_of(extractor)) {
                     Some((_, sessions)) => sessions.push(threads.clone()),
                     None => by_model.push((extractor, vec![threads.clone()])),
                 }
@@ -98,7 +98,8 @@ async fn join(
     scope: Scope,
     (by_model, all, (ask, link)): (Vec<OfModel<'_>>, Vec<Input<SessionThreads>>, (Step, Step)),
 ) -> anyhow::Result<Input<Bytes>> {
-    let joined = join_all(by_model.iter().map(|of_model| entries(&scope, ask, of_model))).await;
+    let joined =
+        join_all(by_model.iter().enumerate().map(|(tree, of_model)| entries(&scope, ask, tree, of_model))).await;
     let joined = joined.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
     Ok(scope.node(link, "", (all, joined), |(all, joined)| {
         let sessions = all.iter().map(Input::get).collect::<anyhow::Result<Vec<_>>>()?;
@@ -108,7 +109,12 @@ async fn join(
 }
 
 /// Climbs the tree, from each session's own entries to one list.
-async fn entries(scope: &Scope, step: Step, (extractor, sessions): &OfModel<'_>) -> anyhow::Result<Input<Vec<Entry>>> {
+async fn entries(
+    scope: &Scope,
+    step: Step,
+    tree: usize,
+    (extractor, sessions): &OfModel<'_>,
+) -> anyhow::Result<Input<Vec<Entry>>> {
     let own = sessions.iter().map(|of| Ok(Input::part("entries", Vec::from_iter(of.get()?.entries()), of)));
     let mut lists = own.collect::<anyhow::Result<Vec<_>>>()?;
     for level in 0.. {
@@ -117,7 +123,7 @@ async fn entries(scope: &Scope, step: Step, (extractor, sessions): &OfModel<'_>)
             if let ([only], 1..) = (block, level) {
                 return Ok(only.clone());
             }
-            let (block, label) = (block.to_vec(), format!("{} {level} {at}", extractor.model.get()?.name));
+            let (block, label) = (block.to_vec(), format!("{tree} {level} {at}"));
             let entries: Vec<_> = block.iter().flat_map(|list| list.given().iter().cloned()).collect();
             let asking = Asking {
                 step,

@@ -209,6 +209,6 @@ fn a_lane_that_a_capped_run_did_not_reach_is_not_called_new() {
 #[test]
 fn a_new_layout_is_named_as_the_setting_that_it_is() {
     let table = warm();
-    table.add_settings("layout = 'lane-first'");
+    table.write("notarius.toml", table.read("notarius.toml").replace("transcript-first", "lane-first"));
     foreseen(&table, &["`prompt` of 8 lanes: layout went from transcript-first to lane-first"]);
 }

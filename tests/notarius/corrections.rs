@@ -182,7 +182,7 @@ fn an_invalid_fix_is_refused_with_its_reason_and_changes_nothing() {
 #[test]
 fn set_brings_back_what_a_validator_or_the_user_rejected() {
     let table = Table::with_model();
-    table.edit("s1", |lines| lines[5] = "Noor: I cast Turnip Storm.".into());
+    table.edit("s1", |lines| lines[5] = "Noor: I try Turnip Storm.".into());
     table.run();
     let cast = rejected(&table, "spells")[0]["id"].as_str().unwrap().to_owned();
     fix(&table, &["set", &cast, "spell=Sleet Storm"]);

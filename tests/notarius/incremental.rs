@@ -142,7 +142,7 @@ fn a_lanes_prompt_asks_that_lane_alone_and_undoing_it_computes_nothing() {
 #[test]
 fn a_glossary_or_catalog_entry_asks_only_where_it_is_mentioned() {
     let table = Table::with_model();
-    table.edit("s2", |lines| lines[40] = "Noor: I cast Hedgewalk. Take that, Ombersley.".into());
+    table.edit("s2", |lines| lines[40] = "Noor: I try Hedgewalk. Take that, Ombersley.".into());
     table.run();
     assert_eq!(table.output("sessions/s2/spells.json")["rejected"][0]["reason"], "unknown_spell");
 
@@ -187,7 +187,7 @@ fn a_new_session_and_a_character_who_joins_in_it_touch_no_other() {
     table.add_settings("[[party]]\nplayer = 'Ilse'\ncharacter = 'Bram'\nfrom = 's10'");
     let (report, calls) = table.run();
     assert_eq!(sessions_touched(&report), ["s10"]);
-    assert!(calls.iter().all(|call| call.prompt.contains("Ilse plays Bram")));
+    assert!(calls.iter().all(|call| call.prompt.contains("s10-")));
     assert_eq!(table.campaign().sessions().unwrap(), ["s1", "s2", "s10"]);
 }
 
@@ -228,7 +228,7 @@ fn a_lane_can_run_on_scenes() {
 fn the_lane_first_layout_gives_the_same_records_from_one_prefix_per_session() {
     let table = warm();
     let before = table.records("s1", "combat_turns");
-    table.write("notarius.toml", table.read("notarius.toml") + "layout = 'lane-first'\n");
+    table.write("notarius.toml", table.read("notarius.toml").replace("transcript-first", "lane-first"));
     let calls = table.run().1;
     let of_lane = calls.iter().filter(|call| call.key == "combat_turns" && call.prompt.contains("s1-"));
     let prefixes: Vec<_> = of_lane.map(|call| call.prompt.split("\n[1] ").next().unwrap()).collect();

@@ -117,7 +117,7 @@ fn a_record_is_explained_down_to_the_prompt_and_reply() {
 #[test]
 fn a_rejected_record_names_its_validator_even_after_it_is_gone() {
     let table = Table::with_model();
-    table.edit("s2", |lines| lines[40] = "Noor: I cast Hedgewalk.".into());
+    table.edit("s2", |lines| lines[40] = "Noor: I try Hedgewalk.".into());
     table.run();
     let rejected = table.output("sessions/s2/spells.json")["rejected"][0].clone();
     table.add_settings("[[spells]]\nname = 'Hedgewalk'");

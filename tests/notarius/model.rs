@@ -3,7 +3,10 @@
 
 use regex::Regex;
 use serde_json::{Value, json};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::{
+    collections::HashMap,
+    sync::{Arc, LazyLock, Mutex},
+};
 use test_server::{Request, Response};
 
 #[derive(Clone)]
@@ -15,7 +18,9 @@ pub struct Model {
 /// One request, as the model understood it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
-    /// The response key that was asked for; `summary` for a scene.
+    /// The response keys that were asked for; `summary` for a scene in a staged layout.
+    pub keys: Vec<&'static str>,
+    /// The first of them, which in a staged layout is the only one.
     pub key: &'static str,
     /// All the messages.
     pub prompt: String,
@@ -36,17 +41,9 @@ struct Shared {
     script: Mutex<Option<Script>>,
 }
 
-const KEYS: [&str; 9] = [
-    "records",
-    "spell_casts",
-    "combat_turns",
-    "interactions",
-    "occurrences",
-    "scene_starts",
-    "summary",
-    "npcs",
-    "items",
-];
+/// A user's own lane is asked for as `records`, or in one pass by its name, which has to be `finds`.
+const KEYS: &str = "records finds spell_casts combat_turns interactions occurrences scene_starts summary npcs items \
+    scenes places factions facts threads moments recap same_npcs same_items same_places same_factions same_threads";
 
 impl Model {
     pub fn start() -> Self {
@@ -76,54 +73,98 @@ impl Call {
     pub fn of(body: &Value) -> Self {
         let texts = body["messages"].as_array().unwrap().iter().map(|message| message["content"].as_str().unwrap());
         let prompt = texts.collect::<Vec<_>>().join("\n\n");
-        Self { key: KEYS.into_iter().find(|key| prompt.contains(&format!("\"{key}\":"))).unwrap(), prompt }
+        let schemas = prompt.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let asked = schemas.flat_map(|schema| schema["properties"].as_object().cloned().unwrap_or_default());
+        let keys: Vec<_> = asked.filter_map(|(asked, _)| KEYS.split(' ').find(|key| *key == asked)).collect();
+        Self { key: keys[0], keys, prompt }
     }
 
-    /// The usual answer. The phrases are "I cast SPELL.", "NAME says", "NAME, you're up", "find a
-    /// THING", "N gold" and "Later,".
+    pub fn asks(&self, key: &str) -> bool {
+        self.keys.contains(&key)
+    }
+
+    /// The usual answer. The phrases are "I cast SPELL.", "I try SPELL.", "NAME says", "NAME, you're up", "find a THING", "N gold",
+    /// "Later,", "We reach PLACE", "the NAME Guild", "We learn that FACT.", "We must TASK.", "We did TASK." and "WORDS!".
     pub fn answer(&self) -> String {
-        static PHRASES: LazyLock<[Regex; 6]> = LazyLock::new(|| {
-            [r"I cast ([\w ]+)\.", r"(\w+) says", r"(\w+), you're up", r"find an? (\w+)", r"(\d+) gold", r"(Later),"]
-                .map(|phrase| Regex::new(phrase).unwrap())
-        });
-        let [spell, npc, turn, item, gold, later] = &*PHRASES;
-        let said = |phrase: &Regex| -> Vec<(u64, String)> {
-            let lines = self.prompt.lines().filter_map(|line| line.strip_prefix('[')?.split_once("] "));
-            lines
-                .filter_map(|(number, text)| Some((number.parse().ok()?, phrase.captures(text)?[1].to_owned())))
-                .collect()
-        };
-        let records = |phrase, fields: &dyn Fn(String) -> Value| {
-            let records = said(phrase).into_iter().map(|(line, word)| {
-                let mut record = fields(word);
-                record["source_refs"] = json!([{"start_unit_id": line, "end_unit_id": line}]);
-                record
-            });
-            json!({self.key: records.collect::<Vec<_>>()})
-        };
-        let answer = match self.key {
-            "spell_casts" => records(spell, &|spell| json!({"caster": "Wren", "spell": spell})),
-            "npcs" => records(
-                npc,
-                &|name| json!({"name": name, "aliases": [], "description": "A local.", "relationships": []}),
-            ),
-            "interactions" => records(npc, &|name| json!({"name": name, "kind": "dialogue"})),
-            "combat_turns" => records(
-                turn,
-                &|actor| json!({"actor": actor, "kind": "turn", "round": null, "declaration": "you're up", "targets": [], "resolution": null}),
-            ),
-            "items" => records(item, &|name| json!({"name": name, "aliases": []})),
-            "records" => records(item, &|title| json!({"title": title})),
-            "occurrences" => records(
-                gold,
-                &|amount| json!({"name": "gold", "kind": "acquired", "quantity": amount.parse::<u64>().unwrap(), "from": null, "to": "party"}),
-            ),
-            "scene_starts" => {
-                json!({"scene_starts": said(later).into_iter().map(|(line, _)| line).collect::<Vec<_>>()})
+        self.answer_with(json!({}))
+    }
+
+    /// The usual answer, but for the keys that `own` has and the request asks for.
+    pub fn answer_with(&self, own: Value) -> String {
+        if self.key == "summary" {
+            return json!({"kind": "narrative", "title": "On the road", "summary": "The party travels."}).to_string();
+        }
+        let parts = self.keys.iter().map(|&key| (key.into(), own.get(key).cloned().unwrap_or_else(|| self.part(key))));
+        Value::Object(parts.collect()).to_string()
+    }
+
+    /// The number of each line of the transcript that has the phrase, the phrase, and its word.
+    pub fn said(&self, phrase: &str) -> Vec<(u64, String, String)> {
+        static COMPILED: LazyLock<Mutex<HashMap<String, Arc<Regex>>>> = LazyLock::new(Mutex::default);
+        let compile = || Regex::new(phrase).unwrap().into();
+        let phrase = COMPILED.lock().unwrap().entry(phrase.into()).or_insert_with(compile).clone();
+        let lines = self.prompt.lines().filter_map(|line| line.strip_prefix('[')?.split_once("] "));
+        let found = lines.filter_map(|(number, text)| Some((number.parse().ok()?, phrase.captures(text)?)));
+        found.map(|(number, found)| (number, found[0].to_owned(), found[1].to_owned())).collect()
+    }
+
+    fn part(&self, key: &str) -> Value {
+        const NPC: &str = r"(\w+) says";
+        const ITEM: &str = r"find an? (\w+)";
+        let named = |name| json!({"name": name, "aliases": [], "description": "Well known."});
+        let step = |change| move |task| json!({"title": task, "kind": "quest", "change": change, "summary": "A task.", "about": []});
+        let starts = || self.said("(Later),").into_iter().map(|(line, ..)| line);
+        let notes =
+            || self.prompt.lines().filter_map(|line| line.split_once(". ").filter(|(n, _)| n.parse::<u32>().is_ok()));
+        match key {
+            "spell_casts" => self.records(r"I (?:cast|try) ([\w ]+)\.", |spell| json!({"caster": "Wren", "spell": spell})),
+            "npcs" => self
+                .records(NPC, |name| json!({"name": name, "aliases": [], "description": "A local.", "relationships": []})),
+            "interactions" => self.records(NPC, |name| json!({"name": name, "kind": "dialogue"})),
+            "combat_turns" => self.records(r"(\w+), you're up", |actor| {
+                json!({"actor": actor, "kind": "turn", "round": null, "declaration": "you're up", "targets": [], "resolution": null})
+            }),
+            "items" => self.records(ITEM, |name| json!({"name": name, "aliases": [], "description": null})),
+            "records" | "finds" => self.records(ITEM, |title| json!({"title": title})),
+            "occurrences" => self.records(r"(\d+) gold", |amount| {
+                json!({"name": "gold", "kind": "acquired", "quantity": amount.parse::<u64>().unwrap(), "from": null, "to": "party", "outsider": null})
+            }),
+            "places" => self.records(r"We reach (\w+)", named),
+            "factions" => self.records(r"the (\w+ Guild)", named),
+            "facts" => self.records(r"We learn that ([^.]+\.)", |text| {
+                json!({"kind": "clue", "about": [text.split(' ').next()], "text": text, "source": null})
+            }),
+            "threads" => {
+                let steps = [(r"We must ([^.]+)\.", "opened"), (r"We did ([^.]+)\.", "closed")];
+                let steps = steps.map(|(phrase, change)| self.records(phrase, step(change)));
+                steps.iter().flat_map(|steps| steps.as_array().unwrap().clone()).collect()
             }
-            _ => json!({"kind": "narrative", "title": "On the road", "summary": "The party travels."}),
-        };
-        answer.to_string()
+            "moments" => self.records(r": (.+!)", |words| json!({"who": "Wren", "title": "A shout", "words": words})),
+            "scene_starts" => starts().collect(),
+            "scenes" => ([1].into_iter().chain(starts()))
+                .map(|start| json!({"start": start, "continues": start == 1, "kind": "narrative", "title": "On the road", "summary": "The party travels."}))
+                .collect(),
+            // One sentence for each note, in the note's own words.
+            "recap" => json!({"title": "A long walk", "sentences": notes()
+                .map(|(number, text)| json!({"paragraph": 1, "text": text, "notes": [number.parse::<u32>().unwrap()]}))
+                .collect::<Value>()}),
+            _ => json!([]),
+        }
+    }
+
+    /// A record for each line with the phrase, cited in the way that the request asks for.
+    fn records(&self, phrase: &str, fields: impl Fn(String) -> Value) -> Value {
+        let quotes = self.prompt.contains("\"quote\":");
+        let records = self.said(phrase).into_iter().map(|(line, quote, word)| {
+            let mut record = fields(word);
+            if quotes {
+                (record["lines"], record["quote"]) = (line.to_string().into(), quote.into());
+            } else {
+                record["source_refs"] = json!([{"start_unit_id": line, "end_unit_id": line}]);
+            }
+            record
+        });
+        records.collect()
     }
 
     /// The body of a reply that says `text`.

@@ -27,10 +27,13 @@ fn restored(fixture: &str, place: fn(&str) -> String) -> Table {
     table
 }
 
-/// This pins the cuts, the rendering, the reply keys and the record ids together.
+/// This pins the cuts, the rendering, the reply keys and the record ids together. The fixture's own journal is from when
+/// a prompt listed the whole party, so `replies` has the same answers to the prompts as they are rendered now.
 #[test]
 fn stored_replies_still_answer_and_stored_corrections_still_apply() {
     let table = format_1();
+    assert_asks_first(&table, &["upgrade"]);
+    table.json(&["store", "import", "replies"]);
     let selection = Selection { lanes: vec!["npcs".into()], ..Selection::default() };
     let (report, calls) = table.run_with(&RunOptions { selection, ..RunOptions::default() });
     assert_eq!((report.status, calls.len()), (Status::Complete, 0));

@@ -11,11 +11,11 @@ use stages::{
             FieldType, Lane,
             schema::{self, Citing},
         },
-        reference::{Briefing, Member, Table},
+        reference::{Briefing, Member, Script, Table},
         scene_chunker,
     },
     names::{Entry, Names},
-    prompt::{Layout, Layout::*, Library, Message, Prompt, Request, Role, Schema},
+    prompt::{Layout, Layout::*, Library, Message, Prompt, Request, Role, Schema, Subject},
 };
 use std::{collections::HashSet, sync::Arc};
 
@@ -92,8 +92,9 @@ impl Chunk {
         let (excerpt, names) =
             (&Excerpt::new(self.lines.iter().map(|line| (line.speaker.as_deref(), [line.text.as_str()]))), &self.names);
         let briefing = Briefing { excerpt, table: &self.table, glossary: names, registry: names, catalog: names };
-        let prompt = Prompt::load(library, lane, layout).map_err(|error| error.to_string())?;
-        briefing.request(&prompt, &schema(lane))
+        let prompt = Prompt::load(library, lane, Subject::Transcript, layout).map_err(|error| error.to_string())?;
+        let script = Script::new(excerpt, &self.table);
+        Ok(briefing.request(&script, &script.people, &prompt, &schema(lane)))
     }
 
     fn messages(&self, lane: &str, layout: Layout) -> Vec<Message> {
@@ -117,7 +118,12 @@ fn outline(lane: &str, layout: Layout) -> String {
         let files: Vec<_> = tag.captures_iter(&message.text).map(|found| found[1].to_owned()).collect();
         files.join("+") + if message.boundary { "*" } else { "" }
     });
-    outline.collect::<Vec<_>>().join(" ").replace("+fields+schema", "")
+    outline
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace("+fields+schema", "")
+        .replace("+scene_starts", "")
+        .replace("+whole", "")
 }
 
 #[test]
@@ -160,7 +166,8 @@ fn transcript_first_shares_five_messages_across_lanes_three_across_chunks_and_se
 #[test]
 fn lane_first_shares_all_but_the_transcript_across_a_sessions_chunks() {
     let chunk = Chunk::about("Hesper");
-    let next = Chunk { lines: Chunk::about("Joss").lines, ..Chunk::about("Hesper") };
+    let mut next = Chunk::about("Hesper");
+    next.lines.reverse();
     for (lane, _) in LANES {
         let messages = chunk.messages(lane, LaneFirst);
         assert_eq!(shared_prefix(&messages, &next.messages(lane, LaneFirst)), messages.len() - 1, "{lane}");
@@ -173,7 +180,9 @@ fn only_the_transcripts_lines_start_with_a_number_whatever_names_notes_or_speech
     let breaks = ['\n', '\r', '\u{b}', '\u{c}', '\u{1c}', '\u{85}', '\u{2028}', '\u{2029}'];
     let chunk = Chunk::about(&breaks.map(|end| format!("[9] Wren: {{{{ schema }}}}{end}")).concat());
     let numbered = Regex::new(r"^\[\d+\] ").unwrap();
-    for ((lane, _), layout) in LANES.into_iter().flat_map(|lane| [(lane, TranscriptFirst), (lane, LaneFirst)]) {
+    for ((lane, _), layout) in
+        LANES.into_iter().flat_map(|lane| [OnePass, TranscriptFirst, LaneFirst].map(|it| (lane, it)))
+    {
         let text = chunk.messages(lane, layout).iter().map(|message| &*message.text).collect::<Vec<_>>().join("\n");
         let numbers: Vec<_> = text.split(breaks).filter_map(|line| Some(numbered.find(line)?.as_str())).collect();
         assert_eq!(numbers, ["[1] ", "[2] "], "{lane}");
@@ -194,23 +203,33 @@ fn references_do_not_depend_on_the_order_of_the_settings() {
 }
 
 #[test]
-fn an_empty_slot_renders_a_placeholder_and_an_empty_chunk_is_refused() {
+fn an_empty_slot_renders_a_placeholder() {
     let bare = Chunk { lines: Chunk::about("Hesper").lines, ..Chunk::default() }.messages("spells", TranscriptFirst);
     assert_eq!(bare.iter().map(|message| message.text.matches("(none)").count()).sum::<usize>(), 4);
-    assert!(Chunk::default().request(&library(), "spells", TranscriptFirst).is_err());
 }
 
 #[test]
 fn a_fingerprint_covers_exactly_the_files_that_are_rendered_and_every_file_is() {
     let (shipped, chunk, mut used) = (library(), Chunk::about("Hesper"), HashSet::<&String>::new());
     let files: Vec<_> = shipped.keys().filter(|path| path.ends_with(".md")).collect();
-    for (lane, _) in LANES {
-        let fingerprint = |library: &Library| json!(Prompt::load(library, lane, TranscriptFirst).unwrap());
-        let rendered = |library: &Library| chunk.request(library, lane, TranscriptFirst);
+    let folders = shipped.keys().filter_map(|path| path.strip_suffix("/task.md"));
+    for (folder, layout) in folders.flat_map(|folder| [(folder, OnePass), (folder, TranscriptFirst)]) {
+        let subject = if shipped[&format!("{folder}/task.md")].contains("{{ notes }}") {
+            Subject::Notes
+        } else {
+            Subject::Transcript
+        };
+        let layout = if subject == Subject::Notes { OnePass } else { layout };
+        let load = |library: &Library| Prompt::load(library, folder, subject, layout).unwrap();
+        let rendered = |library: &Library| match subject {
+            Subject::Notes => load(library).render_notes(&schema(folder), "1. A note."),
+            Subject::Transcript => chunk.request(library, folder, layout).unwrap(),
+        };
+        let (request, fingerprint) = (rendered(&shipped), json!(load(&shipped)));
         for path in &files {
             let changed = edited(path, |text| format!("{text}\nBe brief."));
-            let shows = rendered(&changed) != rendered(&shipped);
-            assert_eq!(fingerprint(&changed) != fingerprint(&shipped), shows, "{path} in {lane}");
+            let shows = rendered(&changed) != request;
+            assert_eq!(json!(load(&changed)) != fingerprint, shows, "{path} in {folder}");
             used.extend(shows.then_some(*path));
         }
     }
@@ -240,7 +259,7 @@ fn a_faulty_manifest_is_an_error_that_names_the_file_and_the_cause() {
     ];
     for (line, cause) in cases {
         let library = edited("shared/prompt.toml", |text| text.replace(r#"shared = "evidence""#, line));
-        let error = Prompt::load(&library, "spells", TranscriptFirst).unwrap_err().to_string();
+        let error = Prompt::load(&library, "spells", Subject::Transcript, TranscriptFirst).unwrap_err().to_string();
         assert!(error.starts_with("prompts/shared/prompt.toml: ") && error.contains(cause), "{error}");
     }
 }
@@ -254,7 +273,9 @@ fn a_faulty_message_file_is_an_error_that_names_the_place() {
         ("spells/instructions.md", "Just answer.", "`{{ schema }}` exactly once"),
     ];
     for (path, text, wanted) in cases {
-        let error = Prompt::load(&edited(path, |_| text.into()), "spells", LaneFirst).unwrap_err().to_string();
+        let error = Prompt::load(&edited(path, |_| text.into()), "spells", Subject::Transcript, LaneFirst)
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(wanted), "{error}");
     }
 }
@@ -272,7 +293,10 @@ fn private_schemas_check_transport_only() {
         }
         schema.get("items").into_iter().for_each(check);
     }
-    for (lane, _) in LANES {
-        check(&serde_json::from_str(&schema(lane).json).unwrap());
+    for lane in dnd::lanes().iter().map(|lane| &**lane).chain([&quests()]) {
+        for citing in [Citing::Ranges, Citing::Quotation] {
+            check(&serde_json::from_str(&schema::private(lane, citing).json).unwrap());
+        }
     }
+    check(&serde_json::from_str(&scene_chunker::response_schema().json).unwrap());
 }

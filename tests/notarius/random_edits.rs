@@ -30,7 +30,11 @@ enum Change {
     Revert(usize),
 }
 
-const LINES: [&str; 6] = [
+const LINES: [&str; 10] = [
+    "Ysane: We reach Saltmere, seat of the Eel Guild.",
+    "Noor: We must find the ferry. Onward!",
+    "Noor: We did find the ferry.",
+    "Ysane: We learn that Tolliver owes money.",
     "Noor: I cast Hedgewalk.",
     "Ysane: Hesper says that Tolliver lies.",
     "Ysane: Later, night falls on the long road north.",
@@ -125,8 +129,10 @@ fn apply(table: &Table, change: &Change, history: &[Sources]) {
     }
 }
 
-fn with_json_session() -> Table {
-    let table = Table::with_model();
+/// Every lane is on.
+fn with_json_session(layout: &str) -> Table {
+    let table = Table::in_one_pass();
+    table.add_settings(&format!("layout = '{layout}'"));
     let speakers = ["?", "Ysane"].into_iter().cycle();
     let segments = SPOKEN.iter().zip(speakers).map(|(text, speaker)| json!({"speaker": speaker, "text": text}));
     table.write("sessions/s0.json", json!({"segments": segments.collect::<Vec<_>>()}).to_string());
@@ -135,7 +141,7 @@ fn with_json_session() -> Table {
 
 #[test]
 fn a_speaker_called_question_mark_is_not_taken_for_none() {
-    let table = with_json_session();
+    let table = with_json_session("one-pass");
     for change in [Change::SwitchExtractor, Change::Relabel(0, 1)] {
         apply(&table, &change, &[]);
         table.run();
@@ -144,20 +150,27 @@ fn a_speaker_called_question_mark_is_not_taken_for_none() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 12, rng_seed: RngSeed::Fixed(7), failure_persistence: None, max_shrink_iters: 20, ..Config::default() })]
+    #![proptest_config(Config { cases: 16, rng_seed: RngSeed::Fixed(7), failure_persistence: None, max_shrink_iters: 20, ..Config::default() })]
 
     #[test]
-    fn a_warm_run_equals_a_cold_one_and_no_request_is_sent_twice(changes in prop::collection::vec(change(), 6..12)) {
-        let table = with_json_session();
+    fn a_warm_run_equals_a_cold_one_and_no_request_is_sent_twice(
+        layout in prop::sample::select(&["one-pass", "transcript-first"]),
+        changes in prop::collection::vec(change(), 6..12),
+    ) {
+        let table = with_json_session(layout);
         let (mut history, mut sent) = (Vec::new(), HashSet::new());
         for change in [None].into_iter().chain(changes.iter().map(Some)) {
             change.inspect(|change| apply(&table, change, &history));
             history.push(sources(&table));
             let policies = table.campaign().policies().unwrap();
             for call in table.run().1 {
-                let lane = KEYS.iter().position(|key| *key == call.key).map(|at| format!("{}.extract", LANES[at]));
-                let bump = policies.iter().find(|policy| Some(&policy.name) == lane.as_ref()).and_then(|policy| policy.bump);
-                prop_assert!(sent.insert((call, bump)), "a request was sent again after {change:?}");
+                let bump = |key: &&str| {
+                    let key = key.trim_start_matches("same_");
+                    let lane = KEYS.iter().position(|known| *known == key).map_or(key, |at| LANES[at]);
+                    policies.iter().find(|policy| policy.name == format!("{lane}.extract"))?.bump
+                };
+                let bumps: Vec<_> = call.keys.iter().map(bump).collect();
+                prop_assert!(sent.insert((call, bumps)), "a request was sent again after {change:?}");
             }
             if matches!(change, Some(Change::Relabel(..))) {
                 table.assert_equals_a_cold_run();

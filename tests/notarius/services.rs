@@ -82,7 +82,7 @@ fn a_sessions_profile_comes_before_a_lanes() {
     let (usual, spells, private) = (table.run().1, for_spells.take_calls(), private.take_calls());
     assert!(usual.iter().all(|call| call.key != "spell_casts" && !call.prompt.contains("s2-")));
     assert!(spells.iter().all(|call| call.key == "spell_casts" && !call.prompt.contains("s2-")));
-    assert!(!spells.is_empty() && private.iter().any(|call| call.key == "spell_casts"));
+    assert!(!spells.is_empty() && private.iter().any(|call| call.asks("spell_casts")));
     assert!(private.iter().all(|call| call.prompt.contains("s2-")));
 }
 

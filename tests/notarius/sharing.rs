@@ -111,7 +111,7 @@ fn an_npc_has_one_page_across_sessions_with_each_record_and_its_fix() {
 #[test]
 fn rejected_records_are_shown_with_their_reasons() {
     let table = Table::with_model();
-    table.edit("s1", |lines| lines.push("Noor: I cast Soup of Ages.".into()));
+    table.edit("s1", |lines| lines.push("Noor: I try Soup of Ages.".into()));
     table.run();
     let rejected = &table.output("sessions/s1/spells.json")["rejected"][0];
     let review = &table.share(FORMATS[0], "site", &[])["campaign/review.html"];

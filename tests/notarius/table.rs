@@ -27,9 +27,20 @@ pub struct Said {
 pub const LANES: [&str; 7] =
     ["npcs", "spells", "combat_turns", "npc_interactions", "items", "item_occurrences", "scenes"];
 
+pub const STORY_LANES: [&str; 6] = ["places", "factions", "facts", "threads", "moments", "recap"];
+
 impl Table {
-    /// Two sessions, `s1` and `s2`, of several chunks each, which the scripted model answers.
+    /// As [`Self::in_one_pass`], with [`LANES`] alone and one task a call, so that a script can answer for one lane.
     pub fn with_model() -> Self {
+        let table = Self::in_one_pass();
+        let off = STORY_LANES.map(|lane| format!("[lanes.{lane}]\nenabled = false\n")).concat();
+        let settings = table.read("notarius.toml").replacen("\n\n", &format!("\n\n{off}\n"), 1);
+        table.write("notarius.toml", settings + "layout = 'transcript-first'\n");
+        table
+    }
+
+    /// Two sessions, `s1` and `s2`, of several chunks each, which the scripted model answers with default settings.
+    pub fn in_one_pass() -> Self {
         let table = Self::empty();
         let settings = format!(
             "model = 'test'\ngm = 'Ysane'\n\n[[party]]\nplayer = 'Noor'\ncharacter = 'Wren'\n\n[chunks]\nmax_bytes = 2400\ncontext_lines = 2\n\n\

@@ -32,7 +32,7 @@ fn a_folder_of_tracks_is_one_session_and_other_files_get_one_line() {
         .iter()
         .for_each(|name| table.write(name, "?"));
     let said = table.say(&["run"]);
-    assert_eq!((said.status, said.err.lines().count()), (0, 1), "{said:?}");
+    assert_eq!((said.status, said.err.lines().filter(|line| !line.contains("`builtin`")).count()), (0, 1), "{said:?}");
     let cast = &table.records("night", "spells")[0];
     assert_eq!((&cast["caster"], &cast["source_refs"][0]["start_unit_id"]), (&json!("Wren"), &json!(2)));
 }

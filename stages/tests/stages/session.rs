@@ -77,7 +77,7 @@ impl Session {
             validate::mapped(lane, &self.validate, records, &chunk, &known, true)
         });
         let positions = Positions::of_units(&document.source_id, &document.units);
-        let merging = Merging { lane, settings: &self.normalize, positions: &positions, known: &known, same: &[] };
+        let merging = Merging { lane, settings: &self.normalize, positions: &positions, known: &known, same: None };
         let merged = lane::normalize(&merging, &chunks.collect::<Vec<_>>());
         let records = validate::normalized(lane, &self.validate, merged, document, &known).unwrap();
         serde_json::from_value(json!(records)).unwrap()

@@ -51,8 +51,12 @@ impl<'a> Known<'a> {
     /// `name` in quotes, if `cited` holds neither it, nor an alias, nor what the references call its bearer.
     pub fn missing_name(&self, cited: &Cited, name: &str, aliases: &[impl AsRef<str>]) -> Option<String> {
         let text = cited.folded();
-        let holds =
-            |spelling: &str| [without_article(spelling), &format!("{spelling}s")].iter().any(|form| text.holds(form));
+        let holds = |spelling: &str| {
+            let bare = without_article(spelling);
+            // Any word may take the plural, as in "potions of healing".
+            let ends = bare.match_indices(' ').map(|(at, _)| at).chain([bare.len()]);
+            text.holds(bare) || ends.map(|at| format!("{}s{}", &bare[..at], &bare[at..])).any(|form| text.holds(&form))
+        };
         let by_reference = || {
             let entries = [self.table.characters().exact(name), self.registered(name), self.glossary.nearest(name)];
             entries.into_iter().flatten().flat_map(Entry::spellings).any(holds)

@@ -224,7 +224,7 @@ fn coins_are_never_converted_or_added_up_and_absent_holders_are_null() {
         coins.map(|(name, quantity)| with(&occurrence(), &json!({"name": name, "quantity": quantity, "from": ""})));
     let found = Session::default().run(&ItemOccurrences, &[reply.into()]);
     let wanted = [("Gold Piece", 12), ("Gold Piece", 3), ("Silver Piece", 10)]
-        .map(|(name, n)| json!({"name": name, "kind": "acquired", "quantity": n, "from": null, "to": "party"}));
+        .map(|(name, n)| json!({"name": name, "kind": "acquired", "quantity": n, "from": null, "to": "party", "outsider": null}));
     assert_eq!(found.records.iter().map(|record| json!(record.fields)).collect::<Vec<_>>(), wanted);
 }
 
