@@ -4,23 +4,12 @@ use super::{
     Bill, Blocked, Cause, Counts, Handle, InputList, Inputs, Outputs, Scope,
     artifact::{Stored, pack, unpack},
     lock,
-    manifest::Manifest,
+    manifest::NodeManifest,
     outputs::{Parts, Source},
-    trace::GroupTrace,
+    trace::{GroupResult, GroupTrace},
 };
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use store::{Digest, Key};
-
-/// What the store keeps under a group's key.
-#[derive(Serialize, Deserialize)]
-pub(super) struct GroupResult {
-    pub trace: Digest,
-    pub values: Vec<Stored>,
-    lengths: Vec<usize>,
-    /// For each step, its nodes within and what their answers are worth, so that they count as hits.
-    within: Vec<(Arc<str>, u64, Bill)>,
-}
 
 impl Scope {
     /// The outputs of `body`, from the store if it has them. `body` cannot capture anything, so
@@ -61,9 +50,9 @@ impl Scope {
     }
 
     /// The group's manifest and key, and what its outputs have in common if they come from the store.
-    fn enter(&self, name: &Arc<str>, inputs: &dyn Inputs) -> (Manifest, Key, Handle) {
+    fn enter(&self, name: &Arc<str>, inputs: &dyn Inputs) -> (NodeManifest, Key, Handle) {
         let InputList { handles, shape } = InputList::of(&[&self.shared().code, &self.shared().answers], inputs);
-        let manifest = Manifest::of(&handles);
+        let manifest = NodeManifest::of(&handles);
         let causes = match self.before().map(|trace| trace.groups.get(name)) {
             Some(None) => [Cause::New { group: self.path_to(name) }].into(),
             before => self.causes(before.flatten().map(|group| &group.manifest), &handles),

@@ -7,9 +7,9 @@ use store::{Digest, Key};
 
 /// The name and digest of each input, in order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Manifest(pub Vec<(Arc<str>, Digest)>);
+pub(super) struct NodeManifest(pub Vec<(Arc<str>, Digest)>);
 
-impl Manifest {
+impl NodeManifest {
     pub fn of(handles: &[&Handle]) -> Self {
         Self(handles.iter().map(|handle| (handle.name.clone(), handle.digest)).collect())
     }

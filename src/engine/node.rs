@@ -3,7 +3,7 @@
 use super::{
     Artifact, Bill, Blocked, Cause, Counts, Handle, Input, InputList, Inputs, Scope, Step,
     artifact::{Stored, pack, unpack},
-    manifest::{Manifest, inherited},
+    manifest::{NodeManifest, inherited},
     trace::NodeTrace,
 };
 use std::{
@@ -66,7 +66,7 @@ struct Visit<'a> {
     scope: &'a Scope,
     step: Step,
     place: (Arc<str>, Arc<str>),
-    manifest: Manifest,
+    manifest: NodeManifest,
     before: Option<&'a NodeTrace>,
     causes: Arc<[Cause]>,
     guessed: bool,
@@ -189,7 +189,7 @@ impl<'a> Visit<'a> {
             causes = inherited(&guessed).into_iter().collect::<BTreeSet<_>>().into_iter().collect();
         }
         let guessed = !guessed.is_empty();
-        Ok(Self { scope, step, place, manifest: Manifest::of(handles), before, causes, guessed })
+        Ok(Self { scope, step, place, manifest: NodeManifest::of(handles), before, causes, guessed })
     }
 
     fn output(&self, digest: Digest) -> Handle {

@@ -4,7 +4,7 @@ use super::{
     Artifact, Bill, Cause, Counts, Failure, Handle, Input, Inputs, Refusal, Shared, Step,
     artifact::{Stored, pack},
     lock,
-    manifest::{Manifest, inherited},
+    manifest::{NodeManifest, inherited},
     trace::{Trace, load_result},
 };
 use serde::Serialize;
@@ -167,7 +167,7 @@ impl Scope {
     }
 
     /// Why `handles` are not those of the predecessor whose manifest is `before`. Empty if they are.
-    pub(super) fn causes(&self, before: Option<&Manifest>, handles: &[&Handle]) -> Arc<[Cause]> {
+    pub(super) fn causes(&self, before: Option<&NodeManifest>, handles: &[&Handle]) -> Arc<[Cause]> {
         let changes = match (&self.0.before, before) {
             (Err(group), _) => Some(vec![Cause::New { group: group.clone() }]),
             (Ok(_), Some(before)) => before.changes(handles),

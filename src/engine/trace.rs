@@ -1,10 +1,9 @@
 //! What a run leaves behind: a tree of its groups and nodes, each with its manifest.
 
 use super::{
-    Artifact,
+    Artifact, Bill,
     artifact::{Stored, unpack},
-    group::GroupResult,
-    manifest::Manifest,
+    manifest::NodeManifest,
 };
 use serde::{Deserialize, Serialize};
 use std::{
@@ -12,6 +11,16 @@ use std::{
     sync::Arc,
 };
 use store::{Digest, Key, Store};
+
+/// What the store keeps under a group's key.
+#[derive(Serialize, Deserialize)]
+pub(super) struct GroupResult {
+    pub trace: Digest,
+    pub values: Vec<Stored>,
+    pub lengths: Vec<usize>,
+    /// For each step, its nodes within and what their answers are worth, so that they count as hits.
+    pub within: Vec<(Arc<str>, u64, Bill)>,
+}
 
 /// The children of one group. It is stored as a blob, so unchanged groups share theirs across runs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,14 +32,14 @@ pub(super) struct Trace {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct NodeTrace {
-    pub manifest: Manifest,
+    pub manifest: NodeManifest,
     /// Its key and the digest of its output; `None` if it failed.
     pub done: Option<(Key, Digest)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct GroupTrace {
-    pub manifest: Manifest,
+    pub manifest: NodeManifest,
     pub key: Key,
     pub trace: Digest,
 }

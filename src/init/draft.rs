@@ -1,6 +1,6 @@
 //! A first `notarius.toml`. It sets only what the transcripts show; the rest is there as comments.
 
-use super::{Guess, Survey, characters::Character, cost, create, people::Speaker, survey::Surveyed};
+use super::{Guess, Survey, characters::Character, cost, create, people::Speaker, surveyed::Surveyed};
 use crate::{
     Error, Result,
     campaign::{SETTINGS_FILE, quoted},

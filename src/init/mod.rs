@@ -9,6 +9,7 @@ mod labels;
 mod people;
 mod search;
 mod survey;
+mod surveyed;
 
 pub use example::write_example;
 pub use people::Guess;

@@ -3,7 +3,7 @@
 use super::{
     characters::{Character, Evidence},
     labels::{self, Label, halves},
-    survey::Surveyed,
+    surveyed::Surveyed,
 };
 use serde::Serialize;
 use stages::{

@@ -1,6 +1,6 @@
 //! Where a profile's requests may go, and which key may go with them.
 
-use super::{Failure, Profile, Provider, Trust, profile::parse_url, remote};
+use super::{Failure, Profile, Provider, Trust, aws_variables, profile::parse_url};
 use reqwest::Url;
 use std::{collections::HashMap, env, net::IpAddr};
 
@@ -35,7 +35,7 @@ pub(super) struct Endpoint {
 impl Environment {
     pub fn of_user() -> Self {
         let names = Provider::ALL.into_iter().filter_map(Provider::key_variable).chain([OTHER_KEY, OLLAMA_HOST]);
-        let names = names.chain(remote::VARIABLES.into_iter().flatten().copied());
+        let names = names.chain(aws_variables::VARIABLES.into_iter().flatten().copied());
         let variables = names.filter_map(|name| Some((name, env::var(name).ok()?)));
         match Trust::load() {
             Ok(trust) => Self::new(variables, Some(trust)),

@@ -6,6 +6,7 @@
 //! syncs each reply before anyone sees it.
 //! Provider types stay inside this module, and it knows nothing of what is being asked.
 
+mod aws_variables;
 mod batch_file;
 mod cut_prompt;
 mod dispatch;

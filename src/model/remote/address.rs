@@ -3,6 +3,7 @@
 use super::object;
 use crate::model::{
     Environment, Failure,
+    aws_variables::ENDPOINTS,
     environment::{Untrusted, is_loopback},
     profile::parse_url,
 };
@@ -11,15 +12,6 @@ use reqwest::Url;
 use serde::Deserialize;
 use std::{fmt, path::PathBuf};
 use store::Key;
-
-pub(super) const KEY_ID: &str = "AWS_ACCESS_KEY_ID";
-pub(super) const SECRET: &str = "AWS_SECRET_ACCESS_KEY";
-pub(super) const TOKEN: &str = "AWS_SESSION_TOKEN";
-pub(super) const REGIONS: [&str; 2] = ["AWS_REGION", "AWS_DEFAULT_REGION"];
-const ENDPOINTS: [&str; 3] = ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"];
-
-/// All that is read from the environment.
-pub const VARIABLES: [&[&str]; 3] = [&[KEY_ID, SECRET, TOKEN], &REGIONS, &ENDPOINTS];
 
 /// `[cache] remote`. It names no server: that is the user's own setting, so a campaign cannot choose one.
 #[derive(Clone, Debug, Deserialize)]

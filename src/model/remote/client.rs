@@ -2,11 +2,12 @@
 
 use super::{
     Address,
-    address::{KEY_ID, Place, REGIONS, SECRET, TOKEN, VARIABLES, endpoint},
+    address::{Place, endpoint},
     object,
 };
 use crate::model::{
     Environment, Failure,
+    aws_variables::{KEY_ID, REGIONS, SECRET, TOKEN, VARIABLES},
     http::{client_for, root_cause},
     outcome::excerpt,
 };

@@ -11,7 +11,6 @@ mod client;
 mod object;
 
 pub use address::Address;
-pub(super) use address::VARIABLES;
 
 use super::{
     Answer, Failure, Question, Run,

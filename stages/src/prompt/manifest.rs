@@ -28,7 +28,7 @@ const MOST_BOUNDARIES: usize = 4;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-struct Manifest {
+struct MessageLists {
     one_pass: Option<Vec<Listed>>,
     transcript_first: Option<Vec<Listed>>,
     lane_first: Option<Vec<Listed>>,
@@ -87,7 +87,7 @@ pub(super) fn parts<'a>(
 ) -> Result<(Layout, Vec<Part<'a>>), PromptError> {
     let fault = |cause: String| PromptError { file: file.to_owned(), cause };
     let text = library.get(file).ok_or_else(|| fault("there is no such manifest".into()))?;
-    let manifest: Manifest = toml::from_str(text).map_err(|error| fault(error.to_string()))?;
+    let manifest: MessageLists = toml::from_str(text).map_err(|error| fault(error.to_string()))?;
     let (layout, listed) = match layout {
         Layout::OnePass if manifest.one_pass.is_some() => (layout, manifest.one_pass),
         Layout::OnePass | Layout::TranscriptFirst => (Layout::TranscriptFirst, manifest.transcript_first),
