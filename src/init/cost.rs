@@ -10,8 +10,8 @@ pub const MODEL: &str = "claude-haiku-5-5";
 const BYTES_PER_TOKEN: f64 = 4.0;
 
 /// Tokens billed for each token of transcript, as `plan` estimates them for a long campaign.
-const INPUT_PER_TOKEN: f64 = 5.0;
-const OUTPUT_PER_TOKEN: f64 = 1.5;
+const INPUT_PER_TOKEN: f64 = 2.5;
+const OUTPUT_PER_TOKEN: f64 = 1.3;
 
 /// In US dollars.
 #[derive(Serialize)]
