@@ -185,7 +185,9 @@ fn exchanges(
     let (step, mut reporters) = (format!("{lane}.extract"), Vec::new());
     let chunks = published.trace.group(session)?.map(|session| session.with_step(&step)).transpose()?.flatten();
     let Some((chunks, (definition, _))) = chunks.zip(published.records(session, lane)?) else { return Ok(Vec::new()) };
-    for node in chunks.nodes(&format!("{lane}.map")) {
+    // A recap is not validated by the chunk.
+    let stage = if definition.written_from().is_empty() { "validate" } else { "map" };
+    for node in chunks.nodes(&format!("{lane}.{stage}")) {
         let Some(findings) = node.load::<Findings>()? else { continue };
         for report in findings.records(&definition)?.all() {
             let shared = record.source_refs.iter().position(|own| report.source_refs.contains(own));

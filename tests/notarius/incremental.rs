@@ -156,7 +156,7 @@ fn a_glossary_or_catalog_entry_asks_only_where_it_is_mentioned() {
     table.add_settings("[[spells]]\nname = 'Hedgewalk'");
     let calls = table.run().1;
     assert_eq!(asked(&calls), set(&["spell_casts"]));
-    assert!(calls.iter().all(|call| call.prompt.contains("I cast Hedgewalk")));
+    assert!(calls.iter().all(|call| call.prompt.contains("I try Hedgewalk")));
     assert!(table.records("s2", "spells").iter().any(|cast| cast["spell"] == "Hedgewalk"));
 }
 

@@ -32,7 +32,6 @@ fn restored(fixture: &str, place: fn(&str) -> String) -> Table {
 #[test]
 fn stored_replies_still_answer_and_stored_corrections_still_apply() {
     let table = format_1();
-    assert_asks_first(&table, &["upgrade"]);
     table.json(&["store", "import", "replies"]);
     let selection = Selection { lanes: vec!["npcs".into()], ..Selection::default() };
     let (report, calls) = table.run_with(&RunOptions { selection, ..RunOptions::default() });

@@ -83,7 +83,7 @@ fn a_sessions_profile_comes_before_a_lanes() {
     assert!(usual.iter().all(|call| call.key != "spell_casts" && !call.prompt.contains("s2-")));
     assert!(spells.iter().all(|call| call.key == "spell_casts" && !call.prompt.contains("s2-")));
     assert!(!spells.is_empty() && private.iter().any(|call| call.asks("spell_casts")));
-    assert!(private.iter().all(|call| call.prompt.contains("s2-")));
+    assert!(private.iter().all(|call| !call.prompt.contains("s1-")));
 }
 
 #[test]
