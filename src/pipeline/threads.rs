@@ -17,7 +17,8 @@ use futures::{
     future::{join_all, try_join_all},
 };
 use stages::dnd::{
-    lane::{LaneRecord, Records},
+    lane::{Lane, LaneRecord, Records},
+    recap,
     threads::{
         ThreadStep,
         link::{self, Entry, SessionThreads},
@@ -45,9 +46,12 @@ pub fn of_session(
     let at = setup.lanes.iter().position(|setup| is_threads(setup.lane()));
     let found = at.and_then(|at| Some((setup.lanes[at].lane(), &merged[at].as_ref()?.0, &files[at].as_ref()?.0)));
     let Some((lane, extracted, file)) = found else { return Ok(None) };
-    let corrected = Records::read(lane, str::from_utf8(&file.load()?.0)?)?;
-    let threads = SessionThreads::new(session.get()?, extracted.get()?.records(lane)?, &corrected);
-    scope.keep(threads, &(extracted, file)).map(Some)
+    let read = |lane: &Lane, file: &Input<Bytes>| anyhow::Ok(Records::read(lane, str::from_utf8(&file.load()?.0)?)?);
+    let recap = setup.lanes.iter().zip(files).find(|(other, _)| other.lane().is_written_from(lane));
+    let recap = recap.and_then(|(setup, file)| Some((setup.lane(), &file.as_ref()?.0)));
+    let endings = recap::endings(&recap.map(|(lane, file)| read(lane, file)).transpose()?.unwrap_or_default());
+    let threads = SessionThreads::new(session.get()?, extracted.get()?.records(lane)?, &read(lane, file)?, endings);
+    scope.keep(threads, &(extracted, file, recap.map(|(_, file)| file))).map(Some)
 }
 
 /// Joins and publishes. `sessions` go with the job's, each with its threads if this run made them.

@@ -146,7 +146,7 @@ impl Call {
                 .collect(),
             // One sentence for each note, in the note's own words.
             "recap" => json!({"title": "A long walk", "sentences": notes()
-                .map(|(number, text)| json!({"paragraph": 1, "text": text, "notes": [number.parse::<u32>().unwrap()]}))
+                .map(|(number, text)| json!({"paragraph": 1, "text": text, "notes": [number.parse::<u32>().unwrap()], "closes": []}))
                 .collect::<Value>()}),
             _ => json!([]),
         }

@@ -102,6 +102,18 @@ fn a_quotation_is_checked_against_the_lines_that_it_cites() {
 }
 
 #[test]
+fn a_record_is_unconfirmed_only_if_its_lines_lack_the_thing() {
+    let item = |name| json!({"name": name, "aliases": [], "description": null, "lines": "1", "quote": "you pocket"});
+    let table = answered(
+        "Ysane: So you pocket two potions of healing and a twig that the storm scorched.\nNoor: Good.\n",
+        json!({"items": [item("Potion of Healing"), item("Scorched Twig"), item("Iron Key")]}),
+    );
+    let warned = table.records("s1", "items").into_iter().filter(|item| item["warnings"] != json!([]));
+    assert_eq!(Value::from_iter(warned.map(|item| item["name"].clone())), json!(["Iron Key"]));
+    assert!(table.say(&["run"]).out.contains("1 of them unconfirmed"));
+}
+
+#[test]
 fn the_model_joins_names_and_picks_the_spelling_but_adds_none() {
     let transcript =
         "Ysane: Captain says halt.\nYsane: Oriel says she commands here.\nYsane: Oreo says go.\nYsane: Pim says hi.\n";

@@ -95,6 +95,22 @@ fn steps_are_one_thread_by_title_or_by_the_models_word() {
 }
 
 #[test]
+fn a_recap_closes_a_thread_that_ended_within_its_session() {
+    let table = campaign(3);
+    let sentence = json!({"paragraph": 1, "text": "They mended it.", "notes": [4], "closes": [2, 3]});
+    let recap = json!({"recap": {"title": "Mended", "sentences": [sentence]}});
+    table
+        .model
+        .script(move |call| call.prompt.contains("bell 3").then(|| Instead::Say(call.answer_with(recap.clone()))));
+    table.run();
+    let (last, id) =
+        (|| table.output("campaign/threads.json")["records"][2].clone(), &table.records("s3", "recap")[0]["id"]);
+    assert_eq!((&last()["state"], &last()["closed_by"]), (&json!("closed"), id));
+    table.write("corrections.toml", format!("[[fix]]\nreject = {id}\n"));
+    assert!(table.run().1.is_empty() && last()["state"] == "open");
+}
+
+#[test]
 fn a_new_or_edited_session_costs_its_own_calls_and_two_more() {
     let table = campaign(26);
     table.run();

@@ -3,11 +3,9 @@
 mod builtin;
 
 use super::{
+    items::missing_item,
     lane::{Fault, Known, Lane, RecordRules, Renamer, Wording, Words, fields, kinds, whole_number},
-    reference::{
-        PARTY,
-        coins::{coin, coin_aliases},
-    },
+    reference::{PARTY, coins::coin},
 };
 use crate::{
     evidence::Cited,
@@ -71,7 +69,7 @@ impl RecordRules for Occurrence {
     }
 
     fn missing_from(&self, cited: &Cited, known: &Known) -> Option<String> {
-        known.missing_name(cited, &self.name, &coin_aliases(&self.name).unwrap_or_default())
+        missing_item(cited, known, &self.name, &[])
     }
 
     fn rename(&mut self, renamer: &mut Renamer) {

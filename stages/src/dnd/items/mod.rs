@@ -27,7 +27,7 @@ fields! {
 
 impl RecordRules for Item {
     fn missing_from(&self, cited: &Cited, known: &Known) -> Option<String> {
-        known.missing_name(cited, &self.name, coin_aliases(&self.name).as_ref().unwrap_or(&self.aliases))
+        missing_item(cited, known, &self.name, &self.aliases)
     }
 
     fn rename(&mut self, renamer: &mut Renamer) {
@@ -44,4 +44,14 @@ impl RecordRules for Item {
     fn wording(&self) -> Wording {
         Wording::new([Words::subject(&self.name)]).with(self.description.as_ref().map(Words::plain))
     }
+}
+
+/// An item's name is often made from a description, so its chief noun will do: "twig" for "Scorched Twig".
+pub(super) fn missing_item(cited: &Cited, known: &Known, name: &str, aliases: &[String]) -> Option<String> {
+    let noun = name.split(" of ").next().and_then(|words| words.rsplit(' ').next()).map(str::to_owned);
+    known.missing_name(
+        cited,
+        name,
+        &coin_aliases(name).unwrap_or_else(|| aliases.iter().cloned().chain(noun).collect()),
+    )
 }

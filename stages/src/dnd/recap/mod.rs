@@ -13,14 +13,15 @@ use super::{
 };
 use crate::{evidence::Positions, names::one_line};
 use serde::Deserialize;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 pub fn lane() -> Lane {
     Lane {
         role: Role::Recap(&[Scene::LANE, Fact::LANE, ThreadStep::LANE, Moment::LANE]),
         response_schema: |lane, _| {
             let number = || of_type("integer");
-            let sentence = object([("paragraph", number()), ("text", of_type("string")), ("notes", list(number()))]);
+            let notes = ["notes", "closes"].map(|field| (field, list(number())));
+            let sentence = object([("paragraph", number()), ("text", of_type("string"))].into_iter().chain(notes));
             object([(&*lane.name, object([("title", of_type("string")), ("sentences", list(sentence))]))])
         },
         ..Lane::of_notes::<Sentence>(&["text"])
@@ -37,6 +38,8 @@ fields! {
         text: String => Text,
         /// The ids of the scenes, facts, thread steps and moments that it rests on.
         notes: Vec<String> => Value,
+        /// The ids of the thread steps whose matter it brings to an end.
+        closes: Vec<String> => Value,
     }
 }
 
@@ -93,14 +96,18 @@ impl<'a> Notes<'a> {
             paragraph: i64,
             text: String,
             notes: Vec<i64>,
+            closes: Vec<i64>,
         }
         let mut response: HashMap<String, Recap> = serde_json::from_str(response)?;
         let Recap { title, sentences } = response.remove(&lane.name).unwrap_or_default();
         let mut recap = Records { title: Some(one_line(&title)).filter(|it| !it.is_empty()), ..Records::default() };
-        for Written { paragraph, text, notes } in sentences {
-            let notes = notes.iter().filter_map(|&number| self.0.get(usize::try_from(number).ok()?.checked_sub(1)?));
+        for Written { paragraph, text, notes, closes } in sentences {
+            let note = |&number: &i64| self.0.get(usize::try_from(number).ok()?.checked_sub(1)?);
+            let steps = closes.iter().filter_map(note).filter(|note| note.fields.get::<ThreadStep>().is_some());
+            let (notes, closes) = (notes.iter().filter_map(note), steps.map(|step| step.id.clone()).collect());
             let (ids, references) = (notes.clone().map(|note| note.id.clone()), notes.flat_map(|it| &it.source_refs));
-            let mut fields = Fields::new(Sentence { paragraph: Some(paragraph.max(1)), text, notes: ids.collect() });
+            let mut fields =
+                Fields::new(Sentence { paragraph: Some(paragraph.max(1)), text, notes: ids.collect(), closes });
             lane.tidy(&mut fields);
             match Record::new(fields, references.cloned().collect()) {
                 record if record.source_refs.is_empty() => {
@@ -125,4 +132,10 @@ pub fn follow_notes(mut recap: Records, rejected: &[String], hidden: &[String]) 
     recap.rejected.extend(fallen.into_iter().map(|record| record.reject(fault())));
     recap.records.iter_mut().for_each(|record| record.hidden |= rests_on(record, hidden));
     recap
+}
+
+/// From the id of each thread step that the recap closes to that of the sentence which does.
+pub fn endings(recap: &Records) -> BTreeMap<String, String> {
+    let sentences = recap.records.iter().filter_map(|record| Some((&record.id, record.fields.get::<Sentence>()?)));
+    sentences.flat_map(|(id, sentence)| sentence.closes.iter().map(|step| (step.clone(), id.clone()))).collect()
 }

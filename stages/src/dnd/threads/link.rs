@@ -24,8 +24,11 @@ pub struct Thread {
     /// That of its first step.
     #[schemars(with = "String")]
     pub kind: ThreadKind,
-    /// `closed` if its last step closes it.
+    /// `closed` if its last step closes it, or the recap of that step's session does.
     pub state: ThreadState,
+    /// The id of the recap's sentence that closes it, where no step does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closed_by: Option<String>,
     /// Its steps, in order.
     pub history: Vec<Step>,
 }
@@ -59,6 +62,9 @@ pub struct SessionThreads {
     /// Each record's id and fields.
     extracted: Vec<(String, ThreadStep)>,
     corrected: Vec<(String, ThreadStep)>,
+    /// From a step's id to that of the recap's sentence which ends its matter. A chunk that holds the end of a matter
+    /// often does not show that it was a thread.
+    endings: BTreeMap<String, String>,
 }
 
 /// Steps that are known to be one thread, as a line of a request.
@@ -70,11 +76,11 @@ pub struct Entry {
 }
 
 impl SessionThreads {
-    pub fn new(session: &str, extracted: &Records, corrected: &Records) -> Self {
+    pub fn new(session: &str, extracted: &Records, corrected: &Records, endings: BTreeMap<String, String>) -> Self {
         let steps = |all: &Records| {
             all.records.iter().filter_map(|record| Some((record.id.clone(), record.fields.get().cloned()?))).collect()
         };
-        Self { session: session.to_owned(), extracted: steps(extracted), corrected: steps(corrected) }
+        Self { session: session.to_owned(), extracted: steps(extracted), corrected: steps(corrected), endings }
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
@@ -147,8 +153,10 @@ pub fn threads(sessions: &[&SessionThreads], entries: &[&Entry]) -> Vec<Thread> 
         entry_of.get(id).inspect(|entry| _ = sets.union(*by_entry.entry(**entry).or_insert(at), at));
     }
     let threads = in_order(&sets, steps.len()).into_iter().map(|places| {
-        let ((_, id, first), (.., last)) = (steps[places[0]], steps[places[places.len() - 1]]);
-        let history = places.iter().map(|&at| steps[at]);
+        let ((_, id, first), (last_session, _, last)) = (steps[places[0]], steps[places[places.len() - 1]]);
+        let (history, is_closed) = (places.iter().map(|&at| steps[at]), last.change == ThreadChange::Closed);
+        let recap = sessions.iter().find(|of| of.session == *last_session).filter(|_| !is_closed);
+        let closed_by = recap.and_then(|of| history.clone().find_map(|(_, id, _)| of.endings.get(id))).cloned();
         let history = history.map(|(session, id, step)| Step {
             session: session.clone(),
             id: id.clone(),
@@ -158,7 +166,8 @@ pub fn threads(sessions: &[&SessionThreads], entries: &[&Entry]) -> Vec<Thread> 
             id: short_id(&format!("threads\n{id}")),
             title: first.title.clone(),
             kind: first.kind.clone(),
-            state: if last.change == ThreadChange::Closed { ThreadState::Closed } else { ThreadState::Open },
+            state: if is_closed || closed_by.is_some() { ThreadState::Closed } else { ThreadState::Open },
+            closed_by,
             history: history.collect(),
         }
     });
