@@ -241,3 +241,20 @@ fn a_file_for_openai_holds_no_more_tokens_than_may_be_queued() {
     assert!(texts.len() > 1 && texts.iter().all(|text| text.len() / 4 < 20_000));
     assert_eq!(texts.concat().lines().count(), all.len());
 }
+
+#[test]
+fn packs_are_imported_backwards_twice_and_after_the_campaign_has_changed() {
+    let table = Table::in_one_pass();
+    let (mut all, settings) = (results(&export(&table, &[])), table.read("notarius.toml"));
+    all.reverse();
+    table.campaign().bump("spells.extract").unwrap();
+    table.edit("s1", |lines| lines[0] = "Ysane: We begin somewhere else.".into());
+    assert_eq!(import(&table, &all)["stored"], all.len());
+    assert_eq!(import(&table, &all)["repeated"], all.len());
+    let next: Vec<_> = export(&table, &["--session", "s2"]).iter().map(|request| Call::of(&request["body"])).collect();
+    assert!(next.iter().any(|call| call.asks("spell_casts")) && !next.iter().any(|call| call.asks("npcs")));
+
+    table.write("notarius.toml", settings);
+    complete(&table);
+    assert_nothing_is_left_to_buy(&table);
+}

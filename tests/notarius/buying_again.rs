@@ -6,9 +6,9 @@ use std::{fs, sync::Mutex};
 
 const PRICE: &str = "price = { input = 0.1, output = 0.5 }";
 
-/// Long enough that reading it again takes over fifty calls in any layout.
+/// Long enough that reading it again takes over fifty calls.
 fn long_campaign(profile: &str) -> Table {
-    let table = Table::with_model();
+    let table = Table::in_one_pass();
     table.add_settings(profile);
     table.write("sessions/s1.txt", speech("s1", 2000));
     table
@@ -69,7 +69,7 @@ fn a_setting_needs_no_yes_where_calls_are_free_or_the_model_changes_too() {
 #[test]
 fn a_lost_journal_is_not_bought_again_unasked_whatever_else_is_lost_or_run_meanwhile() {
     for lost in [&["journal"][..], &["journal", "db"], &["journal", "readings.json"], &[""]] {
-        let table = Table::with_model();
+        let table = Table::in_one_pass();
         let bought = table.run().1.len();
         table.json(&["store", "export", "replies.journal"]);
         for path in lost.iter().map(|name| table.path(".notarius").join(name)) {
@@ -130,7 +130,7 @@ fn an_unknown_speaker_is_named_once_and_before_the_first_payment() {
 
 #[test]
 fn after_a_change_of_model_a_plan_expects_every_answer_to_be_mapped_and_validated() {
-    let table = Table::with_model();
+    let table = Table::in_one_pass();
     table.run();
     table.add_settings("revision = '2'");
     let plan = table.campaign().plan(&Default::default()).unwrap();

@@ -44,8 +44,13 @@ fn a_real_server_takes_a_pack_and_is_never_asked_twice() {
     let journal = Journal::open(table.path(".notarius/journal")).unwrap();
     let replies: Vec<_> = journal.keys().unwrap().into_iter().flat_map(|key| journal.replies(key).unwrap()).collect();
     replies.iter().for_each(|reply| println!("{:?} {:?} {:.60}", reply.share, reply.ending, reply.text));
-    assert!(replies.iter().any(|reply| reply.share.is_some_and(|share| share.members == 3) && reply.usage.prompt() > 0));
-    assert!(replies.iter().all(|reply| reply.text.is_empty() || reply.text.trim_start().starts_with('{')), "the schema must hold");
+    assert!(
+        replies.iter().any(|reply| reply.share.is_some_and(|share| share.members == 3) && reply.usage.prompt() > 0)
+    );
+    assert!(
+        replies.iter().all(|reply| reply.text.is_empty() || reply.text.trim_start().starts_with('{')),
+        "the schema must hold"
+    );
     crate::publishing::assert_outputs_conform(&table);
 
     let (outputs, second) = (table.outputs(), run());
