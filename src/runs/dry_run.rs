@@ -70,11 +70,12 @@ struct Guesser {
     listener: Listener,
     estimator: Arc<Mutex<Estimator>>,
     /// By session, since its last release.
-    asked: Arc<Mutex<HashMap<Option<Arc<str>>, Vec<Waiting>>>>,
+    asked: Arc<Mutex<BySession>>,
 }
 
 /// What the journal says of each question of a release, and its share of the calls if it is open.
 type Released = Shared<BoxFuture<'static, Arc<[(Result<Recalled, Failure>, Option<Spend>)]>>>;
+type BySession = HashMap<Option<Arc<str>>, Vec<Waiting>>;
 /// With whether it rests on a guess.
 type Waiting = (Question, bool, oneshot::Sender<(Released, usize)>);
 

@@ -22,6 +22,9 @@ const MOST_OTHERS_NAMED: usize = 5;
 pub fn strangers_in_unread(job: &Job, readings: &Readings) -> Option<String> {
     let unread = readings.now.keys().filter(|place| !readings.before.contains_key(place));
     let unread: BTreeSet<_> = unread.map(|(session, _)| session).collect();
+    if unread.is_empty() {
+        return None;
+    }
     let sessions: Vec<_> = job.sessions.iter().filter(|job| unread.contains(&job.session.id)).collect();
     strangers(&in_parallel(|| sessions.into_par_iter().flat_map_iter(strangers_in).collect::<Vec<_>>()))
 }

@@ -22,8 +22,8 @@ pub type Place = (String, String);
 
 pub struct Readings {
     path: PathBuf,
-    /// The file as it was found.
-    bytes: Vec<u8>,
+    /// The file says all that `before` does.
+    is_saved: bool,
     journal: Mark,
     /// What the selected lanes that have a model would be read under now.
     pub now: BTreeMap<Place, Reading>,
@@ -73,16 +73,19 @@ impl Readings {
             before.extend(sessions.into_iter().map(|session| ((session, lane.clone()), reading.clone())));
         }
         let journal = if is_lost { Mark::default() } else { journal };
-        let mut readings = Self { path, bytes, journal, now, before };
+        let mut readings = Self { path, is_saved: !is_lost, journal, now, before };
         if readings.now.keys().any(|place| !readings.before.contains_key(place)) {
-            readings.add_published(campaign, store)?;
+            // With readings here, what they lack was read in another copy. Without, it was read by an earlier version.
+            let is_journal_lost = !bytes.is_empty() || store.journal().is_empty()?;
+            readings.add_published(campaign, store, is_journal_lost);
         }
         Ok(readings)
     }
 
     /// Notes the lanes that a run has finished, and forgets those that it has left undone.
     pub fn save(mut self, store: &Store, manifest: &Manifest) -> Result<()> {
-        if self.now.is_empty() {
+        let journal = store.journal().mark()?.unwrap_or(self.journal);
+        if self.now.is_empty() || (self.is_saved && journal == self.journal && self.now == self.before) {
             return Ok(());
         }
         let fresh: BTreeSet<_> = fresh_lanes(manifest).map(|(session, lane, _)| (session, lane)).collect();
@@ -97,24 +100,21 @@ impl Readings {
             alike.entry((lane, reading)).or_default().push(session);
         }
         let readings = alike.into_iter().map(|((lane, reading), sessions)| (lane, reading, sessions)).collect();
-        let file = File { journal: store.journal().mark()?.unwrap_or(self.journal), readings };
-        match serde_json::to_vec(&file).map_err(Error::failed)? {
-            bytes if bytes == self.bytes => Ok(()),
-            bytes => store::replace_file(&self.path, bytes).map_err(|error| Error::io(&self.path, error)),
-        }
+        let file = File { journal, readings };
+        let bytes = serde_json::to_vec(&file).map_err(Error::failed)?;
+        store::replace_file(&self.path, bytes).map_err(|error| Error::io(&self.path, error))
     }
 
     /// A manifest also shows what was read: by a version that kept no readings, or in another copy of the campaign.
-    fn add_published(&mut self, campaign: &Campaign, store: &Store) -> Result<()> {
+    fn add_published(&mut self, campaign: &Campaign, store: &Store, is_journal_lost: bool) {
         let paths = [campaign.out_dir().join(MANIFEST), store.dir().join("published.json")];
         let manifest = paths.iter().find_map(|path| serde_json::from_slice::<Manifest>(&fs::read(path).ok()?).ok());
-        let Some(manifest) = manifest else { return Ok(()) };
-        let is_journal_lost = !self.bytes.is_empty() || store.journal().is_empty()?;
+        let Some(manifest) = manifest else { return };
+        self.is_saved = false;
         for (session, lane, model) in fresh_lanes(&manifest).filter(|(.., model)| *model != BUILTIN) {
             let reading = || Reading { model: model.clone(), is_journal_lost, basis: None };
             self.before.entry((session.clone(), lane.clone())).or_insert_with(reading);
         }
-        Ok(())
     }
 }
 
@@ -136,9 +136,10 @@ fn current(job: &Job) -> BTreeMap<Place, Reading> {
             let lanes = work.setup.lanes.iter().filter(|lane| lane.extractor.model.given().name != BUILTIN);
             Vec::from_iter(lanes.map(|lane| {
                 let name = &lane.lane().name;
+                let policies: Vec<_> = work.policies.iter().filter(|policy| policy.name.starts_with(name)).collect();
                 let digest = |roots: &[Digest], parts: &[LanePart]| {
                     let is_part = |short: &str| parts.iter().any(|part| part.word() == short);
-                    let listed = work.policies.iter().filter(|it| it.lane() == name && is_part(it.short_name()));
+                    let listed = policies.iter().filter(|it| it.lane() == name && is_part(it.short_name()));
                     let mut hasher = Hasher::default();
                     roots
                         .iter()
