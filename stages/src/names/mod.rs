@@ -2,11 +2,15 @@
 
 mod folded;
 mod list;
+mod sound;
+mod sound_index;
 mod spelling;
 mod titles;
 
 pub use folded::{Folded, key};
 pub use list::{Entry, Names};
+pub use sound::{Sound, likeness};
+pub use sound_index::SoundIndex;
 pub use spelling::{near_miss, singular, sound};
 pub use titles::{is_proper, is_title, without_article};
 

@@ -8,3 +8,4 @@ mod link;
 mod read;
 mod session;
 mod slices;
+mod sounds;

@@ -1,0 +1,166 @@
+//! How alike two names sound when they are read as English.
+
+use super::Folded;
+use std::sync::LazyLock;
+
+/// How much alike `a` and `b` sound, from 0 to 1. See [`Sound::likeness`].
+pub fn likeness(a: &str, b: &str) -> f32 {
+    Sound::of(a).likeness(&Sound::of(b))
+}
+
+/// A name as it is spoken. The spaces between its words are not heard.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sound {
+    /// One letter for each sound, with `C`, `S`, `T` and `J` for those of "chin", "shin", "thin" and "gin".
+    pub(super) phones: Vec<char>,
+    /// Its distance from silence.
+    pub(super) weight: Cost,
+}
+
+/// In tenths of what it costs to hear one consonant for a wholly different one.
+pub(super) type Cost = u32;
+const WHOLE: Cost = 10;
+
+impl Sound {
+    pub fn of(name: &str) -> Self {
+        let mut phones = Vec::with_capacity(name.len());
+        for word in Folded::new(name).tokens() {
+            pronounce(&word.replace('\'', ""), &mut phones);
+        }
+        phones.dedup_by(|a, b| a == b && !a.is_numeric());
+        let weight = phones.iter().map(|&phone| COSTS.to_drop(phone)).sum();
+        Self { phones, weight }
+    }
+
+    /// How much there is to hear: a clear consonant counts as 1, and a vowel or a faint one as less.
+    pub fn length(&self) -> f32 {
+        self.weight as f32 / WHOLE as f32
+    }
+
+    /// The share of the longer sound that survives in the other, from 0 to 1. A changed vowel, or "b"
+    /// for "v", takes little away. Mishearings mostly lie above 0.7 and unrelated names below 0.5,
+    /// but short names are often alike by chance.
+    pub fn likeness(&self, other: &Self) -> f32 {
+        let mut row = self.first_row();
+        let mut next = row.clone();
+        for &phone in &other.phones {
+            self.next_row(&row, phone, &mut next);
+            std::mem::swap(&mut row, &mut next);
+        }
+        self.likeness_at(other, row[self.phones.len()])
+    }
+
+    pub(super) fn likeness_at(&self, other: &Self, distance: Cost) -> f32 {
+        let weight = self.weight.max(other.weight).max(1);
+        weight.saturating_sub(distance) as f32 / weight as f32
+    }
+
+    /// The edit distance from silence to each beginning of this sound.
+    pub(super) fn first_row(&self) -> Vec<Cost> {
+        let sums = self.phones.iter().scan(0, |sum, &phone| {
+            *sum += COSTS.to_drop(phone);
+            Some(*sum)
+        });
+        [0].into_iter().chain(sums).collect()
+    }
+
+    /// The distances after one more `phone` of the other sound. Returns the least of them.
+    pub(super) fn next_row(&self, row: &[Cost], phone: char, next: &mut [Cost]) -> Cost {
+        let costs = &*COSTS;
+        let added = costs.to_drop(phone);
+        next[0] = row[0] + added;
+        let mut least = next[0];
+        for (at, &own) in self.phones.iter().enumerate() {
+            let swapped = row[at] + costs.to_swap(own, phone);
+            next[at + 1] = swapped.min(row[at + 1] + added).min(next[at] + costs.to_drop(own));
+            least = least.min(next[at + 1]);
+        }
+        least
+    }
+}
+
+/// Letters and their sounds. The first that fits is taken; `^` and `$` are the ends of the word.
+#[rustfmt::skip]
+const SPELLINGS: &[(&str, &str)] = &[
+    ("^kn", "n"), ("^gn", "n"), ("^wr", "r"), ("^ps", "s"), ("^x", "z"), ("^gh", "g"), ("^h", "h"),
+    ("^ya", "ya"), ("^ye", "ye"), ("^yo", "yo"), ("^yu", "yu"),
+    ("tsch", "C"), ("tch", "C"), ("sch", "S"), ("chr", "kr"), ("chl", "kl"), ("ch", "C"), ("sh", "S"), ("zh", "S"),
+    ("tion", "Son"), ("th", "T"), ("ph", "f"), ("gh", ""), ("wh", "w"), ("wr", "r"), ("mb$", "m"), ("que$", "k"),
+    ("qu", "kw"), ("q", "k"), ("x", "ks"), ("dg", "J"), ("j", "J"), ("ce$", "s"), ("ce", "se"), ("ci", "si"),
+    ("cy", "si"), ("c", "k"),
+    ("eau", "o"), ("ee", "i"), ("ea", "i"), ("ie", "i"), ("ey$", "i"), ("oo", "u"), ("ou", "u"), ("ue", "u"),
+    ("eu", "u"), ("ew", "u"), ("ai", "e"), ("ay", "e"), ("ae", "e"), ("ei", "e"), ("ey", "e"), ("oa", "o"),
+    ("au", "o"), ("aw", "o"), ("ow", "o"), ("y", "i"),
+];
+
+fn pronounce(word: &str, phones: &mut Vec<char>) {
+    let (marked, start) = (format!("^{word}$"), phones.len());
+    let mut rest = marked.as_str();
+    while let Some(letter) = rest.chars().next() {
+        let fits =
+            |(letters, _): &&(&str, &str)| letters.as_bytes()[0] == rest.as_bytes()[0] && rest.starts_with(letters);
+        if let Some((letters, sounds)) = SPELLINGS.iter().find(fits) {
+            phones.extend(sounds.chars());
+            rest = &rest[letters.len()..];
+            continue;
+        }
+        rest = &rest[letter.len_utf8()..];
+        let is_silent = match letter {
+            '^' | '$' => true,
+            'e' => rest == "$" && phones[start..].iter().any(|&phone| is_vowel(phone)),
+            'h' => !rest.starts_with(is_vowel),
+            _ => false,
+        };
+        phones.extend((!is_silent).then_some(letter));
+    }
+}
+
+fn is_vowel(phone: char) -> bool {
+    matches!(phone, 'a' | 'e' | 'i' | 'o' | 'u')
+}
+
+/// What it costs to hear one sound of a group for another. The cheapest group that holds both counts.
+const CONFUSED: [(Cost, &str); 4] = [
+    (2, "ae ei ao ou sz"),
+    (3, "aeiou pb td kg fv CS CJ Ck Tt iy uw"),
+    (4, "mn bv gJ Tf sS vw"),
+    (6, "ptk bdg fsTS vz Tdz pbfv bm dn lr ln lw rw tC dJ SJ sC Jy Jz hf hk"),
+];
+
+/// What it costs to miss a sound, where that is less than a whole.
+const FAINT: [(Cost, &str); 3] = [(4, "aeiouhy"), (6, "wr"), (8, "ltdng")];
+
+struct Costs {
+    swap: [[u8; 128]; 128],
+    drop: [u8; 128],
+}
+
+static COSTS: LazyLock<Costs> = LazyLock::new(|| {
+    let mut costs = Costs { swap: [[WHOLE as u8; 128]; 128], drop: [WHOLE as u8; 128] };
+    for (cost, groups) in CONFUSED.into_iter().rev() {
+        for group in groups.split(' ') {
+            for (a, b) in group.bytes().flat_map(|a| group.bytes().map(move |b| (a, b))) {
+                costs.swap[usize::from(a)][usize::from(b)] = cost as u8;
+            }
+        }
+    }
+    for (cost, phones) in FAINT {
+        phones.bytes().for_each(|phone| costs.drop[usize::from(phone)] = cost as u8);
+    }
+    // The index relies on this: no change adds more weight than it costs.
+    for (a, b) in (0..128).flat_map(|a| (0..128).map(move |b| (a, b))) {
+        costs.swap[a][b] = costs.swap[a][b].max(costs.drop[a].abs_diff(costs.drop[b]));
+    }
+    costs
+});
+
+impl Costs {
+    fn to_swap(&self, a: char, b: char) -> Cost {
+        let listed = self.swap.get(a as usize).and_then(|row| row.get(b as usize));
+        if a == b { 0 } else { listed.map_or(WHOLE, |&cost| cost.into()) }
+    }
+
+    fn to_drop(&self, phone: char) -> Cost {
+        self.drop.get(phone as usize).map_or(WHOLE, |&cost| cost.into())
+    }
+}
