@@ -1,6 +1,6 @@
 //! What an extractor sees of a chunk: numbered lines, with no ids, times or file names.
 
-use super::Word;
+use super::Speech;
 use crate::{
     names::{Folded, breaks_line},
     prompt::Texts,
@@ -14,7 +14,7 @@ pub struct Excerpt {
     places: Vec<(Option<Range<usize>>, Range<usize>)>,
     lines: OnceLock<Vec<Line>>,
     folded: OnceLock<Folded>,
-    words: OnceLock<Vec<Vec<Word>>>,
+    speeches: [OnceLock<Vec<Speech>>; 2],
     rendered: Texts,
 }
 
@@ -37,7 +37,7 @@ impl Excerpt {
             (speaker.map(|_| label), push_on_one_line(&mut numbered, fragments))
         });
         let (places, rendered) = (places.collect(), Texts::default());
-        Self { numbered, places, lines: OnceLock::new(), folded: OnceLock::new(), words: OnceLock::new(), rendered }
+        Self { numbered, places, lines: OnceLock::new(), folded: OnceLock::new(), speeches: Default::default(), rendered }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -61,9 +61,9 @@ impl Excerpt {
         &self.rendered
     }
 
-    /// The words of each line.
-    pub fn words(&self) -> &[Vec<Word>] {
-        self.words.get_or_init(|| self.lines().iter().map(|line| Word::split(&line.text)).collect())
+    /// The lines joined into speeches, as [`Speech::all`] joins them.
+    pub fn speeches(&self, told_apart: bool) -> &[Speech] {
+        self.speeches[usize::from(told_apart)].get_or_init(|| Speech::all(self.lines(), told_apart))
     }
 
     /// The speech, one passage a line, for finding names in.

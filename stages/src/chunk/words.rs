@@ -26,50 +26,118 @@ pub struct Word {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct WordId(pub u64);
 
+/// What stands between two words, the slightest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Gap {
+    None,
+    Filler,
+    Comma,
+    /// An ellipsis, or the end of a cue.
+    Hesitation,
+    Dash,
+    Stop,
+}
+
 impl Word {
-    /// The words of `text`, without a transcriber's notes such as "(laughter)".
+    /// The words of `text`, without fillers, stutters and a transcriber's notes such as "(laughter)".
+    /// A line break in it is the end of a cue.
     pub fn split(text: &str) -> Vec<Self> {
         let mut words: Vec<Self> = Vec::with_capacity(text.len() / 4);
-        let (mut opens, mut after_pause, mut quoted, mut at) = (true, true, false, 0);
+        let (mut gap, mut quoted, mut at) = (Gap::Stop, false, 0);
         // A speaker who breaks off, or starts to quote, starts afresh.
         let mut restart = 0;
         let mut last_close = text.rfind([')', ']']);
+        let punctuated = text.contains(['.', '?', '!', ',', '…']);
         while let Some(c) = text[at..].chars().next() {
             if c.is_alphanumeric() {
-                let end = at + word_length(&text[at..]);
-                words.push(Self { opens, after_pause: opens || after_pause, quoted, ..Self::new(text, at..end) });
-                (opens, after_pause, at) = (false, false, end);
+                let word = Self { quoted, ..Self::new(text, at..at + word_length(&text[at..])) };
+                if let Some(end) = word.end_as_filler(text, gap) {
+                    (gap, at) = (if gap <= Gap::Comma { Gap::Filler } else { gap }, end);
+                } else {
+                    word.follow(&mut words, gap);
+                    (gap, at) = (Gap::None, word.bytes().end);
+                }
                 continue;
             }
             at += c.len_utf8();
-            match c {
+            gap = gap.max(match c {
                 '(' | '[' if last_close.is_some_and(|close| close >= at) => {
                     at += text[at..].find([')', ']']).unwrap_or(0);
                     last_close = last_close.filter(|&close| close > at);
+                    Gap::None
                 }
-                '.' if words.last().is_some_and(|word| ABBREVIATIONS.contains(&&text[word.bytes()])) => {}
-                '.' | '!' | '…' => opens = true,
-                '?' if !opens => {
+                '.' if words.last().is_some_and(|word| ABBREVIATIONS.contains(&&text[word.bytes()])) => Gap::None,
+                '.' if text[at..].starts_with('.') || text[..at].ends_with("..") => Gap::Hesitation,
+                '\n' if !punctuated && !words.last().is_some_and(Self::dangles) => Gap::Stop,
+                '…' | '\n' => Gap::Hesitation,
+                '.' | '!' => Gap::Stop,
+                '?' if gap != Gap::Stop => {
                     let sentence = words.iter().rposition(|word| word.opens).unwrap_or(0);
-                    words[sentence.max(restart)..].iter_mut().for_each(|word| word.asked = true);
-                    opens = true;
+                    words.iter_mut().skip(sentence.max(restart)).for_each(|word| word.asked = true);
+                    Gap::Stop
                 }
                 '"' | '“' | '”' => {
                     quoted = c == '“' || (c == '"' && !quoted);
-                    (after_pause, restart) = (true, if quoted { words.len() } else { restart });
+                    restart = if quoted { words.len() } else { restart };
+                    Gap::Dash
                 }
-                ',' | ';' | ':' | '–' => after_pause = true,
-                '—' => (after_pause, restart) = (true, words.len()),
-                '-' if text[at..].starts_with(['-', ' ']) => (after_pause, restart) = (true, words.len()),
-                _ => {}
-            }
+                ',' => Gap::Comma,
+                ';' | ':' | '–' => Gap::Dash,
+                '—' | '-' if c == '—' || text[at..].starts_with(['-', ' ']) => {
+                    restart = words.len();
+                    Gap::Dash
+                }
+                _ => Gap::None,
+            });
         }
         words
+    }
+
+    /// Whether a sentence that has got to this word must go on.
+    pub fn dangles(&self) -> bool {
+        DANGLING.contains(&self.id)
     }
 
     /// Where it stands in its line.
     pub fn bytes(&self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    /// Where this ends with its comma, if it is an "um", or a "like" or "you know" that is set apart.
+    fn end_as_filler(&self, text: &str, gap: Gap) -> Option<usize> {
+        let rest = &text[self.bytes().end..];
+        let rest = match self.id {
+            id if HESITATIONS.contains(&id) => rest.trim_start_matches([',', '…']),
+            _ if gap == Gap::None => return None,
+            LIKE => rest.strip_prefix([',', '…'])?,
+            YOU => rest.strip_prefix(" know,")?,
+            _ => return None,
+        };
+        Some(text.len() - rest.len())
+    }
+
+    /// Adds this to `words`. Speech-to-text marks every hesitation, so the words decide whether a clause ends there.
+    fn follow(mut self, words: &mut Vec<Self>, gap: Gap) {
+        let last = words.last().copied();
+        if last.is_some_and(|last| last.id == self.id && gap != Gap::Stop && last.dangles()) {
+            return;
+        }
+        let goes_on = || last.is_some_and(|last| last.dangles()) && !SECOND_THOUGHTS.contains(&self.id);
+        let is_clause = || SECOND_THOUGHTS.contains(&self.id) || CLAUSE_OPENERS.contains(&self.id);
+        (self.opens, self.after_pause) = match gap {
+            Gap::None => (false, false),
+            Gap::Stop => (true, true),
+            Gap::Dash => (false, true),
+            _ if goes_on() => (false, false),
+            Gap::Comma => (false, true),
+            Gap::Hesitation if self.capital => (true, true),
+            Gap::Hesitation | Gap::Filler => (false, is_clause()),
+        };
+        words.push(self);
+        if let Some(&(_, whole)) = SLURRED.iter().find(|(slurred, _)| *slurred == self.id) {
+            words.last_mut().into_iter().for_each(|word| word.id = whole);
+            words.push(Self { id: TO, opens: false, after_pause: false, capital: false, ..self });
+        }
     }
 
     fn new(line: &str, bytes: Range<usize>) -> Self {
@@ -99,14 +167,41 @@ impl WordId {
 
     /// The id of this word and `next` written as one.
     pub fn then(self, next: &str) -> Self {
-        // FNV-1a.
-        let hash = |next: &str| {
-            let letters = next.bytes().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
-            letters
-                .fold(self.0, |hash, byte| (hash ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0000_01b3))
-        };
-        Self(if next.is_ascii() { hash(next) } else { hash(&key(next)) })
+        if next.is_ascii() { self.hash(next) } else { self.hash(&key(next)) }
     }
+
+    /// FNV-1a.
+    const fn hash(mut self, text: &str) -> Self {
+        let mut rest = text.as_bytes();
+        while let [byte, tail @ ..] = rest {
+            if byte.is_ascii_alphanumeric() || !byte.is_ascii() {
+                self.0 = (self.0 ^ byte.to_ascii_lowercase() as u64).wrapping_mul(0x0100_0000_01b3);
+            }
+            rest = tail;
+        }
+        self
+    }
+}
+
+macro_rules! ids {
+    ($($word:literal)*) => { &[$(id($word)),*] };
+}
+
+const HESITATIONS: &[WordId] = ids!("um" "umm" "uh" "uhh" "er" "erm");
+const DANGLING: &[WordId] = ids!(
+    "a" "an" "the" "my" "your" "his" "its" "our" "their" "to" "of" "with" "at" "for" "from" "into" "and" "or" "but"
+    "if" "as" "i" "i'm" "i'll" "we" "he" "she" "they" "will" "would" "going" "cast" "casts" "do" "use" "take" "give"
+);
+const SECOND_THOUGHTS: &[WordId] = ids!("no" "wait" "oh" "okay" "actually" "sorry" "well" "yeah");
+const CLAUSE_OPENERS: &[WordId] = ids!("i" "i'm" "i'll" "we" "you're" "he" "she" "they" "it's" "that's" "so" "but");
+/// Words that are read as two, the second being "to".
+const SLURRED: [(WordId, WordId); 2] = [(id("gonna"), id("going")), (id("wanna"), id("want"))];
+const LIKE: WordId = id("like");
+const YOU: WordId = id("you");
+const TO: WordId = id("to");
+
+const fn id(word: &str) -> WordId {
+    WordId::EMPTY.hash(word)
 }
 
 const ABBREVIATIONS: [&str; 5] = ["Mr", "Mrs", "Ms", "Dr", "St"];

@@ -11,7 +11,7 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Occurrence>> {
     let (talk, table) = (Talk::new(briefing), briefing.table);
     let is_member = |name: &str| table.party().is_empty() || name == PARTY || table.characters().exact(name).is_some();
     let dealings = talk.goods_dealings().into_iter().chain(talk.money_dealings());
-    let occurrences = dealings.filter_map(|Dealing { name, quantity, change, lines }| {
+    let occurrences = dealings.filter_map(|Dealing { name, quantity, change, lines, word }| {
         let (kind, from, to) = match change {
             Change::Seen => (OccurrenceKind::Discovered, None, None),
             Change::Gained(to) => (OccurrenceKind::Acquired, None, Some(to)),
@@ -24,7 +24,7 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Occurrence>> {
         from.into_iter().chain(to).all(is_member).then(|| {
             claim(
                 Occurrence { name, kind, quantity, from: from.map(str::to_owned), to: to.map(str::to_owned) },
-                [lines],
+                [talk.cited(lines.start, word, lines.end - 1)],
             )
         })
     });

@@ -4,10 +4,13 @@ use super::Item;
 use crate::dnd::{
     lane::Claim,
     reference::Briefing,
-    talk::{Talk, claim},
+    talk::{Dealing, Talk, claim},
 };
 
 pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Item>> {
-    let dealings = Talk::new(briefing).goods_dealings().into_iter();
-    dealings.map(|dealing| claim(Item { name: dealing.name, aliases: Vec::new() }, [dealing.lines])).collect()
+    let talk = Talk::new(briefing);
+    let items = talk.goods_dealings().into_iter().map(|Dealing { name, lines, word, .. }| {
+        claim(Item { name, aliases: Vec::new() }, [talk.cited(lines.start, word, lines.start)])
+    });
+    items.collect()
 }

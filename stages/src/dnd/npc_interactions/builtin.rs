@@ -46,6 +46,7 @@ enum Sign {
 
 struct Seen {
     line: usize,
+    word: usize,
     is_fight: bool,
     sign: Sign,
 }
@@ -73,7 +74,7 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Interaction>> {
             } else {
                 in_speech(&talk, line, &name)
             };
-            signs.entry(&npc.name).or_default().push(Seen { line, is_fight, sign });
+            signs.entry(&npc.name).or_default().push(Seen { line, word: name.start, is_fight, sign });
         }
     }
     let is_same = |a: &Seen, b: &Seen| b.line - a.line <= LONGEST_SILENCE && a.is_fight == b.is_fight;
@@ -88,8 +89,10 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Interaction>> {
             Sign::Helps => InteractionKind::CombatAlly,
             Sign::Fights => InteractionKind::CombatOpponent,
         };
-        let first = stretch.iter().find(|seen| seen.sign >= strongest.min(Sign::Present))?.line;
-        Some(claim(Interaction { name: (*name).clone(), kind }, std::iter::once(first..stretch.last()?.line + 1)))
+        let cite = |seen: &Seen| talk.cited(seen.line, seen.word, seen.line);
+        let first = cite(stretch.iter().find(|seen| seen.sign >= strongest.min(Sign::Present))?);
+        let lines = first.start..first.end.max(cite(stretch.last()?).end);
+        Some(claim(Interaction { name: (*name).clone(), kind }, std::iter::once(lines)))
     });
     interactions.collect()
 }
@@ -104,7 +107,7 @@ fn in_fight(talk: &Talk, npcs: &Finder, line: usize, name: &Range<usize>) -> Opt
     }
     let verb = ATTACKS.find(after).or_else(|| AIDS.find(after))?.start;
     let objects = name.end + verb..name.end + after.len();
-    let is_party = |&at: &usize| YOU.has(&said.words[at]) || talk.members.at(said, at).is_some();
+    let is_party = |&at: &usize| YOU.has(&said.words[at]) || talk.member_at(said, at).is_some();
     let party = objects.clone().find(is_party);
     let foe = talk.creatures(npcs, said).into_iter().map(|(words, _)| words.start).find(|at| objects.contains(at));
     let first = party.into_iter().chain(foe).min()?;

@@ -6,29 +6,24 @@ use crate::{
         lane::Claim,
         reference::Briefing,
         talk::{
-            Person, Said, Talk, claim, line,
+            Mention, Person, Said, Talk, capitalized, claim,
             vocabulary::{KIN, ROLE, is_everyday},
         },
     },
     names::key,
 };
-use std::{cmp::Reverse, ops::Range};
+use std::{cmp::Reverse, collections::BTreeSet, ops::Range};
 
 const MOST_CITED: usize = 3;
-/// Merging keeps the longest description, so a passing mention is kept shorter than an introduction.
-const PASSING_WORDS: usize = 16;
+/// How many words on either side of the name a description shows.
+const SHOWN_WORDS: usize = 20;
 /// A shorter sentence, such as "I'm Oswin", describes no one.
 const SHORTEST_DESCRIPTION: usize = 6;
 
 pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Npc>> {
     let talk = Talk::new(briefing);
-    let in_play = |person: &Person| {
-        person.mentions.iter().any(|mention| {
-            talk.lines[mention.line].words[mention.words.start].quoted
-                || talk.worldliness(mention.line.saturating_sub(4)..talk.lines.len().min(mention.line + 5)) <= 0
-        })
-    };
-    let npcs = talk.people().into_iter().filter(in_play).map(|mut person| {
+    let npcs = talk.people().into_iter().map(|mut person| {
+        add_title(&talk, &mut person);
         let (aliases, relationships) = (aliases(&talk, &person), relationships(&talk, &person));
         person.mentions.sort_by_cached_key(|mention| {
             let said = &talk.lines[mention.line];
@@ -38,45 +33,54 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Npc>> {
                 && !sentence.iter().any(|word| word.quoted || word.asked);
             Reverse((mention.signs.introduces, is_story, said.narrates(), mention.signs.weight))
         });
-        let (description, described_at) = description(&talk, &person);
-        let mut cited: Vec<_> =
-            person.mentions.iter().take(MOST_CITED).map(|mention| mention.line).chain([described_at]).collect();
-        cited.sort_unstable();
+        let description = format!("“{}”", description(&talk, &person));
+        let cite = |mention: &Mention| talk.cited(mention.line, mention.words.start, mention.line);
+        let mut cited: Vec<_> = person.mentions.iter().take(MOST_CITED).map(cite).collect();
+        cited.sort_unstable_by_key(|lines| (lines.start, lines.end));
         cited.dedup();
-        claim(Npc { name: person.name, aliases, description, relationships }, cited.into_iter().map(line))
+        claim(Npc { name: person.name, aliases, description, relationships }, cited)
     });
     npcs.collect()
 }
 
-/// The forms met here, and the parts of the name by which other chunks may know this person.
-fn aliases(talk: &Talk, person: &Person) -> Vec<String> {
-    let whole = person
-        .mentions
-        .iter()
-        .filter(|mention| talk.cased && !talk.lines[mention.line].words[mention.words.end - 1].possessive);
-    let met = whole.map(|mention| talk.lines[mention.line].text(mention.words.clone()));
-    let parts = person.name.split(' ').filter(|part| !is_everyday(part));
-    met.chain(parts).filter(|alias| key(alias) != key(&person.name)).map(str::to_owned).collect()
+/// A title that mostly goes with a lone name is part of it.
+fn add_title(talk: &Talk, person: &mut Person) {
+    let titled = person.mentions.iter().filter(|mention| mention.words.len() == 2 && mention.name == person.name);
+    let titles: Vec<_> = titled.map(|mention| talk.lines[mention.line].word(mention.words.start)).collect();
+    let is_own = !person.name.contains([' ', '-']) && !talk.is_listed(&person.name);
+    if is_own && 2 * titles.len() > person.mentions.len() {
+        person.name = format!("{} {}", capitalized(titles[0]), person.name);
+    }
 }
 
-/// The sentence that best says who this is, and its line. The most telling mention comes first.
-fn description(talk: &Talk, person: &Person) -> (String, usize) {
+/// The forms that were heard, and the parts of the name by which other sessions may know this person.
+fn aliases(talk: &Talk, person: &Person) -> Vec<String> {
+    let heard = person.mentions.iter().map(|mention| {
+        let said = &talk.lines[mention.line];
+        let is_whole = talk.cased && !said.words[mention.words.end - 1].possessive;
+        if is_whole { said.phrase(mention.words.clone()) } else { mention.name.clone() }
+    });
+    let parts = person.name.split(' ').filter(|part| !is_everyday(part)).take(1).map(str::to_owned);
+    let aliases: BTreeSet<_> = heard.chain(parts).filter(|alias| key(alias) != key(&person.name)).collect();
+    aliases.into_iter().collect()
+}
+
+/// The sentence that best says who this is. The most telling mention comes first.
+fn description(talk: &Talk, person: &Person) -> String {
     let mention = &person.mentions[0];
     let said = &talk.lines[mention.line];
     let sentence = said.sentence_at(mention.words.start);
-    if !mention.signs.introduces {
-        let start = sentence.start.max(mention.words.start.saturating_sub(PASSING_WORDS / 2));
-        return (said.clip(sentence.clone(), start..start + PASSING_WORDS), mention.line);
-    }
+    let start = mention.words.start;
+    let own = said.clip(sentence.clone(), start.saturating_sub(SHOWN_WORDS)..start + SHOWN_WORDS);
     let portrays =
         |sentence: &Range<usize>| sentence.len() >= SHORTEST_DESCRIPTION && ROLE.is_in(&said.words[sentence.clone()]);
-    let portrait = said
-        .sentences()
-        .take_while(|earlier| earlier.end <= sentence.start)
-        .filter(|earlier| !said.words[earlier.start].quoted && portrays(earlier))
-        .last();
-    let parts = portrait.filter(|_| !portrays(&sentence)).into_iter().chain([sentence]);
-    (parts.map(|part| said.quote(part)).collect::<Vec<_>>().join(" "), mention.line)
+    // "A stooped dwarf looks up" tells more than the "I'm Oswin" that follows it.
+    let previous = said.sentences().take_while(|earlier| earlier.end <= sentence.start).last();
+    let is_portrait = |earlier: &Range<usize>| !said.words[earlier.start].quoted && portrays(earlier);
+    match previous.filter(|earlier| mention.signs.introduces && is_portrait(earlier) && !portrays(&sentence)) {
+        Some(portrait) => format!("{} {own}", said.quote(portrait)),
+        None => own,
+    }
 }
 
 /// "Oswin, Tilda's brother" and "Tilda's brother, Oswin".

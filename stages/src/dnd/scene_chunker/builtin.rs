@@ -14,32 +14,22 @@ static LATER: Cue = Cue::new(
 /// A change of time or place starts a scene only this many words away from any other start.
 const SHORTEST_SCENE: usize = 550;
 const STAGING_WORDS: usize = 36;
-/// The lines at either end of an excerpt are its neighbours' to judge.
-const CONTEXT: usize = 12;
-/// A fight that is quiet for fewer lines at an excerpt's end may go on in the next.
-const QUIET: usize = 20;
+/// One break or goodbye is talked about for this many lines.
+const PAUSE_LINES: usize = 12;
 
 /// Line numbers, counted from 1.
 pub(super) fn find(briefing: &Briefing) -> Vec<usize> {
     let talk = Talk::new(briefing);
     let (count, fights) = (talk.lines.len(), talk.fights());
     let mut starts = asides(&talk);
-    for fight in &fights {
-        starts.extend(Some(fight.start).filter(|&start| start >= QUIET || talk.opens_fight(start)));
-        starts.extend(Some(fight.end).filter(|&end| end + QUIET <= count || talk.closes_fight(end - 1)));
-    }
-    // The end of a fight that the excerpt before this one could not be sure of.
-    let is_quiet = count > CONTEXT + QUIET && fights.first().is_none_or(|fight| fight.start > CONTEXT + QUIET);
-    if is_quiet && (0..CONTEXT).any(|at| talk.is_warlike(at)) {
-        starts.push(CONTEXT);
-    }
+    starts.extend(fights.iter().flat_map(|fight| [fight.start, fight.end]));
 
     let mut offsets = vec![0];
     talk.lines.iter().for_each(|said| offsets.push(offsets[offsets.len() - 1] + said.words.len()));
     let changes: [fn(&Said) -> bool; 3] = [|said| tells(said, &LATER), |said| tells(said, &ARRIVAL), sets_stage];
     for changes in changes {
-        for (at, said) in talk.lines.iter().enumerate().skip(CONTEXT) {
-            let is_apart = || starts.iter().all(|&start| offsets[start].abs_diff(offsets[at]) >= SHORTEST_SCENE);
+        for (at, said) in talk.lines.iter().enumerate() {
+            let is_apart = || starts.iter().chain(&[0]).all(|&start| offsets[start].abs_diff(offsets[at]) >= SHORTEST_SCENE);
             if changes(said) && is_apart() && !fights.iter().any(|fight| fight.contains(&at)) {
                 starts.push(at);
             }
@@ -48,7 +38,7 @@ pub(super) fn find(briefing: &Briefing) -> Vec<usize> {
     starts.retain(|&at| at < count);
     starts.sort_unstable();
     starts.dedup();
-    starts.into_iter().map(|at| at + 1).collect()
+    starts.into_iter().map(|at| talk.lines[at].speech.lines().start + 1).collect()
 }
 
 /// The edges of the recap, of breaks and of the goodbyes.
@@ -62,7 +52,7 @@ fn asides(talk: &Talk) -> Vec<usize> {
         let start = if RESUMING.find(said.words).is_some_and(|cue| !said.words[cue.start].quoted) {
             Some(at)
         } else {
-            stop.filter(|_| starts.last().is_none_or(|last| last.abs_diff(at) > CONTEXT))
+            stop.filter(|_| starts.last().is_none_or(|last| last.abs_diff(at) > PAUSE_LINES))
         };
         starts.extend(start.filter(|start| starts.iter().all(|other| other.abs_diff(*start) > 1)));
     }

@@ -1,61 +1,42 @@
-//! The built-in rules for scenes. Titles and summaries are made of the transcript's own words.
+//! The built-in rules for scenes, which say only who is there, where, and what kind of scene it is.
 
 use super::{Scene, SceneKind};
 use crate::{
-    chunk::Word,
     dnd::{
         reference::Briefing,
-        talk::{
-            BREAK, CLOSING, Cue, FOE_STRIKES, Finder, Person, Said, Talk, capitalized,
-            vocabulary::{DETERMINER, GRAMMAR},
-        },
+        talk::{BREAK, CLOSING, Cue, FOE_STRIKES, Finder, Person, Said, Talk, Voice, capitalized},
     },
     names::{Entry, Names},
 };
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet},
     ops::Range,
 };
 
 static GREETING: Cue = Cue::new("hello/hi/welcome/recording, good evening");
-static THE: Cue = Cue::new("the");
-static EMPTY_NOUN: Cue = Cue::nouns(
-    "one other thing way time moment side end top bottom back front middle center edge rest same first last best \
-     most right left point ground floor air day inside outside direction distance process fuck hell two three four \
-     place whole",
-);
 static GOODBYE: Cue = Cue::new("goodnight/bye/goodbye, good night, next week");
 static RULES_TALK: Cue = Cue::new(
-    "roll/rolled/check/save/saving/advantage/disadvantage/modifier/dc/initiative/turn/bonus/okay/yeah/sorry/i/i'm/\
-     i'll/we'll, go ahead, all right",
+    "roll/rolled/check/save/saving/advantage/disadvantage/modifier/dc/initiative/turn/bonus/yeah/sorry/i/i'm/\
+     i'll/we/we'll/me/my/if/would/says/goes, go ahead",
 );
+static SHOWS: Cue = Cue::new("you .. see/hear/find/notice/watch/come/walk/head/make/wake/travel/continue");
 
-const SUMMARY_SENTENCES: usize = 3;
-const SENTENCE_WORDS: Range<usize> = 7..36;
-const TITLE_WORDS: usize = 8;
-/// Shorter words are too common to say what a scene is about.
-const SHORTEST_KEYWORD: usize = 5;
-const UNSPOKEN: &str = "Nothing is said.";
+/// A sentence that is worth quoting has this many words.
+const SENTENCE_WORDS: Range<usize> = 10..41;
+/// Naming more people than this tells nothing of a scene.
+const MOST_NAMED: usize = 3;
 
 pub(super) fn describe(briefing: &Briefing) -> Scene {
     let talk = Talk::new(briefing);
-    let (kind, chosen) = (kind(&talk), key_sentences(&talk));
-    let opening = || {
-        chosen.first().map(|(said, sentence)| said.clip(sentence.clone(), sentence.start..sentence.start + TITLE_WORDS))
+    let kind = kind(&talk);
+    let (title, summary) = match kind {
+        SceneKind::Combat => fight(&talk),
+        SceneKind::Recap => ("Recap".to_owned(), "A retelling of earlier sessions.".to_owned()),
+        SceneKind::Meta => (aside_title(&talk).to_owned(), "Talk outside the game.".to_owned()),
+        _ => story(&talk),
     };
-    let title = match kind {
-        SceneKind::Combat => Some(fight_title(&talk)),
-        SceneKind::Recap => Some("Recap".to_owned()),
-        SceneKind::Meta => Some(aside_title(&talk).to_owned()),
-        _ => story_title(&talk).or_else(|| things_title(&talk)).or_else(opening),
-    };
-    let summary: Vec<_> = chosen.iter().map(|(said, sentence)| said.quote(sentence.clone())).collect();
-    Scene {
-        kind,
-        title: title.as_deref().unwrap_or(UNSPOKEN).trim_end_matches('.').to_owned(),
-        summary: if summary.is_empty() { UNSPOKEN.to_owned() } else { summary.join(" ") },
-    }
+    Scene { kind, title, summary }
 }
 
 fn kind(talk: &Talk) -> SceneKind {
@@ -72,8 +53,15 @@ fn kind(talk: &Talk) -> SceneKind {
     }
 }
 
-/// The foe is whoever is most spoken of, and above all whoever attacks.
-fn fight_title(talk: &Talk) -> String {
+fn fight(talk: &Talk) -> (String, String) {
+    let title = foe(talk).map_or("A fight".to_owned(), |foe| format!("Fight with {foe}"));
+    let fighters = listed(&players(talk, |at| talk.is_warlike(at)));
+    let summary = fighters.map_or(format!("{title}."), |fighters| format!("{title}, for {fighters}."));
+    (title, summary)
+}
+
+/// Whoever is most spoken of, and above all whoever attacks.
+fn foe(talk: &Talk) -> Option<String> {
     let people: Names =
         talk.people().into_iter().map(|person| Entry::new(&person.name, person.name.split(' '))).collect();
     let (named, mut foes, mut plurals) = (Finder::new(&people), Vec::new(), BTreeSet::new());
@@ -96,10 +84,8 @@ fn fight_title(talk: &Talk) -> String {
             });
         }
     }
-    match ranked(foes).first() {
-        Some(foe) => format!("Fight with {foe}{}", if plurals.contains(foe) { "s" } else { "" }),
-        None => "A fight".to_owned(),
-    }
+    let foe = ranked(foes).into_iter().next()?;
+    Some(if plurals.contains(&foe) { foe + "s" } else { foe })
 }
 
 fn aside_title(talk: &Talk) -> &'static str {
@@ -116,47 +102,65 @@ fn aside_title(talk: &Talk) -> &'static str {
     }
 }
 
-/// Who is met, and where.
-fn story_title(talk: &Talk) -> Option<String> {
-    let places = talk.places().into_iter().map(|(place, arrives)| {
-        let weight = 1 + 2 * usize::from(arrives) + usize::from(place.contains(char::is_uppercase));
-        (place, weight)
-    });
+/// Who is met, and where; and the sentence in which the game master best sets the scene.
+fn story(talk: &Talk) -> (String, String) {
     let on_stage = |person: &Person| {
-        let narrated = person.mentions.iter().filter(|mention| talk.lines[mention.line].narrates());
-        narrated
-            .filter(|mention| {
-                mention.signs.introduces
-                    || (mention.signs.weight > 0 && !talk.lines[mention.line].words[mention.words.start].quoted)
-            })
-            .count()
+        let shows = |at: usize, word: usize| talk.lines[at].narrates() && !talk.lines[at].words[word].quoted;
+        let signs = person.mentions.iter().filter(|mention| shows(mention.line, mention.words.start));
+        signs.filter(|mention| mention.signs.is_on_stage).count() * 2
     };
-    let people =
-        talk.people().into_iter().map(|person| (on_stage(&person), person.name)).filter(|(count, _)| *count > 0);
-    let (places, people) = (ranked(places), ranked(people.map(|(count, name)| (name, 2 * count))));
-    match (places.first(), people.first()) {
-        (Some(place), Some(person)) => Some(format!("{}, with {person}", capitalized(place))),
-        (Some(place), None) => Some(capitalized(place)),
-        (None, person) => person.map(|person| format!("With {person}")),
-    }
+    let mut people = ranked(talk.people().into_iter().map(|person| (person.name.clone(), on_stage(&person))));
+    people.truncate(MOST_NAMED);
+    let mut players = players(talk, |_| true);
+    players.truncate(MOST_NAMED);
+    let arrival = talk.arrivals().min_by_key(|(place, ..)| !place.contains(char::is_uppercase));
+    let place = arrival.as_ref().map(|(place, ..)| place.as_str());
+
+    let title = match (place, people.first()) {
+        (Some(place), Some(person)) => format!("{}, with {person}", capitalized(place)),
+        (Some(place), None) => capitalized(place),
+        (None, Some(person)) => format!("With {person}"),
+        (None, None) => "The party".to_owned(),
+    };
+    let told = arrival.as_ref().map(|&(_, at, word)| (&talk.lines[at], talk.lines[at].sentence_at(word)));
+    let told = told.filter(|(_, sentence)| SENTENCE_WORDS.contains(&sentence.len())).or_else(|| opening(talk));
+    let parts = [
+        place.map(|place| format!("The party comes to {place}.")),
+        listed(&people).map(|people| format!("With {people}.")),
+        listed(&players).map(|players| format!("Most heard: {players}.")),
+        told.map(|(said, sentence)| format!("GM: “{}”", said.quote(sentence))),
+    ];
+    let summary = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    (title, if summary.is_empty() { "Play goes on.".to_owned() } else { summary })
 }
 
-/// The things most spoken of: "The boat and the oars".
-fn things_title(talk: &Talk) -> Option<String> {
-    let things = talk.lines.iter().flat_map(|said| {
-        let nouns = THE.find_all(said.words).filter(|the| {
-            let [noun, rest @ ..] = said.after(the.end, 2) else { return false };
-            let ends_phrase = rest.iter().all(|next| next.after_pause || GRAMMAR.has(next));
-            ends_phrase && !noun.possessive && !GRAMMAR.has(noun) && !EMPTY_NOUN.has(noun)
-        });
-        nouns.map(|the| (format!("the {}", said.word(the.end)), 1))
+/// The first sentence in which the game master tells the party what is around them.
+fn opening<'t>(talk: &'t Talk) -> Option<(&'t Said<'t>, Range<usize>)> {
+    let mut sentences = talk.lines.iter().flat_map(|said| said.sentences().map(move |sentence| (said, sentence)));
+    sentences.find(|(said, sentence)| {
+        let words = &said.words[sentence.clone()];
+        let is_narrated = SENTENCE_WORDS.contains(&words.len()) && said.tells(sentence.start);
+        is_narrated && SHOWS.is_in(words) && !RULES_TALK.is_in(words)
+    })
+}
+
+/// The characters whose players speak in the lines that count, those who say most first.
+fn players(talk: &Talk, counts: impl Fn(usize) -> bool) -> Vec<String> {
+    let spoken = talk.lines.iter().enumerate().filter_map(|(at, said)| match said.voice {
+        Voice::Player(character) if !said.is_guest && counts(at) => Some((character, said.words.len())),
+        _ => None,
     });
-    let things = ranked(things);
-    (!things.is_empty()).then(|| capitalized(&things[..things.len().min(2)].join(" and ")))
+    ranked(spoken).into_iter().map(str::to_owned).collect()
+}
+
+/// "Oda, Hobb and Wick".
+fn listed(names: &[String]) -> Option<String> {
+    let (last, rest) = names.split_last()?;
+    Some(if rest.is_empty() { last.clone() } else { format!("{} and {last}", rest.join(", ")) })
 }
 
 /// The names that came up more than in passing, the weightiest first; of equals, the earliest.
-fn ranked(names: impl IntoIterator<Item = (String, usize)>) -> Vec<String> {
+fn ranked<T: Ord>(names: impl IntoIterator<Item = (T, usize)>) -> Vec<T> {
     let mut totals = BTreeMap::new();
     for (at, (name, weight)) in names.into_iter().enumerate() {
         totals.entry(name).or_insert((0, Reverse(at))).0 += weight;
@@ -164,40 +168,4 @@ fn ranked(names: impl IntoIterator<Item = (String, usize)>) -> Vec<String> {
     let mut totals: Vec<_> = totals.into_iter().filter(|(_, (total, _))| *total > 1).collect();
     totals.sort_by_key(|(_, total)| Reverse(*total));
     totals.into_iter().map(|(name, _)| name).collect()
-}
-
-/// From each third of the scene, the sentence of narration that has most of the words that recur in it.
-fn key_sentences<'t>(talk: &'t Talk) -> Vec<(&'t Said<'t>, Range<usize>)> {
-    let is_keyword =
-        |word: &&Word| word.bytes().len() >= SHORTEST_KEYWORD && !GRAMMAR.has(word) && !DETERMINER.has(word);
-    let mut uses = HashMap::<_, usize>::new();
-    talk.lines
-        .iter()
-        .flat_map(|said| said.words)
-        .filter(is_keyword)
-        .for_each(|word| *uses.entry(word.id).or_default() += 1);
-
-    let sentences = || talk.lines.iter().flat_map(|said| said.sentences().map(move |sentence| (said, sentence)));
-    let is_whole = |(said, sentence): &(&Said, Range<usize>)| {
-        SENTENCE_WORDS.contains(&sentence.len()) && !said.asks(sentence.start)
-    };
-    let is_story = |(said, sentence): &(&Said, Range<usize>)| {
-        let words = &said.words[sentence.clone()];
-        said.narrates() && !words.iter().any(|word| word.quoted) && !RULES_TALK.is_in(words)
-    };
-    let mut candidates: Vec<_> = sentences().filter(is_whole).filter(is_story).collect();
-    if candidates.len() < 2 {
-        candidates = sentences().filter(is_whole).collect();
-    }
-    if candidates.is_empty() {
-        candidates = sentences().take(1).collect();
-    }
-    let weight = |(said, sentence): &&(&Said, Range<usize>)| {
-        let keywords = said.words[sentence.clone()].iter().filter(is_keyword);
-        let recurring: usize =
-            keywords.map(|word| uses[&word.id].min(4) + 2 * usize::from(word.capital && !word.opens)).sum();
-        Reverse(100 * recurring / (sentence.len() + 10))
-    };
-    let parts = candidates.chunks(candidates.len().div_ceil(SUMMARY_SENTENCES).max(1));
-    parts.filter_map(|part| part.iter().min_by_key(weight).cloned()).collect()
 }

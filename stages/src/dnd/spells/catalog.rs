@@ -30,6 +30,12 @@ impl Catalog {
         Self { homebrew, ..Self::default() }
     }
 
+    /// The spells that every campaign has.
+    pub fn official() -> &'static Names {
+        static CATALOG: OnceLock<Catalog> = OnceLock::new();
+        CATALOG.get_or_init(Self::default).all()
+    }
+
     /// The spell that `name` is, is a variant of, or alone is a near miss of.
     pub fn find(&self, name: &str) -> Option<&Entry> {
         self.all().nearest(name)

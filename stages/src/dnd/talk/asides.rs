@@ -1,6 +1,7 @@
 //! Talk that is not play: recaps, announcements, breaks and goodbyes.
 
-use super::{Cue, Said, Talk};
+use super::{Cue, Said, Talk, vocabulary::MONSTER};
+use crate::chunk::Word;
 use std::ops::Range;
 
 pub static BREAK: Cue = Cue::new(
@@ -12,7 +13,7 @@ pub static RESUMING: Cue = Cue::new(
      back into/to the game/story",
 );
 pub static CLOSING: Cue = Cue::new(
-    "where we'll/we're/we will/going/gonna? to? stop/end/leave/finish/wrap/pick/call, \
+    "where we'll/we're/we will/going? to? stop/end/leave/finish/wrap/pick/call, \
      pick .. up .. next week/time/session, call it there/here, end/stop/wrap .. session/episode, \
      stop/end there/here for, see you .. next week/time/session, same time next week",
 );
@@ -27,18 +28,34 @@ static CAUGHT_UP: Cue = Cue::new(
 static PAST: Cue =
     Cue::new("was/were/had/went/found/met/came/took/got/made/fought/left/told/gave/began/saw/sent/did/led");
 static PRESENT: Cue = Cue::new("is/are/it's/there's/you're/has/can");
-static REAL_WORLD: Cue = Cue::new(
-    "sponsor+/sponsored/episode+/podcast+/kickstarter/studio/twitch/youtube/patreon/twitter/discord/website/merch/\
-     giveaway/subscribe/subscribers/announcements/convention/app/online/internet/email/recording/mic/microphone/\
-     camera/pizza/phone/laptop/wifi/viewers/listeners, next week, for watching/listening/joining, tuning in, \
-     hello everyone/everybody, welcome to tonight's/today's/session, session #, the chat/stream/show",
+/// What no one speaks of within the game.
+static REAL_WORLD: Cue = Cue::nouns(
+    "sponsor episode podcast kickstarter studio twitch youtube patreon twitter instagram facebook reddit google amazon \
+     website merch giveaway subscriber announcement convention app online internet email text texted recording mic \
+     microphone headset headphone camera webcam muted unmute audio video phone iphone laptop computer keyboard \
+     browser wifi software password update updated download reboot battery viewer listener movie film tv television \
+     trailer actor album concert game gaming console football baseball basketball soccer hockey playoff gym pizza \
+     taco burger sandwich soda coffee microwave fridge dishwasher grocery groceries restaurant car truck traffic \
+     parking airport flight bus subway apartment garage plumber mortgage insurance dollar buck euro percent \
+     manager coworker colleague client project deadline interview college homework daycare babysitter dentist \
+     doctor's appointment hospital vet surgery covid vacation weekend birthday christmas thanksgiving halloween \
+     monday tuesday wednesday thursday friday saturday sunday calendar schedule election president",
+);
+static HOME_LIFE: Cue = Cue::new(
+    "my/our wife/husband/partner/kid+/son/daughter/mom/dad/boss/roommate/neighbor+/girlfriend/boyfriend/work/job, \
+     the kids, at/from work, next/last/this week, minutes late, running late, real life, hear me $, be right back, \
+     for watching/listening/joining, tuning in, hello everyone/everybody, welcome to tonight's/today's/session, \
+     session #, the chat/stream/show",
 );
 static PLAY: Cue = Cue::new(
-    "you see/hear/notice/find/watch/feel/arrive/enter/walk/head, you can see/hear, make/roll a/an .. check/save, \
-     saving throw, perception/investigation/insight/stealth/persuasion/deception/athletics, \
-     i cast/walk/look/take/ask/say, he/she says/goes/looks/turns",
+    "you .. see/hear/notice/find/watch/feel/arrive/enter/walk/head/approach, as you, make/roll a/an .. check/save, \
+     saving throw, perception/investigation/insight/stealth/persuasion/deception/athletics/initiative/damage/attack, \
+     i walk/look/take/ask/say, he/she says/goes/looks/turns/nods, gold/silver/copper/feet/spell/magic/tavern/guard+, \
+     bonus action",
 );
 
+/// The words this near to one show whether it is said in play, the nearest most.
+const NEAR_WORDS: usize = 40;
 const LONGEST_IDLING: usize = 8;
 const LONGEST_RECAP: usize = 25;
 /// Shorter lines are asides, and say nothing of whether a recap goes on.
@@ -80,19 +97,40 @@ impl Talk<'_> {
                 .lines
                 .iter()
                 .any(|said| PLAY.is_in(said.words) || (said.narrates() && said.words.len() >= SPEECH_WORDS));
-        self.worldliness(0..self.lines.len()) + i64::from(is_idle) > 0
+        let leaning = |said: &Said| {
+            let pauses = [&BREAK, &CLOSING].iter().filter(|cue| cue.is_in(said.words)).count();
+            let voiced = said.narrates() && said.words.iter().any(|word| word.quoted);
+            signs(said.words).map(|(_, sign)| sign).sum::<i64>() + pauses as i64 - i64::from(voiced)
+        };
+        self.lines.iter().map(leaning).sum::<i64>() + i64::from(is_idle) > 0
     }
 
-    /// How much more these lines speak of the real world than of the game.
-    pub fn worldliness(&self, lines: Range<usize>) -> i64 {
-        let leaning = |said: &Said| {
-            let outside =
-                REAL_WORLD.count(said.words) + [&BREAK, &CLOSING].iter().filter(|cue| cue.is_in(said.words)).count();
-            let voiced = said.narrates() && said.words.iter().any(|word| word.quoted);
-            outside as i64 - PLAY.count(said.words) as i64 - i64::from(voiced)
-        };
-        self.lines[lines].iter().map(leaning).sum()
+    /// Whether the talk around word `word` of line `at` is more of the real world than of the game.
+    pub fn is_table_talk(&self, at: usize, word: usize) -> bool {
+        let (mut leaning, words) = (0, self.lines[at].words);
+        let earlier = [&words[..word]].into_iter().chain(self.preceding(at, NEAR_WORDS).map(|(_, said)| said.words));
+        let later = [&words[word..]].into_iter().chain(self.following(at, NEAR_WORDS).map(|(_, said)| said.words));
+        let mut left = NEAR_WORDS;
+        for words in earlier {
+            let near = &words[words.len().saturating_sub(left)..];
+            left -= near.len();
+            leaning += signs(near).map(|(at, sign)| sign * (left + at) as i64).sum::<i64>();
+        }
+        left = NEAR_WORDS;
+        for words in later {
+            let near = &words[..words.len().min(left)];
+            leaning += signs(near).map(|(at, sign)| sign * (left - at) as i64).sum::<i64>();
+            left -= near.len();
+        }
+        !words[word].quoted && leaning > NEAR_WORDS as i64 / 2
     }
+}
+
+/// Where each sign stands, with 1 for the real world and -1 for the game.
+fn signs(words: &[Word]) -> impl Iterator<Item = (usize, i64)> {
+    let cues = [(&REAL_WORLD, 1), (&HOME_LIFE, 1), (&PLAY, -1), (&MONSTER, -1)].into_iter();
+    let found = cues.flat_map(move |(cue, sign)| cue.find_all(words).map(move |found| (found.start, sign)));
+    found.filter(|(at, _)| !words[*at].quoted)
 }
 
 fn retells(said: &Said) -> bool {

@@ -1,10 +1,10 @@
 //! The signs that a name belongs to the players' side: a guest's character, an assumed name or a familiar.
 
-use super::{Cue, I_AM, Said, Talk, Voice, personhood::ASKS_NAME};
+use super::{Cue, I_AM, Said, Talk, personhood::ASKS_NAME};
 use std::ops::Range;
 
 static GOES_BY: Cue = Cue::new("i .. go by, introduce myself as, you become/became");
-static DECLARED: Cue = Cue::new("will/is/was going/gonna, will just/then/also/run/move/fly/go/stay");
+static DECLARED: Cue = Cue::new("will/is/was going, will just/then/also/run/move/fly/go/stay");
 static HANDS_TURN: Cue = Cue::new("brings/goes/back/over us/it? to, it's/is now?");
 static TURN: Cue = Cue::new("turn/go");
 
@@ -40,17 +40,7 @@ impl Talk<'_> {
         let (before, after) = (said.before(name.start, 4), said.after(name.end, 2));
         let is_vocative = said.words[name.start].after_pause && after.first().is_none_or(|word| word.after_pause);
         let is_call = is_vocative || (said.narrates() && (HANDS_TURN.ends(before) || TURN.starts(after)));
-        let is_joined = || self.members.all(said).any(|(member, _)| are_joined(said, &member, name));
-        let answers = |next: &Said| self.is_guest(next) && next.voice != said.voice;
-        (is_call && self.lines.get(at + 1).is_some_and(answers))
-            || (is_joined() && self.lines.iter().any(|said| self.is_guest(said)))
-    }
-
-    fn is_guest(&self, said: &Said) -> bool {
-        let Voice::Player(label) = said.voice else { return false };
-        let table = self.briefing.table;
-        let is_named_guest = || table.guests().iter().any(|guest| guest.eq_ignore_ascii_case(label));
-        !table.party().is_empty() && (!table.knows_label(label) || is_named_guest())
+        is_call && self.lines.get(at + 1).is_some_and(|next| next.is_guest && next.voice != said.voice)
     }
 }
 
@@ -60,10 +50,4 @@ pub fn is_familiar(said: &Said, name: &Range<usize>) -> bool {
     let lends_senses = said.words[name.end - 1].possessive && SENSES.starts(after) && THROUGH.ends(before);
     let is_bidden = (said.plays() && BIDS.ends(before)) || ROLLS_FOR.ends(before);
     KEPT.is_in(said.before(name.start, 5)) || is_bidden || lends_senses || BEASTLY.is_in(after)
-}
-
-/// "Oda and Kestra".
-fn are_joined(said: &Said, one: &Range<usize>, other: &Range<usize>) -> bool {
-    let and = one.end.min(other.end);
-    and + 1 == one.start.max(other.start) && said.word(and) == "and"
 }

@@ -11,7 +11,7 @@ pub static FOE_STRIKES: Cue = Cue::new(
     "attacks/swings/stabs/slashes/shoots/fires/bites/lunges/casts/throws/hurls/breathes/claws, goes for, lashes out, \
      makes/takes a/an/two/three/its/his/her .. attack+/swing+/shot+/strike+/swipe+/bite+, going/attempt+/try/tries \
      to .. attack+/swing/strike+/stab/slash/shoot/bite/cast/throw/slam/grapple/shot/swipe/multiattack, \
-     going to fire, gonna/will attack/swing/strike/stab/shoot/fire/bite/cast/throw, \
+     going to fire, will attack/swing/strike/stab/shoot/fire/bite/cast/throw, \
      uses a/its/his/her legendary/lair/reaction",
 );
 static THE: Cue = Cue::new("the/this/that/these/those/another/both");
@@ -21,8 +21,9 @@ static SECOND_PERSON: Cue = Cue::new("you/you're/i/i'm/we/we're");
 static OBJECT_OF: Cue = Cue::new(
     "at/to/toward/towards/on/of/with/from/by/into/against/behind/past/over/for/around/hit+/see+/seeing/attack+",
 );
-static TURN: Cue = Cue::new("turn/go, is/are up");
-static ENDS: Cue = Cue::new("ends/ending/finishes, end of");
+static TURN: Cue = Cue::new("turn/go, is/are up/next $, goes next/now? $");
+static NOW: Cue = Cue::new("and/so/okay/alright/now/then/next");
+static ENDS: Cue = Cue::new("ends/end/ending/finishes, end of");
 static ACTS: Cue = Cue::new("turn, is/are going, attacks/swings/fires/casts");
 
 const SUBJECT_WORDS: usize = 25;
@@ -51,7 +52,7 @@ impl Talk<'_> {
         let from = named.map_or(opening, |(words, _)| words.end);
         // "You duck as it swings": the pronoun is the subject, whoever came before.
         let pronoun = PRONOUN.find_all(&said.words[from..verb]).last().map(|pronoun| from + pronoun.start);
-        let is_party = |word: usize| SECOND_PERSON.has(&said.words[word]) || self.members.at(said, word).is_some();
+        let is_party = |word: usize| SECOND_PERSON.has(&said.words[word]) || self.member_at(said, word).is_some();
         if (pronoun.unwrap_or(from)..verb).any(|word| is_party(word) && is_subject(said, word)) {
             return None;
         }
@@ -59,17 +60,22 @@ impl Talk<'_> {
             return named.map(|(_, name)| name.clone());
         }
         // A pronoun is whoever's turn it is, or else the only one named.
-        let in_turn = |said: &Said, end: usize| {
-            self.creatures(npcs, said).into_iter().rfind(|(words, _)| {
-                words.end < end && TURN.starts(&said.words[words.end..]) && !ENDS.ends(&said.words[..words.start])
-            })
-        };
+        let in_turn = |said: &Said, end: usize| self.foes_called(npcs, said).rfind(|(words, _)| words.end < end);
         let this_turn = self.preceding(at, PRONOUN_LINES).filter(|(_, said)| said.narrates());
-        let mut this_turn = this_turn.take_while(|(_, said)| self.called(said).is_none());
+        let mut this_turn = this_turn.take_while(|(at, _)| self.called(*at).is_none());
         let only = earlier().next().filter(|(_, first)| earlier().all(|(_, other)| other == first)).cloned();
         let meant =
             in_turn(said, verb).or(only).or_else(|| this_turn.find_map(|(_, said)| in_turn(said, said.words.len())));
         meant.map(|(_, name)| name)
+    }
+
+    /// The NPCs and creatures whose turns a line announces: "the ogre's turn", "the ogre goes", or a bare name.
+    pub fn foes_called(&self, npcs: &Finder, said: &Said) -> impl DoubleEndedIterator<Item = (Range<usize>, String)> {
+        self.creatures(npcs, said).into_iter().filter(|(words, _)| {
+            let (before, after) = (said.before(words.start, 3), said.after(words.end, 4));
+            let is_bare = after.is_empty() && before.iter().all(|word| NOW.has(word)) && !said.asks(words.start);
+            is_bare || (TURN.starts(after) && !ENDS.ends(before))
+        })
     }
 
     fn creature_after(&self, said: &Said, the: usize) -> Option<(Range<usize>, String)> {

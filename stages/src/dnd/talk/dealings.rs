@@ -11,6 +11,8 @@ pub struct Dealing<'a> {
     pub quantity: Option<i64>,
     pub change: Change<'a>,
     pub lines: Range<usize>,
+    /// The word of the first line at which the thing is named.
+    pub word: usize,
 }
 
 /// With the holders, each a member or the party.
@@ -34,7 +36,7 @@ impl<'a> Talk<'a> {
     /// What happens to goods other than coins, with the most telling report of each dealing.
     pub fn goods_dealings(&self) -> Vec<Dealing<'a>> {
         let mut kept: Vec<Dealing> = Vec::new();
-        for dealing in self.without_recap(self.goods()) {
+        for dealing in self.in_play(self.goods()) {
             let mut recent = kept.iter_mut().rev().take_while(|old| old.lines.end + ECHO_LINES > dealing.lines.start);
             match recent.find(|old| old.is_echoed_by(&dealing)) {
                 Some(old) => old.sharpen(&dealing),
@@ -54,15 +56,14 @@ impl<'a> Talk<'a> {
     pub(super) fn given(&self, at: usize, verb: usize, thing: &Range<usize>) -> Option<Change<'a>> {
         let (said, giver) = (&self.lines[at], self.actor(at));
         let after = said.after(thing.end, 4);
-        let named = |word: usize| self.members.at(said, word).map(|(_, member)| member.name.as_str());
+        let named = |word: usize| self.member_at(said, word).map(|(_, member)| member);
         let mut taker = (verb + 1..thing.start).find_map(named).or_else(|| named(thing.end + TO.length(after)?));
         if taker.is_none() && (YOU.is_in(&said.words[verb..thing.start]) || YOU.starts(after)) {
             let replier = self.lines.get(at + 1).filter(|next| !next.narrates()).map(|_| self.actor(at + 1));
             taker = (thing.start.saturating_sub(12)..verb).rev().find_map(named).or(replier);
             // Where speech is in quotation marks, an NPC who was given something would use them.
             let is_voiced = |said: &Said| said.words.iter().any(|word| word.quoted);
-            let is_answered =
-                || self.answer(at).is_none_or(|(_, said)| is_voiced(said)) || !self.lines.iter().any(is_voiced);
+            let is_answered = || !self.marks_speech || self.answer(at).is_none_or(|(_, said)| is_voiced(said));
             if taker.is_none() && !is_answered() {
                 return None;
             }
@@ -73,9 +74,9 @@ impl<'a> Talk<'a> {
         }
     }
 
-    pub(super) fn without_recap(&self, mut dealings: Vec<Dealing<'a>>) -> Vec<Dealing<'a>> {
+    pub(super) fn in_play(&self, mut dealings: Vec<Dealing<'a>>) -> Vec<Dealing<'a>> {
         let recap = if dealings.is_empty() { 0..0 } else { self.recap().unwrap_or_default() };
-        dealings.retain(|dealing| !recap.contains(&dealing.lines.start));
+        dealings.retain(|Dealing { lines, word, .. }| !recap.contains(&lines.start) && !self.is_table_talk(lines.start, *word));
         dealings
     }
 }

@@ -1,6 +1,6 @@
 //! The signs of a fight, and where one starts and ends.
 
-use super::{Cue, Said, Talk};
+use super::{Cue, Talk, Voice};
 use std::ops::Range;
 
 static INITIATIVE: Cue = Cue::new(
@@ -12,7 +12,7 @@ static ORDER: Cue = Cue::new(
     "you're/you are? up $, you're up first/next/now/again, you're on deck, your/their/its turn, \
      ends/finishes .. turn/go, end of .. turn, top/end/bottom of the? round/order/initiative, next round, round #, \
      that's my turn, end my turn, attack of opportunity, opportunity attack, legendary/lair action+, \
-     death save/saves/saving, roll for/your/some/the? damage",
+     death save/saves/saving, roll for/your/some/the? damage, turn order, whose/who's turn, who's up/next $",
 );
 /// Said mostly in a fight.
 static BLOW: Cue = Cue::new(
@@ -20,27 +20,31 @@ static BLOW: Cue = Cue::new(
      hits $, points/point of .. damage, piercing/slashing/bludgeoning/necrotic/radiant/psychic/force/fire/cold/\
      poison/thunder damage, bonus action, my/your action/movement/reaction, attack roll, \
      roll to/an/for/your attack/hit, sneak/second/extra attack, make an/your attack, armor/armour class, your ac, \
-     in/into melee, going to attack, i attack",
+     in/into melee, going to attack, i .. attack/swing, what's the/your spell? save? dc, take/takes/for # damage, \
+     bloodied, fails/failed/makes/made the/its/his/her save, doesn't/does not? make it $, half damage",
 );
 /// Said anywhere, but enough to show that a fight goes on.
 static ECHO: Cue = Cue::new(
     "damage/attack/attacks/melee/action/turn/disadvantage/concentration/prone/initiative/range/d4/d6/d8/d10/d12, \
-     saving throw, hit points",
+     saving throw, hit points, hp/ac/dc/crit/save",
 );
 static OVER: Cue = Cue::new(
     "out of initiative/combat, end of the? combat/fight/encounter/initiative, \
      combat/fight/battle/encounter is/has over/ended/done, combat/fight's/combat's ends/over, \
      ends the? combat/fight/encounter, combat/fight/battle .. to an end, drop/dropping initiative",
 );
-static CALL: Cue = Cue::new("you're/you are? up/next, your turn/go, what do/would/are you, back to you, go ahead");
-static HAND_OVER: Cue = Cue::new("brings/goes/over/back/on us/it? to, it's/is/now/then/next");
-static TURN: Cue = Cue::new("turn/go");
+/// Said mostly when no one is fighting.
+static PEACE: Cue = Cue::new(
+    "perception/investigation/insight/persuasion/deception/survival/history/arcana check, long/short rest, \
+     gold/silver/copper pieces, hour+/days later, next morning/day, loot/search the/his/her/their, you .. arrive",
+);
 
-/// Table talk interrupts a fight for at most this many lines.
-const LONGEST_LULL: usize = 30;
+/// Talk interrupts a fight for at most this many lines, of which a sign of peace counts as several.
+const LONGEST_LULL: usize = 50;
+const PEACE_LINES: usize = 20;
 /// A sign farther than this from the rest is talk before or after the fight.
 const LONGEST_STRAY: usize = 10;
-const LEAST_WEIGHT: usize = 6;
+const LEAST_WEIGHT: usize = 7;
 /// The last blow is described within this many lines.
 const AFTERMATH: usize = 4;
 
@@ -52,63 +56,59 @@ struct Sign {
     ends: bool,
 }
 
-impl<'a> Talk<'a> {
-    /// The lines of each fight, as far as the excerpt shows it.
+impl Talk<'_> {
+    /// The lines of each fight.
     pub fn fights(&self) -> Vec<Range<usize>> {
-        let signs: Vec<_> = self.lines.iter().enumerate().filter_map(|(at, said)| sign(at, said)).collect();
-        let runs = signs.chunk_by(|a, b| !a.ends && b.line - a.line <= a.lull());
-        runs.filter_map(|run| self.fight(run)).collect()
+        let signs: Vec<_> = (0..self.lines.len()).filter_map(|at| self.sign(at)).collect();
+        let goes_on = |a: &Sign, b: &Sign| {
+            let between = &self.lines[a.line + 1..b.line];
+            let peace = || between.iter().filter(|said| PEACE.is_in(said.words)).count();
+            !a.ends && between.len() <= a.lull() && between.len() + PEACE_LINES * peace() <= a.lull()
+        };
+        signs.chunk_by(goes_on).filter_map(|run| self.fight(run)).collect()
     }
 
     /// Whether line `at` sounds like a fight.
     pub fn is_warlike(&self, at: usize) -> bool {
-        sign(at, &self.lines[at]).is_some_and(|sign| sign.weight > 0)
+        self.sign(at).is_some_and(|sign| sign.weight > 0)
     }
 
-    pub fn opens_fight(&self, at: usize) -> bool {
-        sign(at, &self.lines[at]).is_some_and(|sign| sign.starts)
-    }
-
-    pub fn closes_fight(&self, at: usize) -> bool {
-        sign(at, &self.lines[at]).is_some_and(|sign| sign.ends)
-    }
-
-    /// The member whom the game master calls on at the end of a line.
-    pub fn called(&self, said: &Said) -> Option<&'a str> {
-        let (name, member) = self.members.all(said).last().filter(|_| said.narrates())?;
-        let (before, after) = (said.before(name.start, 4), &said.words[name.end..]);
-        let calls = CALL.starts(after)
-            || CALL.ends(before)
-            || after.is_empty()
-            || (HAND_OVER.ends(before) && (after.len() < 3 || TURN.starts(after)));
-        calls.then_some(member.name.as_str())
+    fn sign(&self, line: usize) -> Option<Sign> {
+        let said = &self.lines[line];
+        let unquoted = |cue: &Cue| cue.find_all(said.words).any(|found| !said.words[found.start].quoted);
+        let ends = said.narrates() && unquoted(&OVER);
+        let starts = said.narrates() && !ends && unquoted(&INITIATIVE);
+        // Where a map keeps the order, a bare name is all that calls a turn.
+        let last = said.words.iter().rposition(|word| word.opens).unwrap_or(0);
+        let is_call = said.voice == Voice::Gm
+            && (1..=3).contains(&(said.words.len() - last))
+            && self.called_in(line, last..said.words.len()).is_some();
+        let is_blow = ends || is_call || unquoted(&BLOW);
+        let weight = 3 * usize::from(starts) + 2 * usize::from(unquoted(&ORDER)) + usize::from(is_blow);
+        (weight > 0 || unquoted(&ECHO)).then_some(Sign { line, weight, starts, ends })
     }
 
     fn fight(&self, run: &[Sign]) -> Option<Range<usize>> {
         let telling: Vec<_> = run.iter().filter(|sign| sign.weight > 0).collect();
-        let strays = |sign: &Sign, from: &Sign, edge: usize| {
-            sign.weight < 2 && !sign.ends && sign.line.abs_diff(from.line).min(sign.line.abs_diff(edge)) > LONGEST_STRAY
+        let strays = |sign: &Sign, from: &Sign| {
+            sign.weight < 2 && !sign.ends && sign.line.abs_diff(from.line) > LONGEST_STRAY
         };
         let mut run = &telling[..];
         while let [first, second, ..] = run
-            && strays(first, second, 0)
+            && strays(first, second)
         {
             run = &run[1..];
         }
         while let [.., before, last] = run
-            && strays(last, before, self.lines.len())
+            && strays(last, before)
         {
             run = &run[..run.len() - 1];
         }
         let (first, last) = (run.first()?, run.last()?);
-        let just_begun = !last.ends && run.iter().any(|sign| sign.starts && sign.line + sign.lull() > self.lines.len());
         let weight: usize = run.iter().map(|sign| sign.weight).sum();
         let told = self.following(last.line, AFTERMATH).filter(|(_, said)| !last.ends && said.narrates());
         let end = told.max_by_key(|(_, said)| said.words.len()).map_or(last.line, |(at, _)| at) + 1;
-        match weight >= LEAST_WEIGHT {
-            true => Some(first.line..end),
-            false => just_begun.then_some(first.line..self.lines.len()),
-        }
+        (weight >= LEAST_WEIGHT).then_some(first.line..end)
     }
 }
 
@@ -117,12 +117,4 @@ impl Sign {
     fn lull(&self) -> usize {
         if self.starts { 2 * LONGEST_LULL } else { LONGEST_LULL }
     }
-}
-
-fn sign(line: usize, said: &Said) -> Option<Sign> {
-    let unquoted = |cue: &Cue| cue.find_all(said.words).any(|found| !said.words[found.start].quoted);
-    let ends = said.narrates() && unquoted(&OVER);
-    let starts = said.narrates() && !ends && unquoted(&INITIATIVE);
-    let weight = 3 * usize::from(starts) + 2 * usize::from(unquoted(&ORDER)) + usize::from(ends || unquoted(&BLOW));
-    (weight > 0 || unquoted(&ECHO)).then_some(Sign { line, weight, starts, ends })
 }

@@ -74,7 +74,8 @@ impl<'a> Talk<'a> {
                 let own = || self.handled(at, &thing).or_else(|| self.shown(at, &thing));
                 if let Some(change) = listed.map(|(_, change)| change).or_else(own) {
                     previous = Some((thing.words.end, change));
-                    dealings.push(Dealing { name: thing.name, quantity: thing.quantity, change, lines: at..at + 1 });
+                    let Thing { name, quantity, noun: word, .. } = thing;
+ dealings.push(Dealing { name, quantity, change, lines: at..at + 1, word });
                 }
             }
         }

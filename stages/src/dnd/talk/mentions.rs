@@ -24,6 +24,12 @@ const MOST_TITLES: usize = 2;
 const SUFFIXES: [&str; 6] = ["ed", "ing", "ly", "ish", "ous", "tion"];
 const LONG_WORD: usize = 6;
 
+impl Mention {
+    pub fn place(&self) -> (usize, usize) {
+        (self.line, self.words.start)
+    }
+}
+
 impl Talk<'_> {
     pub(super) fn mentions(&self, line: usize, glossary: &Finder) -> Vec<Mention> {
         let (said, mut mentions, mut at) = (&self.lines[line], Vec::new(), 0);
@@ -58,7 +64,7 @@ impl Talk<'_> {
             let breaks = words[at].after_pause
                 || words[at - 1].possessive
                 || words[start..at].iter().any(|word| word.id == words[at].id);
-            !breaks && self.is_name_word(said, at) && self.members.at(said, at).is_none()
+            !breaks && self.is_name_word(said, at) && !self.briefing.table.seats(said.stem(at))
         };
         let last = (start + 1..words.len().min(start + LONGEST_NAME)).take_while(goes_on).last().unwrap_or(start);
         // "Hey Oswin" is no full name, though "I'm Hope Oswin" gives one.
@@ -67,8 +73,7 @@ impl Talk<'_> {
             return None;
         }
         let parts: Vec<_> = (start..=last).map(|at| capitalized(said.stem(at))).collect();
-        let text = said.text(start..last + 1);
-        Some((start..last + 1, parts.join(if text.contains(' ') { " " } else { "-" })))
+        Some((start..last + 1, parts.join(if said.phrase(start..last + 1).contains(' ') { " " } else { "-" })))
     }
 
     /// "The Ferryman", where capitals show that a trade stands for a name.

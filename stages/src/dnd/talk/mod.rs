@@ -18,6 +18,7 @@ mod personhood;
 mod places;
 mod prices;
 mod said;
+mod seats;
 mod sieve;
 mod sums;
 mod things;
@@ -29,6 +30,7 @@ pub use creatures::FOE_STRIKES;
 pub use cue::Cue;
 pub use dealings::{Change, Dealing};
 pub use finder::Finder;
+pub use mentions::Mention;
 pub use numbers::number;
 pub use people::Person;
 pub use personhood::{I_AM, SPEAKS};
@@ -40,14 +42,18 @@ use super::{
     lane::{Claim, LineRange},
     reference::Briefing,
 };
+use crate::chunk::Speech;
+use seats::Seats;
 use std::{collections::BTreeMap, ops::Range};
 
-/// An excerpt as a conversation. Lines are counted from 0 here.
+/// An excerpt as a conversation. A line here is a whole speech, which may be several lines of the excerpt.
 pub struct Talk<'a> {
     pub lines: Vec<Said<'a>>,
     /// Whether a capital letter marks a name.
     pub cased: bool,
-    pub members: Finder<'a>,
+    /// Whether what NPCs say is in quotation marks.
+    pub marks_speech: bool,
+    seats: Seats<'a>,
     briefing: Briefing<'a>,
 }
 
@@ -64,7 +70,7 @@ static NO: Cue = Cue::new("no/nope");
 static ANOTHER_TIME: Cue = Cue::new("yesterday/tomorrow, earlier/later $, next/last turn/round/time/week");
 static RETRACTS: Cue = Cue::new(
     "no wait/actually, wait no, actually no, never mind, nevermind, scratch/forget/cancel that, just kidding, \
-     take that/it back, changed/change my mind, i'm not doing/going/gonna that/to? do? that, i don't do that, \
+     take that/it back, changed/change my mind, i'm not doing/going that/to? do? that, i don't do that, \
      i won't $, i can't $",
 );
 
@@ -73,20 +79,28 @@ const LONGEST_MONOLOGUE: usize = 30;
 /// How far table talk can push an answer from what it answers.
 const ANSWER_LINES: usize = 4;
 const CALL_LINES: usize = 6;
+/// A long sentence is cited this far on either side of the word that matters.
+const CITED_WORDS: usize = 15;
 
 impl<'a> Talk<'a> {
     pub fn new(briefing: &Briefing<'a>) -> Self {
-        let (table, lines, words) = (briefing.table, briefing.excerpt.lines(), briefing.excerpt.words());
+        let (table, lines) = (briefing.table, briefing.excerpt.lines());
         let punctuated = lines.iter().filter(|line| line.text.contains(['.', '?', '!'])).count() * 5 >= lines.len();
         let voices = voices(briefing);
-        let lines = lines.iter().zip(words).map(|(line, words)| {
-            let voice = line.speaker.as_deref().map_or(Voice::Unknown, |speaker| voices[speaker]);
-            Said { text: &line.text, words, voice, punctuated }
+        let speeches = briefing.excerpt.speeches(voices.values().all(|voice| *voice != Voice::Unknown));
+        let is_listed = |label: &str| table.party().is_empty() || table.characters().exact(label).is_some();
+        let is_guest = |voice: &Voice| matches!(voice, Voice::Player(label) if !is_listed(label));
+        let guests: Vec<_> = voices.values().filter(|voice| is_guest(voice)).collect();
+        let lines = speeches.iter().map(|speech| {
+            let voice = lines[speech.lines().start].speaker.as_deref().map_or(Voice::Unknown, |label| voices[label]);
+            Said { speech, words: &speech.words, voice, is_guest: guests.contains(&&voice), punctuated }
         });
-        let lines: Vec<_> = lines.collect();
-        let cased = lines.iter().any(|said| said.words.iter().any(|word| word.capital && !word.opens && !ME.has(word)))
-            && words.iter().flatten().any(|word| !word.capital && word.digits.is_none());
-        Self { lines, cased, members: Finder::new(table.characters()), briefing: *briefing }
+        let words = || speeches.iter().flat_map(|speech| &speech.words);
+        let cased = words().any(|word| word.capital && !word.opens && !ME.has(word))
+            && words().any(|word| !word.capital && word.digits.is_none());
+        let marks_speech = words().any(|word| word.quoted);
+        let seats = Seats::new(table, voices.keys().copied());
+        Self { lines: lines.collect(), cased, marks_speech, seats, briefing: *briefing }
     }
 
     /// Up to `count` lines after line `at`, with their places.
@@ -103,16 +117,16 @@ impl<'a> Talk<'a> {
     pub fn actor(&self, at: usize) -> &'a str {
         match self.lines[at].voice {
             Voice::Player(character) => character,
-            _ => self.preceding(at, CALL_LINES).find_map(|(_, said)| self.called(said)).unwrap_or(PARTY),
+            _ => self.preceding(at, CALL_LINES).find_map(|(at, _)| self.called(at)).unwrap_or(PARTY),
         }
     }
 
     /// Whom the game master's "you" means in line `at`: the member just named, or else the last player to speak.
     pub fn addressee(&self, at: usize, word: usize) -> Option<&'a str> {
         let said = &self.lines[at];
-        let named = self.members.all(said).find(|(name, _)| name.end <= word && word - name.end < 3);
+        let named = self.members(said, word.saturating_sub(4)..word).last();
         named
-            .map(|(_, member)| member.name.as_str())
+            .map(|(_, member)| member)
             .or_else(|| self.preceding(at, ANSWER_LINES).find(|(_, said)| said.plays()).map(|(at, _)| self.actor(at)))
     }
 
@@ -134,20 +148,23 @@ impl<'a> Talk<'a> {
         };
         let ends_in_no = said.words.last().is_some_and(|word| word.after_pause && !word.opens && NO.has(word));
         let is_now = !ANOTHER_TIME.is_in(said.after(verb + 1, 10));
-        stated && is_now && !ends_in_no && !REFUSES.is_in(answer) && !afterthoughts.any(|words| RETRACTS.is_in(words))
+        let is_undone = ends_in_no || REFUSES.is_in(answer) || afterthoughts.any(|words| RETRACTS.is_in(words));
+        stated && is_now && !is_undone && !self.is_table_talk(at, verb)
+    }
+
+    /// The excerpt's lines from the sentence of word `word` of line `at` to the opening of line `last`.
+    pub fn cited(&self, at: usize, word: usize, last: usize) -> Range<usize> {
+        let (said, sentence) = (&self.lines[at], self.lines[at].sentence_at(word));
+        let own = said.cited(sentence.start.max(word.saturating_sub(CITED_WORDS))..sentence.end.min(word + CITED_WORDS));
+        own.start..own.end.max(self.lines[last].speech.lines().start + 1)
     }
 }
 
-/// A claim that cites these lines.
+/// A claim that cites these lines of the excerpt, counted from 0.
 pub fn claim<F>(fields: F, lines: impl IntoIterator<Item = Range<usize>>) -> Claim<F> {
     let numbered =
         |lines: Range<usize>| LineRange { start_unit_id: lines.start as i64 + 1, end_unit_id: lines.end as i64 };
     Claim { fields, source_refs: lines.into_iter().map(numbered).collect() }
-}
-
-/// The range of one line.
-pub fn line(at: usize) -> Range<usize> {
-    at..at + 1
 }
 
 /// Where the settings name no game master, it is whoever most says "you" rather than "I".
@@ -165,7 +182,8 @@ fn voices<'a>(briefing: &Briefing<'a>) -> BTreeMap<&'a str, Voice<'a>> {
     }
     let mut leanings: BTreeMap<_, i64> =
         voices.keys().filter(|speaker| !table.seats(speaker)).map(|&speaker| (speaker, 0)).collect();
-    for (line, words) in lines.iter().zip(briefing.excerpt.words()) {
+    for speech @ Speech { words, .. } in briefing.excerpt.speeches(true) {
+        let line = &lines[speech.lines().start];
         if let Some(leaning) = line.speaker.as_deref().and_then(|speaker| leanings.get_mut(speaker)) {
             // Long speeches count too, since a game master says "I" for everyone else in the world.
             let own = ME.find_all(words).filter(|me| !words[me.start].quoted).count();

@@ -92,12 +92,12 @@ impl<'a> Talk<'a> {
                     continue;
                 };
                 for (name, quantity) in sum.amounts {
-                    let dealing = Dealing { name, quantity: Some(quantity), change, lines: at..last + 1 };
+                    let dealing = Dealing { name, quantity: Some(quantity), change, lines: at..last + 1, word: sum.words.start };
                     self.enter(&mut dealings, dealing, &sum.words);
                 }
             }
         }
-        self.without_recap(dealings)
+        self.in_play(dealings)
     }
 
     /// Adds `new`, unless it says an earlier dealing over or adds earlier ones up.

@@ -27,6 +27,8 @@ pub struct Signs {
     pub introduces: bool,
     /// Whether they show more than a familiar would: someone who talks, is talked about in the world, or attacks.
     pub is_voiced: bool,
+    /// Whether they show someone who is there, and not only spoken of.
+    pub is_on_stage: bool,
 }
 
 // Sure signs.
@@ -46,10 +48,12 @@ pub(super) static ASKS_NAME: Cue =
     Cue::new("what's/is/was your/his/her name, your/his/her name $, your name again/is, who are you, call you $");
 
 // Hints.
-static ACTS: Cue = Cue::new(
+static MOVES: Cue = Cue::new(
     "looks/turns/goes/walks/steps/takes/gives/pulls/puts/points/reaches/sits/stands/comes/enters/hands/holds/waves/\
-     shakes/approaches/leads/grabs/runs/casts/attacks/said/told/asked/gave/wants/knows/owns/thought/sent/who/himself/\
-     herself, is going/standing/sitting/looking/working/waiting/currently/there/here/inside, over there, \
+     shakes/approaches/leads/grabs/runs/casts/attacks, is standing/sitting/looking/waiting/currently/there/here",
+);
+static TOLD_OF: Cue = Cue::new(
+    "said/told/asked/gave/wants/knows/owns/thought/sent/who/himself/herself, is going/working/inside, over there, \
      is a/an .. man/woman/guy",
 );
 static MEETING: Cue = Cue::new(
@@ -93,8 +97,8 @@ const PRONOUN_WORDS: usize = 12;
 impl Talk<'_> {
     /// What the words around a name say of it.
     pub(super) fn personhood(&self, line: usize, name: Range<usize>, form: Form) -> Signs {
-        let around = Around::new(&self.lines[line], name, form, self.cased);
-        let against = |weight| Signs { weight, introduces: false, is_voiced: false };
+        let around = Around::new(&self.lines[line], name, form, self.cased, self.marks_speech);
+        let against = |weight| Signs { weight, introduces: false, is_voiced: false, is_on_stage: false };
         if around.is_a_player()
             || around.is_real()
             || around.is_a_god_or_a_spell()
@@ -126,7 +130,8 @@ impl Talk<'_> {
             HINT * (i32::from(around.is_hinted()) + i32::from(around.is_vouched_for()))
         };
         let introduces = named || around.is_apposed();
-        Signs { weight, introduces, is_voiced: is_sure || introduces || around.is_voiced() }
+        let is_on_stage = is_answer || I_AM.ends(around.lead) || around.is_doing();
+        Signs { weight, introduces, is_voiced: is_sure || introduces || around.is_voiced(), is_on_stage }
     }
 }
 
@@ -141,6 +146,7 @@ struct Around<'a> {
     name: Range<usize>,
     form: Form,
     cased: bool,
+    marks_speech: bool,
     first: &'a Word,
     possessive: bool,
     before: &'a [Word],
@@ -151,12 +157,12 @@ struct Around<'a> {
 }
 
 impl<'a> Around<'a> {
-    fn new(said: &'a Said<'a>, name: Range<usize>, form: Form, cased: bool) -> Self {
+    fn new(said: &'a Said<'a>, name: Range<usize>, form: Form, cased: bool, marks_speech: bool) -> Self {
         let (before, after) = (said.before(name.start, 6), said.after(name.end, 8));
         let (first, possessive) = (&said.words[name.start], said.words[name.end - 1].possessive);
         let lead = if first.after_pause { &[] } else { before };
         let next = if possessive || after.first().is_some_and(|word| word.after_pause) { &[] } else { after };
-        Self { said, name, form, cased, first, possessive, before, after, lead, next }
+        Self { said, name, form, cased, marks_speech, first, possessive, before, after, lead, next }
     }
 
     fn is_narrated(&self) -> bool {
@@ -174,8 +180,8 @@ impl<'a> Around<'a> {
     }
 
     fn is_voiced(&self) -> bool {
-        // Text without capitals has no quotation marks either, so speech shows only in its words.
-        let is_spoken = |word: &Word| word.quoted || ME.has(word) || (!self.cased && SPOKEN.has(word));
+        // Without quotation marks, speech shows only in its words.
+        let is_spoken = |word: &Word| word.quoted || ME.has(word) || (!self.marks_speech && SPOKEN.has(word));
         let has_speech = || self.said.words.iter().any(is_spoken);
         if self.said.narrates() { has_speech() || FOE_STRIKES.starts(self.next) } else { MEETING.ends(self.before) }
     }
@@ -214,6 +220,12 @@ impl<'a> Around<'a> {
         self.said.narrates() && self.name.start <= 2 && (self.next.is_empty() || !self.cased)
     }
 
+    /// "Oswin nods", "Oswin turns", "Oswin's face".
+    fn is_doing(&self) -> bool {
+        [&SPEAKS, &GESTURES, &MOVES].iter().any(|verbs| verbs.starts(self.next))
+            || (self.possessive && BODY.starts(self.after))
+    }
+
     /// "Oswin nods", or the game master's "Captain Oswin".
     fn is_sure(&self) -> bool {
         let speaks = SPEAKS.starts(self.next) || GESTURES.starts(self.next);
@@ -239,9 +251,8 @@ impl<'a> Around<'a> {
         let next_ends = |ending| !self.next.is_empty() && self.said.word(self.name.end).ends_with(ending);
         let is_subject = (self.first.after_pause || CONJUNCTION.ends(self.lead)) && next_ends("s");
         let is_watched = WATCHED.ends(self.lead) && (next_ends("s") || next_ends("ing"));
-        let acts =
-            ACTS.starts(self.next) || SPEAKS.starts(self.next) || is_watched || (is_subject && self.has_pronoun());
-        acts || (self.possessive && BODY.starts(self.after)) || MEETING.ends(self.before)
+        let acts = self.is_doing() || TOLD_OF.starts(self.next) || is_watched || (is_subject && self.has_pronoun());
+        acts || MEETING.ends(self.before)
     }
 
     fn has_pronoun(&self) -> bool {

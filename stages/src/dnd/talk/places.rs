@@ -6,29 +6,24 @@ use super::{
 };
 
 pub static ARRIVAL: Cue = Cue::new(
-    "you .. arrive/enter/reach/approach, you .. arrive at/in, you .. make/find your way back/over/down/up? to/into/\
-     toward/towards, you .. walk/step/head/go/come/return/get/travel/ride/sail back/over/down/up/out? to/into/inside/\
-     toward/towards, you're/you are? now/back/all? in/at/inside, you find yourself/yourselves in/at, \
-     leads/brings/takes you to/into",
+    "you .. arrive/enter/reach, you .. arrive at/in, you .. make/find your way back/over/down/up? to/into, \
+     you .. walk/step/head/go/come/return/get/travel/ride/sail back/over/down/up/out? to/into/inside, \
+     you're/you are? now/back/all? in/at/inside, you find yourself/yourselves in/at, leads/brings/takes you to/into",
 );
-static AT: Cue = Cue::new("in/at/into/inside/to/of/called/enter/through");
 
 const LONGEST_PLACE: usize = 4;
 
 impl Talk<'_> {
-    /// Each place that the game master's narration names, as it was said, and whether the party arrives there.
-    pub fn places(&self) -> Vec<(String, bool)> {
-        let narrated = self.lines.iter().filter(|said| said.narrates());
-        let places = narrated.flat_map(|said| {
-            let arrivals = ARRIVAL.find_all(said.words).map(|cue| (cue.end, true));
-            let leads = arrivals.chain(AT.find_all(said.words).map(|cue| (cue.end, false)));
-            leads.filter_map(|(at, arrives)| Some((self.place_at(said, at, arrives)?, arrives)))
-        });
-        places.collect()
+    /// Each place at which the game master has the party arrive, with the line and word where that is told.
+    pub fn arrivals(&self) -> impl Iterator<Item = (String, usize, usize)> {
+        self.lines.iter().enumerate().flat_map(move |(line, said)| {
+            let told = ARRIVAL.find_all(said.words).filter(|cue| said.tells(cue.end - 1));
+            told.filter_map(move |cue| Some((self.place_at(said, cue.end)?, line, cue.start)))
+        })
     }
 
-    /// "The old mill", or a proper name where the party arrives.
-    fn place_at(&self, said: &Said, at: usize, arrives: bool) -> Option<String> {
+    /// "The old mill", or a proper name.
+    fn place_at(&self, said: &Said, at: usize) -> Option<String> {
         let article = DETERMINER.starts(said.after(at, 1));
         let start = at + usize::from(article);
         let phrase = said
@@ -38,8 +33,8 @@ impl Talk<'_> {
         let proper = phrase.clone().take_while(|word| self.cased && word.capital).count();
         let common = phrase.clone().position(|word| PLACE.has(word) && !word.possessive).map_or(0, |noun| noun + 1);
         let is_place = (common > 0 && (article || proper > 0))
-            || (proper > 0 && arrives && article && !said.words[start + proper - 1].possessive);
-        let name = is_place.then(|| said.text(start..start + proper.max(common)))?;
-        Some(if article { format!("the {name}") } else { name.to_owned() })
+            || (proper > 0 && article && !said.words[start + proper - 1].possessive);
+        let name = is_place.then(|| said.phrase(start..start + proper.max(common)))?;
+        Some(if article { format!("the {name}") } else { name })
     }
 }

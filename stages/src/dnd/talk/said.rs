@@ -1,14 +1,16 @@
-//! One line of speech: its sentences, and whether they are acts, questions or mere talk.
+//! One speech: its sentences, and whether they are acts, questions or mere talk.
 
 use super::{Cue, number};
-use crate::chunk::Word;
+use crate::{chunk::{Speech, Word}, names::one_line};
 use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub struct Said<'a> {
     pub words: &'a [Word],
     pub voice: Voice<'a>,
-    pub(super) text: &'a str,
+    pub speech: &'a Speech,
+    /// Whether the speaker plays someone who is not in the party list.
+    pub is_guest: bool,
     pub(super) punctuated: bool,
 }
 
@@ -39,7 +41,7 @@ static OTHER_PERSON: Cue = Cue::new(
     "you/you're/you'll/you've/they/they're/who/who's/someone/somebody/anyone/anybody/he/she/he's/she's/he'll/she'll",
 );
 static HE_OR_SHE_ACTS: Cue =
-    Cue::new("he's/she's going/gonna, he/she will/casts/uses/attacks, he/she is going, he'll/she'll");
+    Cue::new("he's/she's going, he/she will/casts/uses/attacks, he/she is going, he'll/she'll");
 static JOINT: Cue = Cue::new("and/then/so/but");
 static REQUEST: Cue = Cue::new("can/could/may i");
 static CONDITION: Cue = Cue::new(
@@ -60,9 +62,9 @@ static TO_ANOTHER: Cue = Cue::new("you can/could/should/just/have");
 static EITHER: Cue = Cue::new("or can/could/do/is/should/would, right $");
 /// A question after this is the character's, not the player's.
 static SAYS: Cue = Cue::new("and/i say/ask/whisper/shout/yell");
-static GOING: Cue = Cue::new("going to, gonna, just/then/also going/gonna");
+static GOING: Cue = Cue::new("going to, just/then/also going");
 /// What makes the rest of a sentence a supposition or a memory.
-static SETS_ASIDE: Cue = Cue::new("^ if/unless, was going/gonna, remember when, i said");
+static SETS_ASIDE: Cue = Cue::new("^ if/unless, was going, remember when, i said");
 static WOULD: Cue = Cue::new("would/i'd");
 static WOULD_LIKE: Cue = Cue::new("would/i'd .. like/love");
 static QUESTION: Cue = Cue::new(
@@ -90,7 +92,7 @@ impl<'a> Said<'a> {
     }
 
     pub fn word(&self, at: usize) -> &'a str {
-        &self.text[self.words[at].bytes()]
+        &self.speech.text[self.words[at].bytes()]
     }
 
     /// A word without its possessive ending.
@@ -99,9 +101,16 @@ impl<'a> Said<'a> {
         if self.words[at].possessive { word[..word.len() - 1].trim_end_matches(['\'', '’']) } else { word }
     }
 
-    /// A run of words as it was written.
-    pub fn text(&self, words: Range<usize>) -> &'a str {
-        &self.text[self.words[words.start].bytes().start..self.words[words.end - 1].bytes().end]
+    /// A run of words, without the fillers and marks between them.
+    pub fn phrase(&self, words: Range<usize>) -> String {
+        let hyphenated = |at: usize| self.speech.text[..self.words[at].bytes().start].ends_with('-');
+        let joint = |at| if at == words.start { "" } else if hyphenated(at) { "-" } else { " " };
+        words.clone().flat_map(|at| [joint(at), self.word(at)]).collect()
+    }
+
+    /// The excerpt's lines that hold these words.
+    pub fn cited(&self, words: Range<usize>) -> Range<usize> {
+        self.speech.line_of(words.start)..self.speech.line_of(words.end - 1) + 1
     }
 
     /// A sentence, of bounded length and fit to show.
@@ -112,8 +121,9 @@ impl<'a> Said<'a> {
     /// The part of a sentence that lies within `window`, fit to show.
     pub fn clip(&self, sentence: Range<usize>, window: Range<usize>) -> String {
         let (start, end) = (sentence.start.max(window.start), sentence.end.min(window.end));
-        let (text, last) = (self.text(start..end), &self.words[end - 1]);
-        let text = if start > sentence.start { format!("…{text}") } else { capitalized(text) };
+        let last = &self.words[end - 1];
+        let text = one_line(&self.speech.text[self.words[start].bytes().start..last.bytes().end]);
+        let text = if start > sentence.start { format!("…{text}") } else { capitalized(&text) };
         let stop = if end < sentence.end {
             '…'
         } else if last.asked {

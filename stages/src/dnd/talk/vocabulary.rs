@@ -11,8 +11,7 @@ pub static GRAMMAR: Cue = Cue::new(
     "i/i'm/i'll/i've/you/you're/he/he's/she/she's/it/it's/we/they/they're/me/him/us/them/who/what/which/that's/there/\
      there's/here/is/are/was/were/be/been/am/has/have/had/do/does/did/will/would/can/could/not/and/or/but/so/as/if/\
      then/than/when/where/while/because/of/to/in/into/on/onto/at/by/for/from/with/up/down/out/off/over/under/back/\
-     through/around/about/toward/towards/behind/like/just/now/also/still/again/too/very/all/okay/yeah/yes/oh/going/\
-     gonna",
+     through/around/about/toward/towards/behind/like/just/now/also/still/again/too/very/all/okay/yeah/yes/oh/going",
 );
 
 /// What goes before a name.

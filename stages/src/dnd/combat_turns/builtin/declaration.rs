@@ -2,10 +2,11 @@
 
 use super::{
     super::TurnKind,
+    Place,
     resolution::{TO_HIT, VERDICT},
 };
-use crate::dnd::talk::{Cue, FOE_STRIKES, Finder, Mood, Said, Talk};
-use std::ops::Range;
+use crate::dnd::{spells::Catalog, talk::{Cue, FOE_STRIKES, Finder, Mood, Said, Talk}};
+use std::{ops::Range, sync::LazyLock};
 
 pub(super) struct Declaration {
     pub actor: String,
@@ -13,6 +14,7 @@ pub(super) struct Declaration {
     pub line: usize,
     /// Whether it is an attack or a spell, rather than a move.
     pub strikes: bool,
+    pub is_spell: bool,
     sentence: Range<usize>,
     verb: usize,
 }
@@ -27,11 +29,12 @@ static STRIKES: Cue = Cue::new(
 static MOVES: Cue =
     Cue::new("use/move/run/charge/dash/dodge/disengage/hide/drink/climb/jump/grab, hold/ready my/an action/attack");
 static USE: Cue = Cue::new("use");
+static HAS: Cue = Cue::new("have/got/my/the/is");
 static CAST: Cue = Cue::new("cast");
 static AT_FOE: Cue = Cue::new("at/on/against/into/toward/towards the/that/this/him/her/it/them/his/its");
 static DICE_TALK: Cue = Cue::new("to hit, plus/natural/damage/dc/advantage/disadvantage/rolled/it's/that's/is/was");
 static ASKS_ROLL: Cue = Cue::new(
-    "roll .. attack/damage/hit, make .. attack+, go for it, saving throw, save, that hits/misses, ^ hits/misses",
+    "roll .. attack/damage/hit, make .. attack+, go for it, saving throw, save, that hits/misses, ^ hits/misses, dc",
 );
 static LANDS: Cue = Cue::new("^ yes/yep/yeah $, roll .. damage");
 static AIM: Cue =
@@ -42,6 +45,8 @@ static OUT_OF_TURN: [(Cue, TurnKind); 3] = [
     (Cue::new("reaction, opportunity attack, attack of opportunity"), TurnKind::Reaction),
 ];
 
+static SPELLS: LazyLock<Finder> = LazyLock::new(|| Finder::new(Catalog::official()));
+
 const ROLL_LINES: usize = 4;
 /// How many words on either side of its verb a declaration shows.
 const SHOWN_WORDS: usize = 25;
@@ -49,7 +54,7 @@ const SHOWN_WORDS: usize = 25;
 const FEW_WORDS: usize = 4;
 
 impl Declaration {
-    /// `called` is the member whose turn it is, if the game master has said.
+    /// `called` is whoever's turn it is, if the game master has said.
     pub fn find(talk: &Talk, npcs: &Finder, line: usize, words: Range<usize>, called: Option<&str>) -> Option<Self> {
         let sentence = Sentence { talk, said: &talk.lines[line], line, words };
         let by_player = || {
@@ -59,12 +64,21 @@ impl Declaration {
         let (actor, verb, strikes) = by_player().or_else(|| sentence.foe(npcs).map(|(foe, verb)| (foe, verb, true)))?;
         let with_lead_in = &sentence.said.words[sentence.words.start.saturating_sub(FEW_WORDS)..sentence.words.end];
         let kind = OUT_OF_TURN.iter().find(|(cue, _)| cue.is_in(with_lead_in)).map(|(_, kind)| kind.clone());
-        Some(Self { actor, kind: kind.unwrap_or(TurnKind::Turn), line, strikes, sentence: sentence.words, verb })
+        // Players plan aloud while they wait for their turn.
+        let is_waiting = !sentence.said.narrates() && called.is_some_and(|called| called != actor);
+        if is_waiting && kind.is_none() && !sentence.is_rolled() {
+            return None;
+        }
+        let (kind, is_spell) = (kind.unwrap_or(TurnKind::Turn), sentence.spell().is_some());
+        Some(Self { actor, kind, line, strikes, is_spell, sentence: sentence.words, verb })
     }
 
-    /// Its line and first word.
-    pub fn place(&self) -> (usize, usize) {
-        (self.line, self.sentence.start)
+    pub fn start(&self) -> Place {
+        (self.line, self.sentence.start.max(self.verb.saturating_sub(SHOWN_WORDS)))
+    }
+
+    pub fn end(&self) -> Place {
+        (self.line, self.sentence.end.min(self.verb + SHOWN_WORDS) - 1)
     }
 
     pub fn text(&self, talk: &Talk) -> String {
@@ -74,7 +88,7 @@ impl Declaration {
 
     pub fn target(&self, talk: &Talk, npcs: &Finder) -> Option<String> {
         let (said, rest) = (&talk.lines[self.line], self.verb..self.sentence.end);
-        let members = talk.members.all(said).map(|(words, member)| (words, member.name.clone()));
+        let members = talk.members(said, rest.clone()).map(|(words, member)| (words, member.to_owned()));
         let named = members.chain(talk.creatures(npcs, said)).filter(|(_, name)| *name != self.actor);
         let aimed = named.filter(|(words, _)| rest.contains(&words.start) && AIM.ends(said.before(words.start, 1)));
         aimed.min_by_key(|(words, _)| words.start).map(|(_, name)| name)
@@ -91,12 +105,24 @@ struct Sentence<'a> {
 impl Sentence<'_> {
     /// The verb of what a player does, and whether it strikes. A mere move counts only on their own turn.
     fn deed(&self, called: Option<&str>) -> Option<(usize, bool)> {
-        if let Some(verb) = self.done(&STRIKES) {
+        let is_called = called == Some(self.talk.actor(self.line));
+        let casts = |&name: &usize| match self.said.mood(name) {
+            Mood::Bare => is_called && name == self.words.start && self.is_rolled(),
+            mood => is_called && !HAS.is_in(self.said.before(name, 3)) && self.talk.is_done(self.line, name, mood),
+        };
+        if let Some(verb) = self.done(&STRIKES).or_else(|| self.spell().filter(casts)) {
             return Some((verb, true));
         }
         let moved = self.done(&MOVES).map(|verb| (verb, USE.has(&self.said.words[verb]) && self.is_rolled()));
-        let moved = moved.filter(|(_, strikes)| *strikes || called == Some(self.talk.actor(self.line)));
+        let moved = moved.filter(|(_, strikes)| *strikes || is_called);
         moved.or_else(|| (self.is_terse_attack() || self.is_attack_roll()).then_some((self.words.start, true)))
+    }
+
+    /// Where a spell's name starts, unless it may be an everyday word.
+    fn spell(&self) -> Option<usize> {
+        let mut names = self.words.clone().filter_map(|at| SPELLS.at(self.said, at)).map(|(name, _)| name);
+        let is_marked = |at: usize| self.said.words[at].capital && !self.said.words[at].opens;
+        names.find(|name| name.len() > 1 || is_marked(name.start)).map(|name| name.start)
     }
 
     fn done(&self, verbs: &Cue) -> Option<usize> {

@@ -10,71 +10,101 @@ use crate::dnd::{
     talk::{Cue, Finder, Talk, claim, number},
 };
 use declaration::Declaration;
-use resolution::{SUFFERS, TURN_ENDS, resolution};
+use resolution::{SUFFERS, resolution};
 use std::ops::Range;
 
 static ROUND: Cue = Cue::new("round #");
 static NEW_ROUND: Cue = Cue::new("top of the round/order, next/new round");
+static TURN_ENDS: Cue = Cue::new("ends/finishes/end .. turn/go, top of the? round/order");
 
 /// The blow that starts a fight is declared up to this many lines before the dice show one.
-const FIRST_BLOW_LINES: usize = 15;
+const FIRST_BLOW_LINES: usize = 5;
+/// A turn is cited from its call, if that was at most this many lines before the declaration.
+const CALL_LINES: usize = 3;
+
+/// A line, and a word in it.
+type Place = (usize, usize);
+
+struct Turn {
+    declaration: Declaration,
+    round: Option<i64>,
+    from: Place,
+    /// Where the table goes on to someone else, or to another deed.
+    until: Option<Place>,
+}
 
 pub(super) fn find(briefing: &Briefing) -> Vec<Claim<CombatTurn>> {
     let (talk, npcs) = (Talk::new(briefing), Finder::new(briefing.registry));
     let (mut claims, mut done) = (Vec::new(), 0);
     for fight in talk.fights() {
-        let turns = turns(&talk, &npcs, fight.start.saturating_sub(FIRST_BLOW_LINES).max(done)..fight.end);
-        for (at, (turn, round)) in turns.iter().enumerate() {
-            let until = turns.get(at + 1).map_or((fight.end, 0), |(next, _)| next.place());
-            let (resolution, last) = resolution(&talk, turn, until).unzip();
-            let fields = CombatTurn {
-                actor: turn.actor.clone(),
-                kind: turn.kind.clone(),
-                round: *round,
-                declaration: turn.text(&talk),
-                targets: turn.target(&talk, &npcs).into_iter().collect(),
-                resolution,
-            };
-            claims.push(claim(fields, std::iter::once(turn.line..last.unwrap_or(turn.line) + 1)));
+        let lines = fight.start.saturating_sub(FIRST_BLOW_LINES).max(done)..fight.end;
+        for Turn { declaration, round, from, until } in turns(&talk, &npcs, lines) {
+            let (resolution, last) = resolution(&talk, &declaration, until.unwrap_or((fight.end, 0))).unzip();
+            let cited = |(line, word): Place| talk.lines[line].speech.line_of(word);
+            let lines = cited(from)..cited(last.unwrap_or(declaration.end())).max(cited(declaration.end())) + 1;
+            let (text, targets) = (declaration.text(&talk), declaration.target(&talk, &npcs).into_iter().collect());
+            let Declaration { actor, kind, .. } = declaration;
+            claims.push(claim(CombatTurn { actor, kind, round, declaration: text, targets, resolution }, [lines]));
         }
         done = fight.end;
     }
     claims
 }
 
-/// One declaration for each turn, with its round: the first attack or spell, or else the first move.
-fn turns(talk: &Talk, npcs: &Finder, fight: Range<usize>) -> Vec<(Declaration, Option<i64>)> {
-    let (mut turns, mut round, mut called) = (Vec::<(Declaration, _)>::new(), None, None);
+/// One declaration for each turn: the first attack or spell, or else the first move.
+fn turns(talk: &Talk, npcs: &Finder, fight: Range<usize>) -> Vec<Turn> {
+    let (mut turns, mut round) = (Vec::<Turn>::new(), None);
+    let mut called: Option<(String, Place)> = None;
     // The turn in progress, which a reaction does not end.
     let mut open: Option<usize> = None;
     for line in fight {
         let said = &talk.lines[line];
+        let foes: Vec<_> = if said.narrates() { talk.foes_called(npcs, said).collect() } else { Vec::new() };
         for sentence in said.sentences() {
-            let words = &said.words[sentence.clone()];
+            let (words, place) = (&said.words[sentence.clone()], (line, sentence.start));
             if said.narrates() {
                 let stated = ROUND.find(words).and_then(|found| number(&words[found.start + 1..]));
                 round = stated.map(|(round, _)| round).or(round.filter(|_| !NEW_ROUND.is_in(words))).filter(|&n| n > 0);
-                called.take_if(|_| TURN_ENDS.is_in(words));
+                let foe = foes.iter().find(|(name, _)| sentence.contains(&name.start)).map(|(_, foe)| foe.as_str());
+                let next = talk.called_in(line, sentence.clone()).or(foe);
+                let is_another = next.is_some_and(|next| open.is_none_or(|at| turns[at].declaration.actor != next));
+                if is_another || (TURN_ENDS.is_in(words) && !said.asks(sentence.start)) {
+                    close(&mut turns, place);
+                    open.take_if(|_| is_another);
+                    called = next.map(|next| (next.to_owned(), place));
+                }
                 // Where no one is called on, a player's turn is over once the other side has struck back.
-                open.take_if(|at| {
-                    called.is_none() && !talk.lines[turns[*at].0.line].narrates() && SUFFERS.is_in(words)
-                });
+                let is_players = |at: usize| !talk.lines[turns[at].declaration.line].narrates();
+                open.take_if(|at| called.is_none() && is_players(*at) && SUFFERS.is_in(words));
             }
-            let Some(new) = Declaration::find(talk, npcs, line, sentence, called) else { continue };
+            let Some(new) = Declaration::find(talk, npcs, line, sentence, called.as_ref().map(|(who, _)| &**who))
+            else {
+                continue;
+            };
             let is_turn = new.kind == TurnKind::Turn;
-            match open.map(|at| &mut turns[at].0).filter(|old| is_turn && old.actor == new.actor) {
-                Some(old) if new.strikes && !old.strikes => *old = new,
+            match open.map(|at| &mut turns[at]).filter(|old| is_turn && old.declaration.actor == new.actor) {
+                Some(old) if new.strikes && !old.declaration.strikes => {
+                    old.from = if old.from.0 + CALL_LINES >= line { old.from } else { new.start() };
+                    (old.declaration, old.until) = (new, None);
+                }
+                Some(old) if new.is_spell || old.declaration.is_spell => _ = old.until.get_or_insert(place),
                 Some(_) => {}
                 None => {
+                    close(&mut turns, place);
                     open = is_turn.then_some(turns.len()).or(open);
-                    turns.push((new, round));
+                    let call = called.as_ref().filter(|(who, at)| *who == new.actor && at.0 + CALL_LINES >= line);
+                    let from = call.map_or(new.start(), |(_, at)| *at);
+                    turns.push(Turn { declaration: new, round, from, until: None });
                 }
             }
         }
-        if let Some(member) = talk.called(said) {
-            called = Some(member);
-            open.take_if(|at| turns[*at].0.actor != member);
-        }
     }
     turns
+}
+
+/// No result is taken from beyond `place`.
+fn close(turns: &mut [Turn], place: Place) {
+    if let Some(last) = turns.last_mut() {
+        last.until.get_or_insert(place);
+    }
 }

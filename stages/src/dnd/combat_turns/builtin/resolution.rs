@@ -1,50 +1,60 @@
 //! What comes of a declaration at once.
 
-use super::Declaration;
-use crate::dnd::talk::{Cue, Talk};
+use super::{Declaration, Place};
+use crate::dnd::talk::{Cue, FOE_STRIKES, Talk, number};
 
 pub(super) static VERDICT: Cue = Cue::new(
-    "that/it/which hits/misses, ^ hits/misses/miss, hits/misses $, does/doesn't/not not? hit, \
-     that's a hit/miss/failure/success, fails/succeeds/saves/failure, makes/made the/its/his/her save, goes wide, \
-     no effect, bounces/glances off",
+    "that/it/which/just/both/definitely hits/misses/hit/miss, ^ hits/misses/miss, hits/misses $, \
+     does/doesn't/not not? hit, that's a hit/miss/failure/success, fails/succeeds/saves/failure, \
+     makes/made the/its/his/her save, goes wide, no effect, bounces/glances off, \
+     makes it $, doesn't/not make it, you're fine $",
 );
+static COMES_TO_NOTHING: Cue = Cue::new("miss/misses/wide/bounces/glances/fine, doesn't/not hit, no effect");
 static EFFECT: Cue = Cue::new(
-    "points/point of .. damage, take/takes/suffer/suffers # .. damage, piercing/slashing/bludgeoning damage, \
-     is/falls/drops dead/unconscious, falls/knocked prone, dies/collapses/crumples, falls to the ground/floor, \
-     goes down",
+    "points/point of .. damage/healing, is/falls/drops dead/unconscious, he's/she's/it's dead/down $, \
+     falls/knocked prone, dies/collapses/crumples, falls to the ground/floor, goes down",
 );
+static HARM: Cue = Cue::new(
+    "damage/piercing/slashing/bludgeoning/necrotic/radiant/psychic/force/fire/cold/poison/thunder/lightning/acid",
+);
+static FOR: Cue = Cue::new("for # $, total $");
 pub(super) static TO_HIT: Cue = Cue::new("to hit $");
 pub(super) static SUFFERS: Cue = Cue::new("you .. take/suffer #");
-pub(super) static TURN_ENDS: Cue = Cue::new("ends/finishes/end .. turn/go, top of the? round/order");
-
-static IF: Cue = Cue::new("if");
+static UNSETTLED: Cue = Cue::new("if/would/unless/roll");
 
 /// A result comes within this many lines of its declaration.
 const RESULT_LINES: usize = 13;
+/// A bare number, or one with "for" or "total", is at most this many words.
+const NUMBER_WORDS: usize = 3;
 
-/// Whether it landed and what it did, as told before the line and word `until`; and the last line of that.
-pub(super) fn resolution(talk: &Talk, turn: &Declaration, until: (usize, usize)) -> Option<(String, usize)> {
+/// Whether it landed and what it did, as told before `until`; and where that ends.
+pub(super) fn resolution(talk: &Talk, turn: &Declaration, until: Place) -> Option<(String, Place)> {
     let declarer = Some(&talk.lines[turn.line]).filter(|_| turn.strikes)?;
     let lines = talk.lines.iter().enumerate().skip(turn.line).take(RESULT_LINES);
     let sentences = lines.flat_map(|(line, said)| said.sentences().map(move |sentence| (line, said, sentence)));
-    let (mut told, mut last) = (Vec::new(), turn.line);
-    for (line, said, sentence) in sentences.filter(|(line, _, sentence)| (*line, sentence.start) > turn.place()) {
+    let (mut told, mut last) = (Vec::new(), turn.end());
+    for (line, said, sentence) in sentences.filter(|(line, _, sentence)| (*line, sentence.start) > turn.end()) {
         let (words, is_own) = (&said.words[sentence.clone()], said.voice == declarer.voice);
-        // A blow that a player takes, or another player's roll, belongs to another turn.
-        let is_anothers =
-            !declarer.narrates() && (SUFFERS.is_in(words) || (!is_own && said.plays() && TO_HIT.is_in(words)));
-        if (line, sentence.start) >= until || is_anothers || (said.narrates() && TURN_ENDS.is_in(words)) {
+        let harms = HARM.find_all(words).any(|harm| number(&words[harm.start.saturating_sub(1)..]).is_some());
+        // A turn can change hands without a call: the other side strikes, or another player rolls.
+        let is_anothers = match said.narrates() {
+            true => !declarer.narrates() && (SUFFERS.is_in(words) || FOE_STRIKES.is_in(words)),
+            false => !is_own && (TO_HIT.is_in(words) || harms),
+        };
+        if (line, sentence.start) >= until || is_anothers {
             break;
+        } else if said.asks(sentence.start) || words[0].quoted || UNSETTLED.is_in(words) {
+            continue;
         }
-        let is_statement = !said.asks(sentence.start) && !words[0].quoted && !IF.starts(words);
-        let is_effect = is_statement && (said.narrates() || is_own) && EFFECT.is_in(words);
-        let is_verdict = is_statement && (said.narrates() || declarer.narrates()) && VERDICT.is_in(words);
-        if is_effect || (is_verdict && told.is_empty()) {
+        let is_number = words.len() <= NUMBER_WORDS && (0..words.len()).any(|at| number(&words[at..]).is_some());
+        let is_total = is_own && is_number && (FOR.is_in(words) || (words.len() == 1 && !told.is_empty()));
+        let is_effect = (said.narrates() || is_own) && (harms || EFFECT.is_in(words));
+        let is_verdict = (said.narrates() || declarer.narrates()) && told.is_empty() && VERDICT.is_in(words);
+        if is_total || is_effect || is_verdict {
             told.push(said.quote(sentence.clone()));
-            last = line;
+            last = (line, sentence.end - 1);
         }
-        let calls_another = || talk.called(said).is_some_and(|member| member != turn.actor) && talk.is_warlike(line);
-        if is_effect || (sentence.end == said.words.len() && calls_another()) {
+        if is_effect || (is_total && !told[..told.len() - 1].is_empty()) || (is_verdict && COMES_TO_NOTHING.is_in(words)) {
             break;
         }
     }

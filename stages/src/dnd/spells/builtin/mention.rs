@@ -15,7 +15,7 @@ pub(super) struct Mention<'a> {
     pub spell: &'a str,
     pub lead: Lead,
     said: &'a Said<'a>,
-    name: Range<usize>,
+    pub name: Range<usize>,
     /// The word at which the verb stands, which may be the name itself.
     verb: usize,
 }
@@ -43,7 +43,7 @@ static USE: Cue = Cue::new(
 );
 static USE_ITSELF: Cue = Cue::new("use/uses/using");
 static SUBJECT: Cue =
-    Cue::new("i/i'll/i'm/will/gonna/let's, going/like/want/try/attempt/action/reaction/ritual/spell/slot to, and/then");
+    Cue::new("i/i'll/i'm/will/let's, going/like/want/try/attempt/action/reaction/ritual/spell/slot to, and/then");
 static OPENING: Cue = Cue::new("action/reaction/okay/so/then/and/yeah/yes, all right");
 /// What can stand between the verb and the name.
 static FILLER: Cue = Cue::new(
@@ -60,7 +60,7 @@ static OF_ITS_EFFECT: Cue = Cue::new("damage/dice/die");
 static ON: Cue = Cue::new("on");
 static GIVE: Cue = Cue::new("give/giving");
 static POSSESSED: Cue = Cue::new("my/the");
-static GOING_TO: Cue = Cue::new("going to, gonna/will, is going to, is gonna, would like to");
+static GOING_TO: Cue = Cue::new("going to, will, is going to, would like to");
 
 // What the game master says.
 pub(super) static CONFIRMS: Cue =
@@ -91,7 +91,7 @@ impl<'a> Mention<'a> {
     /// `None` where nothing leads the name in as a cast would: "the Fireball went off".
     pub fn new(talk: &'a Talk<'a>, line: usize, name: Range<usize>, spell: &'a str) -> Option<Self> {
         let said = &talk.lines[line];
-        let (lead, verb) = lead(said, &talk.members, name.start)?;
+        let (lead, verb) = lead(talk, said, name.start)?;
         Some(Self { talk, line, spell, lead, said, name, verb })
     }
 
@@ -107,7 +107,7 @@ impl<'a> Mention<'a> {
             words[name.start].after_pause
                 && between.is_some_and(|between| GOING_TO.length(between).unwrap_or(0) == between.len())
         };
-        let named = || talk.members.all(self.said).find(|(name, _)| is_subject(name)).map(|(_, member)| &*member.name);
+        let named = || talk.members(self.said, self.verb.saturating_sub(6)..self.verb).find(|(name, _)| is_subject(name)).map(|(_, member)| member);
         let is_cast = self.said.plays() && self.reads_as_cast(mood) && talk.is_done(self.line, self.verb, mood);
         is_cast.then(|| named().unwrap_or_else(|| talk.actor(self.line)))
     }
@@ -172,7 +172,7 @@ impl<'a> Mention<'a> {
     /// Whether it is the speaker's turn, or the game master takes up the bare name at once.
     fn is_awaited(&self) -> bool {
         let Self { talk, line, .. } = *self;
-        let called = talk.preceding(line, TURN_LINES).find_map(|(_, said)| talk.called(said));
+        let called = talk.preceding(line, TURN_LINES).find_map(|(at, _)| talk.called(at));
         let is_taken_up = talk.lines.get(line + 1).is_some_and(|next| next.narrates() && TAKES_UP.starts(next.words));
         called == Some(talk.actor(line)) || (is_taken_up && self.sentence().len() == self.name.len())
     }
@@ -200,7 +200,7 @@ pub(super) fn confirmation(talk: &Talk, line: usize) -> Option<usize> {
 }
 
 /// How the name at word `name` is led in, and the word at which the verb stands.
-fn lead(said: &Said, members: &Finder, name: usize) -> Option<(Lead, usize)> {
+fn lead(talk: &Talk, said: &Said, name: usize) -> Option<(Lead, usize)> {
     let first = name - said.before(name, LEAD_WORDS).len();
     // Where the words end that are left once fillers are dropped.
     let mut end = name;
@@ -211,7 +211,7 @@ fn lead(said: &Said, members: &Finder, name: usize) -> Option<(Lead, usize)> {
             return Some((Lead::Cast, end - length));
         } else if let Some(length) = USE.length_at_end(before) {
             return Some((Lead::Use, end - length));
-        } else if before.len() >= 2 && GIVE.has(&said.words[end - 2]) && members.at(said, end - 1).is_some() {
+        } else if before.len() >= 2 && GIVE.has(&said.words[end - 2]) && talk.member_at(said, end - 1).is_some() {
             return Some((Lead::Use, end - 2));
         } else if is_bare && SUBJECT.ends(before) {
             return Some((Lead::Verb, name));

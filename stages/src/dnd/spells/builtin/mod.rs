@@ -24,6 +24,7 @@ struct Cast<'a> {
     caster: String,
     spell: &'a str,
     line: usize,
+    word: usize,
 }
 
 pub(super) fn find(briefing: &Briefing) -> Vec<Claim<SpellCast>> {
@@ -43,13 +44,13 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<SpellCast>> {
             if !recent.any(|old| old.spell == mention.spell && (!is_declared || old.is_repeated_by(&mention, &caster)))
             {
                 casts.pop_if(|old| old.caster == caster && old.is_replaced_by(&mention));
-                casts.push(Cast { caster, spell: mention.spell, line });
+                casts.push(Cast { caster, spell: mention.spell, line, word: mention.name.start });
             }
         }
     }
-    let claims = casts.into_iter().map(|Cast { caster, spell, line }| {
+    let claims = casts.into_iter().map(|Cast { caster, spell, line, word }| {
         let last = confirmation(&talk, line).unwrap_or(line);
-        claim(SpellCast { caster, spell: spell.to_owned() }, std::iter::once(line..last + 1))
+        claim(SpellCast { caster, spell: spell.to_owned() }, [talk.cited(line, word, last)])
     });
     claims.collect()
 }
@@ -59,7 +60,7 @@ impl Cast<'_> {
     fn is_repeated_by(&self, later: &Mention, caster: &str) -> bool {
         let (talk, is_cry) = (later.talk, later.lead == Lead::Alone);
         let is_anew = !is_cry && self.line + 1 < later.line && AGAIN.is_in(later.sentence());
-        let calls = |at: usize| talk.called(&talk.lines[at]) == Some(caster) && talk.is_warlike(at);
+        let calls = |at: usize| talk.called(at) == Some(caster) && talk.is_warlike(at);
         (self.caster == caster || is_cry) && !is_anew && !(self.line + 1..later.line).any(calls)
     }
 
