@@ -30,22 +30,21 @@ static PAST: Cue =
 static PRESENT: Cue = Cue::new("is/are/it's/there's/you're/has/can");
 /// What no one speaks of within the game.
 static REAL_WORLD: Cue = Cue::nouns(
-    "sponsor episode podcast kickstarter studio twitch youtube patreon twitter instagram facebook reddit google amazon \
-     website merch giveaway subscriber announcement convention app online internet email text texted recording mic \
-     microphone headset headphone camera webcam muted unmute audio video phone iphone laptop computer keyboard \
-     browser wifi software password update updated download reboot battery viewer listener movie film tv television \
-     trailer actor album concert game gaming console football baseball basketball soccer hockey playoff gym pizza \
-     taco burger sandwich soda coffee microwave fridge dishwasher grocery groceries restaurant car truck traffic \
-     parking airport flight bus subway apartment garage plumber mortgage insurance dollar buck euro percent \
-     manager coworker colleague client project deadline interview college homework daycare babysitter dentist \
-     doctor's appointment hospital vet surgery covid vacation weekend birthday christmas thanksgiving halloween \
-     monday tuesday wednesday thursday friday saturday sunday calendar schedule election president",
+    "sponsor episode podcast kickstarter twitch youtube patreon twitter instagram facebook reddit google amazon \
+     website merch giveaway subscriber app online internet email texted recording mic microphone headset headphone \
+     camera webcam unmute audio video phone iphone laptop computer keyboard browser wifi software download reboot \
+     battery viewer movie tv television trailer album gaming console football baseball basketball soccer hockey \
+     playoff gym pizza taco burger soda microwave fridge dishwasher groceries car truck parking airport bus subway \
+     garage plumber mortgage dollar buck euro coworker homework daycare babysitter dentist covid weekend christmas \
+     thanksgiving halloween monday tuesday wednesday thursday friday saturday sunday president",
 );
+/// What is spoken of in both worlds, but more in the real one.
 static HOME_LIFE: Cue = Cue::new(
-    "my/our wife/husband/partner/kid+/son/daughter/mom/dad/boss/roommate/neighbor+/girlfriend/boyfriend/work/job, \
-     the kids, at/from work, next/last/this week, minutes late, running late, real life, hear me $, be right back, \
-     for watching/listening/joining, tuning in, hello everyone/everybody, welcome to tonight's/today's/session, \
-     session #, the chat/stream/show",
+    "my/our wife/husband/partner/kid+/son/daughter/mom/dad/boss/roommate/neighbor+/girlfriend/boyfriend/work/job/\
+     team/cat/dog, the kids, at/from work, next/last/this week, minutes late, running late, real life, hear me $, \
+     game+/manager/meeting/deadline/project/client+/college/school/hospital/doctor/vet/appointment/insurance/vacation/\
+     birthday/restaurant/coffee/apartment/flight/update/updated/schedule/calendar/studio/announcements/convention, \
+     for watching/listening/joining, tuning in, hello everyone/everybody, session #, the chat/stream/show",
 );
 static PLAY: Cue = Cue::new(
     "you .. see/hear/notice/find/watch/feel/arrive/enter/walk/head/approach, as you, make/roll a/an .. check/save, \
@@ -100,7 +99,7 @@ impl Talk<'_> {
         let leaning = |said: &Said| {
             let pauses = [&BREAK, &CLOSING].iter().filter(|cue| cue.is_in(said.words)).count();
             let voiced = said.narrates() && said.words.iter().any(|word| word.quoted);
-            signs(said.words).map(|(_, sign)| sign).sum::<i64>() + pauses as i64 - i64::from(voiced)
+            signs(said.words).map(|(_, sign)| sign).sum::<i64>() + 2 * (pauses as i64 - i64::from(voiced))
         };
         self.lines.iter().map(leaning).sum::<i64>() + i64::from(is_idle) > 0
     }
@@ -122,13 +121,13 @@ impl Talk<'_> {
             leaning += signs(near).map(|(at, sign)| sign * (left - at) as i64).sum::<i64>();
             left -= near.len();
         }
-        !words[word].quoted && leaning > NEAR_WORDS as i64 / 2
+        !words[word].quoted && leaning > super::k("TT", 30)
     }
 }
 
-/// Where each sign stands, with 1 for the real world and -1 for the game.
+/// Where each sign stands, and how strongly it speaks for the real world rather than the game.
 fn signs(words: &[Word]) -> impl Iterator<Item = (usize, i64)> {
-    let cues = [(&REAL_WORLD, 1), (&HOME_LIFE, 1), (&PLAY, -1), (&MONSTER, -1)].into_iter();
+    let cues = [(&REAL_WORLD, 2), (&HOME_LIFE, 1), (&PLAY, -2), (&MONSTER, -1)].into_iter();
     let found = cues.flat_map(move |(cue, sign)| cue.find_all(words).map(move |found| (found.start, sign)));
     found.filter(|(at, _)| !words[*at].quoted)
 }

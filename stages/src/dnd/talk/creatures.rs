@@ -87,7 +87,11 @@ impl Talk<'_> {
         let is_kind = |at: usize| MONSTER.has(&said.words[at]) || ROLE.has(&said.words[at]);
         // A noun that no list has is a creature if it is counted off, or takes a turn.
         let is_counted = |at: usize| at == the + 2 && WHICH.has(&said.words[the + 1]) && said.word(at).ends_with("er");
-        let takes_turn = |at: usize| at == the + 1 && !is_everyday(said.word(at)) && ACTS.starts(said.after(at + 1, 2));
+        let takes_turn = |at: usize| {
+            let after = said.after(at + 1, 2);
+            let is_rare = at == the + 1 && !is_everyday(said.word(at));
+            (is_rare && ACTS.starts(after)) || (said.words[at].possessive && TURN.starts(after))
+        };
         let mut nouns = (the + 1..=the + phrase).skip_while(|&at| !(is_kind(at) || is_counted(at) || takes_turn(at)));
         let first = nouns.next()?;
         let last = nouns.take_while(|&at| is_kind(at) && !said.words[at - 1].possessive).last().unwrap_or(first);

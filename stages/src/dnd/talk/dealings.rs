@@ -63,7 +63,7 @@ impl<'a> Talk<'a> {
             taker = (thing.start.saturating_sub(12)..verb).rev().find_map(named).or(replier);
             // Where speech is in quotation marks, an NPC who was given something would use them.
             let is_voiced = |said: &Said| said.words.iter().any(|word| word.quoted);
-            let is_answered = || !self.marks_speech || self.answer(at).is_none_or(|(_, said)| is_voiced(said));
+            let is_answered = || !said.marks_speech || self.answer(at).is_none_or(|(_, said)| is_voiced(said));
             if taker.is_none() && !is_answered() {
                 return None;
             }

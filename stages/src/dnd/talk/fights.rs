@@ -63,7 +63,7 @@ impl Talk<'_> {
         let goes_on = |a: &Sign, b: &Sign| {
             let between = &self.lines[a.line + 1..b.line];
             let peace = || between.iter().filter(|said| PEACE.is_in(said.words)).count();
-            !a.ends && between.len() <= a.lull() && between.len() + PEACE_LINES * peace() <= a.lull()
+            !a.ends && between.len() <= a.lull() && between.len() + super::k("PL", 20) as usize * peace() <= a.lull()
         };
         signs.chunk_by(goes_on).filter_map(|run| self.fight(run)).collect()
     }
@@ -79,42 +79,34 @@ impl Talk<'_> {
         let ends = said.narrates() && unquoted(&OVER);
         let starts = said.narrates() && !ends && unquoted(&INITIATIVE);
         // Where a map keeps the order, a bare name is all that calls a turn.
-        let last = said.words.iter().rposition(|word| word.opens).unwrap_or(0);
-        let is_call = said.voice == Voice::Gm
+        let last = said.words.iter().rposition(|word| word.after_pause).unwrap_or(0);
+        let is_call = super::k("CALL", 1) == 1 && said.voice == Voice::Gm
             && (1..=3).contains(&(said.words.len() - last))
             && self.called_in(line, last..said.words.len()).is_some();
         let is_blow = ends || is_call || unquoted(&BLOW);
-        let weight = 3 * usize::from(starts) + 2 * usize::from(unquoted(&ORDER)) + usize::from(is_blow);
+        let weight = super::k("IW", 4) as usize * usize::from(starts) + 2 * usize::from(unquoted(&ORDER)) + usize::from(is_blow);
         (weight > 0 || unquoted(&ECHO)).then_some(Sign { line, weight, starts, ends })
     }
 
+    /// The stretch of a run in which signs come thickest. What lies outside it is talk before or after the fight.
     fn fight(&self, run: &[Sign]) -> Option<Range<usize>> {
-        let telling: Vec<_> = run.iter().filter(|sign| sign.weight > 0).collect();
-        let strays = |sign: &Sign, from: &Sign| {
-            sign.weight < 2 && !sign.ends && sign.line.abs_diff(from.line) > LONGEST_STRAY
-        };
-        let mut run = &telling[..];
-        while let [first, second, ..] = run
-            && strays(first, second)
-        {
-            run = &run[1..];
+        let (mut best, mut open) = (None::<(usize, &Sign, &Sign)>, None::<(usize, &Sign, &Sign)>);
+        for sign in run.iter().filter(|sign| sign.weight > 0) {
+            let kept = open.and_then(|(worth, first, last)| Some((worth.checked_sub(sign.line - last.line)?, first)));
+            let (worth, first) = kept.unwrap_or((0, sign));
+            open = Some((worth + sign.weight * super::k("LPW", 20) as usize, first, sign));
+            best = [best, open].into_iter().flatten().max_by_key(|(worth, ..)| *worth);
         }
-        while let [.., before, last] = run
-            && strays(last, before)
-        {
-            run = &run[..run.len() - 1];
-        }
-        let (first, last) = (run.first()?, run.last()?);
-        let weight: usize = run.iter().map(|sign| sign.weight).sum();
+        let (worth, first, last) = best?;
         let told = self.following(last.line, AFTERMATH).filter(|(_, said)| !last.ends && said.narrates());
         let end = told.max_by_key(|(_, said)| said.words.len()).map_or(last.line, |(at, _)| at) + 1;
-        (weight >= LEAST_WEIGHT).then_some(first.line..end)
+        (worth >= (super::k("LW", 6) * super::k("LPW", 20)) as usize).then_some(first.line..end)
     }
 }
 
 impl Sign {
     /// Setting out a map and taking down the order fill the first lull.
     fn lull(&self) -> usize {
-        if self.starts { 2 * LONGEST_LULL } else { LONGEST_LULL }
+        if self.starts { 2 * super::k("LL", 35) as usize } else { super::k("LL", 35) as usize }
     }
 }

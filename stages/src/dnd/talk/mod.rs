@@ -51,8 +51,6 @@ pub struct Talk<'a> {
     pub lines: Vec<Said<'a>>,
     /// Whether a capital letter marks a name.
     pub cased: bool,
-    /// Whether what NPCs say is in quotation marks.
-    pub marks_speech: bool,
     seats: Seats<'a>,
     briefing: Briefing<'a>,
 }
@@ -63,21 +61,23 @@ static AGREES: Cue =
     Cue::new("yes/yeah/yep/sure/okay/absolutely/certainly/alright, all right, you can/may/do, go ahead/for, of course");
 static PERMITS: Cue = Cue::new("you may/can $, go for it, go ahead and, roll for/to/an attack/hit/damage");
 static REFUSES: Cue = Cue::new(
-    "you can't/cannot, you don't have, out of range, too far, not in range, won't/wouldn't work, ^ no/nope $, \
+    "you can't/cannot, you don't have, out of range, too far, not in/within range, won't/wouldn't work, ^ no/nope $, \
      you've already used, you already used, not as a bonus",
 );
+static DOUBTS: Cue = Cue::new("no/not/can't/cannot/don't/doesn't/if/would/could/but/only/unfortunately/well");
 static NO: Cue = Cue::new("no/nope");
 static ANOTHER_TIME: Cue = Cue::new("yesterday/tomorrow, earlier/later $, next/last turn/round/time/week");
 static RETRACTS: Cue = Cue::new(
     "no wait/actually, wait no, actually no, never mind, nevermind, scratch/forget/cancel that, just kidding, \
-     take that/it back, changed/change my mind, i'm not doing/going that/to? do? that, i don't do that, \
-     i won't $, i can't $",
+     take that/it back, changed/change my mind, i'm not doing that, i don't do that, \
+     i won't $, i can't $, i'm not going to do that",
 );
 
 /// One label on this many lines in a row is a transcript that does not tell speakers apart.
 const LONGEST_MONOLOGUE: usize = 30;
 /// How far table talk can push an answer from what it answers.
 const ANSWER_LINES: usize = 4;
+const ANSWER_WORDS: usize = 14;
 const CALL_LINES: usize = 6;
 /// A long sentence is cited this far on either side of the word that matters.
 const CITED_WORDS: usize = 15;
@@ -88,19 +88,19 @@ impl<'a> Talk<'a> {
         let punctuated = lines.iter().filter(|line| line.text.contains(['.', '?', '!'])).count() * 5 >= lines.len();
         let voices = voices(briefing);
         let speeches = briefing.excerpt.speeches(voices.values().all(|voice| *voice != Voice::Unknown));
-        let is_listed = |label: &str| table.party().is_empty() || table.characters().exact(label).is_some();
-        let is_guest = |voice: &Voice| matches!(voice, Voice::Player(label) if !is_listed(label));
-        let guests: Vec<_> = voices.values().filter(|voice| is_guest(voice)).collect();
+        let is_named_guest = |label: &str| table.guests().iter().any(|guest| guest.eq_ignore_ascii_case(label));
+        let is_guest = |label: &str| !table.party().is_empty() && (!table.knows_label(label) || is_named_guest(label));
+        let guests: Vec<_> = voices.iter().filter(|(label, _)| is_guest(label)).map(|(_, voice)| voice).collect();
+        let words = || speeches.iter().flat_map(|speech| &speech.words);
+        let marks_speech = words().any(|word| word.quoted);
         let lines = speeches.iter().map(|speech| {
             let voice = lines[speech.lines().start].speaker.as_deref().map_or(Voice::Unknown, |label| voices[label]);
-            Said { speech, words: &speech.words, voice, is_guest: guests.contains(&&voice), punctuated }
+            Said { speech, words: &speech.words, voice, is_guest: voice != Voice::Gm && guests.contains(&&voice), punctuated, marks_speech }
         });
-        let words = || speeches.iter().flat_map(|speech| &speech.words);
         let cased = words().any(|word| word.capital && !word.opens && !ME.has(word))
             && words().any(|word| !word.capital && word.digits.is_none());
-        let marks_speech = words().any(|word| word.quoted);
         let seats = Seats::new(table, voices.keys().copied());
-        Self { lines: lines.collect(), cased, marks_speech, seats, briefing: *briefing }
+        Self { lines: lines.collect(), cased, seats, briefing: *briefing }
     }
 
     /// Up to `count` lines after line `at`, with their places.
@@ -138,12 +138,13 @@ impl<'a> Talk<'a> {
     /// Whether what a player says at word `verb` of line `at` is done: declared or granted, and not taken back.
     pub fn is_done(&self, at: usize, verb: usize, mood: Mood) -> bool {
         let said = &self.lines[at];
-        let answer = self.answer(at).map_or(&[][..], |(_, answer)| answer.opening(14));
+        let answer = self.answer(at).map_or(&[][..], |(_, answer)| answer.opening(ANSWER_WORDS));
         let own = self.following(at, 2).filter(|(_, next)| next.voice == said.voice);
         let mut afterthoughts = own.map(|(_, next)| next.opening(8)).chain([&said.words[verb..]]);
+        let is_played_out = || answer.len() == ANSWER_WORDS && !DOUBTS.is_in(answer) && !answer[0].asked;
         let stated = match mood {
             Mood::Act | Mood::Bare => true,
-            Mood::Request => AGREES.starts(answer) || PERMITS.is_in(answer),
+            Mood::Request => AGREES.starts(answer) || PERMITS.is_in(answer) || is_played_out(),
             Mood::Talk => false,
         };
         let ends_in_no = said.words.last().is_some_and(|word| word.after_pause && !word.opens && NO.has(word));
@@ -199,3 +200,5 @@ fn voices<'a>(briefing: &Briefing<'a>) -> BTreeMap<&'a str, Voice<'a>> {
     }
     voices
 }
+
+pub fn k(name: &str, default: i64) -> i64 { std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default) } // TUNE

@@ -3,10 +3,8 @@
 use super::{
     Change, Cue, Dealing, Talk,
     dealings::AND,
-    number,
     prices::{COSTS, HAGGLE_LINES, ORDERS, REACH, TOTAL},
     sums::{METAL, Sum, sums},
-    vocabulary::GRAMMAR,
 };
 use crate::dnd::item_occurrences::PARTY;
 use std::ops::Range;
@@ -16,7 +14,7 @@ static PAYS: Cue = Cue::new(
     "pay/give/hand/pass/toss/throw/slip/slide/flip/flick/drop/put/place/leave/tip/spend/push/donate/slap/lay/set/\
      send/lend/plop/plunk/press/produce/cover/handle/include/contribute/bet/wager/raise/ante/deduct/subtract, paying/\
      giving/handing/passing/tossing/throwing/slipping/sliding/dropping/putting/leaving/spending/sending/betting, \
-     count/fork/shell/take/pull out/over, mark/marking/cross off, chip/pitch in, will/i'll do, in for",
+     count/fork/shell out/over, mark/marking/cross off, chip/pitch in, will/i'll do, in for",
 );
 static SELLS: Cue = Cue::new("sell");
 static BUYS: Cue = Cue::new("buy/purchase");
@@ -24,8 +22,9 @@ static OFFERS: Cue = Cue::new("i'll/will give/pay/sell you, sell .. to you");
 static HERE_IS: Cue = Cue::new("here's, here is/are, here/there you go, ^ here $");
 static FOR_YOU: Cue = Cue::new("here/there you go, for you $, for your trouble+/time");
 static TAKES: Cue = Cue::new("take/taking/pocket/keep/grab/collect/receive/add/scoop");
-static AND_PAYS: Cue = Cue::new("out, and i? put/give/hand/toss/throw/slide/place/drop/set/leave");
-static ELSEWHERE: Cue = Cue::new("back/off");
+static PRODUCES: Cue = Cue::new("take/pull/get out");
+static AND_PAYS: Cue = Cue::new("and i? give/hand/toss/throw/slide/drop/leave/pay, and i? put/place/set it/them on/down");
+static ELSEWHERE: Cue = Cue::new("back/off/out, and put/place");
 static ASKS_FOR: Cue = Cue::new("i/i'll/we/we'll/let's/i'd/to .. take/get/buy/need/like/spend");
 static PART: Cue = Cue::new("of the/those/my/your");
 static WORTH: Cue = Cue::new("worth");
@@ -49,16 +48,16 @@ static HOLDS: Cue = Cue::new(
     "there's, there is/are, inside, contain+/containing/holds, they/he/she have/has, \
      purse/pouch/bag/chest/sack with/of",
 );
-static SUPPOSES: Cue = Cue::new("if/unless/don't/not/could, get to, can get/buy/have");
+static SUPPOSES: Cue = Cue::new("if/unless/don't/not/could, would have, get to, can get/buy/have");
 /// What makes a sum a promise, a debt or a value, rather than coins on the table.
 static ON_PAPER: Cue = Cue::new(
     "worth/value/valued/debt/owe+/owed/bail/bounty/offer+/offered/offering/willing/discount/pot/salary/wage+/payment/\
-     reward, pay/paying/give you/them, will/would/i'll/we'll/can/to pay, upon/when/once .. return/done/bring",
+     reward, being/be/get paid, i/i'll raise/bet/wager, pay/paying/give you/them, will/would/i'll/we'll/can/to pay, upon/when/once .. return/done/bring",
 );
 static AS_WAGES: Cue = Cue::new("for/as/in a/the/your? payment/reward/bounty");
 static FOR: Cue = Cue::new("for");
 static DIFFERS: Cue = Cue::new("by/than/minus");
-static RATE: Cue = Cue::new("per/if/worth/discount, a/an head/night/day/week/month/hour");
+static RATE: Cue = Cue::new("per/if/worth/discount, a/an head/night/day/week/month/hour, so far");
 
 // What anyone says.
 pub(super) static EACH: Cue = Cue::new("each/apiece, a piece/person, per person, for/to each/everybody/everyone");
@@ -77,22 +76,17 @@ impl<'a> Talk<'a> {
     /// What happens to coins.
     pub fn money_dealings(&self) -> Vec<Dealing<'a>> {
         let mut dealings = Vec::new();
-        let mut last_sum: Option<(usize, String)> = None;
         for (at, said) in self.lines.iter().enumerate() {
-            let mut sums = sums(said);
-            match sums.last() {
-                Some(sum) => last_sum = Some((at, sum.amounts[0].0.clone())),
-                None => sums.extend(last_sum.as_ref().and_then(|(line, coin)| self.matched(at, *line, coin))),
-            }
-            for sum in sums {
+            for sum in sums(said) {
                 let change = self.continued(dealings.last(), at, &sum.words);
                 let change =
                     change.or_else(|| self.paid_or_taken(at, &sum.words)).or_else(|| self.shared_out(at, &sum.words));
-                let Some((change, last)) = change.map(|change| (change, at)).or_else(|| self.narrated(at, &sum)) else {
+                let Some((change, last, times)) = change.map(|change| (change, at, 1)).or_else(|| self.narrated(at, &sum)) else {
                     continue;
                 };
+                if super::k("DUMP", 0) == 3 { } // TUNE
                 for (name, quantity) in sum.amounts {
-                    let dealing = Dealing { name, quantity: Some(quantity), change, lines: at..last + 1, word: sum.words.start };
+                    let dealing = Dealing { name, quantity: Some(quantity.saturating_mul(times)), change, lines: at..last + 1, word: sum.words.start };
                     self.enter(&mut dealings, dealing, &sum.words);
                 }
             }
@@ -133,23 +127,12 @@ impl<'a> Talk<'a> {
         dealings.push(new);
     }
 
-    /// "I put in two as well", just after line `named` has said which coin.
-    fn matched(&self, at: usize, named: usize, coin: &str) -> Option<Sum> {
-        let said = Some(&self.lines[at]).filter(|said| at <= named + 2 && said.plays())?;
-        let start = PAYS.find(said.words)?.end;
-        let start = start + said.after(start, 2).iter().take_while(|word| GRAMMAR.has(word)).count();
-        let (quantity, length) = number(said.after(start, REACH)).filter(|(quantity, _)| *quantity > 0)?;
-        let next = said.after(start + length, 1).first().filter(|word| !word.after_pause);
-        let sum = Sum { words: start..start + length, amounts: vec![(coin.to_owned(), quantity)] };
-        next.is_none_or(|word| GRAMMAR.has(word) && said.word(sum.words.end) != "of").then_some(sum)
-    }
-
     /// "And three silver" goes the way of the sum that its speaker has just named.
     fn continued(&self, last: Option<&Dealing<'a>>, at: usize, sum: &Range<usize>) -> Option<Change<'a>> {
         let said = &self.lines[at];
         let is_own = |last: &Dealing| last.lines.start + 2 >= at && self.lines[last.lines.start].voice == said.voice;
         let is_near = |last: &Dealing| sum.start <= 2 || (last.lines.start == at && !said.narrates());
-        let goes_on = AND.ends(said.before(sum.start, 2)) && !said.asks(sum.start);
+        let goes_on = super::k("CON", 1) == 1 && AND.ends(said.before(sum.start, 2)) && !said.asks(sum.start);
         last.filter(|last| goes_on && is_own(last) && is_near(last)).map(|last| last.change)
     }
 
@@ -160,49 +143,48 @@ impl<'a> Talk<'a> {
             let verb = sum.start - before.len() + verbs.find_all(before).last()?.start;
             self.does(at, verb).then_some(verb)
         };
+        let is_handed_on = AND_PAYS.is_in(said.after(sum.end, REACH));
         if PART.ends(before) {
             None
         } else if WORTH.starts(after) {
             // Whoever orders ten gold worth of ink pays ten gold.
             let is_wanted = ASKS_FOR.is_in(before) || (sum.start <= 1 && self.is_shopping(at));
-            let is_ordered = is_wanted && !said.is_supposed(sum.start) && self.is_unopposed(at);
+            let is_ordered = super::k("WOR", 1) == 1 && is_wanted && !said.is_supposed(sum.start) && self.is_unopposed(at);
             is_ordered.then(|| Change::Lost(self.actor(at)))
-        } else if let Some(verb) = done(&PAYS).or_else(|| done(&TAKES).filter(|_| AND_PAYS.starts(after))) {
+        } else if let Some(verb) = done(&PAYS).or_else(|| done(&PRODUCES).or(done(&TAKES)).filter(|_| is_handed_on)) {
             let is_mere_offer = OFFERS.is_in(said.before(sum.start, REACH + 2)) && self.accepted(at).is_none();
             self.given(at, verb, sum).filter(|_| !is_mere_offer)
         } else if FOR.ends(before) && done(&SELLS).is_some() && !OFFERS.is_in(said.before(sum.start, 2 * REACH)) {
             Some(Change::Gained(self.actor(at)))
         } else if FOR.ends(before) && done(&BUYS).is_some() {
             Some(Change::Lost(self.actor(at)))
-        } else if HERE_IS.is_in(said.before(sum.start, 4)) || FOR_YOU.starts(&said.words[sum.end..]) {
+        } else if super::k("HER", 1) == 1 && (HERE_IS.is_in(said.before(sum.start, 4)) || FOR_YOU.starts(&said.words[sum.end..])) {
             self.given(at, sum.start, sum)
-        } else if let Some(verb) = done(&TAKES) {
-            (sum.start - verb <= 3 && !ELSEWHERE.starts(after)).then(|| Change::Gained(self.actor(at)))
         } else {
-            let is_bare = before.len() <= 2 && !said.narrates() && !said.asks(sum.start);
-            (is_bare && self.is_received(at)).then(|| Change::Lost(self.actor(at)))
+            let verb = done(&TAKES).filter(|&verb| sum.start - verb <= 3 && !PRODUCES.starts(&said.words[verb..]));
+            verb.filter(|_| !ELSEWHERE.starts(after)).map(|_| Change::Gained(self.actor(at)))
         }
     }
 
-    /// The change that the game master tells of, and the line that settles it.
-    fn narrated(&self, at: usize, sum: &Sum) -> Option<(Change<'a>, usize)> {
+    /// The change that the game master tells of, the line that settles it, and how many times the sum is paid.
+    fn narrated(&self, at: usize, sum: &Sum) -> Option<(Change<'a>, usize, i64)> {
         let Range { start, end } = sum.words;
         let said = Some(&self.lines[at]).filter(|said| said.narrates())?;
         // Loot is read out as a list, so its verb may lie far back.
         let (clause, before, after) = (said.before(start, 3 * REACH), said.before(start, REACH), said.after(end, 2));
         let is_stated = !said.asks(start) && !SUPPOSES.is_in(before);
-        let is_told = is_stated && !said.words[start].quoted;
+        let is_told = is_stated && !said.is_spoken(start);
         let nearest = |cue: &Cue| cue.find_all(clause).last().map(|found| found.end);
-        let is_granted = || GRANTS.is_in(clause) && !self.is_shopping(at);
-        let is_loot = || self.is_about(at, &SEARCHES, 2 * HAGGLE_LINES);
-        let is_handed = || is_stated && self.is_about(at, &HANDS_OVER, 0) && !self.is_shopping(at);
+        let is_granted = || super::k("GRA", 1) == 1 && GRANTS.is_in(clause) && !self.is_shopping(at);
+        let is_loot = || super::k("LOO", 1) == 1 && self.is_about(at, &SEARCHES, 2 * HAGGLE_LINES);
+        let is_handed = || super::k("HAN", 1) == 1 && is_stated && self.is_about(at, &HANDS_OVER, 0) && !self.is_shopping(at);
         // Of a price for one and a total, the total is paid.
         let is_unit_price = EACH.starts(after) && METAL.is_in(&said.words[end..]);
         let is_on_paper = (ON_PAPER.is_in(said.before(start, 2 * REACH)) && nearest(&ON_PAPER) >= nearest(&COSTS))
             || AS_WAGES.is_in(said.after(end, REACH));
         let is_confirmed = || said.asks(start) && self.accepted(at).is_some();
         // No price is asked in three kinds of coin.
-        let is_hoard = sum.amounts.len() > 2;
+        let is_hoard = super::k("HOA", 1) == 1 && sum.amounts.len() > 2;
         let change = if is_unit_price || (is_on_paper && !is_handed()) || RATE.starts(after) || DIFFERS.ends(before) {
             return None;
         } else if CHARGES.is_in(before) && nearest(&CHARGES) >= nearest(&GRANTS) && (is_told || is_confirmed()) {
@@ -218,7 +200,7 @@ impl<'a> Talk<'a> {
         } else {
             return self.price_paid(at, sum);
         };
-        Some((change, at))
+        Some((change, at, 1))
     }
 
     /// Each member's share of the party's takings.
@@ -227,7 +209,7 @@ impl<'a> Talk<'a> {
         let is_share = GETS_EACH.is_in(said.before(sum.start, 2 * REACH))
             || (EACH.starts(said.after(sum.end, 4)) && self.is_about(at, &SHARES, MATTER_LINES));
         let is_stated = !said.asks(sum.start) && !said.is_supposed(sum.start) && !said.words[sum.start].quoted;
-        (is_share && is_stated && !self.is_shopping(at)).then_some(Change::Gained(PARTY))
+        (super::k("SHA", 1) == 1 && is_share && is_stated && !self.is_shopping(at)).then_some(Change::Gained(PARTY))
     }
 
     /// Whether `matter` comes up in line `at` or the `lines` before it, and no purchase since.

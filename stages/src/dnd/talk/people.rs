@@ -18,6 +18,7 @@ pub struct Person {
 }
 
 static WHERE: Cue = Cue::new("to/from/of/at/towards/toward/port/as/called");
+static AND: Cue = Cue::new("and/or");
 
 /// One sure sign, or two hints.
 const SIGN: i32 = 2;
@@ -37,6 +38,7 @@ impl Talk<'_> {
             names.entry(key(&mention.name)).or_insert_with(person).mentions.push(mention);
         }
         let mut people = self.join_misheard(join_short_names(names));
+        if super::k("DUMP", 0) == 1 && self.lines.len() > 900 { for p in &people { eprintln!("DUMP {}", serde_json::json!({"n": p.name, "lines": self.lines.len(), "ok": self.is_npc(p), "m": p.mentions.iter().map(|m| { let s = &self.lines[m.line]; (m.signs.weight, m.signs.introduces, m.signs.is_voiced, m.signs.is_on_stage, s.narrates(), self.is_table_talk(m.line, m.words.start), s.phrase(m.words.start.saturating_sub(6)..s.words.len().min(m.words.end + 6)), &m.name) }).collect::<Vec<_>>()})); } } // TUNE
         people.retain(|person| self.is_npc(person));
         people.iter_mut().for_each(|person| person.mentions.sort_by_key(Mention::place));
         people.sort_by_key(|person| person.mentions[0].place());
@@ -58,20 +60,33 @@ impl Talk<'_> {
             let first = person.name.split(' ').next().filter(|first| *first != "The" && *first != person.name);
             let sounds: Vec<_> = first.into_iter().chain([&*person.name]).map(Sound::of).collect();
             let is_alike = |known: &[Sound]| known.iter().any(|a| sounds.iter().any(|b| sound_alike(a, b)));
-            // Players' own names are dropped here, so that no mishearing of one gathers signs.
-            let is_seated = || self.is_seated(&person.name) || first.is_some_and(|first| self.is_seated(first));
-            if !is_listed && is_seated() && !(person.is_introduced() && !self.briefing.table.seats(&person.name)) {
+            // A name that only sounds like a player character's is theirs, unless someone else is introduced by it.
+            let is_theirs = |likeness| likeness == 1.0 || !person.is_introduced();
+            if !is_listed && sounds.iter().filter_map(|sound| self.seat_likeness(sound)).any(is_theirs) {
+ if super::k("DUMP", 0) == 1 && self.lines.len() > 900 { eprintln!("SEAT {}", person.name); } // TUNE
                 continue;
             }
-            match people.iter_mut().find(|(known, heard)| !is_listed && is_alike(heard) && !known.is_not(&person)) {
-                Some((known, _)) => known.mentions.extend(person.mentions),
+            match people.iter_mut().find(|(known, heard)| !is_listed && is_alike(heard) && !self.tells_apart(known, &person)) {
+                Some((known, heard)) => {
+ known.mentions.extend(person.mentions);
+ if super::k("CH", 0) == 1 { heard.extend(sounds); }
+ }
                 None => people.push((person, sounds)),
             }
         }
         people.into_iter().map(|(person, _)| person).collect()
     }
 
-    fn is_npc(&self, person @ Person { name, mentions }: &Person) -> bool {
+    /// "Mara and Mira".
+    fn tells_apart(&self, one: &Person, other: &Person) -> bool {
+        let are_joined = |a: &Mention, b: &Mention| {
+            let joint = a.words.end.min(b.words.end);
+            a.line == b.line && joint + 1 == a.words.start.max(b.words.start) && AND.has(&self.lines[a.line].words[joint])
+        };
+        one.mentions.iter().any(|a| other.mentions.iter().any(|b| are_joined(a, b)))
+    }
+
+    fn is_npc(&self, Person { name, mentions }: &Person) -> bool {
         let listed = self.briefing.glossary.exact(name);
         let note = listed.and_then(|entry| entry.note.as_deref()).map(Word::split).unwrap_or_default();
         if self.briefing.table.seats(name) {
@@ -79,40 +94,35 @@ impl Talk<'_> {
         } else if note.iter().take(NOTE_WORDS).any(is_role) {
             return true;
         }
-        // The name of a place seldom comes up twice without a preposition.
-        let is_bare = |mention: &Mention| {
-            mention.signs.weight >= 0 && !WHERE.ends(self.lines[mention.line].before(mention.words.start, 2))
+        // One passing sign is too little. To be in the glossary, or to come up again, counts as another.
+        let is_enough = |mentions: &[&Mention]| {
+            // The name of a place seldom comes up without a preposition.
+            let is_bare = |mention: &&&Mention| {
+                mention.signs.weight >= 0 && !WHERE.ends(self.lines[mention.line].before(mention.words.start, 2))
+            };
+            let again = mentions.iter().filter(is_bare).count().saturating_sub(1).min(super::k("AG", 2) as usize) as i32;
+            let weight = mentions.iter().map(|mention| mention.signs.weight).sum::<i32>();
+            weight + again.max(SIGN * i32::from(listed.is_some())) >= super::k("NW", 4) as i32
         };
-        let recurs = mentions.len() > 1 && mentions.iter().all(is_bare);
-        let weight = |mentions: &[&Mention]| mentions.iter().map(|mention| mention.signs.weight).sum::<i32>();
-        let all: Vec<_> = mentions.iter().collect();
-        // One passing sign is too little. An introduction, or the glossary, is as good as another.
-        let least = if listed.is_some() || person.is_introduced() { SIGN } else { 2 * SIGN };
-        if weight(&all) + i32::from(recurs) < least {
+        let mut in_play: Vec<_> = mentions.iter().collect();
+        if !is_enough(&in_play) {
             return false;
         }
-        let mut in_play = all.clone();
         in_play.retain(|mention| !self.is_table_talk(mention.line, mention.words.start));
         // Players make up names in jest, so the game master must have given a sign.
         let is_told = |mention: &&Mention| self.lines[mention.line].narrates() && mention.signs.weight > 0;
         let is_known = in_play.iter().any(is_told) && in_play.iter().any(|mention| mention.signs.is_voiced);
-        2 * in_play.len() > all.len() && weight(&in_play) + i32::from(recurs) >= least && (is_known || listed.is_some())
+        2 * in_play.len() > mentions.len() && is_enough(&in_play) && (is_known || listed.is_some())
     }
 }
 
 impl Person {
     fn is_introduced(&self) -> bool {
-        self.mentions.iter().any(|mention| mention.signs.introduces)
+        self.mentions.iter().any(|mention| mention.signs.weight > SIGN)
     }
 
     fn is_invented(&self) -> bool {
         !self.name.split(' ').all(super::vocabulary::is_everyday)
-    }
-
-    /// Whether two names that sound alike are named side by side, as two people are.
-    fn is_not(&self, other: &Self) -> bool {
-        let are_close = |a: &Mention, b: &Mention| a.line == b.line && a.words.start.abs_diff(b.words.start) <= 3;
-        self.mentions.iter().any(|a| other.mentions.iter().any(|b| are_close(a, b)))
     }
 }
 

@@ -72,7 +72,7 @@ static WHERE: Cue = Cue::new(
      east/west/out of, back/get/go/going/head/heading/way/road/travel to",
 );
 static ARTICLE: Cue = Cue::new("a/an/the/some/two/three/these/those/your/my");
-static USES: Cue = Cue::new("cast/casts/casting/use/uses/using/have/has");
+static USES: Cue = Cue::new("cast/casts/casting/use/uses/using");
 static DIVINE: Cue = Cue::new(
     "goddess/deity/worship+/pray/prayer/praying, the/a/your god, symbol/temple/shrine/statue/altar/followers/priest/\
      priestess/cleric/grace/blessing/avatar of/to",
@@ -97,7 +97,7 @@ const PRONOUN_WORDS: usize = 12;
 impl Talk<'_> {
     /// What the words around a name say of it.
     pub(super) fn personhood(&self, line: usize, name: Range<usize>, form: Form) -> Signs {
-        let around = Around::new(&self.lines[line], name, form, self.cased, self.marks_speech);
+        let around = Around::new(&self.lines[line], name, form, self.cased);
         let against = |weight| Signs { weight, introduces: false, is_voiced: false, is_on_stage: false };
         if around.is_a_player()
             || around.is_real()
@@ -106,7 +106,7 @@ impl Talk<'_> {
             || self.is_played(line, &around.name)
             || self.calls_a_guest(line, &around.name)
         {
-            return against(DENIAL);
+            return against(super::k("DEN", -2) as i32);
         } else if around.is_a_place() || around.is_a_kind() {
             return against(DOUBT);
         }
@@ -117,7 +117,9 @@ impl Talk<'_> {
         let is_answer = (around.is_an_answer() && was_asked()) || (around.is_said_alone() && is_greeted());
         let named = around.is_named() || (is_answer && !is_echo());
         let is_sure = named || around.is_sure();
-        let weight = if is_sure {
+        let weight = if named {
+            SURE + HINT + i32::from(ROLE.is_in(around.before) || form.titled || form.full)
+        } else if is_sure {
             SURE
         } else if form.plain
             || (around.stands_alone() && (form.titled || is_echo()) && !around.is_apposed())
@@ -146,7 +148,6 @@ struct Around<'a> {
     name: Range<usize>,
     form: Form,
     cased: bool,
-    marks_speech: bool,
     first: &'a Word,
     possessive: bool,
     before: &'a [Word],
@@ -157,12 +158,12 @@ struct Around<'a> {
 }
 
 impl<'a> Around<'a> {
-    fn new(said: &'a Said<'a>, name: Range<usize>, form: Form, cased: bool, marks_speech: bool) -> Self {
+    fn new(said: &'a Said<'a>, name: Range<usize>, form: Form, cased: bool) -> Self {
         let (before, after) = (said.before(name.start, 6), said.after(name.end, 8));
         let (first, possessive) = (&said.words[name.start], said.words[name.end - 1].possessive);
         let lead = if first.after_pause { &[] } else { before };
         let next = if possessive || after.first().is_some_and(|word| word.after_pause) { &[] } else { after };
-        Self { said, name, form, cased, marks_speech, first, possessive, before, after, lead, next }
+        Self { said, name, form, cased, first, possessive, before, after, lead, next }
     }
 
     fn is_narrated(&self) -> bool {
@@ -181,7 +182,7 @@ impl<'a> Around<'a> {
 
     fn is_voiced(&self) -> bool {
         // Without quotation marks, speech shows only in its words.
-        let is_spoken = |word: &Word| word.quoted || ME.has(word) || (!self.marks_speech && SPOKEN.has(word));
+        let is_spoken = |word: &Word| word.quoted || ME.has(word) || (!self.said.marks_speech && SPOKEN.has(word));
         let has_speech = || self.said.words.iter().any(is_spoken);
         if self.said.narrates() { has_speech() || FOE_STRIKES.starts(self.next) } else { MEETING.ends(self.before) }
     }

@@ -3,6 +3,7 @@
 use super::{
     Change, Cue, Said, Talk,
     money::EACH,
+    number,
     sums::{Sum, sums},
 };
 use crate::dnd::item_occurrences::PARTY;
@@ -26,13 +27,14 @@ pub(super) static ORDERS: Cue = Cue::new(
 );
 static SELLS: Cue = Cue::new("i/i'll/we/we'll/to sell, buy .. off/from me/us, give me/us for");
 static ACCEPTS: Cue = Cue::new(
-    "i'll/we'll/will take/buy it/them/that/one/two/both/those/the, i/we buy, i'll buy/pay/cover/handle/get, \
+    "i'll/we'll/will take/buy it/them/that/one/two/three/four/both/those/the, i/we buy, i'll buy/pay/cover/handle/get, \
      i/we pay, ^ deal/sold/done $, a good? deal, no problem, worth it, that's fine/fair, \
      seems/sounds .. fair/good/reasonable, i/we can do that, let's do it/that, i'll do it/that, \
      i/we have/got that/it, here/there you go/are, i'm in $, works for me, take care of it, hand/hands it/them over, \
      i/i'll give it/him/her/them, mark/marked it/that off/down",
 );
-static TAKES_ONE: Cue = Cue::new("take/buy/get/want one/it/a/an");
+static TAKES: Cue = Cue::new("take/buy/get/want");
+static TAKES_ONE: Cue = Cue::new("take/buy/get/want it/a/an");
 static ASSENTS: Cue = Cue::new(
     "okay/alright/sure/fine/great/perfect/excellent/thanks/yeah/yep/yes/reasonable, all right, thank you, got it",
 );
@@ -56,8 +58,9 @@ pub(super) const HAGGLE_LINES: usize = 6;
 const HANDFUL: i64 = 5;
 
 impl<'a> Talk<'a> {
-    /// If the game master's `sum` is a price that gets paid: the change, and the line that settles it.
-    pub(super) fn price_paid(&self, at: usize, sum: &Sum) -> Option<(Change<'a>, usize)> {
+    /// If the game master's `sum` is a price that gets paid: the change, the line that settles it, and how
+    /// many times it is paid.
+    pub(super) fn price_paid(&self, at: usize, sum: &Sum) -> Option<(Change<'a>, usize, i64)> {
         let (said, start) = (&self.lines[at], sum.words.start);
         let (before, after, rest) =
             (said.before(start, REACH), said.after(sum.words.end, 3), &said.words[sum.words.end..]);
@@ -71,20 +74,17 @@ impl<'a> Talk<'a> {
         }
         let is_offered = |said: &Said| said.plays() && SELLS.is_in(said.words);
         let is_sale = self.preceding(at, HAGGLE_LINES).any(|(_, said)| is_offered(said));
-        let is_due = is_trifle(sum) || self.follows_order(at) || RECEIPT.is_in(rest) || COLLECTS.is_in(rest);
+        let is_due = (super::k("TRIF", 1) == 1 && is_trifle(sum)) || (super::k("ORD", 1) == 1 && self.follows_order(at)) || RECEIPT.is_in(rest) || COLLECTS.is_in(rest);
         let unopposed = || (is_price && is_due && !is_sale && !said.asks(start) && self.is_unopposed(at)).then_some(at);
         let settled = self.accepted(at).or_else(unopposed)?;
 
         let taker = &self.lines[settled];
         let dealer = if taker.plays() { self.actor(settled) } else { PARTY };
-        // What is paid for several at this price is never said.
-        if EACH.starts(after) && !is_trifle(sum) && !TAKES_ONE.is_in(taker.words) {
-            None
-        } else if is_sale && !COSTS.is_in(before) {
-            Some((Change::Gained(dealer), settled))
-        } else {
-            Some((Change::Lost(dealer), settled))
-        }
+        let change = if is_sale && !COSTS.is_in(before) { Change::Gained(dealer) } else { Change::Lost(dealer) };
+        // A price for each is paid as many times as the buyer says.
+        let count = TAKES.find(taker.words).and_then(|takes| number(taker.after(takes.end, 1)).map(|(count, _)| count));
+        let count = count.or((is_trifle(sum) || TAKES_ONE.is_in(taker.words)).then_some(1));
+        Some((change, settled, if EACH.starts(after) { count? } else { 1 }))
     }
 
     /// The line that takes up the price of line `at`.
@@ -92,14 +92,9 @@ impl<'a> Talk<'a> {
         let first_reply = self.following(at, 2).find(|(_, said)| said.plays()).map(|(line, _)| line);
         let assents = |said: &Said| ASSENTS.is_in(said.opening(2)) && !said.asks(said.words.len() - 1);
         let accepts = |(line, said): &(usize, &Said)| {
-            ACCEPTS.is_in(said.words) || RECEIPT.is_in(said.words) || (Some(*line) == first_reply && assents(said))
+            ACCEPTS.is_in(said.words) || RECEIPT.is_in(said.words) || (super::k("ASS", 1) == 1 && Some(*line) == first_reply && assents(said))
         };
         self.haggling(at).find(accepts).map(|(line, _)| line)
-    }
-
-    /// Whether the game master takes the sum that a player names in line `at`.
-    pub(super) fn is_received(&self, at: usize) -> bool {
-        self.haggling(at).take(2).any(|(_, said)| said.narrates() && RECEIPT.is_in(said.words))
     }
 
     pub(super) fn is_unopposed(&self, at: usize) -> bool {

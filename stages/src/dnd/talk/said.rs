@@ -12,6 +12,8 @@ pub struct Said<'a> {
     /// Whether the speaker plays someone who is not in the party list.
     pub is_guest: bool,
     pub(super) punctuated: bool,
+    /// Whether the transcript puts what NPCs say in quotation marks.
+    pub marks_speech: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,7 +47,7 @@ static HE_OR_SHE_ACTS: Cue =
 static JOINT: Cue = Cue::new("and/then/so/but");
 static REQUEST: Cue = Cue::new("can/could/may i");
 static CONDITION: Cue = Cue::new(
-    "if/when/whenever/whether/unless/until/before/after/once/time/because/since/should/shall/do/did/would/will/am/\
+    "if/when/whenever/whether/unless/until/before/after/once/time/since/should/shall/do/did/would/will/am/\
      have/thought/wish/said/how/why/where/maybe/case",
 );
 static HEDGE: Cue = Cue::new(
@@ -62,9 +64,11 @@ static TO_ANOTHER: Cue = Cue::new("you can/could/should/just/have");
 static EITHER: Cue = Cue::new("or can/could/do/is/should/would, right $");
 /// A question after this is the character's, not the player's.
 static SAYS: Cue = Cue::new("and/i say/ask/whisper/shout/yell");
+static REPORTS: Cue = Cue::new("says/asks/replies/whispers/shouts/yells/mutters, and/he/she goes $");
 static GOING: Cue = Cue::new("going to, just/then/also going");
 /// What makes the rest of a sentence a supposition or a memory.
 static SETS_ASIDE: Cue = Cue::new("^ if/unless, was going, remember when, i said");
+static RESUMES: Cue = Cue::new("^ but/so/no/actually");
 static WOULD: Cue = Cue::new("would/i'd");
 static WOULD_LIKE: Cue = Cue::new("would/i'd .. like/love");
 static QUESTION: Cue = Cue::new(
@@ -181,9 +185,14 @@ impl<'a> Said<'a> {
         SUPPOSING.is_in(self.before(at, 7))
     }
 
+    /// Whether word `at` is in quotation marks, or follows a "she says" where there are none.
+    pub fn is_spoken(&self, at: usize) -> bool {
+        self.words[at].quoted || (!self.marks_speech && REPORTS.is_in(self.before(at, REACH)))
+    }
+
     /// Whether word `at` is part of the game master's narration: no NPC's speech, question or supposition.
     pub fn tells(&self, at: usize) -> bool {
-        self.narrates() && !self.words[at].quoted && !self.asks(at) && !self.is_supposed(at)
+        self.narrates() && !self.is_spoken(at) && !self.asks(at) && !self.is_supposed(at)
     }
 
     /// Whether word `at` can be a verb, as "attack" is not in "my second attack" or "nineteen to hit".
@@ -218,7 +227,8 @@ impl<'a> Said<'a> {
             };
         };
         let head = &lead[subject..lead.len().min(subject + 3)];
-        let supposes = SETS_ASIDE.is_in(&lead[..subject]);
+        let resumed = RESUMES.find_all(&lead[..subject]).last().map_or(0, |cue| cue.end);
+        let supposes = SETS_ASIDE.is_in(&lead[resumed..subject]);
         if REQUEST.ends(&lead[..=subject]) && !EITHER.is_in(self.after(verb, REACH)) {
             Mood::Request
         } else if supposes

@@ -46,17 +46,13 @@ impl<'a> Seats<'a> {
         let sounds = BTreeSet::from_iter(words).into_iter().map(|(word, member)| (Sound::of(word), member));
         Self { characters: Finder::new(table.characters()), sounds: sounds.collect() }
     }
-
-    fn like(&self, name: &str) -> impl Iterator<Item = Option<&'a str>> + use<'_, 'a> {
-        let heard = Sound::of(name);
-        self.sounds.iter().filter(move |(sound, _)| sound_alike(sound, &heard)).map(|(_, member)| *member)
-    }
 }
 
 impl<'a> Talk<'a> {
-    /// Whether `name` is, or sounds like, that of a player character or a person at the table.
-    pub(super) fn is_seated(&self, name: &str) -> bool {
-        self.briefing.table.seats(name) || self.seats.like(name).next().is_some()
+    /// How much `heard` sounds like that of a player character or a person at the table, if it may be one.
+    pub(super) fn seat_likeness(&self, heard: &Sound) -> Option<f32> {
+        let alike = self.seats.sounds.iter().filter(|(sound, _)| sound_alike(sound, heard));
+        alike.map(|(sound, _)| sound.likeness(heard)).max_by(f32::total_cmp)
     }
 
     /// The member whose name, or whose player's, starts at word `at`.
@@ -73,8 +69,10 @@ impl<'a> Talk<'a> {
         let second = said.words.get(at + 1).filter(|next| next.capital && !next.after_pause);
         let mut lengths = (1..=1 + usize::from(second.is_some())).rev().filter(|_| is_name);
         lengths.find_map(|length| {
-            let heard: String = (at..at + length).map(|at| said.stem(at)).collect();
-            Some((at..at + length, self.seats.like(&heard).flatten().next()?))
+            let heard = Sound::of(&(at..at + length).map(|at| said.stem(at)).collect::<String>());
+            let alike = self.seats.sounds.iter().filter(|(sound, _)| sound_alike(sound, &heard));
+            let (_, member) = alike.max_by(|(a, _), (b, _)| a.likeness(&heard).total_cmp(&b.likeness(&heard)))?;
+            Some((at..at + length, (*member)?))
         })
     }
 

@@ -96,4 +96,5 @@ const SPOKEN: &str = "yeah yep yup nope nah hmm mmm mhm huh ooh ohh ahh aww ugh 
     youd theyre theyve theyll theyd weve ive hes shes itll thatll yall mrs \
     cantrip melee dex nat crit reroll arcana sleight necrotic undead humanoid skeletal spectral elven elvish dwarven \
     dwarvish gnomish orcish draconic abyssal fey eldritch darkvision longsword shortsword greatsword greataxe \
-    battleaxe handaxe warhammer scimitar rapier glaive longbow shortbow quarterstaff spellbook orb alleyway torchlight";
+    battleaxe handaxe warhammer scimitar rapier glaive longbow shortbow quarterstaff spellbook orb alleyway torchlight \
+    transfix";

@@ -15,19 +15,21 @@ pub(super) struct Declaration {
     /// Whether it is an attack or a spell, rather than a move.
     pub strikes: bool,
     pub is_spell: bool,
+    /// Whether it is more than a player's word: the game master tells it or asks for its roll, or it is a reaction.
+    pub is_settled: bool,
     sentence: Range<usize>,
     verb: usize,
 }
 
 static STRIKES: Cue = Cue::new(
     "attack/attacking/swing/swinging/strike/stab/slash/shoot/shooting/fire/firing/hit/punch/kick/throw/smash/smack/\
-     bash/slice/jab/hack/chop/cleave/bite/claw/swipe/hurl/cast/casting/blast/grapple/shove/smite/rage, \
-     heal him/her/them/you/myself, go/going/fly into a/my? rage/frenzy/flurry, take a/another shot/swing/swipe/stab, \
+     bash/slice/jab/hack/chop/cleave/bite/claw/swipe/hurl/cast/casting/blast/grapple/shove/smite, \
+     heal him/her/them/you/myself, take a/another shot/swing/swipe/stab, \
      use/using my/a? action/reaction/bonus, use/take/make an/my/the attack/opportunity, fire/send/let off/out/loose, \
-     go/going for, release/loose a/an/my/another bolt/arrow",
+     go/going for a/an/the/him/her/it, release/loose a/an/my/another bolt/arrow",
 );
 static MOVES: Cue =
-    Cue::new("use/move/run/charge/dash/dodge/disengage/hide/drink/climb/jump/grab, hold/ready my/an action/attack");
+    Cue::new("use/move/run/charge/dash/dodge/disengage/hide/drink/climb/jump/grab/rage, go/going/fly into a/my? rage, hold/ready my/an action/attack");
 static USE: Cue = Cue::new("use");
 static HAS: Cue = Cue::new("have/got/my/the/is");
 static CAST: Cue = Cue::new("cast");
@@ -42,7 +44,7 @@ static AIM: Cue =
 static OUT_OF_TURN: [(Cue, TurnKind); 3] = [
     (Cue::new("legendary action+"), TurnKind::LegendaryAction),
     (Cue::new("lair action+"), TurnKind::LairAction),
-    (Cue::new("reaction, opportunity attack, attack of opportunity"), TurnKind::Reaction),
+    (Cue::new("reaction, opportunity attack, attack of opportunity, hellish rebuke, counterspell, cast shield"), TurnKind::Reaction),
 ];
 
 static SPELLS: LazyLock<Finder> = LazyLock::new(|| Finder::new(Catalog::official()));
@@ -64,13 +66,9 @@ impl Declaration {
         let (actor, verb, strikes) = by_player().or_else(|| sentence.foe(npcs).map(|(foe, verb)| (foe, verb, true)))?;
         let with_lead_in = &sentence.said.words[sentence.words.start.saturating_sub(FEW_WORDS)..sentence.words.end];
         let kind = OUT_OF_TURN.iter().find(|(cue, _)| cue.is_in(with_lead_in)).map(|(_, kind)| kind.clone());
-        // Players plan aloud while they wait for their turn.
-        let is_waiting = !sentence.said.narrates() && called.is_some_and(|called| called != actor);
-        if is_waiting && kind.is_none() && !sentence.is_rolled() {
-            return None;
-        }
+        let is_settled = sentence.said.narrates() || kind.is_some() || sentence.is_rolled();
         let (kind, is_spell) = (kind.unwrap_or(TurnKind::Turn), sentence.spell().is_some());
-        Some(Self { actor, kind, line, strikes, is_spell, sentence: sentence.words, verb })
+        Some(Self { actor, kind, line, strikes, is_spell, is_settled, sentence: sentence.words, verb })
     }
 
     pub fn start(&self) -> Place {

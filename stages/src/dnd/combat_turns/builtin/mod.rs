@@ -13,7 +13,7 @@ use declaration::Declaration;
 use resolution::{SUFFERS, resolution};
 use std::ops::Range;
 
-static ROUND: Cue = Cue::new("round #");
+static ROUND: Cue = Cue::new("round # $");
 static NEW_ROUND: Cue = Cue::new("top of the round/order, next/new round");
 static TURN_ENDS: Cue = Cue::new("ends/finishes/end .. turn/go, top of the? round/order");
 
@@ -21,6 +21,9 @@ static TURN_ENDS: Cue = Cue::new("ends/finishes/end .. turn/go, top of the? roun
 const FIRST_BLOW_LINES: usize = 5;
 /// A turn is cited from its call, if that was at most this many lines before the declaration.
 const CALL_LINES: usize = 3;
+
+/// A higher number is an initiative count.
+const ROUNDS: Range<i64> = 1..15;
 
 /// A line, and a word in it.
 type Place = (usize, usize);
@@ -37,7 +40,7 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<CombatTurn>> {
     let (talk, npcs) = (Talk::new(briefing), Finder::new(briefing.registry));
     let (mut claims, mut done) = (Vec::new(), 0);
     for fight in talk.fights() {
-        let lines = fight.start.saturating_sub(FIRST_BLOW_LINES).max(done)..fight.end;
+        let lines = fight.start.saturating_sub(crate::dnd::talk::k("FB", 15) as usize).max(done)..fight.end;
         for Turn { declaration, round, from, until } in turns(&talk, &npcs, lines) {
             let (resolution, last) = resolution(&talk, &declaration, until.unwrap_or((fight.end, 0))).unzip();
             let cited = |(line, word): Place| talk.lines[line].speech.line_of(word);
@@ -64,7 +67,7 @@ fn turns(talk: &Talk, npcs: &Finder, fight: Range<usize>) -> Vec<Turn> {
             let (words, place) = (&said.words[sentence.clone()], (line, sentence.start));
             if said.narrates() {
                 let stated = ROUND.find(words).and_then(|found| number(&words[found.start + 1..]));
-                round = stated.map(|(round, _)| round).or(round.filter(|_| !NEW_ROUND.is_in(words))).filter(|&n| n > 0);
+                round = stated.map(|(round, _)| round).or(round.filter(|_| !NEW_ROUND.is_in(words))).filter(|n| ROUNDS.contains(n));
                 let foe = foes.iter().find(|(name, _)| sentence.contains(&name.start)).map(|(_, foe)| foe.as_str());
                 let next = talk.called_in(line, sentence.clone()).or(foe);
                 let is_another = next.is_some_and(|next| open.is_none_or(|at| turns[at].declaration.actor != next));
@@ -77,10 +80,13 @@ fn turns(talk: &Talk, npcs: &Finder, fight: Range<usize>) -> Vec<Turn> {
                 let is_players = |at: usize| !talk.lines[turns[at].declaration.line].narrates();
                 open.take_if(|at| called.is_none() && is_players(*at) && SUFFERS.is_in(words));
             }
-            let Some(new) = Declaration::find(talk, npcs, line, sentence, called.as_ref().map(|(who, _)| &**who))
-            else {
+            let whose = called.as_ref().map(|(who, _)| &**who);
+            let Some(new) = Declaration::find(talk, npcs, line, sentence, whose) else { continue };
+            // Players plan aloud while they wait for their turn.
+            let is_anothers = called.as_ref().is_some_and(|(who, at)| *who != new.actor && at.0 + crate::dnd::talk::k("WAIT", 4) as usize > line);
+            if is_anothers && !new.is_settled {
                 continue;
-            };
+            }
             let is_turn = new.kind == TurnKind::Turn;
             match open.map(|at| &mut turns[at]).filter(|old| is_turn && old.declaration.actor == new.actor) {
                 Some(old) if new.strikes && !old.declaration.strikes => {

@@ -4,7 +4,7 @@ use super::{Declaration, Place};
 use crate::dnd::talk::{Cue, FOE_STRIKES, Talk, number};
 
 pub(super) static VERDICT: Cue = Cue::new(
-    "that/it/which/just/both/definitely hits/misses/hit/miss, ^ hits/misses/miss, hits/misses $, \
+    "that/which/just/both/definitely hits/misses/hit/miss, hits/misses you/him/her/it, ^ hits/misses/miss, hits/misses $, \
      does/doesn't/not not? hit, that's a hit/miss/failure/success, fails/succeeds/saves/failure, \
      makes/made the/its/his/her save, goes wide, no effect, bounces/glances off, \
      makes it $, doesn't/not make it, you're fine $",
@@ -32,7 +32,7 @@ pub(super) fn resolution(talk: &Talk, turn: &Declaration, until: Place) -> Optio
     let declarer = Some(&talk.lines[turn.line]).filter(|_| turn.strikes)?;
     let lines = talk.lines.iter().enumerate().skip(turn.line).take(RESULT_LINES);
     let sentences = lines.flat_map(|(line, said)| said.sentences().map(move |sentence| (line, said, sentence)));
-    let (mut told, mut last) = (Vec::new(), turn.end());
+    let (mut told, mut total) = (Vec::new(), None);
     for (line, said, sentence) in sentences.filter(|(line, _, sentence)| (*line, sentence.start) > turn.end()) {
         let (words, is_own) = (&said.words[sentence.clone()], said.voice == declarer.voice);
         let harms = HARM.find_all(words).any(|harm| number(&words[harm.start.saturating_sub(1)..]).is_some());
@@ -46,17 +46,22 @@ pub(super) fn resolution(talk: &Talk, turn: &Declaration, until: Place) -> Optio
         } else if said.asks(sentence.start) || words[0].quoted || UNSETTLED.is_in(words) {
             continue;
         }
-        let is_number = words.len() <= NUMBER_WORDS && (0..words.len()).any(|at| number(&words[at..]).is_some());
-        let is_total = is_own && is_number && (FOR.is_in(words) || (words.len() == 1 && !told.is_empty()));
         let is_effect = (said.narrates() || is_own) && (harms || EFFECT.is_in(words));
         let is_verdict = (said.narrates() || declarer.narrates()) && told.is_empty() && VERDICT.is_in(words);
-        if is_total || is_effect || is_verdict {
-            told.push(said.quote(sentence.clone()));
-            last = (line, sentence.end - 1);
-        }
-        if is_effect || (is_total && !told[..told.len() - 1].is_empty()) || (is_verdict && COMES_TO_NOTHING.is_in(words)) {
-            break;
+        // A number that is all its speaker says is the damage, unless someone goes on to say that in full.
+        let is_number = said.words.len() <= NUMBER_WORDS && (0..words.len()).any(|at| number(&words[at..]).is_some());
+        let quote = || (said.quote(sentence.clone()), (line, sentence.end - 1));
+        if is_own && is_number && (FOR.is_in(words) || (said.words.len() == 1 && !told.is_empty())) {
+            total = Some(quote());
+        } else if is_effect || is_verdict {
+            total.take_if(|_| harms);
+            told.extend(total.take().into_iter().chain([quote()]));
+            if is_effect || COMES_TO_NOTHING.is_in(words) {
+                break;
+            }
         }
     }
-    (!told.is_empty()).then(|| (told.join(" "), last))
+    told.extend(total);
+    let last = told.last()?.1;
+    Some((told.into_iter().map(|(text, _)| text).collect::<Vec<_>>().join(" "), last))
 }

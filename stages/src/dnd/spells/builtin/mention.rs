@@ -31,9 +31,11 @@ pub(super) enum Lead {
     Verb,
     /// "Counterspell!"
     Alone,
+    /// "I let him have a Fireball."
+    Other,
 }
 
-static CAST: Cue = Cue::new("cast/casts/casting/recast/upcast/upcasting");
+pub(super) static CAST: Cue = Cue::new("cast/casts/casting/recast/upcast/upcasting");
 static USE: Cue = Cue::new(
     "use/uses/using/do/doing/try/fire/firing/shoot/throw/throwing/send/sending/pop/put/launch/unleash/release/lob/\
      blast/sing/twin/quicken/activate/summon/conjure/create/make/whisper/burn/invoke/channel/hurl/start/starting/\
@@ -44,7 +46,7 @@ static USE: Cue = Cue::new(
 static USE_ITSELF: Cue = Cue::new("use/uses/using");
 static SUBJECT: Cue =
     Cue::new("i/i'll/i'm/will/let's, going/like/want/try/attempt/action/reaction/ritual/spell/slot to, and/then");
-static OPENING: Cue = Cue::new("action/reaction/okay/so/then/and/yeah/yes, all right");
+static OPENING: Cue = Cue::new("action/reaction/okay/so/then/and/yeah/yes, all right, this is");
 /// What can stand between the verb and the name.
 static FILLER: Cue = Cue::new(
     "a/an/the/my/her/his/another/some/two/three/of/at/as/spell/cantrip/ritual/action/again/just/also/now/quickly/\
@@ -57,6 +59,8 @@ static SPELL_BEFORE: Cue = Cue::new("level/spell/cantrip/ritual");
 static SPELL_AFTER: Cue = Cue::new("spell/cantrip, as a ritual/reaction/bonus, at .. level, level #");
 static AIMED: Cue = Cue::new("on/at/into/to/again/towards/against/him/her/it/them/myself/the/that/off/out/and");
 static OF_ITS_EFFECT: Cue = Cue::new("damage/dice/die");
+static SAID_OF_IT: Cue = Cue::new("is/was/has/does/will/would/can/only/lasts/still/up, ^ by the way");
+static HAS: Cue = Cue::new("have/has/got/know/took/used/did/after/from/about");
 static ON: Cue = Cue::new("on");
 static GIVE: Cue = Cue::new("give/giving");
 static POSSESSED: Cue = Cue::new("my/the");
@@ -67,10 +71,14 @@ pub(super) static CONFIRMS: Cue =
     Cue::new("save/saves/saving/dc/damage/hit/hits/misses/fails/succeeds/attack/heal/heals/roll/slot, go for/ahead");
 static TAKES_UP: Cue = Cue::new("okay/alright/sure/perfect, all right, as you");
 static YOU: Cue = Cue::new("you, you .. and");
+static YOU_ARE: Cue = Cue::new("you're, you are");
 static NOW: Cue = Cue::new("as/so/okay/right");
 
 /// Everyday words that, aimed at someone, can only be the spell.
 const TELLING: &str = "Banishment, Bless, Disintegrate, Entangle, Guidance, Haste, Identify, Invisibility, Moonbeam";
+/// Names of several words that may as well describe a thing.
+const PHRASES: &str = "Battle Familiar, Dueling Ground, Grave Ground, Holy Weapon, Iron Body, Lightning Ring, \
+    Magic Circle, Magic Stone, Magic Weapon, Spirit Lantern, Uncertain Footing, Waves of Exhaustion";
 /// Spells that are cried out in answer to a blow or a spell.
 const REACTIONS: &str = "Absorb Elements, Counterspell, Feather Fall, Hellish Rebuke, Shield, Silvery Barbs";
 /// Spells that are used again on later turns without being cast again.
@@ -88,13 +96,13 @@ const LEAD_WORDS: usize = 14;
 const LONGEST_PREAMBLE: usize = 10;
 
 impl<'a> Mention<'a> {
-    /// `None` where nothing leads the name in as a cast would: "the Fireball went off".
-    pub fn new(talk: &'a Talk<'a>, line: usize, name: Range<usize>, spell: &'a str) -> Option<Self> {
+    pub fn new(talk: &'a Talk<'a>, line: usize, name: Range<usize>, spell: &'a str) -> Self {
         let said = &talk.lines[line];
-        let (lead, verb) = lead(talk, said, name.start)?;
-        Some(Self { talk, line, spell, lead, said, name, verb })
+        let (lead, verb) = lead(talk, said, name.start);
+        Self { talk, line, spell, lead, said, name, verb }
     }
 
+    pub fn why(&self) -> String { let m = self.said.mood(self.verb); format!("lead{} mood{} reads{} done{}", self.lead as u8, m as u8, self.reads_as_cast(m), self.talk.is_done(self.line, self.verb, m)) } // TUNE
     pub fn sentence(&self) -> &'a [Word] {
         &self.said.words[self.said.sentence_at(self.name.start)]
     }
@@ -115,7 +123,9 @@ impl<'a> Mention<'a> {
     /// Who casts, if the game master tells it: "the witch casts", "as you cast".
     pub fn narrated_caster(&self, npcs: &Finder) -> Option<String> {
         let Self { talk, said, line, verb, .. } = *self;
-        if self.lead != Lead::Cast || !said.tells(verb) {
+        if self.lead == Lead::Use && self.is_the_spell() && said.tells(verb) && YOU_ARE.ends(said.before(verb, 2)) {
+            return talk.addressee(line, verb).filter(|_| verb < LONGEST_PREAMBLE).map(str::to_owned);
+        } else if self.lead != Lead::Cast || !said.tells(verb) {
             return None;
         }
         let before = said.before(verb, 8);
@@ -145,7 +155,13 @@ impl<'a> Mention<'a> {
             }
             Lead::Verb => self.is_reaction() || (self.is_the_spell() && is_own()),
             Lead::Alone => {
-                self.is_reaction() || (self.is_the_spell() && self.is_aimed() && (is_confirmed() || self.is_awaited()))
+                let is_named = self.is_the_spell() && !SAID_OF_IT.starts(self.after()) && !self.is_possessive();
+                self.is_reaction() || (is_named && (is_confirmed() || self.is_awaited()))
+            }
+            Lead::Other => {
+                let is_had = HAS.is_in(said.before(self.name.start, 4)) || is_lasting() || self.is_possessive();
+                let is_named = self.is_the_spell() && !is_had && !SAID_OF_IT.starts(self.after());
+                is_named && mood != Mood::Bare && is_confirmed()
             }
         }
     }
@@ -155,8 +171,8 @@ impl<'a> Mention<'a> {
         let (first, after) = (&self.said.words[self.name.start], self.after());
         let is_capitalized =
             self.talk.cased && first.capital && !first.opens && (self.ends_clause() || !after[0].capital);
-        self.name.len() > 1
-            || !is_everyday(self.said.word(self.name.start))
+        (self.name.len() > 1 && !self.is_among(PHRASES))
+            || (self.name.len() == 1 && !is_everyday(self.said.word(self.name.start)))
             || is_capitalized
             || SPELL_BEFORE.is_in(&self.said.words[self.verb..self.name.start])
             || SPELL_AFTER.starts(after)
@@ -173,8 +189,15 @@ impl<'a> Mention<'a> {
     fn is_awaited(&self) -> bool {
         let Self { talk, line, .. } = *self;
         let called = talk.preceding(line, TURN_LINES).find_map(|(at, _)| talk.called(at));
-        let is_taken_up = talk.lines.get(line + 1).is_some_and(|next| next.narrates() && TAKES_UP.starts(next.words));
-        called == Some(talk.actor(line)) || (is_taken_up && self.sentence().len() == self.name.len())
+        called == Some(talk.actor(line)) || (self.is_taken_up() && self.said.words.len() <= crate::dnd::talk::k("TU", 15) as usize)
+    }
+
+    pub fn is_taken_up(&self) -> bool {
+        self.talk.lines.get(self.line + 1).is_some_and(|next| next.narrates() && TAKES_UP.starts(next.words))
+    }
+
+    fn is_possessive(&self) -> bool {
+        self.said.words[self.name.end - 1].possessive
     }
 
     fn is_aimed(&self) -> bool {
@@ -200,7 +223,7 @@ pub(super) fn confirmation(talk: &Talk, line: usize) -> Option<usize> {
 }
 
 /// How the name at word `name` is led in, and the word at which the verb stands.
-fn lead(talk: &Talk, said: &Said, name: usize) -> Option<(Lead, usize)> {
+fn lead(talk: &Talk, said: &Said, name: usize) -> (Lead, usize) {
     let first = name - said.before(name, LEAD_WORDS).len();
     // Where the words end that are left once fillers are dropped.
     let mut end = name;
@@ -208,13 +231,13 @@ fn lead(talk: &Talk, said: &Said, name: usize) -> Option<(Lead, usize)> {
         let before = &said.words[first..end];
         let is_bare = !said.words[end].after_pause && !DETERMINER.is_in(&said.words[end..name]);
         if let Some(length) = CAST.length_at_end(before) {
-            return Some((Lead::Cast, end - length));
+            return (Lead::Cast, end - length);
         } else if let Some(length) = USE.length_at_end(before) {
-            return Some((Lead::Use, end - length));
+            return (Lead::Use, end - length);
         } else if before.len() >= 2 && GIVE.has(&said.words[end - 2]) && talk.member_at(said, end - 1).is_some() {
-            return Some((Lead::Use, end - 2));
+            return (Lead::Use, end - 2);
         } else if is_bare && SUBJECT.ends(before) {
-            return Some((Lead::Verb, name));
+            return (Lead::Verb, name);
         }
         let Some(length) = FILLER.length_at_end(before) else { break };
         end -= length;
@@ -222,8 +245,8 @@ fn lead(talk: &Talk, said: &Said, name: usize) -> Option<(Lead, usize)> {
     // "I cast, let me see, Sanctuary."
     let near = said.before(name, LEAD_WORDS / 2);
     if let Some(cast) = CAST.find(near).filter(|_| said.words[name].after_pause) {
-        return Some((Lead::Use, name - near.len() + cast.start));
+        return (Lead::Use, name - near.len() + cast.start);
     }
     let opens = said.words[end].after_pause || OPENING.ends(&said.words[first..end]);
-    (opens && !DETERMINER.ends(said.before(name, 1))).then_some((Lead::Alone, name))
+    (if opens && !DETERMINER.ends(said.before(name, 1)) { Lead::Alone } else { Lead::Other }, name)
 }

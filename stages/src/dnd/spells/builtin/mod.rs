@@ -2,13 +2,15 @@
 
 mod mention;
 
-use super::SpellCast;
+use super::{Catalog, SpellCast};
+use crate::names::{Sound, SoundIndex};
+use std::{ops::Range, sync::LazyLock};
 use crate::dnd::{
     lane::Claim,
     reference::Briefing,
     talk::{Cue, Finder, Said, Talk, claim},
 };
-use mention::{CONFIRMS, Lead, Mention, TURN_LINES, confirmation};
+use mention::{CAST, CONFIRMS, Lead, Mention, TURN_LINES, confirmation};
 
 static INSTEAD: Cue = Cue::new("instead/actually, i guess/mean, ^ no $");
 static AGAIN: Cue = Cue::new("again/another");
@@ -19,6 +21,9 @@ const ECHO_LINES: usize = 20;
 const LIST_WORDS: usize = 4;
 /// A longer answer from the game master tells what the spell did.
 const LONGEST_ASIDE: usize = 10;
+/// Shorter names sound like everyday words by chance.
+const SHORTEST_MISHEARD: f32 = 4.0;
+const LEAST_LIKENESS: f32 = 0.8;
 
 struct Cast<'a> {
     caster: String,
@@ -32,11 +37,14 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<SpellCast>> {
     let recap = talk.recap().unwrap_or_default();
     let mut casts: Vec<Cast> = Vec::new();
     for (line, said) in talk.lines.iter().enumerate().filter(|(line, _)| !recap.contains(line)) {
-        let named: Vec<_> = spells.all(said).collect();
-        if named.windows(3).any(|three| three[2].0.start - three[0].0.end <= LIST_WORDS) {
+        let mut named: Vec<_> = spells.all(said).map(|(name, spell)| (name, spell.name.as_str())).collect();
+        named.extend(misheard(said, &named));
+        named.sort_by_key(|(name, _)| name.start);
+        if named.windows(3).any(|three| three[2].0.start <= three[0].0.end + LIST_WORDS) {
             continue;
         }
-        for mention in named.into_iter().filter_map(|(name, spell)| Mention::new(&talk, line, name, &spell.name)) {
+        for mention in named.into_iter().map(|(name, spell)| Mention::new(&talk, line, name, spell)) {
+            if crate::dnd::talk::k("DUMP", 0) == 2 { eprintln!("SP {} {} {:?} | {}", mention.spell, mention.why(), mention.declarer(), said.phrase(mention.name.start.saturating_sub(14)..said.words.len().min(mention.name.end + 6))); } // TUNE
             let declared = mention.declarer().map(str::to_owned);
             let is_declared = declared.is_some();
             let Some(caster) = declared.or_else(|| mention.narrated_caster(&npcs)) else { continue };
@@ -55,13 +63,31 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<SpellCast>> {
     claims.collect()
 }
 
+/// The spells that sound like the words after a "cast", where those are none of the `named`.
+fn misheard(said: &Said, named: &[(Range<usize>, &str)]) -> Vec<(Range<usize>, &'static str)> {
+    static SOUNDS: LazyLock<SoundIndex<&str>> = LazyLock::new(|| {
+        let entries = Catalog::official().entries().iter();
+        entries.flat_map(|entry| entry.spellings().map(|name| (Sound::of(name), entry.name.as_str()))).collect()
+    });
+    let is_free = |cast: &Range<usize>| named.iter().all(|(name, _)| !(cast.end..cast.end + 3).contains(&name.start));
+    let heard = CAST.find_all(said.words).filter(is_free).filter_map(|cast| {
+        let names = (1..=said.after(cast.end, 3).len()).map(|length| cast.end..cast.end + length);
+        let alike = names.filter_map(|name| {
+            let sound = Some(Sound::of(&said.phrase(name.clone()))).filter(|sound| sound.length() >= SHORTEST_MISHEARD)?;
+            SOUNDS.alike(&sound, LEAST_LIKENESS).first().map(|&(spell, likeness)| (name, *spell, likeness))
+        });
+        alike.max_by(|a, b| a.2.total_cmp(&b.2)).map(|(name, spell, _)| (name, spell))
+    });
+    heard.collect()
+}
+
 impl Cast<'_> {
     /// Whether `caster`'s declaration of the same spell only says this one over.
     fn is_repeated_by(&self, later: &Mention, caster: &str) -> bool {
         let (talk, is_cry) = (later.talk, later.lead == Lead::Alone);
         let is_anew = !is_cry && self.line + 1 < later.line && AGAIN.is_in(later.sentence());
         let calls = |at: usize| talk.called(at) == Some(caster) && talk.is_warlike(at);
-        (self.caster == caster || is_cry) && !is_anew && !(self.line + 1..later.line).any(calls)
+        (self.caster == caster || (is_cry && !later.is_taken_up())) && !is_anew && !(self.line + 1..later.line).any(calls)
     }
 
     /// Whether this came to nothing before its caster thought better of it.
