@@ -29,6 +29,7 @@ static YOU: Cue = Cue::new("you");
 const LONGEST_SILENCE: usize = 40;
 /// Speech that starts within this many words of a name, with no other name between, is its bearer's.
 const QUOTE_WORDS: usize = 25;
+const OPENING_WORDS: usize = 8;
 const REPLY_LINES: usize = 6;
 
 /// What one mention shows, the weakest first.
@@ -69,7 +70,7 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Interaction>> {
                 in_fight(&talk, &npcs, line, &name).unwrap_or(Sign::Unclear)
             } else if said.narrates() && I_AM.ends(said.before(name.start, 3)) {
                 Sign::Talks
-            } else if said.narrates() && !said.words[name.start].quoted {
+            } else if said.narrates() && !said.is_spoken(name.start) {
                 in_narration(&talk, line, &name)
             } else {
                 in_speech(&talk, line, &name)
@@ -90,6 +91,11 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Interaction>> {
             Sign::Fights => InteractionKind::CombatOpponent,
         };
         let cite = |seen: &Seen| talk.cited(seen.line, seen.word, seen.line);
+        // Where someone speaks in the stretch, whoever is there may well be the speaker.
+        let span = stretch[0].line..=stretch.last()?.line;
+        if kind == InteractionKind::Present && talk.lines[span].iter().any(is_voiced) {
+            return None;
+        }
         let first = cite(stretch.iter().find(|seen| seen.sign >= strongest.min(Sign::Present))?);
         let lines = first.start..first.end.max(cite(stretch.last()?).end);
         Some(claim(Interaction { name: (*name).clone(), kind }, std::iter::once(lines)))
@@ -140,16 +146,16 @@ fn in_narration(talk: &Talk, line: usize, name: &Range<usize>) -> Sign {
     let acts = !said.words[name.end - 1].possessive && after.first().is_some_and(is_verb) && !THAT.ends(before);
     let is_there = acts || IS_THERE.starts(after) || SEEN.ends(before);
     let says = SPEAKS.is_in(said.after(name.end, 6)) || SAYS_TO_YOU.is_in(after) || SPEAKS.ends(before);
-    let mut onward = said.words[name.end..].iter().take(QUOTE_WORDS);
-    let quote_follows =
-        onward.find(|word| word.quoted || (word.capital && !word.opens)).is_some_and(|word| word.quoted);
+    let onward = name.end..said.words.len().min(name.end + QUOTE_WORDS);
+    let is_another = |&at: &usize| said.words[at].capital && !said.words[at].after_pause && !is_everyday(said.word(at));
+    let quote_follows = said.has_speech(name.end..onward.clone().find(is_another).map_or(onward.end, |at| at + 1));
 
     if said.is_supposed(name.start) || !(is_there || says) {
         let is_past = ABSENT.ends(before) || (PAST.starts(after) && !after[0].after_pause);
         if is_past { Sign::Absent } else { Sign::Unclear }
     } else if says || quote_follows {
         Sign::Talks
-    } else if talk.following(line, REPLY_LINES).any(|(_, next)| is_voiced(next)) {
+    } else if talk.following(line, REPLY_LINES).any(|(_, next)| is_voiced(next)) || said.has_speech(0..said.words.len()) {
         // Someone speaks, and it may or may not be them.
         Sign::Unclear
     } else {
@@ -159,5 +165,5 @@ fn in_narration(talk: &Talk, line: usize, name: &Range<usize>) -> Sign {
 
 /// Whether a line opens with an NPC's speech.
 fn is_voiced(said: &Said) -> bool {
-    said.narrates() && said.words.first().is_some_and(|word| word.quoted)
+    said.has_speech(0..if said.marks_speech { 1 } else { OPENING_WORDS })
 }

@@ -6,7 +6,7 @@ use crate::{
         lane::Claim,
         reference::Briefing,
         talk::{
-            Mention, Person, Said, Talk, capitalized, claim,
+            Mention, Person, Said, Talk, capitalized, claim, quoted,
             vocabulary::{KIN, ROLE, is_everyday},
         },
     },
@@ -31,9 +31,10 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Npc>> {
             let is_story = said.narrates()
                 && sentence.len() >= SHORTEST_DESCRIPTION
                 && !sentence.iter().any(|word| word.quoted || word.asked);
-            Reverse((mention.signs.introduces, is_story, said.narrates(), mention.signs.weight))
+            let is_portrayed = portrait(said, mention).is_some();
+            Reverse((is_portrayed, mention.signs.introduces, is_story, said.narrates(), mention.signs.weight))
         });
-        let description = format!("“{}”", description(&talk, &person));
+        let description = quoted(&description(&talk, &person.mentions[0]));
         let cite = |mention: &Mention| talk.cited(mention.line, mention.words.start, mention.line);
         let mut cited: Vec<_> = person.mentions.iter().take(MOST_CITED).map(cite).collect();
         cited.sort_unstable_by_key(|lines| (lines.start, lines.end));
@@ -46,10 +47,11 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Npc>> {
 /// A title that mostly goes with a lone name is part of it.
 fn add_title(talk: &Talk, person: &mut Person) {
     let titled = person.mentions.iter().filter(|mention| mention.words.len() == 2 && mention.name == person.name);
-    let titles: Vec<_> = titled.map(|mention| talk.lines[mention.line].word(mention.words.start)).collect();
+    let titles: Vec<_> = titled.map(|mention| talk.lines[mention.line].phrase(mention.words.clone())).collect();
     let is_own = !person.name.contains([' ', '-']) && !talk.is_listed(&person.name);
     if is_own && 2 * titles.len() > person.mentions.len() {
-        person.name = format!("{} {}", capitalized(titles[0]), person.name);
+        let title = titles[0].split(' ').next().unwrap_or_default();
+        person.name = format!("{} {}", capitalized(title), person.name);
     }
 }
 
@@ -65,22 +67,25 @@ fn aliases(talk: &Talk, person: &Person) -> Vec<String> {
     aliases.into_iter().collect()
 }
 
-/// The sentence that best says who this is. The most telling mention comes first.
-fn description(talk: &Talk, person: &Person) -> String {
-    let mention = &person.mentions[0];
-    let said = &talk.lines[mention.line];
-    let sentence = said.sentence_at(mention.words.start);
-    let start = mention.words.start;
-    let own = said.clip(sentence.clone(), start.saturating_sub(SHOWN_WORDS)..start + SHOWN_WORDS);
-    let portrays =
-        |sentence: &Range<usize>| sentence.len() >= SHORTEST_DESCRIPTION && ROLE.is_in(&said.words[sentence.clone()]);
-    // "A stooped dwarf looks up" tells more than the "I'm Oswin" that follows it.
-    let previous = said.sentences().take_while(|earlier| earlier.end <= sentence.start).last();
-    let is_portrait = |earlier: &Range<usize>| !said.words[earlier.start].quoted && portrays(earlier);
-    match previous.filter(|earlier| mention.signs.introduces && is_portrait(earlier) && !portrays(&sentence)) {
-        Some(portrait) => format!("{} {own}", said.quote(portrait)),
+/// The words around a mention, after the sentence that portrays its bearer if that is another.
+fn description(talk: &Talk, mention: &Mention) -> String {
+    let (said, start) = (&talk.lines[mention.line], mention.words.start);
+    let own = said.clip(said.sentence_at(start), start.saturating_sub(SHOWN_WORDS)..start + SHOWN_WORDS);
+    match portrait(said, mention).filter(|portrait| !portrait.contains(&start)) {
+        Some(portrait) if portrait.end == said.sentence_at(start).start => format!("{} {own}", said.quote(portrait)),
+        Some(portrait) => format!("{} […] {own}", said.quote(portrait)),
         None => own,
     }
+}
+
+/// "A stooped dwarf looks up", in the sentence that introduces someone or earlier in that speech.
+fn portrait(said: &Said, mention: &Mention) -> Option<Range<usize>> {
+    let portrays = |sentence: &Range<usize>| {
+        let words = &said.words[sentence.clone()];
+        words.len() >= SHORTEST_DESCRIPTION && ROLE.find_all(words).any(|role| !words[role.start].quoted && !words[role.start].capital)
+    };
+    let earlier = said.sentences().take_while(|sentence| sentence.start <= mention.words.start);
+    earlier.filter(|_| mention.signs.introduces).filter(portrays).last()
 }
 
 /// "Oswin, Tilda's brother" and "Tilda's brother, Oswin".

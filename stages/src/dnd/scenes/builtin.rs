@@ -4,7 +4,7 @@ use super::{Scene, SceneKind};
 use crate::{
     dnd::{
         reference::Briefing,
-        talk::{BREAK, CLOSING, Cue, FOE_STRIKES, Finder, Person, Said, Talk, Voice, capitalized},
+        talk::{BREAK, CLOSING, Cue, FOE_STRIKES, Finder, Person, Said, Talk, Voice, capitalized, quoted},
     },
     names::{Entry, Names},
 };
@@ -21,7 +21,16 @@ static RULES_TALK: Cue = Cue::new(
      i'll/we/we'll/me/my/if/would/says/goes, go ahead",
 );
 static SHOWS: Cue = Cue::new("you .. see/hear/find/notice/watch/come/walk/head/make/wake/travel/continue");
+static DOINGS: [(Cue, &str, &str); 4] = [
+    (Cue::new("how much, buy/purchase/sell/discount, for sale, in stock"), "Shopping", "There is talk of buying and selling."),
+    (Cue::new("long/short rest, first/second/third/last watch, go/going to sleep/bed, make camp"), "A rest", "The party rests."),
+    (Cue::new("investigation check, check/look/search/checking for traps, thieves tools"), "A search", "The party searches."),
+    (Cue::new("stealth check+, sneak/sneaking/stealthily"), "Sneaking", "The party sneaks."),
+];
 
+/// A place or a doing comes up at least this often in a scene that is about it.
+const LEAST_SIGNS: usize = 4;
+const OPENING_LINES: usize = 3;
 /// A sentence that is worth quoting has this many words.
 const SENTENCE_WORDS: Range<usize> = 10..41;
 /// Naming more people than this tells nothing of a scene.
@@ -55,8 +64,7 @@ fn kind(talk: &Talk) -> SceneKind {
 
 fn fight(talk: &Talk) -> (String, String) {
     let title = foe(talk).map_or("A fight".to_owned(), |foe| format!("Fight with {foe}"));
-    let fighters = listed(&players(talk, |at| talk.is_warlike(at)));
-    let summary = fighters.map_or(format!("{title}."), |fighters| format!("{title}, for {fighters}."));
+    let summary = sentences([Some(title.replacen("Fight", "A fight", 1) + "."), players(talk)]);
     (title, summary)
 }
 
@@ -84,7 +92,7 @@ fn foe(talk: &Talk) -> Option<String> {
             });
         }
     }
-    let foe = ranked(foes).into_iter().next()?;
+    let foe = ranked(foes, 2).into_iter().next()?;
     Some(if plurals.contains(&foe) { foe + "s" } else { foe })
 }
 
@@ -107,36 +115,44 @@ fn story(talk: &Talk) -> (String, String) {
     let on_stage = |person: &Person| {
         let shows = |at: usize, word: usize| talk.lines[at].narrates() && !talk.lines[at].words[word].quoted;
         let signs = person.mentions.iter().filter(|mention| shows(mention.line, mention.words.start));
-        signs.filter(|mention| mention.signs.is_on_stage).count() * 2
+        signs.filter(|mention| mention.signs.is_on_stage).count()
     };
-    let mut people = ranked(talk.people().into_iter().map(|person| (person.name.clone(), on_stage(&person))));
-    people.truncate(MOST_NAMED);
-    let mut players = players(talk, |_| true);
-    players.truncate(MOST_NAMED);
+    let people = ranked(talk.people().into_iter().map(|person| (person.name.clone(), on_stage(&person))), 1);
     let arrival = talk.arrivals().min_by_key(|(place, ..)| !place.contains(char::is_uppercase));
-    let place = arrival.as_ref().map(|(place, ..)| place.as_str());
+    let around = || ranked(talk.surroundings().map(|place| (place, 1)), LEAST_SIGNS).into_iter().next();
+    let place = arrival.as_ref().map(|(place, ..)| place.clone()).or_else(around);
+    let (doing, deeds) = doings(talk).unzip();
 
-    let title = match (place, people.first()) {
-        (Some(place), Some(person)) => format!("{}, with {person}", capitalized(place)),
-        (Some(place), None) => capitalized(place),
+    let title = match (place.as_deref().map(capitalized).or(doing.map(str::to_owned)), people.first()) {
+        (Some(setting), Some(person)) => format!("{setting}, with {person}"),
+        (Some(setting), None) => setting,
         (None, Some(person)) => format!("With {person}"),
         (None, None) => "The party".to_owned(),
     };
-    let told = arrival.as_ref().map(|&(_, at, word)| (&talk.lines[at], talk.lines[at].sentence_at(word)));
+    let told = arrival.map(|(_, at, word)| (&talk.lines[at], talk.lines[at].sentence_at(word)));
     let told = told.filter(|(_, sentence)| SENTENCE_WORDS.contains(&sentence.len())).or_else(|| opening(talk));
-    let parts = [
-        place.map(|place| format!("The party comes to {place}.")),
+    let facts = [
+        deeds.map(str::to_owned),
+        place.map(|place| format!("Where: {place}.")),
         listed(&people).map(|people| format!("With {people}.")),
-        listed(&players).map(|players| format!("Most heard: {players}.")),
-        told.map(|(said, sentence)| format!("GM: “{}”", said.quote(sentence))),
+        players(talk),
+        told.map(|(said, sentence)| format!("The GM says: {}", quoted(&said.quote(sentence)))),
     ];
-    let summary = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
-    (title, if summary.is_empty() { "Play goes on.".to_owned() } else { summary })
+    (title, Some(sentences(facts)).filter(|summary| !summary.is_empty()).unwrap_or("Play goes on.".to_owned()))
 }
 
-/// The first sentence in which the game master tells the party what is around them.
+/// What the party mostly does, as a title and as a sentence.
+fn doings(talk: &Talk) -> Option<(&'static str, &'static str)> {
+    let signs = |cue: &Cue| talk.lines.iter().filter(|said| cue.is_in(said.words)).count();
+    let most = ranked(DOINGS.iter().map(|(cue, title, told)| ((*title, *told), signs(cue))), LEAST_SIGNS);
+    let words = |narrates: bool| talk.lines.iter().filter(|said| said.narrates() == narrates).map(|said| said.words.len()).sum::<usize>();
+    let is_talk = words(false) > 4 * words(true);
+    most.first().copied().or(is_talk.then_some(("Talk among the party", "The party talks.")))
+}
+
+/// A sentence in which the game master opens the scene by telling the party what is around them.
 fn opening<'t>(talk: &'t Talk) -> Option<(&'t Said<'t>, Range<usize>)> {
-    let mut sentences = talk.lines.iter().flat_map(|said| said.sentences().map(move |sentence| (said, sentence)));
+    let mut sentences = talk.lines.iter().take(OPENING_LINES).flat_map(|said| said.sentences().map(move |sentence| (said, sentence)));
     sentences.find(|(said, sentence)| {
         let words = &said.words[sentence.clone()];
         let is_narrated = SENTENCE_WORDS.contains(&words.len()) && said.tells(sentence.start);
@@ -144,13 +160,18 @@ fn opening<'t>(talk: &'t Talk) -> Option<(&'t Said<'t>, Range<usize>)> {
     })
 }
 
-/// The characters whose players speak in the lines that count, those who say most first.
-fn players(talk: &Talk, counts: impl Fn(usize) -> bool) -> Vec<String> {
-    let spoken = talk.lines.iter().enumerate().filter_map(|(at, said)| match said.voice {
-        Voice::Player(character) if !said.is_guest && counts(at) => Some((character, said.words.len())),
+/// Whose players say most.
+fn players(talk: &Talk) -> Option<String> {
+    let spoken = talk.lines.iter().filter_map(|said| match said.voice {
+        Voice::Player(character) if !said.is_guest => Some((character.to_owned(), said.words.len())),
         _ => None,
     });
-    ranked(spoken).into_iter().map(str::to_owned).collect()
+    let players = ranked(spoken, LEAST_SIGNS);
+    listed(&players).map(|names| format!("{names} {} most.", if players.len() == 1 { "speaks" } else { "speak" }))
+}
+
+fn sentences(known: impl IntoIterator<Item = Option<String>>) -> String {
+    known.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 /// "Oda, Hobb and Wick".
@@ -159,13 +180,13 @@ fn listed(names: &[String]) -> Option<String> {
     Some(if rest.is_empty() { last.clone() } else { format!("{} and {last}", rest.join(", ")) })
 }
 
-/// The names that came up more than in passing, the weightiest first; of equals, the earliest.
-fn ranked<T: Ord>(names: impl IntoIterator<Item = (T, usize)>) -> Vec<T> {
+/// The few names that weigh at least `least`, the weightiest first; of equals, the earliest.
+fn ranked<T: Ord>(names: impl IntoIterator<Item = (T, usize)>, least: usize) -> Vec<T> {
     let mut totals = BTreeMap::new();
     for (at, (name, weight)) in names.into_iter().enumerate() {
         totals.entry(name).or_insert((0, Reverse(at))).0 += weight;
     }
-    let mut totals: Vec<_> = totals.into_iter().filter(|(_, (total, _))| *total > 1).collect();
+    let mut totals: Vec<_> = totals.into_iter().filter(|(_, (total, _))| *total >= least).collect();
     totals.sort_by_key(|(_, total)| Reverse(*total));
-    totals.into_iter().map(|(name, _)| name).collect()
+    totals.into_iter().take(MOST_NAMED).map(|(name, _)| name).collect()
 }

@@ -1,6 +1,6 @@
 //! Talk that is not play: recaps, announcements, breaks and goodbyes.
 
-use super::{Cue, Said, Talk, vocabulary::MONSTER};
+use super::{Cue, Said, Talk, vocabulary::{MONSTER, PLACE, ROLE}};
 use crate::chunk::Word;
 use std::ops::Range;
 
@@ -49,7 +49,7 @@ static HOME_LIFE: Cue = Cue::new(
 static PLAY: Cue = Cue::new(
     "you .. see/hear/notice/find/watch/feel/arrive/enter/walk/head/approach, as you, make/roll a/an .. check/save, \
      saving throw, perception/investigation/insight/stealth/persuasion/deception/athletics/initiative/damage/attack, \
-     i walk/look/take/ask/say, he/she says/goes/looks/turns/nods, gold/silver/copper/feet/spell/magic/tavern/guard+, \
+     i walk/look/take/ask/say/hand/grab, casts, turn order, roll me, he/she nods/draws/bows, gold/silver/copper/feet/spell/magic/tavern/guard+, \
      bonus action",
 );
 
@@ -106,6 +106,11 @@ impl Talk<'_> {
 
     /// Whether the talk around word `word` of line `at` is more of the real world than of the game.
     pub fn is_table_talk(&self, at: usize, word: usize) -> bool {
+        self.worldliness(at, word) > super::k("TT", 40)
+    }
+
+    /// How much more the talk around a word is of the real world than of the game. A slight sign counts up to [`NEAR_WORDS`].
+    pub(super) fn worldliness(&self, at: usize, word: usize) -> i64 {
         let (mut leaning, words) = (0, self.lines[at].words);
         let earlier = [&words[..word]].into_iter().chain(self.preceding(at, NEAR_WORDS).map(|(_, said)| said.words));
         let later = [&words[word..]].into_iter().chain(self.following(at, NEAR_WORDS).map(|(_, said)| said.words));
@@ -121,13 +126,13 @@ impl Talk<'_> {
             leaning += signs(near).map(|(at, sign)| sign * (left - at) as i64).sum::<i64>();
             left -= near.len();
         }
-        !words[word].quoted && leaning > super::k("TT", 30)
+        if words[word].quoted { -1 } else { leaning }
     }
 }
 
 /// Where each sign stands, and how strongly it speaks for the real world rather than the game.
 fn signs(words: &[Word]) -> impl Iterator<Item = (usize, i64)> {
-    let cues = [(&REAL_WORLD, 2), (&HOME_LIFE, 1), (&PLAY, -2), (&MONSTER, -1)].into_iter();
+    let cues = [(&REAL_WORLD, 2), (&HOME_LIFE, 1), (&PLAY, -2), (&MONSTER, -1), (&ROLE, -1), (&PLACE, -1)].into_iter();
     let found = cues.flat_map(move |(cue, sign)| cue.find_all(words).map(move |found| (found.start, sign)));
     found.filter(|(at, _)| !words[*at].quoted)
 }

@@ -92,7 +92,9 @@ impl Talk<'_> {
     fn fight(&self, run: &[Sign]) -> Option<Range<usize>> {
         let (mut best, mut open) = (None::<(usize, &Sign, &Sign)>, None::<(usize, &Sign, &Sign)>);
         for sign in run.iter().filter(|sign| sign.weight > 0) {
-            let kept = open.and_then(|(worth, first, last)| Some((worth.checked_sub(sign.line - last.line)?, first)));
+            // What comes well before the call for initiative is seldom part of the fight.
+            let lull = |last: &Sign| (sign.line - last.line) * if sign.starts { super::k("PRE", 6) as usize } else { 1 };
+            let kept = open.and_then(|(worth, first, last)| Some((worth.checked_sub(lull(last))?, first)));
             let (worth, first) = kept.unwrap_or((0, sign));
             open = Some((worth + sign.weight * super::k("LPW", 20) as usize, first, sign));
             best = [best, open].into_iter().flatten().max_by_key(|(worth, ..)| *worth);

@@ -26,8 +26,10 @@ impl<'a> Finder<'a> {
                 id = id.then(letter.encode_utf8(&mut [0; 4]));
                 beginnings.push(id);
             }
-            beginnings.push(id.then("s"));
-            spellings.extend([(id, false, entry), (id.then("s"), true, entry)]);
+            // "Misty Stepping" is a name, but "Lighting" is not.
+            let endings: &[_] = if spelling.contains(' ') { &["", "s", "ing", "ping"] } else { &["", "s"] };
+            beginnings.extend(endings.iter().map(|ending| id.then(ending)));
+            spellings.extend(endings.iter().map(|ending| (id.then(ending), !ending.is_empty(), entry)));
         }
         spellings.sort();
         let spellings = spellings.into_iter().map(|(id, _, entry)| (id, entry)).collect();

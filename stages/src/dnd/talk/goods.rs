@@ -3,7 +3,7 @@
 use super::{
     Change, Cue, Dealing, Said, Talk,
     dealings::{TO, continues_list},
-    things::{Thing, things},
+    things::{OF, Thing, things},
     vocabulary::GRAMMAR,
 };
 use crate::dnd::item_occurrences::PARTY;
@@ -21,14 +21,14 @@ static AWAY: Cue = Cue::new("in/into my/the/our bag/pack/pocket/backpack/pouch/i
 static GIVES: Cue = Cue::new("give/hand/pass/toss/return/slip");
 static RECIPIENT: Cue = Cue::new("him/her/them/you/over/back");
 static PARTS_WITH: Cue = Cue::new("sell/donate/destroy/burn, throw away");
-static DRINKS: Cue = Cue::new("drink/quaff/chug/down/swig/pop/use/take/pour, feed/administer ..");
+static DRINKS: Cue = Cue::new("drink/quaff/chug/down/swig/pop/use/pour, feed/administer ..");
+static TAKE: Cue = Cue::new("take");
 static READS: Cue = Cue::new("use/burn, cast .. from/off");
 static USES_UP: Cue = Cue::new("use up");
-static INTENT: Cue = Cue::new("try/trying/attempt, ^ to buy, want/like/looking/enough to buy/purchase/sell");
+static INTENT: Cue = Cue::new("try/trying/attempt/let's, ^ to buy, want/like/looking/enough to buy/purchase/sell");
 /// What makes "I take the sword" a move in the scene, and no gain.
-static HANDLING: Cue = Cue::new(
-    "out/off/back/from/away, and .. stab/swing/throw/hit/cut/slash/open/look/read/hold/tie/point/try/start/go",
-);
+static HANDLING: Cue = Cue::new("out/off/back/from/away, and");
+static KEEPS: Cue = Cue::new("and a/an/the/two, and i? put/stick/stuff/tuck/slip it/them in/into/away, and i? pocket/keep");
 
 // What the game master says.
 static HANDS_YOU: Cue =
@@ -89,13 +89,16 @@ impl<'a> Talk<'a> {
         let does = |cue: &Cue| self.deed(at, cue, thing.words.start).is_some();
         let shows = |earlier: &Said| earlier.narrates() && earlier.words.iter().any(|word| word.id == noun.id);
         let was_shown = || self.preceding(at, SHOWN_LINES).any(|(_, earlier)| shows(earlier));
-        let is_kept = !HANDLING.starts(after);
+        let is_kept = !HANDLING.starts(after) || KEEPS.starts(after);
+        // To take a potion is to drink it in a fight, and to buy it in a shop.
+        let is_hurt = || self.fights().iter().any(|fight| fight.contains(&at));
+        let drinks = || does(&DRINKS) || (does(&TAKE) && is_kept && is_hurt());
         let is_new = || !OWN.is_in(&said.words[thing.words.start..thing.noun]) && was_shown();
 
-        if does(&BUYS) || ((does(&TAKES) || (does(&STOWS) && AWAY.starts(after))) && is_kept && is_new()) {
-            Some(Change::Gained(self.actor(at)))
-        } else if does(&USES_UP) || (DRUNK.has(noun) && does(&DRINKS) && is_kept) || (READ.has(noun) && does(&READS)) {
+        if does(&USES_UP) || (DRUNK.has(noun) && drinks()) || (READ.has(noun) && does(&READS)) {
             Some(Change::UsedUp(self.actor(at)))
+        } else if does(&BUYS) || ((does(&TAKES) || (does(&STOWS) && AWAY.starts(after))) && is_kept && is_new()) {
+            Some(Change::Gained(self.actor(at)))
         } else if does(&PARTS_WITH) {
             Some(Change::Lost(self.actor(at)))
         } else {
@@ -127,9 +130,11 @@ impl<'a> Talk<'a> {
         let (before, after) = (said.before(start, VERB_WORDS), said.after(thing.words.end, VERB_WORDS));
         let is_searched = || self.preceding(at, FRESH_LINES).any(|(_, earlier)| SEARCH.is_in(earlier.words));
         let (is_theirs, holder) = (OWN.has(&said.words[start]), || self.addressee(at, start).unwrap_or(PARTY));
+        // "You get a torch lit" is no gain.
+        let goes_on = after.first().is_some_and(|next| !next.after_pause && !OF.has(next));
         if !said.tells(start) {
             None
-        } else if (HANDS_YOU.ends(before) && !is_theirs && !(GET.ends(before) && THE.has(&said.words[start])))
+        } else if (HANDS_YOU.ends(before) && !is_theirs && !(GET.ends(before) && (THE.has(&said.words[start]) || goes_on)))
             || HANDS_IT.starts(after)
         {
             Some(Change::Gained(PARTY))

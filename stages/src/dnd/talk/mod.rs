@@ -35,7 +35,7 @@ pub use numbers::number;
 pub use people::Person;
 pub use personhood::{I_AM, SPEAKS};
 pub use places::ARRIVAL;
-pub use said::{Mood, Said, Voice, capitalized};
+pub use said::{Mood, Said, Voice, capitalized, quoted};
 
 use super::{
     item_occurrences::PARTY,
@@ -61,12 +61,12 @@ static AGREES: Cue =
     Cue::new("yes/yeah/yep/sure/okay/absolutely/certainly/alright, all right, you can/may/do, go ahead/for, of course");
 static PERMITS: Cue = Cue::new("you may/can $, go for it, go ahead and, roll for/to/an attack/hit/damage");
 static REFUSES: Cue = Cue::new(
-    "you can't/cannot, you don't have, out of range, too far, not in/within range, won't/wouldn't work, ^ no/nope $, \
+    "you can't/cannot, you don't have, out of range, too far, not in/within range, won't/wouldn't work, \
      you've already used, you already used, not as a bonus",
 );
 static DOUBTS: Cue = Cue::new("no/not/can't/cannot/don't/doesn't/if/would/could/but/only/unfortunately/well");
-static NO: Cue = Cue::new("no/nope");
-static ANOTHER_TIME: Cue = Cue::new("yesterday/tomorrow, earlier/later $, next/last turn/round/time/week");
+static BARE_NO: Cue = Cue::new("^ no/nope $");
+static ANOTHER_TIME: Cue = Cue::new("yesterday/tomorrow, earlier/later $, next/last turn/round/time/week, in .. game/campaign/movie");
 static RETRACTS: Cue = Cue::new(
     "no wait/actually, wait no, actually no, never mind, nevermind, scratch/forget/cancel that, just kidding, \
      take that/it back, changed/change my mind, i'm not doing that, i don't do that, \
@@ -147,9 +147,10 @@ impl<'a> Talk<'a> {
             Mood::Request => AGREES.starts(answer) || PERMITS.is_in(answer) || is_played_out(),
             Mood::Talk => false,
         };
-        let ends_in_no = said.words.last().is_some_and(|word| word.after_pause && !word.opens && NO.has(word));
+        let ends_in_no = said.words.last().is_some_and(|word| !word.opens && BARE_NO.has(word));
         let is_now = !ANOTHER_TIME.is_in(said.after(verb + 1, 10));
-        let is_undone = ends_in_no || REFUSES.is_in(answer) || afterthoughts.any(|words| RETRACTS.is_in(words));
+        let is_refused = REFUSES.is_in(answer) || BARE_NO.is_in(&answer[..answer.len().min(3)]);
+        let is_undone = ends_in_no || is_refused || afterthoughts.any(|words| RETRACTS.is_in(words));
         stated && is_now && !is_undone && !self.is_table_talk(at, verb)
     }
 

@@ -1,7 +1,7 @@
 //! Coins that are handed over, got, shared out or found.
 
 use super::{
-    Change, Cue, Dealing, Talk,
+    Change, Cue, Dealing, Said, Talk,
     dealings::AND,
     prices::{COSTS, HAGGLE_LINES, ORDERS, REACH, TOTAL},
     sums::{METAL, Sum, sums},
@@ -52,7 +52,7 @@ static SUPPOSES: Cue = Cue::new("if/unless/don't/not/could, would have, get to, 
 /// What makes a sum a promise, a debt or a value, rather than coins on the table.
 static ON_PAPER: Cue = Cue::new(
     "worth/value/valued/debt/owe+/owed/bail/bounty/offer+/offered/offering/willing/discount/pot/salary/wage+/payment/\
-     reward, being/be/get paid, i/i'll raise/bet/wager, pay/paying/give you/them, will/would/i'll/we'll/can/to pay, upon/when/once .. return/done/bring",
+     reward, being/be/get paid, component+/requires/consumes/handbook, sell+/go/goes for, i/i'll raise/bet/wager, pay/paying/give you/them, will/would/i'll/we'll/can/to pay, upon/when/once .. return/done/bring",
 );
 static AS_WAGES: Cue = Cue::new("for/as/in a/the/your? payment/reward/bounty");
 static FOR: Cue = Cue::new("for");
@@ -144,7 +144,7 @@ impl<'a> Talk<'a> {
             self.does(at, verb).then_some(verb)
         };
         let is_handed_on = AND_PAYS.is_in(said.after(sum.end, REACH));
-        if PART.ends(before) {
+        if PART.ends(before) || (super::k("EA", 1) == 1 && EACH.starts(after)) {
             None
         } else if WORTH.starts(after) {
             // Whoever orders ten gold worth of ink pays ten gold.
@@ -159,7 +159,9 @@ impl<'a> Talk<'a> {
         } else if FOR.ends(before) && done(&BUYS).is_some() {
             Some(Change::Lost(self.actor(at)))
         } else if super::k("HER", 1) == 1 && (HERE_IS.is_in(said.before(sum.start, 4)) || FOR_YOU.starts(&said.words[sum.end..])) {
-            self.given(at, sum.start, sum)
+            // Unless the game master answers, it may as well go to another member.
+            let to_outsider = super::k("OUT", 1) == 0 || self.lines.get(at + 1).is_none_or(Said::narrates);
+            self.given(at, sum.start, sum).filter(|change| to_outsider || !matches!(change, Change::Lost(_)))
         } else {
             let verb = done(&TAKES).filter(|&verb| sum.start - verb <= 3 && !PRODUCES.starts(&said.words[verb..]));
             verb.filter(|_| !ELSEWHERE.starts(after)).map(|_| Change::Gained(self.actor(at)))

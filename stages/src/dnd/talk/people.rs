@@ -40,6 +40,15 @@ impl Talk<'_> {
         let mut people = self.join_misheard(join_short_names(names));
         if super::k("DUMP", 0) == 1 && self.lines.len() > 900 { for p in &people { eprintln!("DUMP {}", serde_json::json!({"n": p.name, "lines": self.lines.len(), "ok": self.is_npc(p), "m": p.mentions.iter().map(|m| { let s = &self.lines[m.line]; (m.signs.weight, m.signs.introduces, m.signs.is_voiced, m.signs.is_on_stage, s.narrates(), self.is_table_talk(m.line, m.words.start), s.phrase(m.words.start.saturating_sub(6)..s.words.len().min(m.words.end + 6)), &m.name) }).collect::<Vec<_>>()})); } } // TUNE
         people.retain(|person| self.is_npc(person));
+        // A rare name that is somewhat like a common one is more likely a bad mishearing than someone new.
+        let mut common: Vec<_> = self.seat_sounds().cloned().collect();
+        people.retain(|person| {
+            let sound = Sound::of(person.name.split(' ').next().unwrap_or_default());
+            let is_rare = person.mentions.len() <= super::k("RARE", 4) as usize && !person.is_introduced() && !self.is_listed(&person.name);
+            let is_new = !is_rare || common.iter().all(|known| known.likeness(&sound) < super::k("HALF", 58) as f32 / 100.0);
+            common.extend((!is_rare).then_some(sound));
+            is_new
+        });
         people.iter_mut().for_each(|person| person.mentions.sort_by_key(Mention::place));
         people.sort_by_key(|person| person.mentions[0].place());
         people
@@ -59,10 +68,16 @@ impl Talk<'_> {
             let is_listed = self.is_listed(&person.name);
             let first = person.name.split(' ').next().filter(|first| *first != "The" && *first != person.name);
             let sounds: Vec<_> = first.into_iter().chain([&*person.name]).map(Sound::of).collect();
-            let is_alike = |known: &[Sound]| known.iter().any(|a| sounds.iter().any(|b| sound_alike(a, b)));
+            // Two full names must be alike as wholes, and a lone one may be like a first name.
+            let is_alike = |known: &[Sound]| match (known, &sounds[..]) {
+                ([_, a], [_, b]) => sound_alike(a, b),
+                _ => known.iter().any(|a| sounds.iter().any(|b| sound_alike(a, b))),
+            };
             // A name that only sounds like a player character's is theirs, unless someone else is introduced by it.
-            let is_theirs = |likeness| likeness == 1.0 || !person.is_introduced();
-            if !is_listed && sounds.iter().filter_map(|sound| self.seat_likeness(sound)).any(is_theirs) {
+            let is_theirs = |sound: &Sound| {
+                self.seat_sounds().any(|seat| seat == sound || (sound_alike(seat, sound) && !person.is_introduced()))
+            };
+            if !is_listed && sounds.iter().any(is_theirs) {
  if super::k("DUMP", 0) == 1 && self.lines.len() > 900 { eprintln!("SEAT {}", person.name); } // TUNE
                 continue;
             }
@@ -102,23 +117,26 @@ impl Talk<'_> {
             };
             let again = mentions.iter().filter(is_bare).count().saturating_sub(1).min(super::k("AG", 2) as usize) as i32;
             let weight = mentions.iter().map(|mention| mention.signs.weight).sum::<i32>();
-            weight + again.max(SIGN * i32::from(listed.is_some())) >= super::k("NW", 4) as i32
+            let told = mentions.iter().filter(|mention| self.lines[mention.line].narrates()).count();
+            weight + again.max(SIGN * i32::from(listed.is_some())) + i32::from(told >= super::k("TOLD", 2) as usize) >= super::k("NW", 4) as i32
         };
         let mut in_play: Vec<_> = mentions.iter().collect();
         if !is_enough(&in_play) {
             return false;
         }
-        in_play.retain(|mention| !self.is_table_talk(mention.line, mention.words.start));
+        let worldliness = |mention: &&Mention| self.worldliness(mention.line, mention.words.start);
+        let is_played = in_play.iter().any(|mention| worldliness(mention) < -super::k("PLAYED", 0));
+        in_play.retain(|mention| worldliness(mention) <= super::k("NTT", 20));
         // Players make up names in jest, so the game master must have given a sign.
         let is_told = |mention: &&Mention| self.lines[mention.line].narrates() && mention.signs.weight > 0;
-        let is_known = in_play.iter().any(is_told) && in_play.iter().any(|mention| mention.signs.is_voiced);
-        2 * in_play.len() > mentions.len() && is_enough(&in_play) && (is_known || listed.is_some())
+        let is_known = is_played && in_play.iter().any(is_told) && in_play.iter().any(|mention| mention.signs.is_voiced);
+        2 * in_play.len() >= mentions.len() && is_enough(&in_play) && (is_known || listed.is_some())
     }
 }
 
 impl Person {
     fn is_introduced(&self) -> bool {
-        self.mentions.iter().any(|mention| mention.signs.weight > SIGN)
+        self.mentions.iter().any(|mention| mention.signs.is_named)
     }
 
     fn is_invented(&self) -> bool {

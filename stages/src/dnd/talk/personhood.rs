@@ -1,7 +1,7 @@
 //! The signs that a name is an NPC's, and not a place's, a player character's or a familiar's.
 
 use super::{
-    Cue, FOE_STRIKES, ME, Said, Talk, Voice, is_familiar,
+    Cue, FOE_STRIKES, Said, Talk, Voice, is_familiar,
     mentions::is_role,
     vocabulary::{DETERMINER, GRAMMAR, PLACE, RANK, ROLE},
 };
@@ -23,6 +23,8 @@ pub(super) struct Form {
 pub struct Signs {
     /// How strongly they speak for a person, or against.
     pub weight: i32,
+    /// Whether they give this as someone's name.
+    pub is_named: bool,
     /// Whether they say who this is.
     pub introduces: bool,
     /// Whether they show more than a familiar would: someone who talks, is talked about in the world, or attacks.
@@ -60,7 +62,6 @@ static MEETING: Cue = Cue::new(
     "this is, talk/talked/talking/speak/spoke/speaking to/with, ask/asked/tell/told/meet/met/who's/where's, \
      who/where is, hello/hi, turn+/look+ to/at, watch/see as, work+/working for, to you",
 );
-static SPOKEN: Cue = Cue::new("says/goes/asks/me/we/we're/us/our/yes/well");
 static WATCHED: Cue = Cue::new("see/hear/watch/notice");
 static CONJUNCTION: Cue = Cue::new("and/as/but/so/then/when/while");
 static BODY: Cue = Cue::nouns("face eye hand head voice arm shoulder body turn");
@@ -85,6 +86,7 @@ static TO_A_PLAYER: Cue = Cue::new(
     "you're/you are? up, your turn, make/roll a/an, roll, give me a, go ahead and, \
      what do/are/would you do/doing/like",
 );
+static AT_YOU: Cue = Cue::new("to/at/on/of/behind/toward/towards/hits you");
 static TO_YOU: Cue = Cue::new("you/you're/your, as you");
 
 const SURE: i32 = 2;
@@ -93,12 +95,14 @@ const DOUBT: i32 = -1;
 const DENIAL: i32 = -3;
 /// A "he" or "she" within this many words may stand for the name.
 const PRONOUN_WORDS: usize = 12;
+/// Speech within this many words of a name may be its bearer's.
+const SPEECH_WORDS: usize = 40;
 
 impl Talk<'_> {
     /// What the words around a name say of it.
     pub(super) fn personhood(&self, line: usize, name: Range<usize>, form: Form) -> Signs {
         let around = Around::new(&self.lines[line], name, form, self.cased);
-        let against = |weight| Signs { weight, introduces: false, is_voiced: false, is_on_stage: false };
+        let against = |weight| Signs { weight, is_named: false, introduces: false, is_voiced: false, is_on_stage: false };
         if around.is_a_player()
             || around.is_real()
             || around.is_a_god_or_a_spell()
@@ -116,11 +120,12 @@ impl Talk<'_> {
         let is_greeted = || self.following(line, 2).any(|(_, said)| said.plays() && GREETS.is_in(said.words));
         let is_answer = (around.is_an_answer() && was_asked()) || (around.is_said_alone() && is_greeted());
         let named = around.is_named() || (is_answer && !is_echo());
+        let is_own = is_answer || I_AM.ends(around.lead);
         let is_sure = named || around.is_sure();
         let weight = if named {
-            SURE + HINT + i32::from(ROLE.is_in(around.before) || form.titled || form.full)
+            SURE + HINT + i32::from(ROLE.is_in(around.before) || form.titled || form.full || (is_own && !form.plain))
         } else if is_sure {
-            SURE
+            SURE + i32::from(around.is_apposed())
         } else if form.plain
             || (around.stands_alone() && (form.titled || is_echo()) && !around.is_apposed())
             || (OF.ends(around.lead) && !ROLE.is_in(around.after) && !form.full)
@@ -132,8 +137,8 @@ impl Talk<'_> {
             HINT * (i32::from(around.is_hinted()) + i32::from(around.is_vouched_for()))
         };
         let introduces = named || around.is_apposed();
-        let is_on_stage = is_answer || I_AM.ends(around.lead) || around.is_doing();
-        Signs { weight, introduces, is_voiced: is_sure || introduces || around.is_voiced(), is_on_stage }
+        let is_on_stage = is_own || around.is_doing();
+        Signs { weight, is_named: named, introduces, is_voiced: is_sure || introduces || around.is_voiced(), is_on_stage }
     }
 }
 
@@ -177,13 +182,12 @@ impl<'a> Around<'a> {
     /// "Oda, you're up".
     fn is_a_player(&self) -> bool {
         let is_addressed = self.said.voice == Voice::Gm && self.stands_alone() && TO_YOU.starts(self.after);
-        !self.possessive && self.is_narrated() && (TO_A_PLAYER.starts(self.after) || is_addressed)
+        !self.possessive && self.is_narrated() && (TO_A_PLAYER.starts(self.after) || is_addressed || (self.first.after_pause && AT_YOU.ends(self.before)))
     }
 
     fn is_voiced(&self) -> bool {
-        // Without quotation marks, speech shows only in its words.
-        let is_spoken = |word: &Word| word.quoted || ME.has(word) || (!self.said.marks_speech && SPOKEN.has(word));
-        let has_speech = || self.said.words.iter().any(is_spoken);
+        let near = self.name.start.saturating_sub(SPEECH_WORDS)..self.name.end + SPEECH_WORDS;
+        let has_speech = || self.said.has_speech(near);
         if self.said.narrates() { has_speech() || FOE_STRIKES.starts(self.next) } else { MEETING.ends(self.before) }
     }
 

@@ -8,8 +8,10 @@ use super::{
 pub static ARRIVAL: Cue = Cue::new(
     "you .. arrive/enter/reach, you .. arrive at/in, you .. make/find your way back/over/down/up? to/into, \
      you .. walk/step/head/go/come/return/get/travel/ride/sail back/over/down/up/out? to/into/inside, \
-     you're/you are? now/back/all? in/at/inside, you find yourself/yourselves in/at, leads/brings/takes you to/into",
+     you're now/back/all? in/at/inside, you are now/back/all? in/at/inside, you find yourself/yourselves in/at, leads/brings/takes you to/into",
 );
+static WHEN: Cue = Cue::new("when/whenever/before/until/where");
+static THE: Cue = Cue::new("the/this");
 
 const LONGEST_PLACE: usize = 4;
 
@@ -17,8 +19,16 @@ impl Talk<'_> {
     /// Each place at which the game master has the party arrive, with the line and word where that is told.
     pub fn arrivals(&self) -> impl Iterator<Item = (String, usize, usize)> {
         self.lines.iter().enumerate().flat_map(move |(line, said)| {
-            let told = ARRIVAL.find_all(said.words).filter(|cue| said.tells(cue.end - 1));
+            let told = ARRIVAL.find_all(said.words).filter(|cue| said.tells(cue.end - 1) && !WHEN.ends(said.before(cue.start, 1)));
             told.filter_map(move |cue| Some((self.place_at(said, cue.end)?, line, cue.start)))
+        })
+    }
+
+    /// Each "the mill" or "this room" in the game master's narration.
+    pub fn surroundings(&self) -> impl Iterator<Item = String> {
+        self.lines.iter().filter(|said| said.narrates()).flat_map(|said| {
+            let is_here = |&at: &usize| THE.ends(said.before(at, 1)) && said.tells(at) && !said.words[at].capital;
+            PLACE.find_all(said.words).map(|noun| noun.start).filter(is_here).map(|at| format!("the {}", said.stem(at)))
         })
     }
 

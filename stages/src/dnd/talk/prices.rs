@@ -30,13 +30,14 @@ static ACCEPTS: Cue = Cue::new(
     "i'll/we'll/will take/buy it/them/that/one/two/three/four/both/those/the, i/we buy, i'll buy/pay/cover/handle/get, \
      i/we pay, ^ deal/sold/done $, a good? deal, no problem, worth it, that's fine/fair, \
      seems/sounds .. fair/good/reasonable, i/we can do that, let's do it/that, i'll do it/that, \
-     i/we have/got that/it, here/there you go/are, i'm in $, works for me, take care of it, hand/hands it/them over, \
+     i/we have/got that/it, here you go/are, i'm in $, works for me, take care of it, hand/hands it/them over, \
      i/i'll give it/him/her/them, mark/marked it/that off/down",
 );
 static TAKES: Cue = Cue::new("take/buy/get/want");
 static TAKES_ONE: Cue = Cue::new("take/buy/get/want it/a/an");
 static ASSENTS: Cue = Cue::new(
-    "okay/alright/sure/fine/great/perfect/excellent/thanks/yeah/yep/yes/reasonable, all right, thank you, got it",
+    "okay/alright/sure/fine/great/perfect/excellent/thanks/yeah/yep/yes/reasonable, all right, thank you, got it, \
+     there you",
 );
 static RECEIPT: Cue = Cue::new(
     "mark .. off/down, takes/pockets/accepts/snatches the/your money/coin+/gold/silver/copper, \

@@ -64,7 +64,8 @@ static TO_ANOTHER: Cue = Cue::new("you can/could/should/just/have");
 static EITHER: Cue = Cue::new("or can/could/do/is/should/would, right $");
 /// A question after this is the character's, not the player's.
 static SAYS: Cue = Cue::new("and/i say/ask/whisper/shout/yell");
-static REPORTS: Cue = Cue::new("says/asks/replies/whispers/shouts/yells/mutters, and/he/she goes $");
+static REPORTS: Cue = Cue::new("says/asks/replies/whispers/shouts/yells/mutters, goes $, goes like");
+static SPOKEN: Cue = Cue::new("i/i'm/i'll/i've/my/me/we/we're/us/our, ^ yes/well/oh $, is like");
 static GOING: Cue = Cue::new("going to, just/then/also going");
 /// What makes the rest of a sentence a supposition or a memory.
 static SETS_ASIDE: Cue = Cue::new("^ if/unless, was going, remember when, i said");
@@ -107,8 +108,12 @@ impl<'a> Said<'a> {
 
     /// A run of words, without the fillers and marks between them.
     pub fn phrase(&self, words: Range<usize>) -> String {
-        let hyphenated = |at: usize| self.speech.text[..self.words[at].bytes().start].ends_with('-');
-        let joint = |at| if at == words.start { "" } else if hyphenated(at) { "-" } else { " " };
+        let joint = |at: usize| match &self.speech.text[self.words[at.max(1) - 1].bytes().end..] {
+            _ if at == words.start => "",
+            rest if rest.starts_with('-') && !rest.starts_with("--") => "-",
+            rest if rest.starts_with(". ") && !self.words[at].opens => ". ",
+            _ => " ",
+        };
         words.clone().flat_map(|at| [joint(at), self.word(at)]).collect()
     }
 
@@ -190,6 +195,13 @@ impl<'a> Said<'a> {
         self.words[at].quoted || (!self.marks_speech && REPORTS.is_in(self.before(at, REACH)))
     }
 
+    /// Whether an NPC seems to speak in these words. Without quotation marks, a game master's "I" shows that.
+    pub fn has_speech(&self, words: Range<usize>) -> bool {
+        let words = &self.words[words.start..words.end.min(self.words.len())];
+        let is_unmarked = || !self.marks_speech && (SPOKEN.is_in(words) || REPORTS.is_in(words));
+        self.narrates() && (words.iter().any(|word| word.quoted) || is_unmarked())
+    }
+
     /// Whether word `at` is part of the game master's narration: no NPC's speech, question or supposition.
     pub fn tells(&self, at: usize) -> bool {
         self.narrates() && !self.is_spoken(at) && !self.asks(at) && !self.is_supposed(at)
@@ -252,4 +264,10 @@ fn is_hedged(words: &[Word]) -> bool {
 pub fn capitalized(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// `text` as a quotation.
+pub fn quoted(text: &str) -> String {
+    let whole = text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).filter(|text| !text.contains('"'));
+    format!("“{}”", whole.unwrap_or(text).replace('"', "'"))
 }

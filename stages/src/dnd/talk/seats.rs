@@ -49,10 +49,9 @@ impl<'a> Seats<'a> {
 }
 
 impl<'a> Talk<'a> {
-    /// How much `heard` sounds like that of a player character or a person at the table, if it may be one.
-    pub(super) fn seat_likeness(&self, heard: &Sound) -> Option<f32> {
-        let alike = self.seats.sounds.iter().filter(|(sound, _)| sound_alike(sound, heard));
-        alike.map(|(sound, _)| sound.likeness(heard)).max_by(f32::total_cmp)
+    /// The names of the player characters and of the people at the table.
+    pub(super) fn seat_sounds(&self) -> impl Iterator<Item = &Sound> {
+        self.seats.sounds.iter().map(|(sound, _)| sound)
     }
 
     /// The member whose name, or whose player's, starts at word `at`.

@@ -34,15 +34,19 @@ static HAS_KINDS: Cue = Cue::nouns(
     "potion elixir scroll ring wand staff rod amulet cloak boot bag flask vial glove gauntlet bracer belt helm \
      necklace circlet tome",
 );
-static PLURAL_ONLY: Cue = Cue::new("boots/gloves/gauntlets/bracers/manacles/goggles/glasses/spectacles");
+static PLURAL_ONLY: Cue = Cue::new("tools/boots/gloves/gauntlets/bracers/manacles/goggles/glasses/spectacles");
 static MEASURE: Cue =
     Cue::new("a/the/one/this pair/set/suit/piece/coil/length/couple of, one of the/my/those/these/your/his/her, a few");
 static VAGUE: Cue = Cue::new(
-    "other/little/small/large/big/tiny/whole/new/old/same/last/first/second/single/only/best/nice/simple/more/extra/\
+    "other/smaller/larger/bigger/little/small/large/big/tiny/whole/new/old/same/last/first/second/single/only/best/nice/simple/more/extra/\
      few/own/regular/basic/beautiful/mostly/very/really/rather/fairly/pretty",
 );
+/// What is as often a gesture or a figure of speech, when "a" one is given or taken.
+static GESTURE: Cue = Cue::new("bow/whistle/bead/note/page");
+static MAKES: Cue = Cue::new("give+/take+/get+ him/her/them/you?");
+static NO: Cue = Cue::new("no/any");
 static A: Cue = Cue::new("a/an/another");
-static OF: Cue = Cue::new("of");
+pub(super) static OF: Cue = Cue::new("of");
 /// Verbs that can follow a thing's name, and do not end in "ed" or "ing".
 static FATE: Cue = Cue::new("goes/shatters/sinks/dissolves");
 
@@ -64,6 +68,10 @@ impl Thing {
         let lead = noun - said.before(noun, MOST_MODIFIERS).len();
         let first = (lead..noun).rev().take_while(|&at| describes(said, at)).last().unwrap_or(noun);
         let (article, quantity) = article(said, first)?;
+        let is_gesture = GESTURE.has(&said.words[noun]) && quantity == Some(1) && MAKES.ends(said.before(first - article, 2));
+        if is_gesture || NO.has(&said.words[first - article]) || said.phrase(noun..said.words.len().min(noun + 2)).contains('-') {
+            return None;
+        }
         let is_telling =
             |&at: &usize| !VAGUE.has(&said.words[at]) && !said.words[at].possessive && continues(said, at + 1);
         let named = (first..noun).rev().take_while(is_telling).last().unwrap_or(noun)..end_of_kind(said, noun);

@@ -15,8 +15,8 @@ pub(super) struct Declaration {
     /// Whether it is an attack or a spell, rather than a move.
     pub strikes: bool,
     pub is_spell: bool,
-    /// Whether it is more than a player's word: the game master tells it or asks for its roll, or it is a reaction.
-    pub is_settled: bool,
+    /// Whether a roll is asked for it.
+    pub is_rolled: bool,
     sentence: Range<usize>,
     verb: usize,
 }
@@ -24,7 +24,7 @@ pub(super) struct Declaration {
 static STRIKES: Cue = Cue::new(
     "attack/attacking/swing/swinging/strike/stab/slash/shoot/shooting/fire/firing/hit/punch/kick/throw/smash/smack/\
      bash/slice/jab/hack/chop/cleave/bite/claw/swipe/hurl/cast/casting/blast/grapple/shove/smite, \
-     heal him/her/them/you/myself, take a/another shot/swing/swipe/stab, \
+     heal him/her/them/you/myself, take/make a/another/two shot+/swing+/swipe+/stab+/attack+, flurry of blows, \
      use/using my/a? action/reaction/bonus, use/take/make an/my/the attack/opportunity, fire/send/let off/out/loose, \
      go/going for a/an/the/him/her/it, release/loose a/an/my/another bolt/arrow",
 );
@@ -32,6 +32,7 @@ static MOVES: Cue =
     Cue::new("use/move/run/charge/dash/dodge/disengage/hide/drink/climb/jump/grab/rage, go/going/fly into a/my? rage, hold/ready my/an action/attack");
 static USE: Cue = Cue::new("use");
 static HAS: Cue = Cue::new("have/got/my/the/is");
+static HIT_POINTS: Cue = Cue::new("hit point+/dice/die, fire damage");
 static CAST: Cue = Cue::new("cast");
 static AT_FOE: Cue = Cue::new("at/on/against/into/toward/towards the/that/this/him/her/it/them/his/its");
 static DICE_TALK: Cue = Cue::new("to hit, plus/natural/damage/dc/advantage/disadvantage/rolled/it's/that's/is/was");
@@ -66,9 +67,9 @@ impl Declaration {
         let (actor, verb, strikes) = by_player().or_else(|| sentence.foe(npcs).map(|(foe, verb)| (foe, verb, true)))?;
         let with_lead_in = &sentence.said.words[sentence.words.start.saturating_sub(FEW_WORDS)..sentence.words.end];
         let kind = OUT_OF_TURN.iter().find(|(cue, _)| cue.is_in(with_lead_in)).map(|(_, kind)| kind.clone());
-        let is_settled = sentence.said.narrates() || kind.is_some() || sentence.is_rolled();
+        let is_rolled = sentence.is_rolled();
         let (kind, is_spell) = (kind.unwrap_or(TurnKind::Turn), sentence.spell().is_some());
-        Some(Self { actor, kind, line, strikes, is_spell, is_settled, sentence: sentence.words, verb })
+        Some(Self { actor, kind, line, strikes, is_spell, is_rolled, sentence: sentence.words, verb })
     }
 
     pub fn start(&self) -> Place {
@@ -133,7 +134,7 @@ impl Sentence<'_> {
                 _ => true,
             };
             let breaks_off = verb + 1 == self.words.end && CAST.has(&said.words[verb]);
-            is_own && !breaks_off && said.is_verb(verb) && self.talk.is_done(self.line, verb, mood)
+            is_own && !breaks_off && !HIT_POINTS.starts(&said.words[verb..]) && said.is_verb(verb) && self.talk.is_done(self.line, verb, mood)
         })
     }
 

@@ -18,10 +18,12 @@ static NEW_ROUND: Cue = Cue::new("top of the round/order, next/new round");
 static TURN_ENDS: Cue = Cue::new("ends/finishes/end .. turn/go, top of the? round/order");
 
 /// The blow that starts a fight is declared up to this many lines before the dice show one.
-const FIRST_BLOW_LINES: usize = 5;
+const FIRST_BLOW_LINES: usize = 15;
 /// A turn is cited from its call, if that was at most this many lines before the declaration.
 const CALL_LINES: usize = 3;
 
+/// A call says little of whose turn it is after this many lines.
+const TURN_LINES: usize = 15;
 /// A higher number is an initiative count.
 const ROUNDS: Range<i64> = 1..15;
 
@@ -40,8 +42,9 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<CombatTurn>> {
     let (talk, npcs) = (Talk::new(briefing), Finder::new(briefing.registry));
     let (mut claims, mut done) = (Vec::new(), 0);
     for fight in talk.fights() {
-        let lines = fight.start.saturating_sub(crate::dnd::talk::k("FB", 15) as usize).max(done)..fight.end;
-        for Turn { declaration, round, from, until } in turns(&talk, &npcs, lines) {
+        let mut turns = turns(&talk, &npcs, fight.start.saturating_sub(FIRST_BLOW_LINES).max(done)..fight.end);
+        turns.retain(|Turn { declaration, .. }| declaration.line >= fight.start || declaration.is_rolled);
+        for Turn { declaration, round, from, until } in turns {
             let (resolution, last) = resolution(&talk, &declaration, until.unwrap_or((fight.end, 0))).unzip();
             let cited = |(line, word): Place| talk.lines[line].speech.line_of(word);
             let lines = cited(from)..cited(last.unwrap_or(declaration.end())).max(cited(declaration.end())) + 1;
@@ -78,13 +81,14 @@ fn turns(talk: &Talk, npcs: &Finder, fight: Range<usize>) -> Vec<Turn> {
                 }
                 // Where no one is called on, a player's turn is over once the other side has struck back.
                 let is_players = |at: usize| !talk.lines[turns[at].declaration.line].narrates();
-                open.take_if(|at| called.is_none() && is_players(*at) && SUFFERS.is_in(words));
+                let is_uncalled = called.as_ref().is_none_or(|(_, at)| at.0 + TURN_LINES < line);
+                open.take_if(|at| is_uncalled && is_players(*at) && SUFFERS.is_in(words));
             }
             let whose = called.as_ref().map(|(who, _)| &**who);
             let Some(new) = Declaration::find(talk, npcs, line, sentence, whose) else { continue };
             // Players plan aloud while they wait for their turn.
-            let is_anothers = called.as_ref().is_some_and(|(who, at)| *who != new.actor && at.0 + crate::dnd::talk::k("WAIT", 4) as usize > line);
-            if is_anothers && !new.is_settled {
+            let is_anothers = called.as_ref().is_some_and(|(who, at)| *who != new.actor && at.0 + CALL_LINES >= line);
+            if is_anothers && !(said.narrates() || new.is_rolled || new.kind != TurnKind::Turn) {
                 continue;
             }
             let is_turn = new.kind == TurnKind::Turn;
@@ -98,7 +102,7 @@ fn turns(talk: &Talk, npcs: &Finder, fight: Range<usize>) -> Vec<Turn> {
                 None => {
                     close(&mut turns, place);
                     open = is_turn.then_some(turns.len()).or(open);
-                    let call = called.as_ref().filter(|(who, at)| *who == new.actor && at.0 + CALL_LINES >= line);
+                    let call = called.as_ref().filter(|(who, at)| is_turn && *who == new.actor && at.0 + CALL_LINES >= line);
                     let from = call.map_or(new.start(), |(_, at)| *at);
                     turns.push(Turn { declaration: new, round, from, until: None });
                 }

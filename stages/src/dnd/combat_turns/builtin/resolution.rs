@@ -1,11 +1,11 @@
 //! What comes of a declaration at once.
 
-use super::{Declaration, Place};
+use super::{super::TurnKind, Declaration, Place};
 use crate::dnd::talk::{Cue, FOE_STRIKES, Talk, number};
 
 pub(super) static VERDICT: Cue = Cue::new(
     "that/which/just/both/definitely hits/misses/hit/miss, hits/misses you/him/her/it, ^ hits/misses/miss, hits/misses $, \
-     does/doesn't/not not? hit, that's a hit/miss/failure/success, fails/succeeds/saves/failure, \
+     does/doesn't/not not? hit, that's a hit/miss/failure/success, fails/succeeds/failure, he/she/it/one saves, \
      makes/made the/its/his/her save, goes wide, no effect, bounces/glances off, \
      makes it $, doesn't/not make it, you're fine $",
 );
@@ -46,10 +46,12 @@ pub(super) fn resolution(talk: &Talk, turn: &Declaration, until: Place) -> Optio
         } else if said.asks(sentence.start) || words[0].quoted || UNSETTLED.is_in(words) {
             continue;
         }
-        let is_effect = (said.narrates() || is_own) && (harms || EFFECT.is_in(words));
+        // The harm that a warding spell answers is not its result.
+        let may_harm = turn.kind == TurnKind::Turn || !turn.is_spell || !told.is_empty();
+        let is_effect = may_harm && (said.narrates() || is_own) && (harms || EFFECT.is_in(words));
         let is_verdict = (said.narrates() || declarer.narrates()) && told.is_empty() && VERDICT.is_in(words);
         // A number that is all its speaker says is the damage, unless someone goes on to say that in full.
-        let is_number = said.words.len() <= NUMBER_WORDS && (0..words.len()).any(|at| number(&words[at..]).is_some());
+        let is_number = words.len() <= NUMBER_WORDS && (0..words.len()).any(|at| number(&words[at..]).is_some());
         let quote = || (said.quote(sentence.clone()), (line, sentence.end - 1));
         if is_own && is_number && (FOR.is_in(words) || (said.words.len() == 1 && !told.is_empty())) {
             total = Some(quote());

@@ -31,8 +31,8 @@ pub(super) enum Lead {
     Verb,
     /// "Counterspell!"
     Alone,
-    /// "I let him have a Fireball."
-    Other,
+    /// "I roll a ball of bat guano."
+    Component,
 }
 
 pub(super) static CAST: Cue = Cue::new("cast/casts/casting/recast/upcast/upcasting");
@@ -59,17 +59,35 @@ static SPELL_BEFORE: Cue = Cue::new("level/spell/cantrip/ritual");
 static SPELL_AFTER: Cue = Cue::new("spell/cantrip, as a ritual/reaction/bonus, at .. level, level #");
 static AIMED: Cue = Cue::new("on/at/into/to/again/towards/against/him/her/it/them/myself/the/that/off/out/and");
 static OF_ITS_EFFECT: Cue = Cue::new("damage/dice/die");
-static SAID_OF_IT: Cue = Cue::new("is/was/has/does/will/would/can/only/lasts/still/up, ^ by the way");
-static HAS: Cue = Cue::new("have/has/got/know/took/used/did/after/from/about");
+static SHOPS: Cue = Cue::new("buy/purchase/sell/have/find/get/want/looking");
+static LATER: Cue = Cue::new("when/if/once, you/him/her/them/it when/if/once");
 static ON: Cue = Cue::new("on");
 static GIVE: Cue = Cue::new("give/giving");
 static POSSESSED: Cue = Cue::new("my/the");
 static GOING_TO: Cue = Cue::new("going to, will, is going to, would like to");
 
+/// The rules give these material components to one spell each, and some players name only the component.
+pub(super) static COMPONENTS: [(Cue, &str); 5] = [
+    (Cue::new("silver/silvered wire/thread/string"), "Alarm"),
+    (Cue::new("copper wire, piece/bit/length of wire"), "Message"),
+    (Cue::new("ball/bit/pinch of bat? guano"), "Fireball"),
+    (Cue::new("licorice/liquorice root"), "Haste"),
+    (Cue::new("drop of molasses"), "Slow"),
+];
+/// A warlock's invocations that are the casting of one spell.
+pub(super) static INVOCATIONS: [(Cue, &str); 6] = [
+    (Cue::new("armor/armour of shadows"), "Mage Armor"),
+    (Cue::new("beast speech"), "Speak with Animals"),
+    (Cue::new("eldritch sight"), "Detect Magic"),
+    (Cue::new("fiendish vigor/vigour"), "False Life"),
+    (Cue::new("mask of many faces"), "Disguise Self"),
+    (Cue::new("misty visions"), "Silent Image"),
+];
+
 // What the game master says.
 pub(super) static CONFIRMS: Cue =
     Cue::new("save/saves/saving/dc/damage/hit/hits/misses/fails/succeeds/attack/heal/heals/roll/slot, go for/ahead");
-static TAKES_UP: Cue = Cue::new("okay/alright/sure/perfect, all right, as you");
+static TAKES_UP: Cue = Cue::new("okay/alright/sure/perfect, all right/righty, as you");
 static YOU: Cue = Cue::new("you, you .. and");
 static YOU_ARE: Cue = Cue::new("you're, you are");
 static NOW: Cue = Cue::new("as/so/okay/right");
@@ -83,11 +101,11 @@ const PHRASES: &str = "Battle Familiar, Dueling Ground, Grave Ground, Holy Weapo
 const REACTIONS: &str = "Absorb Elements, Counterspell, Feather Fall, Hellish Rebuke, Shield, Silvery Barbs";
 /// Spells that are used again on later turns without being cast again.
 const LASTING: &str = "Bigby's Hand, Call Lightning, Dancing Lights, Flame Blade, Flaming Sphere, \
-    Moonbeam, Shadow Blade, Spiritual Weapon, Teleportation Circle, Unseen Servant";
+    Mage Hand, Mirror Image, Moonbeam, Shadow Blade, Spiritual Weapon, Teleportation Circle, Unseen Servant";
 /// Lasting spells too, but whoever puts theirs on a foe casts it.
 const MARKS: &str = "Hex, Hunter's Mark";
-/// A class feature at most tables, whatever the catalog says.
-const FEATURES: &str = "Divine Smite";
+/// Mostly a feature of a class or a people, unless it is said to be cast.
+const FEATURES: &str = "Darkvision, Divine Smite, Resistance";
 
 pub(super) const TURN_LINES: usize = 12;
 const RESULT_LINES: usize = 5;
@@ -96,10 +114,12 @@ const LEAD_WORDS: usize = 14;
 const LONGEST_PREAMBLE: usize = 10;
 
 impl<'a> Mention<'a> {
-    pub fn new(talk: &'a Talk<'a>, line: usize, name: Range<usize>, spell: &'a str) -> Self {
+    /// `None` where nothing leads the name in as a cast would: "the Fireball went off".
+    pub fn new(talk: &'a Talk<'a>, line: usize, name: Range<usize>, spell: &'a str) -> Option<Self> {
         let said = &talk.lines[line];
-        let (lead, verb) = lead(talk, said, name.start);
-        Self { talk, line, spell, lead, said, name, verb }
+        let is_component = COMPONENTS.iter().any(|(cue, _)| cue.starts(&said.words[name.start..]));
+        let (lead, verb) = if is_component { (Lead::Component, name.start) } else { lead(talk, said, name.start)? };
+        (!said.words[name.end - 1].possessive).then_some(Self { talk, line, spell, lead, said, name, verb })
     }
 
     pub fn why(&self) -> String { let m = self.said.mood(self.verb); format!("lead{} mood{} reads{} done{}", self.lead as u8, m as u8, self.reads_as_cast(m), self.talk.is_done(self.line, self.verb, m)) } // TUNE
@@ -148,6 +168,8 @@ impl<'a> Mention<'a> {
         let is_kept_up = || POSSESSED.is_in(between) && is_lasting();
         match self.lead {
             Lead::Cast => !is_advice || is_confirmed(),
+            Lead::Component => mood == Mood::Act && !SHOPS.is_in(said.before(self.name.start, LEAD_WORDS)),
+            _ if LATER.starts(self.after()) => false,
             _ if self.is_among(FEATURES) || OF_ITS_EFFECT.starts(self.after()) || is_kept_up() => false,
             // "I use shield" has no article, as "I use my shield" has.
             Lead::Use => {
@@ -155,13 +177,8 @@ impl<'a> Mention<'a> {
             }
             Lead::Verb => self.is_reaction() || (self.is_the_spell() && is_own()),
             Lead::Alone => {
-                let is_named = self.is_the_spell() && !SAID_OF_IT.starts(self.after()) && !self.is_possessive();
+                let is_named = self.is_the_spell() && self.is_aimed();
                 self.is_reaction() || (is_named && (is_confirmed() || self.is_awaited()))
-            }
-            Lead::Other => {
-                let is_had = HAS.is_in(said.before(self.name.start, 4)) || is_lasting() || self.is_possessive();
-                let is_named = self.is_the_spell() && !is_had && !SAID_OF_IT.starts(self.after());
-                is_named && mood != Mood::Bare && is_confirmed()
             }
         }
     }
@@ -189,15 +206,11 @@ impl<'a> Mention<'a> {
     fn is_awaited(&self) -> bool {
         let Self { talk, line, .. } = *self;
         let called = talk.preceding(line, TURN_LINES).find_map(|(at, _)| talk.called(at));
-        called == Some(talk.actor(line)) || (self.is_taken_up() && self.said.words.len() <= crate::dnd::talk::k("TU", 15) as usize)
+        called == Some(talk.actor(line)) || (self.is_taken_up() && self.sentence().len() <= self.name.len() + 2)
     }
 
     pub fn is_taken_up(&self) -> bool {
         self.talk.lines.get(self.line + 1).is_some_and(|next| next.narrates() && TAKES_UP.starts(next.words))
-    }
-
-    fn is_possessive(&self) -> bool {
-        self.said.words[self.name.end - 1].possessive
     }
 
     fn is_aimed(&self) -> bool {
@@ -223,7 +236,7 @@ pub(super) fn confirmation(talk: &Talk, line: usize) -> Option<usize> {
 }
 
 /// How the name at word `name` is led in, and the word at which the verb stands.
-fn lead(talk: &Talk, said: &Said, name: usize) -> (Lead, usize) {
+fn lead(talk: &Talk, said: &Said, name: usize) -> Option<(Lead, usize)> {
     let first = name - said.before(name, LEAD_WORDS).len();
     // Where the words end that are left once fillers are dropped.
     let mut end = name;
@@ -231,13 +244,13 @@ fn lead(talk: &Talk, said: &Said, name: usize) -> (Lead, usize) {
         let before = &said.words[first..end];
         let is_bare = !said.words[end].after_pause && !DETERMINER.is_in(&said.words[end..name]);
         if let Some(length) = CAST.length_at_end(before) {
-            return (Lead::Cast, end - length);
+            return Some((Lead::Cast, end - length));
         } else if let Some(length) = USE.length_at_end(before) {
-            return (Lead::Use, end - length);
+            return Some((Lead::Use, end - length));
         } else if before.len() >= 2 && GIVE.has(&said.words[end - 2]) && talk.member_at(said, end - 1).is_some() {
-            return (Lead::Use, end - 2);
+            return Some((Lead::Use, end - 2));
         } else if is_bare && SUBJECT.ends(before) {
-            return (Lead::Verb, name);
+            return Some((Lead::Verb, name));
         }
         let Some(length) = FILLER.length_at_end(before) else { break };
         end -= length;
@@ -245,8 +258,8 @@ fn lead(talk: &Talk, said: &Said, name: usize) -> (Lead, usize) {
     // "I cast, let me see, Sanctuary."
     let near = said.before(name, LEAD_WORDS / 2);
     if let Some(cast) = CAST.find(near).filter(|_| said.words[name].after_pause) {
-        return (Lead::Use, name - near.len() + cast.start);
+        return Some((Lead::Use, name - near.len() + cast.start));
     }
     let opens = said.words[end].after_pause || OPENING.ends(&said.words[first..end]);
-    (if opens && !DETERMINER.ends(said.before(name, 1)) { Lead::Alone } else { Lead::Other }, name)
+    (opens && !DETERMINER.ends(said.before(name, 1))).then_some((Lead::Alone, name))
 }

@@ -8,9 +8,9 @@ use std::{ops::Range, sync::LazyLock};
 use crate::dnd::{
     lane::Claim,
     reference::Briefing,
-    talk::{Cue, Finder, Said, Talk, claim},
+    talk::{Cue, Finder, Said, Talk, claim, vocabulary::DETERMINER},
 };
-use mention::{CAST, CONFIRMS, Lead, Mention, TURN_LINES, confirmation};
+use mention::{CAST, COMPONENTS, CONFIRMS, INVOCATIONS, Lead, Mention, TURN_LINES, confirmation};
 
 static INSTEAD: Cue = Cue::new("instead/actually, i guess/mean, ^ no $");
 static AGAIN: Cue = Cue::new("again/another");
@@ -39,11 +39,13 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<SpellCast>> {
     for (line, said) in talk.lines.iter().enumerate().filter(|(line, _)| !recap.contains(line)) {
         let mut named: Vec<_> = spells.all(said).map(|(name, spell)| (name, spell.name.as_str())).collect();
         named.extend(misheard(said, &named));
+        let tokens = COMPONENTS.iter().chain(&INVOCATIONS).filter(|_| said.plays());
+        named.extend(tokens.filter_map(|(cue, spell)| Some((cue.find(said.words)?, *spell))));
         named.sort_by_key(|(name, _)| name.start);
         if named.windows(3).any(|three| three[2].0.start <= three[0].0.end + LIST_WORDS) {
             continue;
         }
-        for mention in named.into_iter().map(|(name, spell)| Mention::new(&talk, line, name, spell)) {
+        for mention in named.into_iter().filter_map(|(name, spell)| Mention::new(&talk, line, name, spell)) {
             if crate::dnd::talk::k("DUMP", 0) == 2 { eprintln!("SP {} {} {:?} | {}", mention.spell, mention.why(), mention.declarer(), said.phrase(mention.name.start.saturating_sub(14)..said.words.len().min(mention.name.end + 6))); } // TUNE
             let declared = mention.declarer().map(str::to_owned);
             let is_declared = declared.is_some();
@@ -70,7 +72,8 @@ fn misheard(said: &Said, named: &[(Range<usize>, &str)]) -> Vec<(Range<usize>, &
         entries.flat_map(|entry| entry.spellings().map(|name| (Sound::of(name), entry.name.as_str()))).collect()
     });
     let is_free = |cast: &Range<usize>| named.iter().all(|(name, _)| !(cast.end..cast.end + 3).contains(&name.start));
-    let heard = CAST.find_all(said.words).filter(is_free).filter_map(|cast| {
+    let is_named = |cast: &Range<usize>| !DETERMINER.starts(said.after(cast.end, 1));
+    let heard = CAST.find_all(said.words).filter(is_free).filter(is_named).filter_map(|cast| {
         let names = (1..=said.after(cast.end, 3).len()).map(|length| cast.end..cast.end + length);
         let alike = names.filter_map(|name| {
             let sound = Some(Sound::of(&said.phrase(name.clone()))).filter(|sound| sound.length() >= SHORTEST_MISHEARD)?;
