@@ -40,7 +40,7 @@ static REAL_WORLD: Cue = Cue::nouns(
 );
 /// What is spoken of in both worlds, but more in the real one.
 static HOME_LIFE: Cue = Cue::new(
-    "my/our wife/husband/partner/kid+/son/daughter/mom/dad/boss/roommate/neighbor+/girlfriend/boyfriend/work/job/\
+    "my/our wife+/husband+/partner+/kid+/son+/daughter+/mom+/dad+/boss/roommate+/neighbor+/girlfriend+/boyfriend+/work/job/\
      team/cat/dog, the kids, at/from work, next/last/this week, minutes late, running late, real life, hear me $, \
      game+/manager/meeting/deadline/project/client+/college/school/hospital/doctor/vet/appointment/insurance/vacation/\
      birthday/restaurant/coffee/apartment/flight/update/updated/schedule/calendar/studio/announcements/convention, \
@@ -54,7 +54,7 @@ static PLAY: Cue = Cue::new(
 );
 
 /// The words this near to one show whether it is said in play, the nearest most.
-const NEAR_WORDS: usize = 40;
+pub(super) const NEAR_WORDS: usize = 40;
 const LONGEST_IDLING: usize = 8;
 const LONGEST_RECAP: usize = 25;
 /// Shorter lines are asides, and say nothing of whether a recap goes on.
@@ -106,7 +106,7 @@ impl Talk<'_> {
 
     /// Whether the talk around word `word` of line `at` is more of the real world than of the game.
     pub fn is_table_talk(&self, at: usize, word: usize) -> bool {
-        self.worldliness(at, word) > super::k("TT", 40)
+        self.worldliness(at, word) > NEAR_WORDS as i64
     }
 
     /// How much more the talk around a word is of the real world than of the game. A slight sign counts up to [`NEAR_WORDS`].

@@ -27,6 +27,7 @@ pub enum Change<'a> {
 
 pub(super) static TO: Cue = Cue::new("to, over/back to");
 static YOU: Cue = Cue::new("you, to/for you");
+static YOURS: Cue = Cue::new("you take/keep/have it/them, it's yours");
 pub(super) static AND: Cue = Cue::new("and/plus about/around/roughly/the?, as well as");
 
 /// A table repeats a deal within this many lines, as it is agreed, done and written down.
@@ -58,7 +59,7 @@ impl<'a> Talk<'a> {
         let after = said.after(thing.end, 4);
         let named = |word: usize| self.member_at(said, word).map(|(_, member)| member);
         let mut taker = (verb + 1..thing.start).find_map(named).or_else(|| named(thing.end + TO.length(after)?));
-        if taker.is_none() && (YOU.is_in(&said.words[verb..thing.start]) || YOU.starts(after)) {
+        if taker.is_none() && (YOU.is_in(&said.words[verb..thing.start]) || YOU.starts(after) || YOURS.is_in(said.after(thing.end, 12))) {
             let replier = self.lines.get(at + 1).filter(|next| !next.narrates()).map(|_| self.actor(at + 1));
             taker = (thing.start.saturating_sub(12)..verb).rev().find_map(named).or(replier);
             // Where speech is in quotation marks, an NPC who was given something would use them.

@@ -40,11 +40,11 @@ static PEACE: Cue = Cue::new(
 );
 
 /// Talk interrupts a fight for at most this many lines, of which a sign of peace counts as several.
-const LONGEST_LULL: usize = 50;
+const LONGEST_LULL: usize = 35;
 const PEACE_LINES: usize = 20;
-/// A sign farther than this from the rest is talk before or after the fight.
-const LONGEST_STRAY: usize = 10;
-const LEAST_WEIGHT: usize = 7;
+/// Each unit of a sign's weight makes up for this many lines without one.
+const LINES_PER_WEIGHT: usize = 20;
+const LEAST_WEIGHT: usize = 6;
 /// The last blow is described within this many lines.
 const AFTERMATH: usize = 4;
 
@@ -63,7 +63,7 @@ impl Talk<'_> {
         let goes_on = |a: &Sign, b: &Sign| {
             let between = &self.lines[a.line + 1..b.line];
             let peace = || between.iter().filter(|said| PEACE.is_in(said.words)).count();
-            !a.ends && between.len() <= a.lull() && between.len() + super::k("PL", 20) as usize * peace() <= a.lull()
+            !a.ends && between.len() <= a.lull() && between.len() + PEACE_LINES * peace() <= a.lull()
         };
         signs.chunk_by(goes_on).filter_map(|run| self.fight(run)).collect()
     }
@@ -80,11 +80,11 @@ impl Talk<'_> {
         let starts = said.narrates() && !ends && unquoted(&INITIATIVE);
         // Where a map keeps the order, a bare name is all that calls a turn.
         let last = said.words.iter().rposition(|word| word.after_pause).unwrap_or(0);
-        let is_call = super::k("CALL", 1) == 1 && said.voice == Voice::Gm
+        let is_call = said.voice == Voice::Gm
             && (1..=3).contains(&(said.words.len() - last))
             && self.called_in(line, last..said.words.len()).is_some();
         let is_blow = ends || is_call || unquoted(&BLOW);
-        let weight = super::k("IW", 4) as usize * usize::from(starts) + 2 * usize::from(unquoted(&ORDER)) + usize::from(is_blow);
+        let weight = 4 * usize::from(starts) + 2 * usize::from(unquoted(&ORDER)) + usize::from(is_blow);
         (weight > 0 || unquoted(&ECHO)).then_some(Sign { line, weight, starts, ends })
     }
 
@@ -93,22 +93,22 @@ impl Talk<'_> {
         let (mut best, mut open) = (None::<(usize, &Sign, &Sign)>, None::<(usize, &Sign, &Sign)>);
         for sign in run.iter().filter(|sign| sign.weight > 0) {
             // What comes well before the call for initiative is seldom part of the fight.
-            let lull = |last: &Sign| (sign.line - last.line) * if sign.starts { super::k("PRE", 6) as usize } else { 1 };
+            let lull = |last: &Sign| (sign.line - last.line) * if sign.starts { 3 } else { 1 };
             let kept = open.and_then(|(worth, first, last)| Some((worth.checked_sub(lull(last))?, first)));
             let (worth, first) = kept.unwrap_or((0, sign));
-            open = Some((worth + sign.weight * super::k("LPW", 20) as usize, first, sign));
+            open = Some((worth + sign.weight * LINES_PER_WEIGHT, first, sign));
             best = [best, open].into_iter().flatten().max_by_key(|(worth, ..)| *worth);
         }
         let (worth, first, last) = best?;
         let told = self.following(last.line, AFTERMATH).filter(|(_, said)| !last.ends && said.narrates());
         let end = told.max_by_key(|(_, said)| said.words.len()).map_or(last.line, |(at, _)| at) + 1;
-        (worth >= (super::k("LW", 6) * super::k("LPW", 20)) as usize).then_some(first.line..end)
+        (worth >= LEAST_WEIGHT * LINES_PER_WEIGHT).then_some(first.line..end)
     }
 }
 
 impl Sign {
     /// Setting out a map and taking down the order fill the first lull.
     fn lull(&self) -> usize {
-        if self.starts { 2 * super::k("LL", 35) as usize } else { super::k("LL", 35) as usize }
+        if self.starts { 2 * LONGEST_LULL } else { LONGEST_LULL }
     }
 }

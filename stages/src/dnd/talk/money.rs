@@ -1,7 +1,7 @@
 //! Coins that are handed over, got, shared out or found.
 
 use super::{
-    Change, Cue, Dealing, Said, Talk,
+    Change, Cue, Dealing, Talk,
     dealings::AND,
     prices::{COSTS, HAGGLE_LINES, ORDERS, REACH, TOTAL},
     sums::{METAL, Sum, sums},
@@ -52,7 +52,7 @@ static SUPPOSES: Cue = Cue::new("if/unless/don't/not/could, would have, get to, 
 /// What makes a sum a promise, a debt or a value, rather than coins on the table.
 static ON_PAPER: Cue = Cue::new(
     "worth/value/valued/debt/owe+/owed/bail/bounty/offer+/offered/offering/willing/discount/pot/salary/wage+/payment/\
-     reward, being/be/get paid, component+/requires/consumes/handbook, sell+/go/goes for, i/i'll raise/bet/wager, pay/paying/give you/them, will/would/i'll/we'll/can/to pay, upon/when/once .. return/done/bring",
+     reward, being/be/get paid, component+/requires/consumes/handbook, sell+/go/goes for, i/i'll raise/bet/wager, raising/raises, can/could sell, pay/paying/give you/them, will/would/i'll/we'll/can/to pay, upon/when/once .. return/done/bring",
 );
 static AS_WAGES: Cue = Cue::new("for/as/in a/the/your? payment/reward/bounty");
 static FOR: Cue = Cue::new("for");
@@ -84,7 +84,6 @@ impl<'a> Talk<'a> {
                 let Some((change, last, times)) = change.map(|change| (change, at, 1)).or_else(|| self.narrated(at, &sum)) else {
                     continue;
                 };
-                if super::k("DUMP", 0) == 3 { } // TUNE
                 for (name, quantity) in sum.amounts {
                     let dealing = Dealing { name, quantity: Some(quantity.saturating_mul(times)), change, lines: at..last + 1, word: sum.words.start };
                     self.enter(&mut dealings, dealing, &sum.words);
@@ -132,7 +131,7 @@ impl<'a> Talk<'a> {
         let said = &self.lines[at];
         let is_own = |last: &Dealing| last.lines.start + 2 >= at && self.lines[last.lines.start].voice == said.voice;
         let is_near = |last: &Dealing| sum.start <= 2 || (last.lines.start == at && !said.narrates());
-        let goes_on = super::k("CON", 1) == 1 && AND.ends(said.before(sum.start, 2)) && !said.asks(sum.start);
+        let goes_on = AND.ends(said.before(sum.start, 2)) && !said.asks(sum.start);
         last.filter(|last| goes_on && is_own(last) && is_near(last)).map(|last| last.change)
     }
 
@@ -144,12 +143,12 @@ impl<'a> Talk<'a> {
             self.does(at, verb).then_some(verb)
         };
         let is_handed_on = AND_PAYS.is_in(said.after(sum.end, REACH));
-        if PART.ends(before) || (super::k("EA", 1) == 1 && EACH.starts(after)) {
+        if PART.ends(before) || EACH.starts(after) {
             None
         } else if WORTH.starts(after) {
             // Whoever orders ten gold worth of ink pays ten gold.
             let is_wanted = ASKS_FOR.is_in(before) || (sum.start <= 1 && self.is_shopping(at));
-            let is_ordered = super::k("WOR", 1) == 1 && is_wanted && !said.is_supposed(sum.start) && self.is_unopposed(at);
+            let is_ordered = is_wanted && !said.is_supposed(sum.start) && self.is_unopposed(at);
             is_ordered.then(|| Change::Lost(self.actor(at)))
         } else if let Some(verb) = done(&PAYS).or_else(|| done(&PRODUCES).or(done(&TAKES)).filter(|_| is_handed_on)) {
             let is_mere_offer = OFFERS.is_in(said.before(sum.start, REACH + 2)) && self.accepted(at).is_none();
@@ -158,10 +157,8 @@ impl<'a> Talk<'a> {
             Some(Change::Gained(self.actor(at)))
         } else if FOR.ends(before) && done(&BUYS).is_some() {
             Some(Change::Lost(self.actor(at)))
-        } else if super::k("HER", 1) == 1 && (HERE_IS.is_in(said.before(sum.start, 4)) || FOR_YOU.starts(&said.words[sum.end..])) {
-            // Unless the game master answers, it may as well go to another member.
-            let to_outsider = super::k("OUT", 1) == 0 || self.lines.get(at + 1).is_none_or(Said::narrates);
-            self.given(at, sum.start, sum).filter(|change| to_outsider || !matches!(change, Change::Lost(_)))
+        } else if HERE_IS.is_in(said.before(sum.start, 4)) || FOR_YOU.starts(&said.words[sum.end..]) {
+            self.given(at, sum.start, sum)
         } else {
             let verb = done(&TAKES).filter(|&verb| sum.start - verb <= 3 && !PRODUCES.starts(&said.words[verb..]));
             verb.filter(|_| !ELSEWHERE.starts(after)).map(|_| Change::Gained(self.actor(at)))
@@ -177,16 +174,16 @@ impl<'a> Talk<'a> {
         let is_stated = !said.asks(start) && !SUPPOSES.is_in(before);
         let is_told = is_stated && !said.is_spoken(start);
         let nearest = |cue: &Cue| cue.find_all(clause).last().map(|found| found.end);
-        let is_granted = || super::k("GRA", 1) == 1 && GRANTS.is_in(clause) && !self.is_shopping(at);
-        let is_loot = || super::k("LOO", 1) == 1 && self.is_about(at, &SEARCHES, 2 * HAGGLE_LINES);
-        let is_handed = || super::k("HAN", 1) == 1 && is_stated && self.is_about(at, &HANDS_OVER, 0) && !self.is_shopping(at);
+        let is_granted = || GRANTS.is_in(clause) && !self.is_shopping(at);
+        let is_loot = || self.is_about(at, &SEARCHES, 2 * HAGGLE_LINES);
+        let is_handed = || is_stated && self.is_about(at, &HANDS_OVER, 0) && !self.is_shopping(at);
         // Of a price for one and a total, the total is paid.
         let is_unit_price = EACH.starts(after) && METAL.is_in(&said.words[end..]);
         let is_on_paper = (ON_PAPER.is_in(said.before(start, 2 * REACH)) && nearest(&ON_PAPER) >= nearest(&COSTS))
             || AS_WAGES.is_in(said.after(end, REACH));
         let is_confirmed = || said.asks(start) && self.accepted(at).is_some();
         // No price is asked in three kinds of coin.
-        let is_hoard = super::k("HOA", 1) == 1 && sum.amounts.len() > 2;
+        let is_hoard = sum.amounts.len() > 2;
         let change = if is_unit_price || (is_on_paper && !is_handed()) || RATE.starts(after) || DIFFERS.ends(before) {
             return None;
         } else if CHARGES.is_in(before) && nearest(&CHARGES) >= nearest(&GRANTS) && (is_told || is_confirmed()) {
@@ -211,7 +208,7 @@ impl<'a> Talk<'a> {
         let is_share = GETS_EACH.is_in(said.before(sum.start, 2 * REACH))
             || (EACH.starts(said.after(sum.end, 4)) && self.is_about(at, &SHARES, MATTER_LINES));
         let is_stated = !said.asks(sum.start) && !said.is_supposed(sum.start) && !said.words[sum.start].quoted;
-        (super::k("SHA", 1) == 1 && is_share && is_stated && !self.is_shopping(at)).then_some(Change::Gained(PARTY))
+        (is_share && is_stated && !self.is_shopping(at)).then_some(Change::Gained(PARTY))
     }
 
     /// Whether `matter` comes up in line `at` or the `lines` before it, and no purchase since.

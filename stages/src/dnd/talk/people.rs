@@ -2,6 +2,8 @@
 
 use super::{
     Cue, Finder, Talk,
+    asides::NEAR_WORDS,
+    vocabulary::is_everyday,
     mentions::{Mention, is_role},
     seats::sound_alike,
 };
@@ -9,7 +11,7 @@ use crate::{
     chunk::Word,
     names::{Sound, key},
 };
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{cmp::Reverse, collections::BTreeMap, ops::Range};
 
 /// Someone in the world whom no player plays.
 pub struct Person {
@@ -24,6 +26,9 @@ static AND: Cue = Cue::new("and/or");
 const SIGN: i32 = 2;
 /// A glossary note that starts like "a dwarf smith" is about a person.
 const NOTE_WORDS: usize = 3;
+/// A name said no more often than this may be a bad mishearing of another that it is this much like.
+const RARE: usize = 4;
+const SOMEWHAT_ALIKE: f32 = 0.62;
 
 impl Talk<'_> {
     /// The people named, in the order of their first mention.
@@ -37,17 +42,15 @@ impl Talk<'_> {
             let person = || Person { name: mention.name.clone(), mentions: Vec::new() };
             names.entry(key(&mention.name)).or_insert_with(person).mentions.push(mention);
         }
-        let mut people = self.join_misheard(join_short_names(names));
-        if super::k("DUMP", 0) == 1 && self.lines.len() > 900 { for p in &people { eprintln!("DUMP {}", serde_json::json!({"n": p.name, "lines": self.lines.len(), "ok": self.is_npc(p), "m": p.mentions.iter().map(|m| { let s = &self.lines[m.line]; (m.signs.weight, m.signs.introduces, m.signs.is_voiced, m.signs.is_on_stage, s.narrates(), self.is_table_talk(m.line, m.words.start), s.phrase(m.words.start.saturating_sub(6)..s.words.len().min(m.words.end + 6)), &m.name) }).collect::<Vec<_>>()})); } } // TUNE
-        people.retain(|person| self.is_npc(person));
-        // A rare name that is somewhat like a common one is more likely a bad mishearing than someone new.
+        let (mut people, fights) = (self.join_misheard(join_short_names(names)), self.fights());
         let mut common: Vec<_> = self.seat_sounds().cloned().collect();
         people.retain(|person| {
             let sound = Sound::of(person.name.split(' ').next().unwrap_or_default());
-            let is_rare = person.mentions.len() <= super::k("RARE", 4) as usize && !person.is_introduced() && !self.is_listed(&person.name);
-            let is_new = !is_rare || common.iter().all(|known| known.likeness(&sound) < super::k("HALF", 58) as f32 / 100.0);
-            common.extend((!is_rare).then_some(sound));
-            is_new
+            let is_rare = person.mentions.len() <= RARE && !person.is_introduced() && !self.is_listed(&person.name);
+            let is_misheard = || is_rare && common.iter().any(|known| known.likeness(&sound) >= SOMEWHAT_ALIKE);
+            let is_npc = self.is_npc(person, &fights) && !is_misheard();
+            common.extend((is_npc && !is_rare).then_some(sound));
+            is_npc
         });
         people.iter_mut().for_each(|person| person.mentions.sort_by_key(Mention::place));
         people.sort_by_key(|person| person.mentions[0].place());
@@ -59,33 +62,29 @@ impl Talk<'_> {
         self.briefing.glossary.exact(name).is_some()
     }
 
-    /// A name goes to a commoner one that sounds like it, unless the table tells the two apart.
+    /// Each name goes to a commoner one that sounds like it. Those that sound like the table's own are dropped.
     fn join_misheard(&self, mut names: Vec<Person>) -> Vec<Person> {
-        names.retain(|person| person.mentions.iter().any(|mention| mention.signs.weight > 0) || person.is_invented());
+        names.retain(|person| person.weight() > 0 || !person.name.split(' ').all(is_everyday));
         names.sort_by_key(|person| Reverse(person.mentions.len()));
         let mut people: Vec<(Person, Vec<Sound>)> = Vec::new();
         for person in names {
-            let is_listed = self.is_listed(&person.name);
             let first = person.name.split(' ').next().filter(|first| *first != "The" && *first != person.name);
             let sounds: Vec<_> = first.into_iter().chain([&*person.name]).map(Sound::of).collect();
+            let is_seated = |sound: &Sound| {
+                self.seat_sounds().any(|seat| seat == sound || (sound_alike(seat, sound) && !person.is_introduced()))
+            };
             // Two full names must be alike as wholes, and a lone one may be like a first name.
             let is_alike = |known: &[Sound]| match (known, &sounds[..]) {
                 ([_, a], [_, b]) => sound_alike(a, b),
                 _ => known.iter().any(|a| sounds.iter().any(|b| sound_alike(a, b))),
             };
-            // A name that only sounds like a player character's is theirs, unless someone else is introduced by it.
-            let is_theirs = |sound: &Sound| {
-                self.seat_sounds().any(|seat| seat == sound || (sound_alike(seat, sound) && !person.is_introduced()))
-            };
-            if !is_listed && sounds.iter().any(is_theirs) {
- if super::k("DUMP", 0) == 1 && self.lines.len() > 900 { eprintln!("SEAT {}", person.name); } // TUNE
+            let is_listed = self.is_listed(&person.name);
+            if !is_listed && sounds.iter().any(is_seated) {
                 continue;
             }
-            match people.iter_mut().find(|(known, heard)| !is_listed && is_alike(heard) && !self.tells_apart(known, &person)) {
-                Some((known, heard)) => {
- known.mentions.extend(person.mentions);
- if super::k("CH", 0) == 1 { heard.extend(sounds); }
- }
+            let mut known = people.iter_mut().filter(|_| !is_listed);
+            match known.find(|(known, heard)| is_alike(heard) && !self.tells_apart(known, &person)) {
+                Some((known, _)) => known.mentions.extend(person.mentions),
                 None => people.push((person, sounds)),
             }
         }
@@ -95,69 +94,62 @@ impl Talk<'_> {
     /// "Mara and Mira".
     fn tells_apart(&self, one: &Person, other: &Person) -> bool {
         let are_joined = |a: &Mention, b: &Mention| {
-            let joint = a.words.end.min(b.words.end);
-            a.line == b.line && joint + 1 == a.words.start.max(b.words.start) && AND.has(&self.lines[a.line].words[joint])
+            let (joint, next) = (a.words.end.min(b.words.end), a.words.start.max(b.words.start));
+            a.line == b.line && joint + 1 == next && AND.has(&self.lines[a.line].words[joint])
         };
         one.mentions.iter().any(|a| other.mentions.iter().any(|b| are_joined(a, b)))
     }
 
-    fn is_npc(&self, Person { name, mentions }: &Person) -> bool {
+    fn is_npc(&self, person @ Person { name, mentions }: &Person, fights: &[Range<usize>]) -> bool {
         let listed = self.briefing.glossary.exact(name);
         let note = listed.and_then(|entry| entry.note.as_deref()).map(Word::split).unwrap_or_default();
-        if self.briefing.table.seats(name) {
-            return false;
-        } else if note.iter().take(NOTE_WORDS).any(is_role) {
-            return true;
+        let is_noted = note.iter().take(NOTE_WORDS).any(is_role);
+        if self.briefing.table.seats(name) || is_noted || person.weight() <= 0 {
+            return is_noted && !self.briefing.table.seats(name);
         }
-        // One passing sign is too little. To be in the glossary, or to come up again, counts as another.
-        let is_enough = |mentions: &[&Mention]| {
-            // The name of a place seldom comes up without a preposition.
-            let is_bare = |mention: &&&Mention| {
-                mention.signs.weight >= 0 && !WHERE.ends(self.lines[mention.line].before(mention.words.start, 2))
-            };
-            let again = mentions.iter().filter(is_bare).count().saturating_sub(1).min(super::k("AG", 2) as usize) as i32;
-            let weight = mentions.iter().map(|mention| mention.signs.weight).sum::<i32>();
-            let told = mentions.iter().filter(|mention| self.lines[mention.line].narrates()).count();
-            weight + again.max(SIGN * i32::from(listed.is_some())) + i32::from(told >= super::k("TOLD", 2) as usize) >= super::k("NW", 4) as i32
+        let worldliness: Vec<_> = mentions.iter().map(|it| self.worldliness(it.line, it.words.start)).collect();
+        let is_in_play = |(_, worldliness): &(_, &i64)| 2 * **worldliness <= NEAR_WORDS as i64;
+        let played: Vec<_> = mentions.iter().zip(&worldliness).filter(is_in_play).map(|(mention, _)| mention).collect();
+
+        // A place seldom comes up without a preposition, and in a fight the party's names come up most.
+        let is_bare = |mention: &&&Mention| {
+            let is_place = WHERE.ends(self.lines[mention.line].before(mention.words.start, 2));
+            mention.signs.weight >= 0 && !is_place && !fights.iter().any(|fight| fight.contains(&mention.line))
         };
-        let mut in_play: Vec<_> = mentions.iter().collect();
-        if !is_enough(&in_play) {
-            return false;
-        }
-        let worldliness = |mention: &&Mention| self.worldliness(mention.line, mention.words.start);
-        let is_played = in_play.iter().any(|mention| worldliness(mention) < -super::k("PLAYED", 0));
-        in_play.retain(|mention| worldliness(mention) <= super::k("NTT", 20));
+        let told: Vec<_> = played.iter().filter(|mention| self.lines[mention.line].narrates()).collect();
+        let recurs = (played.iter().filter(is_bare).count() as i32 - 1).clamp(0, SIGN) + i32::from(told.len() > 1);
+        let weight: i32 = played.iter().map(|mention| mention.signs.weight).sum();
+        // One passing sign is too little. To come up again, or to be in the glossary, counts as another.
+        let is_enough = weight + recurs.max(SIGN * i32::from(listed.is_some())) >= 2 * SIGN;
         // Players make up names in jest, so the game master must have given a sign.
-        let is_told = |mention: &&Mention| self.lines[mention.line].narrates() && mention.signs.weight > 0;
-        let is_known = is_played && in_play.iter().any(is_told) && in_play.iter().any(|mention| mention.signs.is_voiced);
-        2 * in_play.len() >= mentions.len() && is_enough(&in_play) && (is_known || listed.is_some())
+        let is_known = told.iter().any(|mention| mention.signs.weight > 0)
+            && played.iter().any(|mention| mention.signs.is_voiced)
+            && worldliness.iter().any(|&worldliness| worldliness < 0);
+        is_enough && 2 * played.len() >= mentions.len() && (is_known || listed.is_some())
     }
 }
 
 impl Person {
-    fn is_introduced(&self) -> bool {
-        self.mentions.iter().any(|mention| mention.signs.is_named)
+    fn weight(&self) -> i32 {
+        self.mentions.iter().map(|mention| mention.signs.weight).sum()
     }
 
-    fn is_invented(&self) -> bool {
-        !self.name.split(' ').all(super::vocabulary::is_everyday)
+    fn is_introduced(&self) -> bool {
+        self.mentions.iter().any(|mention| mention.signs.is_named)
     }
 }
 
 /// A lone first name belongs to the commonest full name that starts with it, and a surname to the only one that has it.
 fn join_short_names(mut names: BTreeMap<String, Person>) -> Vec<Person> {
-    let is_full = |person: &Person| {
-        person.name.contains(' ') && person.mentions.iter().map(|mention| mention.signs.weight).sum::<i32>() > 0
-    };
     let mut bearers = BTreeMap::<_, Vec<_>>::new();
-    for (full, person) in names.iter().filter(|(_, person)| is_full(person)) {
+    for (full, person) in names.iter().filter(|(_, person)| person.name.contains(' ') && person.weight() > 0) {
         for (at, part) in person.name.split(' ').enumerate().filter(|(_, part)| *part != "The") {
             bearers.entry(key(part)).or_default().push((at == 0, person.mentions.len(), full.clone()));
         }
     }
     for (part, bearers) in bearers {
-        let Some((is_first, _, full)) = bearers.iter().max() else { continue };
-        if (*is_first || bearers.len() == 1)
+        if let Some((is_first, _, full)) = bearers.iter().max()
+            && (*is_first || bearers.len() == 1)
             && let Some(short) = names.remove(&part)
             && let Some(person) = names.get_mut(full)
         {

@@ -20,6 +20,7 @@ pub(super) struct Form {
     pub full: bool,
 }
 
+#[derive(Default)]
 pub struct Signs {
     /// How strongly they speak for a person, or against.
     pub weight: i32,
@@ -41,7 +42,7 @@ pub static SPEAKS: Cue = Cue::new(
 static GESTURES: Cue =
     Cue::new("nods/smiles/grins/sighs/shrugs/laughs/chuckles/frowns/glances/leans/gestures/winks/thinks/stares");
 static NAMING: Cue = Cue::new(
-    "my/his/her/whose name is/was, name's, named, name of, call/calls me/him/her, \
+    "my/his/her/whose name is/was, name's, named, name of, you meet, call/calls me/him/her, \
      introduce+/introduced himself/herself/themselves/myself as",
 );
 pub static I_AM: Cue = Cue::new("i'm, i am, my name is, name's, call me");
@@ -83,7 +84,7 @@ static CREDITS: Cue = Cue::new("our .. friend/guest/sponsor/artist");
 static IS: Cue = Cue::new("is");
 static OF: Cue = Cue::new("of");
 static TO_A_PLAYER: Cue = Cue::new(
-    "you're/you are? up, your turn, make/roll a/an, roll, give me a, go ahead and, \
+    "you're/you are? up, your turn, on deck, is on deck, is still? unconscious/down/prone/up $, make/roll a/an, roll, give me a, go ahead and, \
      what do/are/would you do/doing/like",
 );
 static AT_YOU: Cue = Cue::new("to/at/on/of/behind/toward/towards/hits you");
@@ -92,7 +93,7 @@ static TO_YOU: Cue = Cue::new("you/you're/your, as you");
 const SURE: i32 = 2;
 const HINT: i32 = 1;
 const DOUBT: i32 = -1;
-const DENIAL: i32 = -3;
+const DENIAL: i32 = -2;
 /// A "he" or "she" within this many words may stand for the name.
 const PRONOUN_WORDS: usize = 12;
 /// Speech within this many words of a name may be its bearer's.
@@ -102,7 +103,7 @@ impl Talk<'_> {
     /// What the words around a name say of it.
     pub(super) fn personhood(&self, line: usize, name: Range<usize>, form: Form) -> Signs {
         let around = Around::new(&self.lines[line], name, form, self.cased);
-        let against = |weight| Signs { weight, is_named: false, introduces: false, is_voiced: false, is_on_stage: false };
+        let against = |weight| Signs { weight, ..Signs::default() };
         if around.is_a_player()
             || around.is_real()
             || around.is_a_god_or_a_spell()
@@ -110,13 +111,13 @@ impl Talk<'_> {
             || self.is_played(line, &around.name)
             || self.calls_a_guest(line, &around.name)
         {
-            return against(super::k("DEN", -2) as i32);
+            return against(DENIAL);
         } else if around.is_a_place() || around.is_a_kind() {
             return against(DOUBT);
         }
         let has_name = |said: &Said| said.words.iter().any(|word| word.id == around.first.id);
         let is_echo = || self.preceding(line, 3).any(|(_, said)| !said.narrates() && has_name(said));
-        let was_asked = || self.preceding(line, 3).any(|(_, asker)| asker.plays() && ASKS_NAME.is_in(asker.words));
+        let was_asked = || self.preceding(line, 2).any(|(_, asker)| asker.plays() && ASKS_NAME.is_in(asker.words));
         let is_greeted = || self.following(line, 2).any(|(_, said)| said.plays() && GREETS.is_in(said.words));
         let is_answer = (around.is_an_answer() && was_asked()) || (around.is_said_alone() && is_greeted());
         let named = around.is_named() || (is_answer && !is_echo());
@@ -125,7 +126,7 @@ impl Talk<'_> {
         let weight = if named {
             SURE + HINT + i32::from(ROLE.is_in(around.before) || form.titled || form.full || (is_own && !form.plain))
         } else if is_sure {
-            SURE + i32::from(around.is_apposed())
+            SURE + i32::from(around.is_apposed()) + SURE * i32::from(form.titled && form.full)
         } else if form.plain
             || (around.stands_alone() && (form.titled || is_echo()) && !around.is_apposed())
             || (OF.ends(around.lead) && !ROLE.is_in(around.after) && !form.full)

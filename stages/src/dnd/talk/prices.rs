@@ -75,7 +75,9 @@ impl<'a> Talk<'a> {
         }
         let is_offered = |said: &Said| said.plays() && SELLS.is_in(said.words);
         let is_sale = self.preceding(at, HAGGLE_LINES).any(|(_, said)| is_offered(said));
-        let is_due = (super::k("TRIF", 1) == 1 && is_trifle(sum)) || (super::k("ORD", 1) == 1 && self.follows_order(at)) || RECEIPT.is_in(rest) || COLLECTS.is_in(rest);
+        // A small bill is paid without a word, unless it only answers a question.
+        let is_asked = self.preceding(at, 2).any(|(_, said)| HOW_MUCH.is_in(said.words));
+        let is_due = (is_trifle(sum) && !is_asked) || self.follows_order(at) || RECEIPT.is_in(rest) || COLLECTS.is_in(rest);
         let unopposed = || (is_price && is_due && !is_sale && !said.asks(start) && self.is_unopposed(at)).then_some(at);
         let settled = self.accepted(at).or_else(unopposed)?;
 
@@ -93,7 +95,7 @@ impl<'a> Talk<'a> {
         let first_reply = self.following(at, 2).find(|(_, said)| said.plays()).map(|(line, _)| line);
         let assents = |said: &Said| ASSENTS.is_in(said.opening(2)) && !said.asks(said.words.len() - 1);
         let accepts = |(line, said): &(usize, &Said)| {
-            ACCEPTS.is_in(said.words) || RECEIPT.is_in(said.words) || (super::k("ASS", 1) == 1 && Some(*line) == first_reply && assents(said))
+            ACCEPTS.is_in(said.words) || RECEIPT.is_in(said.words) || (Some(*line) == first_reply && assents(said))
         };
         self.haggling(at).find(accepts).map(|(line, _)| line)
     }

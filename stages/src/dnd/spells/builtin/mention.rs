@@ -122,7 +122,6 @@ impl<'a> Mention<'a> {
         (!said.words[name.end - 1].possessive).then_some(Self { talk, line, spell, lead, said, name, verb })
     }
 
-    pub fn why(&self) -> String { let m = self.said.mood(self.verb); format!("lead{} mood{} reads{} done{}", self.lead as u8, m as u8, self.reads_as_cast(m), self.talk.is_done(self.line, self.verb, m)) } // TUNE
     pub fn sentence(&self) -> &'a [Word] {
         &self.said.words[self.said.sentence_at(self.name.start)]
     }

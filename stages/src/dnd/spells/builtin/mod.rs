@@ -46,7 +46,6 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<SpellCast>> {
             continue;
         }
         for mention in named.into_iter().filter_map(|(name, spell)| Mention::new(&talk, line, name, spell)) {
-            if crate::dnd::talk::k("DUMP", 0) == 2 { eprintln!("SP {} {} {:?} | {}", mention.spell, mention.why(), mention.declarer(), said.phrase(mention.name.start.saturating_sub(14)..said.words.len().min(mention.name.end + 6))); } // TUNE
             let declared = mention.declarer().map(str::to_owned);
             let is_declared = declared.is_some();
             let Some(caster) = declared.or_else(|| mention.narrated_caster(&npcs)) else { continue };
