@@ -5,6 +5,7 @@ use proptest::{
     prelude::*,
     test_runner::{Config, RngSeed},
 };
+use serde_json::{Value, json};
 use std::{
     collections::{BTreeMap, HashSet},
     fs,
@@ -19,6 +20,11 @@ enum Change {
     Setting(usize),
     Prompt(usize),
     ToggleSession,
+    /// Gives a line of the JSON session another speaker.
+    Relabel(usize, usize),
+    Correct(usize, usize),
+    /// Between the model and the built-in rules.
+    SwitchExtractor,
     LoseOutput(usize),
     /// Back to the sources as they were before an earlier change.
     Revert(usize),
@@ -40,6 +46,8 @@ const SETTINGS: [&str; 6] = [
     "[lanes.items]\nchunker = 'scenes'",
     "[lanes.finds]\ntask = 'List what is found.'\nfields = { title = 'string' }",
 ];
+/// The lines of the session that is kept as JSON, where a speaker can be null.
+const SPOKEN: [&str; 4] = ["I cast Fire Bolt at the gull.", "It hits.", "I cast Bless.", "You find a key and 9 gold."];
 const POLICIES: [&str; 4] = ["extract", "mapping", "normalize", "validate"];
 /// The response key of each of [`LANES`].
 const KEYS: [&str; 7] = ["npcs", "spell_casts", "combat_turns", "interactions", "items", "occurrences", "summary"];
@@ -54,6 +62,9 @@ fn change() -> impl Strategy<Value = Change> {
         2 => (0..SETTINGS.len()).prop_map(Change::Setting),
         1 => (0..LANES.len()).prop_map(Change::Prompt),
         1 => Just(Change::ToggleSession),
+        3 => (0..SPOKEN.len(), 0..4usize).prop_map(|(at, speaker)| Change::Relabel(at, speaker)),
+        3 => (0..LANES.len(), 0..100usize).prop_map(|(lane, at)| Change::Correct(lane, at)),
+        2 => Just(Change::SwitchExtractor),
         1 => (0..100usize).prop_map(Change::LoseOutput),
         3 => (0..100usize).prop_map(Change::Revert),
     ]
@@ -86,6 +97,23 @@ fn apply(table: &Table, change: &Change, history: &[Sources]) {
             fs::remove_file(table.path("sessions/s3.txt"))
                 .unwrap_or_else(|_| table.write("sessions/s3.txt", speech("s3", 25)));
         }
+        Change::Relabel(at, speaker) => {
+            let mut session: Value = serde_json::from_str(&table.read("sessions/s0.json")).unwrap();
+            session["segments"][at]["speaker"] = json!(["?", null, "Noor", "Ysane"])[speaker].clone();
+            table.write("sessions/s0.json", session.to_string());
+        }
+        Change::Correct(lane, at) => {
+            let records = table.records(["s1", "s2"][at % 2], LANES[lane]);
+            let Some(record) = records.get(at % records.len().max(1)) else { return };
+            let fix = format!("[[fix]]\n{} = {}\n", ["reject", "hide"][at / 2 % 2], record["id"]);
+            let earlier = fs::read_to_string(table.path("corrections.toml")).unwrap_or_default();
+            table.write("corrections.toml", earlier + &fix);
+        }
+        Change::SwitchExtractor => {
+            let (settings, names) = (table.read("notarius.toml"), ["model = 'test'", "model = 'builtin'"]);
+            let at = usize::from(!settings.contains(names[0]));
+            table.write("notarius.toml", settings.replace(names[at], names[1 - at]));
+        }
         Change::LoseOutput(at) => {
             let outputs = table.outputs();
             fs::remove_file(table.path("out").join(outputs.keys().nth(at % outputs.len()).unwrap())).unwrap();
@@ -97,12 +125,30 @@ fn apply(table: &Table, change: &Change, history: &[Sources]) {
     }
 }
 
+fn with_json_session() -> Table {
+    let table = Table::with_model();
+    let speakers = ["?", "Ysane"].into_iter().cycle();
+    let segments = SPOKEN.iter().zip(speakers).map(|(text, speaker)| json!({"speaker": speaker, "text": text}));
+    table.write("sessions/s0.json", json!({"segments": segments.collect::<Vec<_>>()}).to_string());
+    table
+}
+
+#[test]
+fn a_speaker_called_question_mark_is_not_taken_for_none() {
+    let table = with_json_session();
+    for change in [Change::SwitchExtractor, Change::Relabel(0, 1)] {
+        apply(&table, &change, &[]);
+        table.run();
+    }
+    table.assert_equals_a_cold_run();
+}
+
 proptest! {
     #![proptest_config(Config { cases: 12, rng_seed: RngSeed::Fixed(7), failure_persistence: None, max_shrink_iters: 20, ..Config::default() })]
 
     #[test]
     fn a_warm_run_equals_a_cold_one_and_no_request_is_sent_twice(changes in prop::collection::vec(change(), 6..12)) {
-        let table = Table::with_model();
+        let table = with_json_session();
         let (mut history, mut sent) = (Vec::new(), HashSet::new());
         for change in [None].into_iter().chain(changes.iter().map(Some)) {
             change.inspect(|change| apply(&table, change, &history));
@@ -112,6 +158,9 @@ proptest! {
                 let lane = KEYS.iter().position(|key| *key == call.key).map(|at| format!("{}.extract", LANES[at]));
                 let bump = policies.iter().find(|policy| Some(&policy.name) == lane.as_ref()).and_then(|policy| policy.bump);
                 prop_assert!(sent.insert((call, bump)), "a request was sent again after {change:?}");
+            }
+            if matches!(change, Some(Change::Relabel(..))) {
+                table.assert_equals_a_cold_run();
             }
         }
         table.assert_equals_a_cold_run();

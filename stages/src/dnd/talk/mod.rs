@@ -38,9 +38,9 @@ pub use places::ARRIVAL;
 pub use said::{Mood, Said, Voice, capitalized, quoted};
 
 use super::{
-    item_occurrences::PARTY,
     lane::{Claim, LineRange},
     reference::Briefing,
+    reference::PARTY,
 };
 use crate::chunk::Speech;
 use seats::Seats;

@@ -6,7 +6,7 @@ use super::{
     prices::{COSTS, HAGGLE_LINES, ORDERS, REACH, TOTAL},
     sums::{METAL, Sum, sums},
 };
-use crate::dnd::item_occurrences::PARTY;
+use crate::dnd::reference::PARTY;
 use std::ops::Range;
 
 // What a player says.
