@@ -2,6 +2,8 @@
 //! and the next one begins when they are answered.
 
 use super::{
+    Transcript,
+    extractor::Extractor,
     chunks::{self, Reports},
     material::Material,
     merge::{self, Merged, ToMerge},
@@ -15,7 +17,7 @@ use crate::{
     sync::lock,
 };
 use futures::future::{OptionFuture, join, join_all};
-use stages::dnd::reference::{Registry, Table};
+use stages::{chunk::Cuts, dnd::reference::{Registry, Table}};
 use std::{collections::HashMap, sync::Mutex};
 
 /// `None` until the work has been tried.
@@ -23,6 +25,8 @@ type Tried<T> = Option<Result<T, Blocked>>;
 
 /// One way of cutting the session, with each chunk's share of the glossary.
 struct Cut {
+    /// Tells its nodes from those of the other ways.
+    label: &'static str,
     pieces: Pieces,
     glossary: Input<Slices>,
     /// The chunks of the scene chunker about which the replies were of no use.
@@ -35,7 +39,10 @@ struct Progress<'a> {
     scope: &'a Scope,
     setup: &'a SessionSetup,
     table: &'a Input<Table>,
-    by_content: Cut,
+    /// For the models, if any is asked.
+    by_content: Option<Cut>,
+    /// For the built-in rules, which have no limit on what they read, and weigh names and fights over the session.
+    whole: Option<Cut>,
     by_scenes: Tried<Cut>,
     /// These two go with the setup's lanes.
     reports: Vec<Tried<Reports>>,
@@ -47,13 +54,24 @@ pub async fn run(
     scope: &Scope,
     setup: &SessionSetup,
     table: &Input<Table>,
-    pieces: Pieces,
+    transcript: &Input<Transcript>,
 ) -> Result<Vec<Option<Merged>>, Blocked> {
-    let glossary = slices::of_glossary(scope, setup.steps.glossary, &pieces, &setup.glossary)?;
-    let (by_content, lanes) =
-        (Cut { pieces, glossary, gaps: Vec::new(), registries: Mutex::default() }, setup.lanes.len());
+    let (steps, lanes) = (setup.steps, setup.lanes.len());
+    let on_content = setup.lanes.iter().filter(|lane| *lane.chunker.given() == Chunker::Content);
+    let extractors = on_content.map(|lane| &lane.extractor).chain(setup.scene_chunker.iter().map(|it| &it.extractor));
+    let by_content = extractors.clone().any(|extractor| extractor.prompt.is_some()).then(|| {
+        let cuts = scope.node(steps.chunk, "", (transcript, &setup.sizes), |(transcript, sizes)| {
+            Ok(Cuts::by_content(&transcript.get()?.document, sizes.get()?))
+        })?;
+        Cut::new(scope, setup, steps.glossary, "content", Pieces::new(transcript.clone(), cuts))
+    });
+    let whole = extractors.clone().any(|extractor| extractor.prompt.is_none()).then(|| {
+        let cuts = scope.node(steps.chunk, "whole", transcript, |it| Ok(Cuts::none(&it.get()?.document)))?;
+        Cut::new(scope, setup, steps.glossary, "whole", Pieces::new(transcript.clone(), cuts))
+    });
+    let (by_content, whole) = (by_content.transpose()?, whole.transpose()?);
     let (reports, merged) = (vec![None; lanes], vec![None; lanes]);
-    let mut progress = Progress { scope, setup, table, by_content, by_scenes: None, reports, merged };
+    let mut progress = Progress { scope, setup, table, by_content, whole, by_scenes: None, reports, merged };
     while progress.ask_a_wave().await {
         for at in 0..lanes {
             if progress.merged[at].is_none() {
@@ -62,6 +80,13 @@ pub async fn run(
         }
     }
     Ok(progress.merged.into_iter().map(|merged| merged?.ok()).collect())
+}
+
+impl Cut {
+    fn new(scope: &Scope, setup: &SessionSetup, step: Step, label: &'static str, pieces: Pieces) -> Result<Self, Blocked> {
+        let glossary = slices::of_glossary(scope, step, label, &pieces, &setup.glossary)?;
+        Ok(Self { label, pieces, glossary, gaps: Vec::new(), registries: Mutex::default() })
+    }
 }
 
 impl Progress<'_> {
@@ -77,11 +102,10 @@ impl Progress<'_> {
     }
 
     async fn cut_scenes(&self) -> Result<Cut, Blocked> {
-        let (chunker, material) = (self.setup.scene_chunker.as_ref().ok_or(Blocked)?, self.material(&self.by_content));
-        let (cuts, gaps) = chunks::cut_scenes(self.scope, chunker, &self.setup.sizes, material).await?;
-        let pieces = self.by_content.pieces.cut_at(cuts);
-        let glossary = slices::of_glossary(self.scope, chunker.steps.glossary, &pieces, &self.setup.glossary)?;
-        Ok(Cut { pieces, glossary, gaps, registries: Mutex::default() })
+        let chunker = self.setup.scene_chunker.as_ref().ok_or(Blocked)?;
+        let read = self.read_by(&chunker.extractor)?;
+        let (cuts, gaps) = chunks::cut_scenes(self.scope, chunker, &self.setup.sizes, self.material(read)).await?;
+        Ok(Cut { gaps, ..Cut::new(self.scope, self.setup, chunker.steps.glossary, "scenes", read.pieces.cut_at(cuts))? })
     }
 
     /// `None` if the lane at `at` has to wait for another wave.
@@ -95,8 +119,7 @@ impl Progress<'_> {
             }
             if let Some((source, registry)) = self.source(at).zip(registry) {
                 let (_, step) = self.setup.lanes[source].steps.registry.ok_or(Blocked)?;
-                let label = if *setup.chunker.given() == Chunker::Scenes { "scenes" } else { "content" };
-                let slice = || slices::of_registry(scope, step, label, pieces, registry);
+                let slice = || slices::of_registry(scope, step, cut.label, pieces, registry);
                 material.registry = Some(lock(&cut.registries).entry(step).or_insert_with(slice).clone()?);
             }
             let mut reports = chunks::report(scope, setup, material, registry).await?;
@@ -120,9 +143,13 @@ impl Progress<'_> {
 
     fn cut(&self, at: usize) -> Tried<&Cut> {
         match self.setup.lanes[at].chunker.given() {
-            Chunker::Content => Some(Ok(&self.by_content)),
+            Chunker::Content => Some(self.read_by(&self.setup.lanes[at].extractor)),
             Chunker::Scenes => self.by_scenes.as_ref().map(|cut| cut.as_ref().map_err(|_| Blocked)),
         }
+    }
+
+    fn read_by(&self, extractor: &Extractor) -> Result<&Cut, Blocked> {
+        if extractor.prompt.is_some() { &self.by_content } else { &self.whole }.as_ref().ok_or(Blocked)
     }
 
     /// The place of the lane that grounds the one at `at`.

@@ -5,7 +5,6 @@ use super::{
     files::{self, Correcting, LaneFile, LaneRecords, Mentions, ToPublish},
     job::SessionJob,
     lanes,
-    pieces::Pieces,
     setup::SessionSetup,
 };
 use crate::{
@@ -18,7 +17,6 @@ use crate::{
 };
 use futures::FutureExt;
 use stages::{
-    chunk::Cuts,
     dnd::{
         corrections::Correction,
         lane::Records,
@@ -128,11 +126,8 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
         Some(edits::describe(&before.document.units, &transcript.get().ok()?.document.units))
     });
     let was_just_read = transcript.loaded().is_some();
-    let cuts = scope.node(steps.chunk, "", (&transcript, &setup.sizes), |(transcript, sizes)| {
-        Ok(Cuts::by_content(&transcript.get()?.document, sizes.get()?))
-    })?;
 
-    let merged = lanes::run(scope, setup, table, Pieces::new(transcript.clone(), cuts)).await?;
+    let merged = lanes::run(scope, setup, table, &transcript).await?;
     let lanes = setup.lanes.iter().zip(merged).map(|(lane, merged)| {
         merged.map(|(records, _)| LaneRecords { checks: &lane.checks, model: &lane.extractor.model, records })
     });

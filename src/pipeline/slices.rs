@@ -16,8 +16,8 @@ pub struct Slices(Vec<Names>);
 
 type Sliced = Result<Input<Slices>, Blocked>;
 
-pub fn of_glossary(scope: &Scope, step: Step, pieces: &Pieces, whole: &Input<Names>) -> Sliced {
-    scope.node(step, "", (pieces, whole), |(pieces, whole)| {
+pub fn of_glossary(scope: &Scope, step: Step, label: &str, pieces: &Pieces, whole: &Input<Names>) -> Sliced {
+    scope.node(step, label, (pieces, whole), |(pieces, whole)| {
         let slices = pieces.get()?.iter().map(|piece| Ok(glossary::mentioned(whole.get()?, piece.excerpt.get()?)));
         slices.collect::<anyhow::Result<_>>().map(Slices)
     })

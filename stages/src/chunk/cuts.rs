@@ -60,6 +60,12 @@ impl Cuts {
         Self::new(document, spans.collect())
     }
 
+    /// One chunk that is the whole document.
+    pub fn none(document: &Document) -> Self {
+        let all = Some(0..document.units.len()).filter(|all| !all.is_empty());
+        Self::new(document, Vec::from_iter(all.map(|all| Span { core: all.clone(), shown: all })))
+    }
+
     /// Cuts before each unit of `starts`, and by content within a scene that is too long.
     pub fn by_scenes(document: &Document, starts: &[UnitId], sizes: &Sizes) -> Self {
         let (units, starts) = (&document.units, starts.iter().collect::<HashSet<_>>());

@@ -14,6 +14,8 @@ pub struct Speech {
 
 /// A sentence that is left hanging is taken up again after at most this much of other people's talk.
 const LONGEST_INTERRUPTION: usize = 50;
+/// After this many bytes, a monologue goes on as another speech.
+const LONGEST_SPEECH: usize = 2000;
 
 impl Speech {
     /// The speeches in the order in which they begin. Unless speakers are `told_apart`, only an
@@ -28,7 +30,7 @@ impl Speech {
                 cues.push((text.len(), at));
                 text.push_str(&lines[at].text);
                 taken[at] = true;
-                next = continuation(lines, at, told_apart);
+                next = continuation(lines, at, told_apart).filter(|&next| !taken[next] && text.len() < LONGEST_SPEECH);
             }
             if !cues.is_empty() {
                 speeches.push(Self { words: Word::split(&text), text, cues });

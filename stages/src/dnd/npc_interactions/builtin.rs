@@ -54,14 +54,14 @@ struct Seen {
 
 pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Interaction>> {
     let (talk, npcs) = (Talk::new(briefing), Finder::new(briefing.registry));
-    let (fights, recap) = (talk.fights(), talk.recap().unwrap_or_default());
+    let recap = talk.recap().unwrap_or_default();
     let mut signs = BTreeMap::<_, Vec<_>>::new();
     for (line, said) in talk.lines.iter().enumerate() {
         let is_name = |name: &Range<usize>| {
             said.words[name.start].capital || name.len() > 1 || !is_everyday(said.word(name.start))
         };
         for (name, npc) in npcs.all(said).filter(|(name, _)| is_name(name)) {
-            let is_fight = fights.iter().any(|fight| fight.contains(&line));
+            let is_fight = talk.is_in_fight(line);
             let sign = if is_familiar(said, &name) {
                 Sign::Familiar
             } else if recap.contains(&line) {

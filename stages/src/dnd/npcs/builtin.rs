@@ -6,7 +6,7 @@ use crate::{
         lane::Claim,
         reference::Briefing,
         talk::{
-            Mention, Person, Said, Talk, capitalized, claim, quoted,
+            Mention, Person, Said, Talk, claim, quoted,
             vocabulary::{KIN, ROLE, is_everyday},
         },
     },
@@ -23,7 +23,6 @@ const SHORTEST_DESCRIPTION: usize = 6;
 pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Npc>> {
     let talk = Talk::new(briefing);
     let npcs = talk.people().into_iter().map(|mut person| {
-        add_title(&talk, &mut person);
         let (aliases, relationships) = (aliases(&talk, &person), relationships(&talk, &person));
         person.mentions.sort_by_cached_key(|mention| {
             let said = &talk.lines[mention.line];
@@ -42,17 +41,6 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Npc>> {
         claim(Npc { name: person.name, aliases, description, relationships }, cited)
     });
     npcs.collect()
-}
-
-/// A title that mostly goes with a lone name is part of it.
-fn add_title(talk: &Talk, person: &mut Person) {
-    let titled = person.mentions.iter().filter(|mention| mention.words.len() == 2 && mention.name == person.name);
-    let titles: Vec<_> = titled.map(|mention| talk.lines[mention.line].phrase(mention.words.clone())).collect();
-    let is_own = !person.name.contains([' ', '-']) && !talk.is_listed(&person.name);
-    if is_own && 2 * titles.len() > person.mentions.len() {
-        let title = titles[0].split(' ').next().unwrap_or_default();
-        person.name = format!("{} {}", capitalized(title), person.name);
-    }
 }
 
 /// The forms that were heard, and the parts of the name by which other sessions may know this person.

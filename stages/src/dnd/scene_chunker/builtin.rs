@@ -30,7 +30,7 @@ pub(super) fn find(briefing: &Briefing) -> Vec<usize> {
     for changes in changes {
         for (at, said) in talk.lines.iter().enumerate() {
             let is_apart = || starts.iter().chain(&[0]).all(|&start| offsets[start].abs_diff(offsets[at]) >= SHORTEST_SCENE);
-            if changes(said) && is_apart() && !fights.iter().any(|fight| fight.contains(&at)) {
+            if changes(said) && is_apart() && !talk.is_in_fight(at) {
                 starts.push(at);
             }
         }

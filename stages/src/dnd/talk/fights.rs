@@ -58,7 +58,15 @@ struct Sign {
 
 impl Talk<'_> {
     /// The lines of each fight.
-    pub fn fights(&self) -> Vec<Range<usize>> {
+    pub fn fights(&self) -> &[Range<usize>] {
+        self.fights.get_or_init(|| self.find_fights())
+    }
+
+    pub fn is_in_fight(&self, at: usize) -> bool {
+        self.fights().iter().any(|fight| fight.contains(&at))
+    }
+
+    fn find_fights(&self) -> Vec<Range<usize>> {
         let signs: Vec<_> = (0..self.lines.len()).filter_map(|at| self.sign(at)).collect();
         let goes_on = |a: &Sign, b: &Sign| {
             let between = &self.lines[a.line + 1..b.line];

@@ -91,8 +91,7 @@ impl<'a> Talk<'a> {
         let was_shown = || self.preceding(at, SHOWN_LINES).any(|(_, earlier)| shows(earlier));
         let is_kept = !HANDLING.starts(after) || KEEPS.starts(after);
         // To take a potion is to drink it in a fight, and to buy it in a shop.
-        let is_hurt = || self.fights().iter().any(|fight| fight.contains(&at));
-        let drinks = || does(&DRINKS) || (does(&TAKE) && is_kept && is_hurt());
+        let drinks = || does(&DRINKS) || (does(&TAKE) && is_kept && self.is_in_fight(at));
         let is_new = || !OWN.is_in(&said.words[thing.words.start..thing.noun]) && was_shown();
 
         if does(&USES_UP) || (DRUNK.has(noun) && drinks()) || (READ.has(noun) && does(&READS)) {

@@ -44,7 +44,7 @@ use super::{
 };
 use crate::chunk::Speech;
 use seats::Seats;
-use std::{collections::BTreeMap, ops::Range};
+use std::{cell::OnceCell, collections::BTreeMap, ops::Range};
 
 /// An excerpt as a conversation. A line here is a whole speech, which may be several lines of the excerpt.
 pub struct Talk<'a> {
@@ -52,6 +52,7 @@ pub struct Talk<'a> {
     /// Whether a capital letter marks a name.
     pub cased: bool,
     seats: Seats<'a>,
+    fights: OnceCell<Vec<Range<usize>>>,
     briefing: Briefing<'a>,
 }
 
@@ -100,7 +101,7 @@ impl<'a> Talk<'a> {
         let cased = words().any(|word| word.capital && !word.opens && !ME.has(word))
             && words().any(|word| !word.capital && word.digits.is_none());
         let seats = Seats::new(table, voices.keys().copied());
-        Self { lines: lines.collect(), cased, seats, briefing: *briefing }
+        Self { lines: lines.collect(), cased, seats, fights: OnceCell::new(), briefing: *briefing }
     }
 
     /// Up to `count` lines after line `at`, with their places.

@@ -1,7 +1,7 @@
 //! The people named in an excerpt: names that the words around them show to be a person's.
 
 use super::{
-    Cue, Finder, Talk,
+    Cue, Finder, Talk, capitalized,
     asides::NEAR_WORDS,
     vocabulary::is_everyday,
     mentions::{Mention, is_role},
@@ -11,7 +11,7 @@ use crate::{
     chunk::Word,
     names::{Sound, key},
 };
-use std::{cmp::Reverse, collections::BTreeMap, ops::Range};
+use std::{cmp::Reverse, collections::BTreeMap};
 
 /// Someone in the world whom no player plays.
 pub struct Person {
@@ -42,23 +42,25 @@ impl Talk<'_> {
             let person = || Person { name: mention.name.clone(), mentions: Vec::new() };
             names.entry(key(&mention.name)).or_insert_with(person).mentions.push(mention);
         }
-        let (mut people, fights) = (self.join_misheard(join_short_names(names)), self.fights());
+        let mut people = self.join_misheard(join_short_names(names));
         let mut common: Vec<_> = self.seat_sounds().cloned().collect();
         people.retain(|person| {
             let sound = Sound::of(person.name.split(' ').next().unwrap_or_default());
             let is_rare = person.mentions.len() <= RARE && !person.is_introduced() && !self.is_listed(&person.name);
             let is_misheard = || is_rare && common.iter().any(|known| known.likeness(&sound) >= SOMEWHAT_ALIKE);
-            let is_npc = self.is_npc(person, &fights) && !is_misheard();
+            let is_npc = self.is_npc(person) && !is_misheard();
             common.extend((is_npc && !is_rare).then_some(sound));
             is_npc
         });
-        people.iter_mut().for_each(|person| person.mentions.sort_by_key(Mention::place));
+        for person in &mut people {
+            person.mentions.sort_by_key(Mention::place);
+            self.add_title(person);
+        }
         people.sort_by_key(|person| person.mentions[0].place());
         people
     }
 
-    /// Whether the glossary has `name`.
-    pub fn is_listed(&self, name: &str) -> bool {
+    fn is_listed(&self, name: &str) -> bool {
         self.briefing.glossary.exact(name).is_some()
     }
 
@@ -85,11 +87,22 @@ impl Talk<'_> {
             let mut known = people.iter_mut().filter(|_| !is_listed);
             match known.find(|(known, heard)| is_alike(heard) && !self.tells_apart(known, &person)) {
                 Some((known, _)) => known.mentions.extend(person.mentions),
-                None => people.push((person, sounds)),
+                None => people.extend((is_listed || person.weight() > 0 || person.mentions.len() > 1).then_some((person, sounds))),
             }
         }
         people.into_iter().map(|(person, _)| person).collect()
     }
+
+/// A title that mostly goes with a lone name is part of it.
+fn add_title(&self, person: &mut Person) {
+    let titled = person.mentions.iter().filter(|mention| mention.words.len() == 2 && mention.name == person.name);
+    let titles: Vec<_> = titled.map(|mention| self.lines[mention.line].phrase(mention.words.clone())).collect();
+    let is_own = !person.name.contains([' ', '-']) && !self.is_listed(&person.name);
+    if is_own && 2 * titles.len() > person.mentions.len() {
+        let title = titles[0].split(' ').next().unwrap_or_default();
+        person.name = format!("{} {}", capitalized(title), person.name);
+    }
+}
 
     /// "Mara and Mira".
     fn tells_apart(&self, one: &Person, other: &Person) -> bool {
@@ -100,7 +113,7 @@ impl Talk<'_> {
         one.mentions.iter().any(|a| other.mentions.iter().any(|b| are_joined(a, b)))
     }
 
-    fn is_npc(&self, person @ Person { name, mentions }: &Person, fights: &[Range<usize>]) -> bool {
+    fn is_npc(&self, person @ Person { name, mentions }: &Person) -> bool {
         let listed = self.briefing.glossary.exact(name);
         let note = listed.and_then(|entry| entry.note.as_deref()).map(Word::split).unwrap_or_default();
         let is_noted = note.iter().take(NOTE_WORDS).any(is_role);
@@ -114,7 +127,7 @@ impl Talk<'_> {
         // A place seldom comes up without a preposition, and in a fight the party's names come up most.
         let is_bare = |mention: &&&Mention| {
             let is_place = WHERE.ends(self.lines[mention.line].before(mention.words.start, 2));
-            mention.signs.weight >= 0 && !is_place && !fights.iter().any(|fight| fight.contains(&mention.line))
+            mention.signs.weight >= 0 && !is_place && !self.is_in_fight(mention.line)
         };
         let told: Vec<_> = played.iter().filter(|mention| self.lines[mention.line].narrates()).collect();
         let recurs = (played.iter().filter(is_bare).count() as i32 - 1).clamp(0, SIGN) + i32::from(told.len() > 1);

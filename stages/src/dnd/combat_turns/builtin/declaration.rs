@@ -5,7 +5,7 @@ use super::{
     Place,
     resolution::{TO_HIT, VERDICT},
 };
-use crate::dnd::{spells::Catalog, talk::{Cue, FOE_STRIKES, Finder, Mood, Said, Talk}};
+use crate::dnd::{reference::Catalog, talk::{Cue, FOE_STRIKES, Finder, Mood, Said, Talk}};
 use std::{ops::Range, sync::LazyLock};
 
 pub(super) struct Declaration {

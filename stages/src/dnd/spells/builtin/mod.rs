@@ -2,12 +2,12 @@
 
 mod mention;
 
-use super::{Catalog, SpellCast};
+use super::SpellCast;
 use crate::names::{Sound, SoundIndex};
 use std::{ops::Range, sync::LazyLock};
 use crate::dnd::{
     lane::Claim,
-    reference::Briefing,
+    reference::{Briefing, Catalog},
     talk::{Cue, Finder, Said, Talk, claim, vocabulary::DETERMINER},
 };
 use mention::{CAST, COMPONENTS, CONFIRMS, INVOCATIONS, Lead, Mention, TURN_LINES, confirmation};
