@@ -27,11 +27,10 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Npc>> {
         person.mentions.sort_by_cached_key(|mention| {
             let said = &talk.lines[mention.line];
             let sentence = &said.words[said.sentence_at(mention.words.start)];
-            let is_story = said.narrates()
-                && sentence.len() >= SHORTEST_DESCRIPTION
-                && !sentence.iter().any(|word| word.quoted || word.asked);
+            let is_story = !said.is_spoken(mention.words.start) && !said.asks(mention.words.start);
             let is_portrayed = portrait(said, mention).is_some();
-            Reverse((is_portrayed, mention.signs.introduces, is_story, said.narrates(), mention.signs.weight))
+            let is_told = said.narrates() && sentence.len() >= SHORTEST_DESCRIPTION;
+            Reverse((is_portrayed, is_told, mention.signs.introduces, is_story, mention.signs.weight))
         });
         let description = quoted(&description(&talk, &person.mentions[0]));
         let cite = |mention: &Mention| talk.cited(mention.line, mention.words.start, mention.line);
@@ -73,7 +72,10 @@ fn portrait(said: &Said, mention: &Mention) -> Option<Range<usize>> {
         words.len() >= SHORTEST_DESCRIPTION && ROLE.find_all(words).any(|role| !words[role.start].quoted && !words[role.start].capital)
     };
     let earlier = said.sentences().take_while(|sentence| sentence.start <= mention.words.start);
-    earlier.filter(|_| mention.signs.introduces).filter(portrays).last()
+    // A full name that is a phrase of its own in someone's speech is the speaker's.
+    let (first, next) = (&said.words[mention.words.start], said.words.get(mention.words.end));
+    let is_given = first.quoted && first.after_pause && mention.words.len() > 1 && next.is_none_or(|it| it.after_pause);
+    earlier.filter(|_| mention.signs.introduces || is_given).filter(portrays).last()
 }
 
 /// "Oswin, Tilda's brother" and "Tilda's brother, Oswin".

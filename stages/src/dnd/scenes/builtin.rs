@@ -4,7 +4,7 @@ use super::{Scene, SceneKind};
 use crate::{
     dnd::{
         reference::Briefing,
-        talk::{BREAK, CLOSING, Cue, FOE_STRIKES, Finder, Person, Said, Talk, Voice, capitalized, quoted},
+        talk::{BREAK, CLOSING, Cue, FOE_STRIKES, Finder, Person, Said, Talk, Voice, capitalized, quoted, vocabulary::MONSTER},
     },
     names::{Entry, Names},
 };
@@ -29,7 +29,7 @@ static DOINGS: [(Cue, &str, &str); 4] = [
 ];
 
 /// A place or a doing comes up at least this often in a scene that is about it.
-const LEAST_SIGNS: usize = 4;
+const LEAST_SIGNS: usize = 3;
 const OPENING_LINES: usize = 3;
 /// A sentence that is worth quoting has this many words.
 const SENTENCE_WORDS: Range<usize> = 10..41;
@@ -75,7 +75,7 @@ fn foe(talk: &Talk) -> Option<String> {
     let (named, mut foes, mut plurals) = (Finder::new(&people), Vec::new(), BTreeSet::new());
     for said in talk.lines.iter().filter(|said| said.narrates()) {
         for (words, name) in talk.creatures(&named, said) {
-            let strikes = 3 * usize::from(FOE_STRIKES.is_in(said.after(words.end, 6)));
+            let strikes = 6 * usize::from(FOE_STRIKES.is_in(said.after(words.end, 6)));
             let noun = name.rsplit(' ').next().unwrap_or(&name);
             let one = format!(
                 "the {}",
@@ -88,7 +88,7 @@ fn foe(talk: &Talk) -> Option<String> {
             foes.push(if people.exact(&name).is_some() {
                 (name, strikes)
             } else {
-                (one, usize::from(!noun.starts_with("creature")) + strikes)
+                (one, usize::from(MONSTER.has(&said.words[words.end - 1]) && !noun.starts_with("creature")) + strikes)
             });
         }
     }

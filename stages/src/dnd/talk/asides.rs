@@ -50,11 +50,13 @@ static PLAY: Cue = Cue::new(
     "you .. see/hear/notice/find/watch/feel/arrive/enter/walk/head/approach, as you, make/roll a/an .. check/save, \
      saving throw, perception/investigation/insight/stealth/persuasion/deception/athletics/initiative/damage/attack, \
      i walk/look/take/ask/say/hand/grab, casts, turn order, roll me, he/she nods/draws/bows, gold/silver/copper/feet/spell/magic/tavern/guard+, \
-     bonus action",
+     bonus action, dc/necrotic/radiant, con/dex/wis save, to hit",
 );
 
 /// The words this near to one show whether it is said in play, the nearest most.
 pub(super) const NEAR_WORDS: usize = 40;
+/// A change of speaker sets words apart as this many words do.
+const TURN_WORDS: usize = 2;
 const LONGEST_IDLING: usize = 8;
 const LONGEST_RECAP: usize = 25;
 /// Shorter lines are asides, and say nothing of whether a recap goes on.
@@ -111,20 +113,20 @@ impl Talk<'_> {
 
     /// How much more the talk around a word is of the real world than of the game. A slight sign counts up to [`NEAR_WORDS`].
     pub(super) fn worldliness(&self, at: usize, word: usize) -> i64 {
-        let (mut leaning, words) = (0, self.lines[at].words);
-        let earlier = [&words[..word]].into_iter().chain(self.preceding(at, NEAR_WORDS).map(|(_, said)| said.words));
-        let later = [&words[word..]].into_iter().chain(self.following(at, NEAR_WORDS).map(|(_, said)| said.words));
-        let mut left = NEAR_WORDS;
+        let (words, most) = (self.lines[at].words, NEAR_WORDS / TURN_WORDS);
+        let earlier = [&words[..word]].into_iter().chain(self.preceding(at, most).map(|(_, said)| said.words));
+        let later = [&words[word..]].into_iter().chain(self.following(at, most).map(|(_, said)| said.words));
+        let (mut leaning, mut left) = (0, NEAR_WORDS);
         for words in earlier {
             let near = &words[words.len().saturating_sub(left)..];
-            left -= near.len();
-            leaning += signs(near).map(|(at, sign)| sign * (left + at) as i64).sum::<i64>();
+            leaning += signs(near).map(|(at, sign)| sign * (left - near.len() + at) as i64).sum::<i64>();
+            left = left.saturating_sub(near.len() + TURN_WORDS);
         }
         left = NEAR_WORDS;
         for words in later {
             let near = &words[..words.len().min(left)];
             leaning += signs(near).map(|(at, sign)| sign * (left - at) as i64).sum::<i64>();
-            left -= near.len();
+            left = left.saturating_sub(near.len() + TURN_WORDS);
         }
         if words[word].quoted { -1 } else { leaning }
     }

@@ -1,6 +1,6 @@
 //! The signs of a fight, and where one starts and ends.
 
-use super::{Cue, Talk, Voice};
+use super::{Cue, FOE_STRIKES, Talk, Voice};
 use std::ops::Range;
 
 static INITIATIVE: Cue = Cue::new(
@@ -42,6 +42,8 @@ static PEACE: Cue = Cue::new(
 /// Talk interrupts a fight for at most this many lines, of which a sign of peace counts as several.
 const LONGEST_LULL: usize = 35;
 const PEACE_LINES: usize = 20;
+/// A fight that is surely one on both sides can be interrupted for this long.
+const LONGEST_CHAT: usize = 150;
 /// Each unit of a sign's weight makes up for this many lines without one.
 const LINES_PER_WEIGHT: usize = 20;
 const LEAST_WEIGHT: usize = 6;
@@ -68,12 +70,21 @@ impl Talk<'_> {
 
     fn find_fights(&self) -> Vec<Range<usize>> {
         let signs: Vec<_> = (0..self.lines.len()).filter_map(|at| self.sign(at)).collect();
+        let peace = |lines: Range<usize>| self.lines[lines].iter().filter(|said| PEACE.is_in(said.words)).count();
         let goes_on = |a: &Sign, b: &Sign| {
-            let between = &self.lines[a.line + 1..b.line];
-            let peace = || between.iter().filter(|said| PEACE.is_in(said.words)).count();
-            !a.ends && between.len() <= a.lull() && between.len() + PEACE_LINES * peace() <= a.lull()
+            let lull = a.line + 1..b.line;
+            !a.ends && lull.len() <= a.lull() && lull.len() + PEACE_LINES * peace(lull) <= a.lull()
         };
-        signs.chunk_by(goes_on).filter_map(|run| self.fight(run)).collect()
+        let mut fights: Vec<_> = signs.chunk_by(goes_on).filter_map(|run| self.fight(run)).collect();
+        // Only a word that one is over, that another starts, or of something peaceful parts two fights that are near.
+        fights.dedup_by(|next, fight| {
+            let edges = fight.end.saturating_sub(1)..next.end.min(next.start + LONGEST_LULL);
+            let is_parted = signs.iter().any(|sign| edges.contains(&sign.line) && (sign.starts || (sign.ends && sign.line < next.start)));
+            let is_one = !is_parted && next.start <= fight.end + LONGEST_CHAT && peace(fight.end..next.start.max(fight.end)) == 0;
+            fight.end = if is_one { next.end } else { fight.end };
+            is_one
+        });
+        fights
     }
 
     /// Whether line `at` sounds like a fight.
@@ -91,7 +102,7 @@ impl Talk<'_> {
         let is_call = said.voice == Voice::Gm
             && (1..=3).contains(&(said.words.len() - last))
             && self.called_in(line, last..said.words.len()).is_some();
-        let is_blow = ends || is_call || unquoted(&BLOW);
+        let is_blow = ends || is_call || unquoted(&BLOW) || (said.narrates() && unquoted(&FOE_STRIKES));
         let weight = 4 * usize::from(starts) + 2 * usize::from(unquoted(&ORDER)) + usize::from(is_blow);
         (weight > 0 || unquoted(&ECHO)).then_some(Sign { line, weight, starts, ends })
     }

@@ -29,6 +29,8 @@ const NOTE_WORDS: usize = 3;
 /// A name said no more often than this may be a bad mishearing of another that it is this much like.
 const RARE: usize = 4;
 const SOMEWHAT_ALIKE: f32 = 0.62;
+const REMARKS: usize = 6;
+const REMARK_WORDS: usize = 30;
 
 impl Talk<'_> {
     /// The people named, in the order of their first mention.
@@ -131,13 +133,19 @@ fn add_title(&self, person: &mut Person) {
         };
         let told: Vec<_> = played.iter().filter(|mention| self.lines[mention.line].narrates()).collect();
         let recurs = (played.iter().filter(is_bare).count() as i32 - 1).clamp(0, SIGN) + i32::from(told.len() > 1);
+        // Small talk brings up a name and drops it within a few short remarks.
+        let lines = mentions.iter().map(|mention| mention.line);
+        let (first, last) = (lines.clone().min().unwrap_or(0), lines.max().unwrap_or(0));
+        let is_fleeting = last - first < REMARKS && self.lines[first..=last].iter().all(|said| said.words.len() < REMARK_WORDS);
+        let recurs = if is_fleeting && !person.is_introduced() { 0 } else { recurs };
         let weight: i32 = played.iter().map(|mention| mention.signs.weight).sum();
         // One passing sign is too little. To come up again, or to be in the glossary, counts as another.
         let is_enough = weight + recurs.max(SIGN * i32::from(listed.is_some())) >= 2 * SIGN;
         // Players make up names in jest, so the game master must have given a sign.
+        let is_met = |mention: &&Mention| mention.signs.is_named && mention.signs.is_on_stage;
         let is_known = told.iter().any(|mention| mention.signs.weight > 0)
             && played.iter().any(|mention| mention.signs.is_voiced)
-            && worldliness.iter().any(|&worldliness| worldliness < 0);
+            && (worldliness.iter().any(|&worldliness| worldliness < 0) || played.iter().any(is_met));
         is_enough && 2 * played.len() >= mentions.len() && (is_known || listed.is_some())
     }
 }

@@ -127,6 +127,8 @@ impl Talk<'_> {
             SURE + HINT + i32::from(ROLE.is_in(around.before) || form.titled || form.full || (is_own && !form.plain))
         } else if is_sure {
             SURE + i32::from(around.is_apposed()) + SURE * i32::from(form.titled && form.full)
+        } else if around.is_apposed() && ROLE.is_in(around.before) {
+            SURE + SURE
         } else if form.plain
             || (around.stands_alone() && (form.titled || is_echo()) && !around.is_apposed())
             || (OF.ends(around.lead) && !ROLE.is_in(around.after) && !form.full)

@@ -4,6 +4,7 @@ use super::{
     Cue, Said, Talk,
     vocabulary::{DETERMINER, GRAMMAR, PLACE},
 };
+use crate::chunk::Word;
 
 pub static ARRIVAL: Cue = Cue::new(
     "you .. arrive/enter/reach, you .. arrive at/in, you .. make/find your way back/over/down/up? to/into, \
@@ -11,6 +12,7 @@ pub static ARRIVAL: Cue = Cue::new(
      you're now/back/all? in/at/inside, you are now/back/all? in/at/inside, you find yourself/yourselves in/at, leads/brings/takes you to/into",
 );
 static WHEN: Cue = Cue::new("when/whenever/before/until/where");
+static JOINT: Cue = Cue::new("and/of");
 static THE: Cue = Cue::new("the/this");
 
 const LONGEST_PLACE: usize = 4;
@@ -36,11 +38,14 @@ impl Talk<'_> {
     fn place_at(&self, said: &Said, at: usize) -> Option<String> {
         let article = DETERMINER.starts(said.after(at, 1));
         let start = at + usize::from(article);
-        let phrase = said
-            .after(start, LONGEST_PLACE)
-            .iter()
-            .take_while(|word| !word.after_pause && !word.quoted && !GRAMMAR.has(word) && !DETERMINER.has(word));
-        let proper = phrase.clone().take_while(|word| self.cased && word.capital).count();
+        let words = said.after(start, LONGEST_PLACE);
+        // "The Cat and Fiddle".
+        let joins = |at: usize| at > 0 && JOINT.has(&words[at]) && words[at - 1].capital && words.get(at + 1).is_some_and(|next| next.capital);
+        let goes_on = |&(at, word): &(usize, &Word)| {
+            !word.after_pause && !word.quoted && (joins(at) || !(GRAMMAR.has(word) || DETERMINER.has(word)))
+        };
+        let phrase = words.iter().enumerate().take_while(goes_on).map(|(_, word)| word);
+        let proper = phrase.clone().take_while(|word| self.cased && (word.capital || JOINT.has(word))).count();
         let common = phrase.clone().position(|word| PLACE.has(word) && !word.possessive).map_or(0, |noun| noun + 1);
         let is_place = (common > 0 && (article || proper > 0))
             || (proper > 0 && article && !said.words[start + proper - 1].possessive);

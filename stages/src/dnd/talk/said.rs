@@ -52,7 +52,7 @@ static CONDITION: Cue = Cue::new(
 );
 static HEDGE: Cue = Cue::new(
     "can/could/should/might/may/maybe/cannot/can't/couldn't/don't/didn't/won't/wouldn't/shouldn't/haven't/not/never/\
-     was/were/had/did/has/i've/already/able/need/needed/wanted/tried/meant/forgot/know/if/whether/how/without/rather/\
+     was/were/had/did/has/i've/already/able/need/needed/wanted/tried/used/meant/forgot/know/if/whether/how/without/rather/\
      usually/always/almost/tomorrow/later/hoping/thinking/considering/prepare/prepared/ready/learn/learned/wait/\
      waiting, i/we/would have, have to, instead of",
 );

@@ -18,7 +18,7 @@ fn each_turn_has_its_actor_kind_and_target() {
 fn a_turn_quotes_its_declaration_and_its_own_result() {
     let session = session(FIGHT);
     let records = found(&CombatTurns, &session);
-    assert_eq!(session.lines(&records), ["3-5", "6-6", "9-9", "11-12"]);
+    assert_eq!(session.lines(&records), ["2-5", "6-6", "7-9", "11-12"]);
     let texts: Vec<_> =
         records.iter().map(|turn| (&*turn.fields.declaration, turn.fields.resolution.as_deref())).collect();
     assert_eq!(
@@ -51,4 +51,23 @@ fn several_attacks_in_one_turn_are_one_record() {
 fn outside_a_fight_there_are_no_turns() {
     let script = "Teo: I kick the door and throw my hat on the bed. | Wren: It's your turn to buy the drinks.";
     check_both_ways(turns(|turn| turn.actor), &[(script, "")]);
+}
+
+#[test]
+fn a_result_never_runs_past_a_change_of_turn() {
+    let opening = "Wren: Roll initiative. | Wren: Oda, you're up. | Ilse: I cast Guiding Bolt at the ogre.";
+    let results = |rest: &str| {
+        let records = found(&CombatTurns, &session(&format!("{opening} | {rest} | Wren: Top of the round.")));
+        records[0].fields.resolution.clone().unwrap_or_default()
+    };
+    check(
+        results,
+        &[
+            ("Wren: That hits. | Ilse: Nine radiant.", "That hits. Nine radiant."),
+            ("Wren: It ducks. The wolf lunges. Ten slashing damage.", ""),
+            ("Wren: It ducks. Now it's the gargoyle's turn. Ten slashing damage.", ""),
+            ("Wren: It ducks. Brammelow. | Teo: Ten slashing damage.", ""),
+            ("Wren: That misses. Ten fire damage from the burning floor.", "That misses."),
+        ],
+    );
 }

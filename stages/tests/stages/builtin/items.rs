@@ -1,4 +1,4 @@
-use super::{check, check_both_ways, found, joined, session};
+use super::{FIGHT, check, check_both_ways, found, joined, session};
 use crate::typed::{ItemOccurrences, Items, TypedLane};
 
 /// The occurrences, grounded by the items that the rules found first.
@@ -59,7 +59,8 @@ fn a_small_bill_is_paid_by_going_on_and_a_large_one_is_not() {
             ("Wren: \"It's two copper to cross.\" | Teo: I lead the mule aboard.", "lost 2 Copper Piece party>"),
             ("Wren: \"It's ninety gold to cross.\" | Teo: I look at the river.", ""),
             ("Wren: \"It's two gold to cross.\" | Teo: That's too steep.", ""),
-            ("Wren: \"They cost sixty gold apiece.\" | Teo: I'll take two.", ""),
+            ("Wren: \"They cost sixty gold apiece.\" | Teo: I'll take two.", "lost 120 Gold Piece Brammelow>"),
+("Teo: How much is a lamp? | Wren: \"It's two gold.\" | Teo: I look at the river.", ""),
         ],
     );
 }
@@ -74,7 +75,7 @@ fn a_sum_counts_once_however_often_it_is_said() {
                 "lost 4 Silver Piece Brammelow>",
             ),
             (
-                "Teo: I bet two gold. | Ilse: I put in two as well.",
+                "Teo: I bet two gold. | Ilse: I put in two gold as well.",
                 "lost 2 Gold Piece Brammelow>; lost 2 Gold Piece Oda>",
             ),
             (
@@ -114,6 +115,8 @@ fn promises_counts_offers_and_metals_are_no_events() {
         &[
             ("Wren: \"I'll pay sixty gold if you bring him back.\" | Teo: Okay.", ""),
             ("Ilse: I have thirty gold.", ""),
+            ("Ilse: What does it take? | Wren: It requires a pearl, which is three gold. | Ilse: Okay.", ""),
+            ("Ilse: What about the gem? | Wren: Those sell for fifty gold. | Ilse: Okay.", ""),
             ("Ilse: Should I give him five gold?", ""),
             ("Ilse: I'll give you five gold for it. | Wren: \"Be off with you.\"", ""),
             ("Ilse: I put a silver thread across the door.", ""),
@@ -147,6 +150,10 @@ fn handling_wishing_and_scenery_are_no_events() {
         &[
             ("Teo: I take my sword and swing.", ""),
             ("Teo: I have a rope.", ""),
+            ("Teo: I give her a polite bow. | Wren: She gives you a stiff bow.", ""),
+            ("Teo: Let's go buy some masks.", ""),
+            ("Wren: You get no bead on him.", ""),
+            ("Wren: There's a book on the desk. | Teo: I pick up the book and leaf through it.", ""),
             ("Teo: I want to buy a crossbow.", ""),
             ("Wren: You find a book shop.", ""),
             ("Wren: You don't find a key.", ""),
@@ -159,5 +166,18 @@ fn a_guests_own_dealings_stay_out_of_the_partys_history() {
     check(
         history,
         &[("Yusuf: I pay him three gold.", ""), ("Yusuf: I give Oda three gold.", "acquired 3 Gold Piece >Oda")],
+    );
+}
+
+#[test]
+fn a_potion_that_is_bought_or_handed_on_is_not_used_up() {
+    let in_fight = |line: &str| FIGHT.replace("I run behind the cart.", line);
+    check(
+        history,
+        &[
+            ("Wren: \"I have a healing potion left.\" | Teo: I'll take a healing potion.", "acquired 1 Healing Potion >Brammelow"),
+            (&in_fight("I take a healing potion and hand it to Oda."), ""),
+            (&in_fight("I take a healing potion."), "consumed 1 Healing Potion Brammelow>"),
+        ],
     );
 }

@@ -1,6 +1,7 @@
 //! The built-in rules, on small invented transcripts. Wren is the game master; Ilse plays Oda and Teo plays Brammelow.
 
 mod combat;
+mod home_game;
 mod items;
 mod npcs;
 mod scenes;

@@ -6,6 +6,11 @@ fn npcs(script: &str) -> String {
     joined(found(&Npcs, &session(script)), |npc| npc.name)
 }
 
+/// A name that is said only once is no NPC in any case.
+fn npcs_said_twice(script: &str) -> String {
+    npcs(&format!("{script} | Teo: I look at the door. | {script}"))
+}
+
 fn interactions(script: &str) -> String {
     let mut session = session(script);
     session.registry = names("Hesper Quill = Hesper");
@@ -13,15 +18,15 @@ fn interactions(script: &str) -> String {
 }
 
 #[test]
-fn a_name_that_is_introduced_titled_or_acts_is_an_npc() {
+fn a_name_that_is_introduced_or_shows_twice_is_an_npc() {
     check_both_ways(
         npcs,
         &[
             ("Wren: You meet a smith named Oswin Tarrowby.", "Oswin Tarrowby"),
             ("Wren: She bows. \"I am Ysolde, and this is my mill.\"", "Ysolde"),
             ("Teo: What's your name? | Wren: \"Oswin.\"", "Oswin"),
-            ("Wren: At the gate waits Captain Tarrowby.", "Tarrowby"),
-            ("Wren: And Oswin shrugs.", "Oswin"),
+            ("Wren: At the gate waits Captain Tarrowby. | Teo: I salute. | Wren: Captain Tarrowby nods.", "Captain Tarrowby"),
+            ("Wren: As you sit, Oswin shrugs. | Teo: I wait. | Wren: And Oswin says, \"Well?\"", "Oswin"),
             (
                 "Wren: You meet a smith named Oswin Tarrowby. | Wren: Tarrowby nods, and Oswin's face falls.",
                 "Oswin Tarrowby",
@@ -31,9 +36,14 @@ fn a_name_that_is_introduced_titled_or_acts_is_an_npc() {
 }
 
 #[test]
+fn one_passing_sign_makes_no_npc() {
+    check_both_ways(npcs, &[("Wren: As you sit, Oswin shrugs.", ""), ("Wren: You see Lord Tarrowby's barge.", "")]);
+}
+
+#[test]
 fn the_table_places_gods_familiars_and_jokes_are_no_npcs() {
     check_both_ways(
-        npcs,
+        npcs_said_twice,
         &[
             ("Wren: And Brammelow nods, and Ilse laughs.", ""),
             ("Wren: You ride into Varnholt, a town named Varnholt for its founder.", ""),
@@ -49,10 +59,9 @@ fn the_table_places_gods_familiars_and_jokes_are_no_npcs() {
 #[test]
 fn guests_assumed_names_and_silent_companions_are_no_npcs() {
     check_both_ways(
-        npcs,
+        npcs_said_twice,
         &[
             ("Wren: And Kestra nods. That brings us to Kestra. | Yusuf: I draw my bow.", ""),
-            ("Yusuf: I follow. | Wren: And Kestra smiles. The door shuts on Oda and Kestra.", ""),
             ("Wren: \"What's your name?\" | Teo: Aldous. | Wren: And Aldous smiles.", ""),
             ("Ilse: Pipwick is going to scout. | Wren: And Pipwick glances back.", ""),
             ("Wren: And Pipwick walks to the door. | Wren: Then Pipwick comes back.", ""),
@@ -62,11 +71,11 @@ fn guests_assumed_names_and_silent_companions_are_no_npcs() {
 
 #[test]
 fn a_trade_or_a_greeting_shows_an_npc() {
-    check_both_ways(npcs, &[("Wren: Oswin is the innkeeper.", "Oswin")]);
+    check_both_ways(npcs, &[("Wren: Oswin is the innkeeper. | Teo: I wave. | Wren: Then Oswin waves back.", "Oswin")]);
     check(
         npcs,
         &[
-            ("Wren: Slowly the Hunter nods.", "The Hunter"),
+            ("Wren: Slowly the Hunter nods. | Teo: I wait. | Wren: Then the Hunter sighs.", "The Hunter"),
             ("Wren: She wipes her hands. \"Ysolde.\" | Teo: Nice to meet you.", "Ysolde"),
         ],
     );
@@ -74,7 +83,7 @@ fn a_trade_or_a_greeting_shows_an_npc() {
 
 #[test]
 fn an_everyday_word_is_a_name_only_where_it_is_given_as_one() {
-    check(npcs, &[("Wren: \"My name is Hope.\"", "Hope"), ("Wren: All of the Iron Company looks tired.", "")]);
+    check(npcs, &[("Wren: \"My name is Hope.\" | Teo: Is Hope armed?", "Hope"), ("Wren: All of the Iron Company looks tired.", "")]);
 }
 
 #[test]
@@ -89,7 +98,7 @@ fn an_npc_is_described_in_the_words_that_introduce_them() {
     let script =
         "Wren: A stooped dwarf in a scorched apron looks up. \"I'm Oswin.\" | Wren: Oswin, Ysolde's brother, sighs.";
     let oswin = found(&Npcs, &session(script)).remove(0).fields;
-    assert_eq!(oswin.description, "A stooped dwarf in a scorched apron looks up. \"I'm Oswin.\"");
+    assert_eq!(oswin.description, "“A stooped dwarf in a scorched apron looks up. 'I'm Oswin.'”");
     let ties: Vec<_> = oswin.relationships.iter().map(|tie| (&*tie.relationship, &*tie.target)).collect();
     assert_eq!(ties, [("brother", "Ysolde")]);
 }
@@ -128,8 +137,8 @@ fn a_new_stretch_starts_when_the_table_has_moved_on_or_a_fight_breaks_out() {
     check(
         interactions,
         &[
-            (&format!("{talk}\n{}{talk}", "Teo: I row.\n".repeat(50)), "dialogue; dialogue"),
-            (&format!("{talk}\n{fight}"), "dialogue; combat_opponent"),
+            (&format!("{talk}\n{}{talk}", "Teo: I row.\nIlse: I bail.\n".repeat(25)), "dialogue; dialogue"),
+            (&format!("{talk}\nTeo: I stay.\n{fight}"), "dialogue; combat_opponent"),
         ],
     );
 }

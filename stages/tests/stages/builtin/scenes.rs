@@ -53,12 +53,13 @@ fn titles_name_the_place_the_people_and_the_foe() {
 }
 
 #[test]
-fn a_summary_is_the_game_masters_narration() {
-    let wanted = "You arrive at the Drowned Bell Inn as the rain begins to fall on the thatch. \
-        A stooped dwarf named Oswin is polishing the same tankard over and over.";
+fn a_summary_says_where_and_who_and_shows_a_quotation_as_one() {
+    let wanted = "Where: the Drowned Bell Inn. With Oswin. Brammelow and Oda Fenwright speak most. \
+        The GM says: “You arrive at the Drowned Bell Inn as the rain begins to fall on the thatch.”";
+    let fight = "A fight with the bandits. Oda Fenwright and Brammelow speak most.";
     check(
         |script| scenes(script).remove(0).1.summary,
-        &[(INN, wanted), ("Teo: Hm.", "Hm."), ("Teo: (laughs)", "Nothing is said.")],
+        &[(INN, wanted), (FIGHT, fight), ("Teo: My dentist called.", "Talk outside the game.")],
     );
 }
 

@@ -47,6 +47,8 @@ fn questions_plans_memories_and_advice_are_no_casts() {
             ("Ilse: I was going to cast Bless.", ""),
             ("Ilse: I drop my Wall of Fire.", ""),
             ("Ilse: I do Hunter's Mark damage too.", ""),
+            ("Ilse: I'll use Misty Step when he turns.", ""),
+            ("Ilse: I used Thunderwave and Misty Step.", ""),
             ("Ilse: I can't cast Misty Step.", ""),
             ("Ilse: I'll cast Sending tomorrow.", ""),
             ("Ilse: You should cast Healing Word.", ""),
@@ -88,6 +90,10 @@ fn an_everyday_word_is_a_spell_only_where_it_is_used_as_one() {
             ("Teo: I use my shield to block the door.", ""),
             ("Teo: I'm going to sleep, and I light a candle first.", ""),
             ("Teo: I send a message to the mayor.", ""),
+            ("Teo: I use hindsight, and I detonate the barrel to transfix them.", ""),
+            ("Teo: I put down the spirit lantern and use my lightning ring.", ""),
+            ("Teo: I cast Detonate on the barrel.", "Brammelow: Detonate"),
+            ("Teo: I use Wail of the Banshee.", "Brammelow: Wail of the Banshee"),
             ("Teo: I cast Light on my hat.", "Brammelow: Light"),
             ("Teo: I use the Message cantrip.", "Brammelow: Message"),
             ("Wren: That's an eighteen to hit. | Ilse: Shield!", "Oda Fenwright: Shield"),
@@ -110,7 +116,7 @@ fn a_bare_name_needs_the_casters_turn_or_the_game_masters_word() {
 
 #[test]
 fn features_and_spells_that_are_already_up_are_no_casts() {
-    check_both_ways(casts, &[("Teo: I use Divine Smite.", ""), ("Teo: I use my Spiritual Weapon on him.", "")]);
+    check_both_ways(casts, &[("Teo: I use Divine Smite.", ""), ("Teo: I use Darkvision.", ""), ("Teo: I use my Spiritual Weapon on him.", "")]);
 }
 
 #[test]
@@ -149,4 +155,16 @@ fn a_recap_holds_no_casts() {
 fn a_cast_cites_its_declaration_and_its_result() {
     let session = session("Wren: It is dusk. | Ilse: I cast Sleep. | Teo: Good. | Wren: Roll the dice. | Teo: Tea?");
     assert_eq!(session.lines(&found(&Spells, &session)), ["2-4"]);
+}
+
+#[test]
+fn a_component_or_an_invocation_names_its_spell() {
+    check_both_ways(
+        casts,
+        &[
+            ("Ilse: I string the silver wire across the hatch.", "Oda Fenwright: Alarm"),
+            ("Ilse: I buy some silver wire.", ""),
+            ("Ilse: I use Fiendish Vigor.", "Oda Fenwright: False Life"),
+        ],
+    );
 }

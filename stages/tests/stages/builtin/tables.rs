@@ -20,7 +20,7 @@ fn without_settings_the_game_master_is_guessed_and_players_go_by_their_labels() 
     let session = Session { table: Table::default(), ..session(&script) };
     assert_eq!(casters(&session), "Ilse");
     assert_eq!(joined(found(&Npcs, &session), |npc| npc.name), "Oswin");
-    assert_eq!(joined(found(&CombatTurns, &session), |turn| turn.actor), "Ilse; second bandit; Ilse");
+    assert_eq!(joined(found(&CombatTurns, &session), |turn| turn.actor), "Ilse; second bandit; Teo; Ilse");
 }
 
 #[test]

@@ -31,12 +31,12 @@ static STRIKES: Cue = Cue::new(
 static MOVES: Cue =
     Cue::new("use/move/run/charge/dash/dodge/disengage/hide/drink/climb/jump/grab/rage, go/going/fly into a/my? rage, hold/ready my/an action/attack");
 static USE: Cue = Cue::new("use");
-static HAS: Cue = Cue::new("have/got/my/the/is");
+static HAS: Cue = Cue::new("have/got/my/the/is/think/guess");
 static HIT_POINTS: Cue = Cue::new("hit point+/dice/die, fire damage");
 static CAST: Cue = Cue::new("cast");
 static AT_FOE: Cue = Cue::new("at/on/against/into/toward/towards the/that/this/him/her/it/them/his/its");
 static DICE_TALK: Cue = Cue::new("to hit, plus/natural/damage/dc/advantage/disadvantage/rolled/it's/that's/is/was");
-static ASKS_ROLL: Cue = Cue::new(
+pub(super) static ASKS_ROLL: Cue = Cue::new(
     "roll .. attack/damage/hit, make .. attack+, go for it, saving throw, save, that hits/misses, ^ hits/misses, dc",
 );
 static LANDS: Cue = Cue::new("^ yes/yep/yeah $, roll .. damage");
@@ -133,7 +133,9 @@ impl Sentence<'_> {
                 Mood::Request => self.is_rolled(),
                 _ => true,
             };
-            let breaks_off = verb + 1 == self.words.end && CAST.has(&said.words[verb]);
+            let rest = &said.words[verb + 1..self.words.end];
+            let is_named = || rest.len() >= FEW_WORDS || rest.iter().any(|word| word.capital) || self.spell().is_some();
+            let breaks_off = CAST.has(&said.words[verb]) && !is_named();
             is_own && !breaks_off && !HIT_POINTS.starts(&said.words[verb..]) && said.is_verb(verb) && self.talk.is_done(self.line, verb, mood)
         })
     }

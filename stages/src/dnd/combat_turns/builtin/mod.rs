@@ -9,8 +9,8 @@ use crate::dnd::{
     reference::Briefing,
     talk::{Cue, Finder, Talk, claim, number},
 };
-use declaration::Declaration;
-use resolution::{SUFFERS, resolution};
+use declaration::{ASKS_ROLL, Declaration};
+use resolution::{SUFFERS, TO_HIT, resolution};
 use std::ops::Range;
 
 static ROUND: Cue = Cue::new("round # $");
@@ -40,14 +40,23 @@ struct Turn {
 
 pub(super) fn find(briefing: &Briefing) -> Vec<Claim<CombatTurn>> {
     let (talk, npcs) = (Talk::new(briefing), Finder::new(briefing.registry));
-    let (mut claims, mut done) = (Vec::new(), 0);
+    let (mut claims, mut done, mut begun) = (Vec::new(), 0, None);
     for fight in talk.fights() {
         let mut turns = turns(&talk, &npcs, fight.start.saturating_sub(FIRST_BLOW_LINES).max(done)..fight.end);
         turns.retain(|Turn { declaration, .. }| declaration.line >= fight.start || declaration.is_rolled);
         for Turn { declaration, round, from, until } in turns {
-            let (resolution, last) = resolution(&talk, &declaration, until.unwrap_or((fight.end, 0))).unzip();
+            let until = until.unwrap_or((fight.end, 0));
+            // Where dice are rolled, a move is not what the turn was about.
+            let mut replies = talk.lines[declaration.line..until.0.max(declaration.line)].iter().filter(|said| said.narrates());
+            if !declaration.strikes && replies.any(|said| ASKS_ROLL.is_in(said.words)) {
+                continue;
+            }
+            let (resolution, last) = resolution(&talk, &declaration, until).unzip();
             let cited = |(line, word): Place| talk.lines[line].speech.line_of(word);
-            let lines = cited(from)..cited(last.unwrap_or(declaration.end())).max(cited(declaration.end())) + 1;
+            // Records are ordered by their first lines, so no call is cited from the line on which the last turn began.
+            let first = Some(cited(from)).filter(|&first| Some(first) > begun).unwrap_or(cited(declaration.start()));
+            let lines = first..cited(last.unwrap_or(declaration.end())).max(cited(declaration.end())) + 1;
+            begun = Some(cited(declaration.start()));
             let (text, targets) = (declaration.text(&talk), declaration.target(&talk, &npcs).into_iter().collect());
             let Declaration { actor, kind, .. } = declaration;
             claims.push(claim(CombatTurn { actor, kind, round, declaration: text, targets, resolution }, [lines]));
@@ -97,7 +106,8 @@ fn turns(talk: &Talk, npcs: &Finder, fight: Range<usize>) -> Vec<Turn> {
                     old.from = if old.from.0 + CALL_LINES >= line { old.from } else { new.start() };
                     (old.declaration, old.until) = (new, None);
                 }
-                Some(old) if new.is_spell || old.declaration.is_spell => _ = old.until.get_or_insert(place),
+                // A spell and the next deed have a result each.
+                Some(old) if (new.is_spell || old.declaration.is_spell) && !TO_HIT.is_in(words) => _ = old.until.get_or_insert(place),
                 Some(_) => {}
                 None => {
                     close(&mut turns, place);

@@ -104,8 +104,8 @@ const LASTING: &str = "Bigby's Hand, Call Lightning, Dancing Lights, Flame Blade
     Mage Hand, Mirror Image, Moonbeam, Shadow Blade, Spiritual Weapon, Teleportation Circle, Unseen Servant";
 /// Lasting spells too, but whoever puts theirs on a foe casts it.
 const MARKS: &str = "Hex, Hunter's Mark";
-/// Mostly a feature of a class or a people, unless it is said to be cast.
-const FEATURES: &str = "Darkvision, Divine Smite, Resistance";
+/// Mostly a feature of a class or a people, or a figure of speech, unless it is said to be cast.
+const FEATURES: &str = "Darkvision, Divine Smite, Hindsight, Resistance";
 
 pub(super) const TURN_LINES: usize = 12;
 const RESULT_LINES: usize = 5;
