@@ -3,8 +3,8 @@
 
 use super::{
     Transcript,
-    extractor::Extractor,
     chunks::{self, Reports},
+    extractor::Extractor,
     material::Material,
     merge::{self, Merged, ToMerge},
     pieces::Pieces,
@@ -17,7 +17,10 @@ use crate::{
     sync::lock,
 };
 use futures::future::{OptionFuture, join, join_all};
-use stages::{chunk::Cuts, dnd::reference::{Registry, Table}};
+use stages::{
+    chunk::Cuts,
+    dnd::reference::{Registry, Table},
+};
 use std::{collections::HashMap, sync::Mutex};
 
 /// `None` until the work has been tried.
@@ -83,7 +86,13 @@ pub async fn run(
 }
 
 impl Cut {
-    fn new(scope: &Scope, setup: &SessionSetup, step: Step, label: &'static str, pieces: Pieces) -> Result<Self, Blocked> {
+    fn new(
+        scope: &Scope,
+        setup: &SessionSetup,
+        step: Step,
+        label: &'static str,
+        pieces: Pieces,
+    ) -> Result<Self, Blocked> {
         let glossary = slices::of_glossary(scope, step, label, &pieces, &setup.glossary)?;
         Ok(Self { label, pieces, glossary, gaps: Vec::new(), registries: Mutex::default() })
     }
@@ -105,7 +114,10 @@ impl Progress<'_> {
         let chunker = self.setup.scene_chunker.as_ref().ok_or(Blocked)?;
         let read = self.read_by(&chunker.extractor)?;
         let (cuts, gaps) = chunks::cut_scenes(self.scope, chunker, &self.setup.sizes, self.material(read)).await?;
-        Ok(Cut { gaps, ..Cut::new(self.scope, self.setup, chunker.steps.glossary, "scenes", read.pieces.cut_at(cuts))? })
+        Ok(Cut {
+            gaps,
+            ..Cut::new(self.scope, self.setup, chunker.steps.glossary, "scenes", read.pieces.cut_at(cuts))?
+        })
     }
 
     /// `None` if the lane at `at` has to wait for another wave.

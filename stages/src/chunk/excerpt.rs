@@ -37,7 +37,14 @@ impl Excerpt {
             (speaker.map(|_| label), push_on_one_line(&mut numbered, fragments))
         });
         let (places, rendered) = (places.collect(), Texts::default());
-        Self { numbered, places, lines: OnceLock::new(), folded: OnceLock::new(), speeches: Default::default(), rendered }
+        Self {
+            numbered,
+            places,
+            lines: OnceLock::new(),
+            folded: OnceLock::new(),
+            speeches: Default::default(),
+            rendered,
+        }
     }
 
     /// Covers all that a reader of the excerpt can tell, including which lines have no speaker.

@@ -155,7 +155,8 @@ fn in_narration(talk: &Talk, line: usize, name: &Range<usize>) -> Sign {
         if is_past { Sign::Absent } else { Sign::Unclear }
     } else if says || quote_follows {
         Sign::Talks
-    } else if talk.following(line, REPLY_LINES).any(|(_, next)| is_voiced(next)) || said.has_speech(0..said.words.len()) {
+    } else if talk.following(line, REPLY_LINES).any(|(_, next)| is_voiced(next)) || said.has_speech(0..said.words.len())
+    {
         // Someone speaks, and it may or may not be them.
         Sign::Unclear
     } else {

@@ -69,7 +69,8 @@ fn description(talk: &Talk, mention: &Mention) -> String {
 fn portrait(said: &Said, mention: &Mention) -> Option<Range<usize>> {
     let portrays = |sentence: &Range<usize>| {
         let words = &said.words[sentence.clone()];
-        words.len() >= SHORTEST_DESCRIPTION && ROLE.find_all(words).any(|role| !words[role.start].quoted && !words[role.start].capital)
+        words.len() >= SHORTEST_DESCRIPTION
+            && ROLE.find_all(words).any(|role| !words[role.start].quoted && !words[role.start].capital)
     };
     let earlier = said.sentences().take_while(|sentence| sentence.start <= mention.words.start);
     // A full name that is a phrase of its own in someone's speech is the speaker's.

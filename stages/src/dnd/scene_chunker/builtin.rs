@@ -47,7 +47,8 @@ fn asides(talk: &Talk) -> Vec<(usize, usize)> {
         let find = |cue: &Cue| cue.find(said.words).map(|cue| cue.start).filter(|&word| !said.words[word].quoted);
         // A line of the excerpt that is mostly play stays with the scene that it ends.
         let is_late = |word: usize| 2 * word > said.words.len() && said.speech.line_of(word) == said.speech.line_of(0);
-        let stop = find(&BREAK).or_else(|| find(&CLOSING)).map(|word| if is_late(word) { (at + 1, 0) } else { (at, word) });
+        let stop =
+            find(&BREAK).or_else(|| find(&CLOSING)).map(|word| if is_late(word) { (at + 1, 0) } else { (at, word) });
         let stop = stop.filter(|_| starts.last().is_none_or(|last| last.0.abs_diff(at) > PAUSE_LINES));
         let start = find(&RESUMING).map(|word| (at, word)).or(stop);
         starts.extend(start.filter(|start| starts.iter().all(|other| other.0.abs_diff(start.0) > 1)));

@@ -4,7 +4,10 @@ use super::{Scene, SceneKind};
 use crate::{
     dnd::{
         reference::Briefing,
-        talk::{BREAK, CLOSING, Cue, FOE_STRIKES, Finder, Person, Said, Talk, Voice, capitalized, quoted, vocabulary::MONSTER},
+        talk::{
+            BREAK, CLOSING, Cue, FOE_STRIKES, Finder, Person, Said, Talk, Voice, capitalized, quoted,
+            vocabulary::MONSTER,
+        },
     },
     names::{Entry, Names},
 };
@@ -22,9 +25,21 @@ static RULES_TALK: Cue = Cue::new(
 );
 static SHOWS: Cue = Cue::new("you .. see/hear/find/notice/watch/come/walk/head/make/wake/travel/continue");
 static DOINGS: [(Cue, &str, &str); 4] = [
-    (Cue::new("how much, buy/purchase/sell/discount, for sale, in stock"), "Shopping", "There is talk of buying and selling."),
-    (Cue::new("long/short rest, first/second/third/last watch, go/going to sleep/bed, make camp"), "A rest", "The party rests."),
-    (Cue::new("investigation check, check/look/search/checking for traps, thieves tools"), "A search", "The party searches."),
+    (
+        Cue::new("how much, buy/purchase/sell/discount, for sale, in stock"),
+        "Shopping",
+        "There is talk of buying and selling.",
+    ),
+    (
+        Cue::new("long/short rest, first/second/third/last watch, go/going to sleep/bed, make camp"),
+        "A rest",
+        "The party rests.",
+    ),
+    (
+        Cue::new("investigation check, check/look/search/checking for traps, thieves tools"),
+        "A search",
+        "The party searches.",
+    ),
     (Cue::new("stealth check+, sneak/sneaking/stealthily"), "Sneaking", "The party sneaks."),
 ];
 
@@ -145,14 +160,17 @@ fn story(talk: &Talk) -> (String, String) {
 fn doings(talk: &Talk) -> Option<(&'static str, &'static str)> {
     let signs = |cue: &Cue| talk.lines.iter().filter(|said| cue.is_in(said.words)).count();
     let most = ranked(DOINGS.iter().map(|(cue, title, told)| ((*title, *told), signs(cue))), LEAST_SIGNS);
-    let words = |narrates: bool| talk.lines.iter().filter(|said| said.narrates() == narrates).map(|said| said.words.len()).sum::<usize>();
+    let words = |narrates: bool| {
+        talk.lines.iter().filter(|said| said.narrates() == narrates).map(|said| said.words.len()).sum::<usize>()
+    };
     let is_talk = words(false) > 4 * words(true);
     most.first().copied().or(is_talk.then_some(("Talk among the party", "The party talks.")))
 }
 
 /// A sentence in which the game master opens the scene by telling the party what is around them.
 fn opening<'t>(talk: &'t Talk) -> Option<(&'t Said<'t>, Range<usize>)> {
-    let mut sentences = talk.lines.iter().take(OPENING_LINES).flat_map(|said| said.sentences().map(move |sentence| (said, sentence)));
+    let mut sentences =
+        talk.lines.iter().take(OPENING_LINES).flat_map(|said| said.sentences().map(move |sentence| (said, sentence)));
     sentences.find(|(said, sentence)| {
         let words = &said.words[sentence.clone()];
         let is_narrated = SENTENCE_WORDS.contains(&words.len()) && said.tells(sentence.start);

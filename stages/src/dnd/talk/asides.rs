@@ -1,6 +1,9 @@
 //! Talk that is not play: recaps, announcements, breaks and goodbyes.
 
-use super::{Cue, Said, Talk, vocabulary::{MONSTER, PLACE, ROLE}};
+use super::{
+    Cue, Said, Talk,
+    vocabulary::{MONSTER, PLACE, ROLE},
+};
 use crate::chunk::Word;
 use std::ops::Range;
 
@@ -89,6 +92,13 @@ impl Talk<'_> {
             }
         }
         Some(start..end)
+    }
+
+    /// The recap, and what comes before it unless that is play.
+    pub(super) fn prelude(&self) -> Range<usize> {
+        let recap = self.recap().unwrap_or_default();
+        let before = self.lines[..recap.start].iter().flat_map(|said| signs(said.words));
+        if before.map(|(_, sign)| sign).sum::<i64>() >= 0 { 0..recap.end } else { recap }
     }
 
     /// Whether the whole excerpt is talk outside the game. A few lines in which nothing is played are that, too.

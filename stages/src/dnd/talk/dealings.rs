@@ -59,7 +59,11 @@ impl<'a> Talk<'a> {
         let after = said.after(thing.end, 4);
         let named = |word: usize| self.member_at(said, word).map(|(_, member)| member);
         let mut taker = (verb + 1..thing.start).find_map(named).or_else(|| named(thing.end + TO.length(after)?));
-        if taker.is_none() && (YOU.is_in(&said.words[verb..thing.start]) || YOU.starts(after) || YOURS.is_in(said.after(thing.end, 12))) {
+        if taker.is_none()
+            && (YOU.is_in(&said.words[verb..thing.start])
+                || YOU.starts(after)
+                || YOURS.is_in(said.after(thing.end, 12)))
+        {
             let replier = self.lines.get(at + 1).filter(|next| !next.narrates()).map(|_| self.actor(at + 1));
             taker = (thing.start.saturating_sub(12)..verb).rev().find_map(named).or(replier);
             // Where speech is in quotation marks, an NPC who was given something would use them.
@@ -77,7 +81,9 @@ impl<'a> Talk<'a> {
 
     pub(super) fn in_play(&self, mut dealings: Vec<Dealing<'a>>) -> Vec<Dealing<'a>> {
         let recap = if dealings.is_empty() { 0..0 } else { self.recap().unwrap_or_default() };
-        dealings.retain(|Dealing { lines, word, .. }| !recap.contains(&lines.start) && !self.is_table_talk(lines.start, *word));
+        dealings.retain(|Dealing { lines, word, .. }| {
+            !recap.contains(&lines.start) && !self.is_table_talk(lines.start, *word)
+        });
         dealings
     }
 }

@@ -79,8 +79,12 @@ impl Talk<'_> {
         // Only a word that one is over, that another starts, or of something peaceful parts two fights that are near.
         fights.dedup_by(|next, fight| {
             let edges = fight.end.saturating_sub(1)..next.end.min(next.start + LONGEST_LULL);
-            let is_parted = signs.iter().any(|sign| edges.contains(&sign.line) && (sign.starts || (sign.ends && sign.line < next.start)));
-            let is_one = !is_parted && next.start <= fight.end + LONGEST_CHAT && peace(fight.end..next.start.max(fight.end)) == 0;
+            let is_parted = signs
+                .iter()
+                .any(|sign| edges.contains(&sign.line) && (sign.starts || (sign.ends && sign.line < next.start)));
+            let is_one = !is_parted
+                && next.start <= fight.end + LONGEST_CHAT
+                && peace(fight.end..next.start.max(fight.end)) == 0;
             fight.end = if is_one { next.end } else { fight.end };
             is_one
         });

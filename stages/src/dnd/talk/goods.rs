@@ -28,7 +28,8 @@ static USES_UP: Cue = Cue::new("use up");
 static INTENT: Cue = Cue::new("try/trying/attempt/let's, ^ to buy, want/like/looking/enough to buy/purchase/sell");
 /// What makes "I take the sword" a move in the scene, and no gain.
 static HANDLING: Cue = Cue::new("out/off/back/from/away, and");
-static KEEPS: Cue = Cue::new("and a/an/the/two, and i? put/stick/stuff/tuck/slip it/them in/into/away, and i? pocket/keep");
+static KEEPS: Cue =
+    Cue::new("and a/an/the/two, and i? put/stick/stuff/tuck/slip it/them in/into/away, and i? pocket/keep");
 
 // What the game master says.
 static HANDS_YOU: Cue =
@@ -75,7 +76,7 @@ impl<'a> Talk<'a> {
                 if let Some(change) = listed.map(|(_, change)| change).or_else(own) {
                     previous = Some((thing.words.end, change));
                     let Thing { name, quantity, noun: word, .. } = thing;
- dealings.push(Dealing { name, quantity, change, lines: at..at + 1, word });
+                    dealings.push(Dealing { name, quantity, change, lines: at..at + 1, word });
                 }
             }
         }
@@ -133,7 +134,9 @@ impl<'a> Talk<'a> {
         let goes_on = after.first().is_some_and(|next| !next.after_pause && !OF.has(next));
         if !said.tells(start) {
             None
-        } else if (HANDS_YOU.ends(before) && !is_theirs && !(GET.ends(before) && (THE.has(&said.words[start]) || goes_on)))
+        } else if (HANDS_YOU.ends(before)
+            && !is_theirs
+            && !(GET.ends(before) && (THE.has(&said.words[start]) || goes_on)))
             || HANDS_IT.starts(after)
         {
             Some(Change::Gained(PARTY))

@@ -67,7 +67,8 @@ static REFUSES: Cue = Cue::new(
 );
 static DOUBTS: Cue = Cue::new("no/not/can't/cannot/don't/doesn't/if/would/could/but/only/unfortunately/well");
 static BARE_NO: Cue = Cue::new("^ no/nope $");
-static ANOTHER_TIME: Cue = Cue::new("yesterday/tomorrow, earlier/later $, next/last turn/round/time/week, in .. game/campaign/movie");
+static ANOTHER_TIME: Cue =
+    Cue::new("yesterday/tomorrow, earlier/later $, next/last turn/round/time/week, in .. game/campaign/movie");
 static RETRACTS: Cue = Cue::new(
     "no wait/actually, wait no, actually no, never mind, nevermind, scratch/forget/cancel that, just kidding, \
      take that/it back, changed/change my mind, i'm not doing that, i don't do that, \
@@ -96,7 +97,14 @@ impl<'a> Talk<'a> {
         let marks_speech = words().any(|word| word.quoted);
         let lines = speeches.iter().map(|speech| {
             let voice = lines[speech.lines().start].speaker.as_deref().map_or(Voice::Unknown, |label| voices[label]);
-            Said { speech, words: &speech.words, voice, is_guest: voice != Voice::Gm && guests.contains(&&voice), punctuated, marks_speech }
+            Said {
+                speech,
+                words: &speech.words,
+                voice,
+                is_guest: voice != Voice::Gm && guests.contains(&&voice),
+                punctuated,
+                marks_speech,
+            }
         });
         let cased = words().any(|word| word.capital && !word.opens && !ME.has(word))
             && words().any(|word| !word.capital && word.digits.is_none());
@@ -158,7 +166,8 @@ impl<'a> Talk<'a> {
     /// The excerpt's lines from the sentence of word `word` of line `at` to the opening of line `last`.
     pub fn cited(&self, at: usize, word: usize, last: usize) -> Range<usize> {
         let (said, sentence) = (&self.lines[at], self.lines[at].sentence_at(word));
-        let own = said.cited(sentence.start.max(word.saturating_sub(CITED_WORDS))..sentence.end.min(word + CITED_WORDS));
+        let own =
+            said.cited(sentence.start.max(word.saturating_sub(CITED_WORDS))..sentence.end.min(word + CITED_WORDS));
         own.start..own.end.max(self.lines[last].speech.lines().start + 1)
     }
 }
@@ -202,4 +211,3 @@ fn voices<'a>(briefing: &Briefing<'a>) -> BTreeMap<&'a str, Voice<'a>> {
     }
     voices
 }
-

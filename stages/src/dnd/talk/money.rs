@@ -23,7 +23,8 @@ static HERE_IS: Cue = Cue::new("here's, here is/are, here/there you go, ^ here $
 static FOR_YOU: Cue = Cue::new("here/there you go, for you $, for your trouble+/time");
 static TAKES: Cue = Cue::new("take/taking/pocket/keep/grab/collect/receive/add/scoop");
 static PRODUCES: Cue = Cue::new("take/pull/get out");
-static AND_PAYS: Cue = Cue::new("and i? give/hand/toss/throw/slide/drop/leave/pay, and i? put/place/set it/them on/down");
+static AND_PAYS: Cue =
+    Cue::new("and i? give/hand/toss/throw/slide/drop/leave/pay, and i? put/place/set it/them on/down");
 static ELSEWHERE: Cue = Cue::new("back/off/out, and put/place");
 static ASKS_FOR: Cue = Cue::new("i/i'll/we/we'll/let's/i'd/to .. take/get/buy/need/like/spend");
 static PART: Cue = Cue::new("of the/those/my/your");
@@ -81,11 +82,19 @@ impl<'a> Talk<'a> {
                 let change = self.continued(dealings.last(), at, &sum.words);
                 let change =
                     change.or_else(|| self.paid_or_taken(at, &sum.words)).or_else(|| self.shared_out(at, &sum.words));
-                let Some((change, last, times)) = change.map(|change| (change, at, 1)).or_else(|| self.narrated(at, &sum)) else {
+                let Some((change, last, times)) =
+                    change.map(|change| (change, at, 1)).or_else(|| self.narrated(at, &sum))
+                else {
                     continue;
                 };
                 for (name, quantity) in sum.amounts {
-                    let dealing = Dealing { name, quantity: Some(quantity.saturating_mul(times)), change, lines: at..last + 1, word: sum.words.start };
+                    let dealing = Dealing {
+                        name,
+                        quantity: Some(quantity.saturating_mul(times)),
+                        change,
+                        lines: at..last + 1,
+                        word: sum.words.start,
+                    };
                     self.enter(&mut dealings, dealing, &sum.words);
                 }
             }

@@ -1,11 +1,12 @@
 //! The people named in an excerpt: names that the words around them show to be a person's.
 
 use super::{
-    Cue, Finder, Talk, capitalized,
+    Cue, Finder, Talk,
     asides::NEAR_WORDS,
-    vocabulary::is_everyday,
+    capitalized,
     mentions::{Mention, is_role},
     seats::sound_alike,
+    vocabulary::is_everyday,
 };
 use crate::{
     chunk::Word,
@@ -37,8 +38,8 @@ impl Talk<'_> {
     pub fn people(&self) -> Vec<Person> {
         let glossary = Finder::new(self.briefing.glossary);
         // A recap tells of guests and the party's own dead just as it tells of NPCs.
-        let recap = self.recap().unwrap_or_default();
-        let played = (0..self.lines.len()).filter(|at| !recap.contains(at));
+        let prelude = self.prelude();
+        let played = (0..self.lines.len()).filter(|at| !prelude.contains(at));
         let mut names = BTreeMap::new();
         for mention in played.flat_map(|at| self.mentions(at, &glossary)) {
             let person = || Person { name: mention.name.clone(), mentions: Vec::new() };
@@ -83,28 +84,32 @@ impl Talk<'_> {
                 _ => known.iter().any(|a| sounds.iter().any(|b| sound_alike(a, b))),
             };
             let is_listed = self.is_listed(&person.name);
-            if !is_listed && sounds.iter().any(is_seated) {
+            if !is_listed
+                && (sounds.iter().any(is_seated) || (self.is_clipped(&person.name) && !person.is_introduced()))
+            {
                 continue;
             }
             let mut known = people.iter_mut().filter(|_| !is_listed);
             match known.find(|(known, heard)| is_alike(heard) && !self.tells_apart(known, &person)) {
                 Some((known, _)) => known.mentions.extend(person.mentions),
-                None => people.extend((is_listed || person.weight() > 0 || person.mentions.len() > 1).then_some((person, sounds))),
+                None => people.extend(
+                    (is_listed || person.weight() > 0 || person.mentions.len() > 1).then_some((person, sounds)),
+                ),
             }
         }
         people.into_iter().map(|(person, _)| person).collect()
     }
 
-/// A title that mostly goes with a lone name is part of it.
-fn add_title(&self, person: &mut Person) {
-    let titled = person.mentions.iter().filter(|mention| mention.words.len() == 2 && mention.name == person.name);
-    let titles: Vec<_> = titled.map(|mention| self.lines[mention.line].phrase(mention.words.clone())).collect();
-    let is_own = !person.name.contains([' ', '-']) && !self.is_listed(&person.name);
-    if is_own && 2 * titles.len() > person.mentions.len() {
-        let title = titles[0].split(' ').next().unwrap_or_default();
-        person.name = format!("{} {}", capitalized(title), person.name);
+    /// A title that mostly goes with a lone name is part of it.
+    fn add_title(&self, person: &mut Person) {
+        let titled = person.mentions.iter().filter(|mention| mention.words.len() == 2 && mention.name == person.name);
+        let titles: Vec<_> = titled.map(|mention| self.lines[mention.line].phrase(mention.words.clone())).collect();
+        let is_own = !person.name.contains([' ', '-']) && !self.is_listed(&person.name);
+        if is_own && 2 * titles.len() > person.mentions.len() {
+            let title = titles[0].split(' ').next().unwrap_or_default();
+            person.name = format!("{} {}", capitalized(title), person.name);
+        }
     }
-}
 
     /// "Mara and Mira".
     fn tells_apart(&self, one: &Person, other: &Person) -> bool {
@@ -136,7 +141,8 @@ fn add_title(&self, person: &mut Person) {
         // Small talk brings up a name and drops it within a few short remarks.
         let lines = mentions.iter().map(|mention| mention.line);
         let (first, last) = (lines.clone().min().unwrap_or(0), lines.max().unwrap_or(0));
-        let is_fleeting = last - first < REMARKS && self.lines[first..=last].iter().all(|said| said.words.len() < REMARK_WORDS);
+        let is_fleeting =
+            last - first < REMARKS && self.lines[first..=last].iter().all(|said| said.words.len() < REMARK_WORDS);
         let recurs = if is_fleeting && !person.is_introduced() { 0 } else { recurs };
         let weight: i32 = played.iter().map(|mention| mention.signs.weight).sum();
         // One passing sign is too little. To come up again, or to be in the glossary, counts as another.

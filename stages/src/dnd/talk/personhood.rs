@@ -81,6 +81,7 @@ static DIVINE: Cue = Cue::new(
 );
 static GOD: Cue = Cue::new("god/goddess/deity/gods");
 static CREDITS: Cue = Cue::new("our .. friend/guest/sponsor/artist");
+static HOMELY: Cue = Cue::new("aunt/uncle/dr");
 static IS: Cue = Cue::new("is");
 static OF: Cue = Cue::new("of");
 static TO_A_PLAYER: Cue = Cue::new(
@@ -141,7 +142,13 @@ impl Talk<'_> {
         };
         let introduces = named || around.is_apposed();
         let is_on_stage = is_own || around.is_doing();
-        Signs { weight, is_named: named, introduces, is_voiced: is_sure || introduces || around.is_voiced(), is_on_stage }
+        Signs {
+            weight,
+            is_named: named,
+            introduces,
+            is_voiced: is_sure || introduces || around.is_voiced(),
+            is_on_stage,
+        }
     }
 }
 
@@ -185,7 +192,9 @@ impl<'a> Around<'a> {
     /// "Oda, you're up".
     fn is_a_player(&self) -> bool {
         let is_addressed = self.said.voice == Voice::Gm && self.stands_alone() && TO_YOU.starts(self.after);
-        !self.possessive && self.is_narrated() && (TO_A_PLAYER.starts(self.after) || is_addressed || (self.first.after_pause && AT_YOU.ends(self.before)))
+        !self.possessive
+            && self.is_narrated()
+            && (TO_A_PLAYER.starts(self.after) || is_addressed || (self.first.after_pause && AT_YOU.ends(self.before)))
     }
 
     fn is_voiced(&self) -> bool {
@@ -238,7 +247,10 @@ impl<'a> Around<'a> {
     fn is_sure(&self) -> bool {
         let speaks = SPEAKS.starts(self.next) || GESTURES.starts(self.next);
         // "Yes, Captain Vane" may well be said to a player character, or in jest.
-        let is_titled = self.form.titled && !self.stands_alone() && (!self.form.plain || RANK.has(self.first));
+        let is_titled = self.form.titled
+            && !self.stands_alone()
+            && !HOMELY.has(self.first)
+            && (!self.form.plain || RANK.has(self.first));
         let is_language = WHERE.is_in(self.said.before(self.name.start, 2));
         (self.is_narrated() && speaks && !is_language) || (self.said.narrates() && is_titled)
     }

@@ -21,7 +21,9 @@ impl Talk<'_> {
     /// Each place at which the game master has the party arrive, with the line and word where that is told.
     pub fn arrivals(&self) -> impl Iterator<Item = (String, usize, usize)> {
         self.lines.iter().enumerate().flat_map(move |(line, said)| {
-            let told = ARRIVAL.find_all(said.words).filter(|cue| said.tells(cue.end - 1) && !WHEN.ends(said.before(cue.start, 1)));
+            let told = ARRIVAL
+                .find_all(said.words)
+                .filter(|cue| said.tells(cue.end - 1) && !WHEN.ends(said.before(cue.start, 1)));
             told.filter_map(move |cue| Some((self.place_at(said, cue.end)?, line, cue.start)))
         })
     }
@@ -40,7 +42,12 @@ impl Talk<'_> {
         let start = at + usize::from(article);
         let words = said.after(start, LONGEST_PLACE);
         // "The Cat and Fiddle".
-        let joins = |at: usize| at > 0 && JOINT.has(&words[at]) && words[at - 1].capital && words.get(at + 1).is_some_and(|next| next.capital);
+        let joins = |at: usize| {
+            at > 0
+                && JOINT.has(&words[at])
+                && words[at - 1].capital
+                && words.get(at + 1).is_some_and(|next| next.capital)
+        };
         let goes_on = |&(at, word): &(usize, &Word)| {
             !word.after_pause && !word.quoted && (joins(at) || !(GRAMMAR.has(word) || DETERMINER.has(word)))
         };

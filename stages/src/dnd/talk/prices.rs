@@ -77,7 +77,8 @@ impl<'a> Talk<'a> {
         let is_sale = self.preceding(at, HAGGLE_LINES).any(|(_, said)| is_offered(said));
         // A small bill is paid without a word, unless it only answers a question.
         let is_asked = self.preceding(at, 2).any(|(_, said)| HOW_MUCH.is_in(said.words));
-        let is_due = (is_trifle(sum) && !is_asked) || self.follows_order(at) || RECEIPT.is_in(rest) || COLLECTS.is_in(rest);
+        let is_due =
+            (is_trifle(sum) && !is_asked) || self.follows_order(at) || RECEIPT.is_in(rest) || COLLECTS.is_in(rest);
         let unopposed = || (is_price && is_due && !is_sale && !said.asks(start) && self.is_unopposed(at)).then_some(at);
         let settled = self.accepted(at).or_else(unopposed)?;
 

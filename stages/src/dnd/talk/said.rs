@@ -1,7 +1,10 @@
 //! One speech: its sentences, and whether they are acts, questions or mere talk.
 
 use super::{Cue, number};
-use crate::{chunk::{Speech, Word}, names::one_line};
+use crate::{
+    chunk::{Speech, Word},
+    names::one_line,
+};
 use std::ops::Range;
 
 #[derive(Clone, Copy)]

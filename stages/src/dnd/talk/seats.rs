@@ -3,7 +3,7 @@
 use super::{Cue, Finder, Said, Talk, vocabulary::is_everyday};
 use crate::{
     dnd::reference::Table,
-    names::{Sound, is_title},
+    names::{Sound, is_title, sound},
 };
 use std::{collections::BTreeSet, ops::Range};
 
@@ -11,6 +11,8 @@ pub(super) struct Seats<'a> {
     characters: Finder<'a>,
     /// Each word of a character's or a person's name, with the character that it means.
     sounds: Vec<(Sound, Option<&'a str>)>,
+    /// The characters' names as they sound, with spaces between them.
+    spelt: String,
 }
 
 static CALL: Cue = Cue::new("you're/you are? up/next, your turn/go, is up/next $, back to you");
@@ -25,6 +27,7 @@ const ALIKE: f32 = 0.72;
 /// Names with fewer clear sounds than this are often alike by chance, and so need to be more so.
 const SHORT: f32 = 3.2;
 const SHORT_ALIKE: f32 = 0.82;
+const SHORTEST_PART: usize = 4;
 
 pub(super) fn sound_alike(a: &Sound, b: &Sound) -> bool {
     let (short, long) = (a.length().min(b.length()), a.length().max(b.length()));
@@ -34,6 +37,7 @@ pub(super) fn sound_alike(a: &Sound, b: &Sound) -> bool {
 
 impl<'a> Seats<'a> {
     pub fn new(table: &'a Table, labels: impl Iterator<Item = &'a str>) -> Self {
+        let spelt = table.party().iter().map(|member| sound(&member.character) + " ").collect();
         let entries = table.characters().entries().iter();
         let characters = entries.flat_map(|entry| entry.spellings().map(|name| (name, Some(&*entry.name))));
         let players = table.party().iter().filter_map(|member| member.player.as_deref());
@@ -44,7 +48,7 @@ impl<'a> Seats<'a> {
             name.split(' ').enumerate().filter(is_telling).map(move |(_, word)| (word, member))
         });
         let sounds = BTreeSet::from_iter(words).into_iter().map(|(word, member)| (Sound::of(word), member));
-        Self { characters: Finder::new(table.characters()), sounds: sounds.collect() }
+        Self { characters: Finder::new(table.characters()), sounds: sounds.collect(), spelt }
     }
 }
 
@@ -52,6 +56,11 @@ impl<'a> Talk<'a> {
     /// The names of the player characters and of the people at the table.
     pub(super) fn seat_sounds(&self) -> impl Iterator<Item = &Sound> {
         self.seats.sounds.iter().map(|(sound, _)| sound)
+    }
+
+    /// Whether `name` is a part of a player character's, as a nickname or half a hearing is.
+    pub(super) fn is_clipped(&self, name: &str) -> bool {
+        name.len() >= SHORTEST_PART && self.seats.spelt.contains(&sound(name))
     }
 
     /// The member whose name, or whose player's, starts at word `at`.

@@ -16,7 +16,8 @@ pub(super) struct Sum {
     pub amounts: Vec<(String, i64)>,
 }
 
-pub(super) static METAL: Cue = Cue::new("gold/silver/copper/platinum/electrum piece+/coin+?, gp/sp/cp/pp, piece+ of gold/silver/copper/platinum");
+pub(super) static METAL: Cue =
+    Cue::new("gold/silver/copper/platinum/electrum piece+/coin+?, gp/sp/cp/pp, piece+ of gold/silver/copper/platinum");
 static MORE: Cue = Cue::new("more/extra/whole/additional");
 static ONE: Cue = Cue::new("a/another single?");
 static MADE_OF_METAL: Cue = Cue::nouns("star chain thread wire bar plate trim leaf statue cup bowl dragon band inlay");
@@ -26,7 +27,9 @@ const LONGEST_NUMBER: usize = 7;
 pub(super) fn sums(said: &Said) -> Vec<Sum> {
     let mut sums: Vec<Sum> = Vec::new();
     for metal in METAL.find_all(said.words) {
-        let (Some((start, quantity)), Some(name)) = (amount(said, &metal), metal.clone().find_map(|at| coin(said.word(at)))) else {
+        let (Some((start, quantity)), Some(name)) =
+            (amount(said, &metal), metal.clone().find_map(|at| coin(said.word(at))))
+        else {
             continue;
         };
         let is_part = |sum: &&mut Sum| {

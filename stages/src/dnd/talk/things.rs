@@ -68,8 +68,12 @@ impl Thing {
         let lead = noun - said.before(noun, MOST_MODIFIERS).len();
         let first = (lead..noun).rev().take_while(|&at| describes(said, at)).last().unwrap_or(noun);
         let (article, quantity) = article(said, first)?;
-        let is_gesture = GESTURE.has(&said.words[noun]) && quantity == Some(1) && MAKES.ends(said.before(first - article, 2));
-        if is_gesture || NO.has(&said.words[first - article]) || said.phrase(noun..said.words.len().min(noun + 2)).contains('-') {
+        let is_gesture =
+            GESTURE.has(&said.words[noun]) && quantity == Some(1) && MAKES.ends(said.before(first - article, 2));
+        if is_gesture
+            || NO.has(&said.words[first - article])
+            || said.phrase(noun..said.words.len().min(noun + 2)).contains('-')
+        {
             return None;
         }
         let is_telling =

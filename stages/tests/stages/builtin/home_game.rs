@@ -1,9 +1,9 @@
 //! What speech-to-text makes of a game on a video call: short cues, fillers, misheard names and small talk.
 
-use notarius_stages::{chunk::Chunk, dnd::scene_chunker};
 use super::{briefed, check, found, joined, session};
 use crate::session::{Session, names};
 use crate::typed::{CombatTurns, ItemOccurrences, Items, NpcInteractions, Npcs, Scenes, Spells};
+use notarius_stages::{chunk::Chunk, dnd::scene_chunker};
 
 const SKIRMISH: &str = "\
 Wren: So the ghoul is by the well, and behind it there's the warlock, his name is Vesk Harrowgate.
@@ -86,7 +86,10 @@ fn a_long_chat_does_not_split_a_fight() {
     let half = SKIRMISH.trim_end_matches(" That's the end of combat.");
     let session = session(&format!("{half}\n{chat}{half}"));
     let whole = Chunk::whole(session.document.clone());
-    assert_eq!(scene_chunker::map(&briefed(&session, &whole, scene_chunker::builtin), &whole).unwrap(), [session.document.units[0].id]);
+    assert_eq!(
+        scene_chunker::map(&briefed(&session, &whole, scene_chunker::builtin), &whole).unwrap(),
+        [session.document.units[0].id]
+    );
 }
 
 #[test]
@@ -114,7 +117,8 @@ fn small_talk_holds_no_npcs_casts_or_dealings() {
 
 #[test]
 fn a_misheard_player_character_is_no_npc_but_can_be_given_things() {
-    let script = "Wren: As you enter, Bramelo nods. | Ilse: I hand the lantern to Bramelo. | Wren: And Bramelo says he'll lead.";
+    let script =
+        "Wren: As you enter, Bramelo nods. | Ilse: I hand the lantern to Bramelo. | Wren: And Bramelo says he'll lead.";
     assert_eq!(npcs(script), "");
     let mut session = session(script);
     session.registry = names("Lantern");
@@ -136,5 +140,8 @@ fn an_npcs_speech_is_told_without_quotation_marks() {
         session.registry = names("Hesper");
         joined(found(&NpcInteractions, &session), |interaction| interaction.kind.as_str().to_owned())
     };
-    check(kinds, &[("Wren: Hesper looks up and is like, I don't know you.", "dialogue"), ("Wren: Hesper looks up.", "present")]);
+    check(
+        kinds,
+        &[("Wren: Hesper looks up and is like, I don't know you.", "dialogue"), ("Wren: Hesper looks up.", "present")],
+    );
 }

@@ -60,7 +60,7 @@ fn a_small_bill_is_paid_by_going_on_and_a_large_one_is_not() {
             ("Wren: \"It's ninety gold to cross.\" | Teo: I look at the river.", ""),
             ("Wren: \"It's two gold to cross.\" | Teo: That's too steep.", ""),
             ("Wren: \"They cost sixty gold apiece.\" | Teo: I'll take two.", "lost 120 Gold Piece Brammelow>"),
-("Teo: How much is a lamp? | Wren: \"It's two gold.\" | Teo: I look at the river.", ""),
+            ("Teo: How much is a lamp? | Wren: \"It's two gold.\" | Teo: I look at the river.", ""),
         ],
     );
 }
@@ -175,7 +175,10 @@ fn a_potion_that_is_bought_or_handed_on_is_not_used_up() {
     check(
         history,
         &[
-            ("Wren: \"I have a healing potion left.\" | Teo: I'll take a healing potion.", "acquired 1 Healing Potion >Brammelow"),
+            (
+                "Wren: \"I have a healing potion left.\" | Teo: I'll take a healing potion.",
+                "acquired 1 Healing Potion >Brammelow",
+            ),
             (&in_fight("I take a healing potion and hand it to Oda."), ""),
             (&in_fight("I take a healing potion."), "consumed 1 Healing Potion Brammelow>"),
         ],

@@ -25,7 +25,10 @@ fn a_name_that_is_introduced_or_shows_twice_is_an_npc() {
             ("Wren: You meet a smith named Oswin Tarrowby.", "Oswin Tarrowby"),
             ("Wren: She bows. \"I am Ysolde, and this is my mill.\"", "Ysolde"),
             ("Teo: What's your name? | Wren: \"Oswin.\"", "Oswin"),
-            ("Wren: At the gate waits Captain Tarrowby. | Teo: I salute. | Wren: Captain Tarrowby nods.", "Captain Tarrowby"),
+            (
+                "Wren: At the gate waits Captain Tarrowby. | Teo: I salute. | Wren: Captain Tarrowby nods.",
+                "Captain Tarrowby",
+            ),
             ("Wren: As you sit, Oswin shrugs. | Teo: I wait. | Wren: And Oswin says, \"Well?\"", "Oswin"),
             (
                 "Wren: You meet a smith named Oswin Tarrowby. | Wren: Tarrowby nods, and Oswin's face falls.",
@@ -83,7 +86,13 @@ fn a_trade_or_a_greeting_shows_an_npc() {
 
 #[test]
 fn an_everyday_word_is_a_name_only_where_it_is_given_as_one() {
-    check(npcs, &[("Wren: \"My name is Hope.\" | Teo: Is Hope armed?", "Hope"), ("Wren: All of the Iron Company looks tired.", "")]);
+    check(
+        npcs,
+        &[
+            ("Wren: \"My name is Hope.\" | Teo: Is Hope armed?", "Hope"),
+            ("Wren: All of the Iron Company looks tired.", ""),
+        ],
+    );
 }
 
 #[test]

@@ -116,7 +116,14 @@ fn a_bare_name_needs_the_casters_turn_or_the_game_masters_word() {
 
 #[test]
 fn features_and_spells_that_are_already_up_are_no_casts() {
-    check_both_ways(casts, &[("Teo: I use Divine Smite.", ""), ("Teo: I use Darkvision.", ""), ("Teo: I use my Spiritual Weapon on him.", "")]);
+    check_both_ways(
+        casts,
+        &[
+            ("Teo: I use Divine Smite.", ""),
+            ("Teo: I use Darkvision.", ""),
+            ("Teo: I use my Spiritual Weapon on him.", ""),
+        ],
+    );
 }
 
 #[test]

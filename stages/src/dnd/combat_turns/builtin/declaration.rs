@@ -5,7 +5,10 @@ use super::{
     Place,
     resolution::{TO_HIT, VERDICT},
 };
-use crate::dnd::{reference::Catalog, talk::{Cue, FOE_STRIKES, Finder, Mood, Said, Talk}};
+use crate::dnd::{
+    reference::Catalog,
+    talk::{Cue, FOE_STRIKES, Finder, Mood, Said, Talk, number},
+};
 use std::{ops::Range, sync::LazyLock};
 
 pub(super) struct Declaration {
@@ -28,8 +31,9 @@ static STRIKES: Cue = Cue::new(
      use/using my/a? action/reaction/bonus, use/take/make an/my/the attack/opportunity, fire/send/let off/out/loose, \
      go/going for a/an/the/him/her/it, release/loose a/an/my/another bolt/arrow",
 );
-static MOVES: Cue =
-    Cue::new("use/move/run/charge/dash/dodge/disengage/hide/drink/climb/jump/grab/rage, go/going/fly into a/my? rage, hold/ready my/an action/attack");
+static MOVES: Cue = Cue::new(
+    "use/move/run/charge/dash/dodge/disengage/hide/drink/climb/jump/grab/rage, go/going/fly into a/my? rage, hold/ready my/an action/attack",
+);
 static USE: Cue = Cue::new("use");
 static HAS: Cue = Cue::new("have/got/my/the/is/think/guess");
 static HIT_POINTS: Cue = Cue::new("hit point+/dice/die, fire damage");
@@ -39,13 +43,17 @@ static DICE_TALK: Cue = Cue::new("to hit, plus/natural/damage/dc/advantage/disad
 pub(super) static ASKS_ROLL: Cue = Cue::new(
     "roll .. attack/damage/hit, make .. attack+, go for it, saving throw, save, that hits/misses, ^ hits/misses, dc",
 );
+static ASKS_ATTACK: Cue = Cue::new("roll .. attack/hit, make .. attack+, roll it $");
 static LANDS: Cue = Cue::new("^ yes/yep/yeah $, roll .. damage");
 static AIM: Cue =
     Cue::new("at/on/against/toward/towards/for/attack+/attacking/hit+/strike+/stab+/shoot+/punch/kick/bite+");
 static OUT_OF_TURN: [(Cue, TurnKind); 3] = [
     (Cue::new("legendary action+"), TurnKind::LegendaryAction),
     (Cue::new("lair action+"), TurnKind::LairAction),
-    (Cue::new("reaction, opportunity attack, attack of opportunity, hellish rebuke, counterspell, cast shield"), TurnKind::Reaction),
+    (
+        Cue::new("reaction, opportunity attack, attack of opportunity, hellish rebuke, counterspell, cast shield"),
+        TurnKind::Reaction,
+    ),
 ];
 
 static SPELLS: LazyLock<Finder> = LazyLock::new(|| Finder::new(Catalog::official()));
@@ -114,7 +122,8 @@ impl Sentence<'_> {
         }
         let moved = self.done(&MOVES).map(|verb| (verb, USE.has(&self.said.words[verb]) && self.is_rolled()));
         let moved = moved.filter(|(_, strikes)| *strikes || is_called);
-        moved.or_else(|| (self.is_terse_attack() || self.is_attack_roll()).then_some((self.words.start, true)))
+        let is_blow = || self.is_terse_attack() || self.is_attack_roll() || (is_called && self.is_sent_to_roll());
+        moved.or_else(|| is_blow().then_some((self.words.start, true)))
     }
 
     /// Where a spell's name starts, unless it may be an everyday word.
@@ -136,7 +145,11 @@ impl Sentence<'_> {
             let rest = &said.words[verb + 1..self.words.end];
             let is_named = || rest.len() >= FEW_WORDS || rest.iter().any(|word| word.capital) || self.spell().is_some();
             let breaks_off = CAST.has(&said.words[verb]) && !is_named();
-            is_own && !breaks_off && !HIT_POINTS.starts(&said.words[verb..]) && said.is_verb(verb) && self.talk.is_done(self.line, verb, mood)
+            is_own
+                && !breaks_off
+                && !HIT_POINTS.starts(&said.words[verb..])
+                && said.is_verb(verb)
+                && self.talk.is_done(self.line, verb, mood)
         })
     }
 
@@ -148,6 +161,21 @@ impl Sentence<'_> {
             mood => mood == Mood::Act,
         };
         AT_FOE.find(words).is_some_and(is_own) && !DICE_TALK.is_in(words) && self.is_rolled()
+    }
+
+    /// "I'll wallop him" needs no known verb either, if it ends what they say and an attack roll comes next.
+    fn is_sent_to_roll(&self) -> bool {
+        let (said, rest) = (self.said, &self.said.words[self.words.end..]);
+        let is_asked = || {
+            self.talk
+                .lines
+                .get(self.line + 1)
+                .is_some_and(|next| next.narrates() && ASKS_ATTACK.is_in(next.opening(12)))
+        };
+        let is_rolled = || number(rest).is_some_and(|(roll, length)| roll > 4 && length == rest.len());
+        self.words.len() >= FEW_WORDS
+            && said.mood(self.words.start + 2) == Mood::Act
+            && ((rest.is_empty() && is_asked()) || is_rolled())
     }
 
     /// "Nineteen to hit", where the attack was declared in no words that these rules know.

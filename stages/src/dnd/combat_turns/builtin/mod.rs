@@ -47,7 +47,8 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<CombatTurn>> {
         for Turn { declaration, round, from, until } in turns {
             let until = until.unwrap_or((fight.end, 0));
             // Where dice are rolled, a move is not what the turn was about.
-            let mut replies = talk.lines[declaration.line..until.0.max(declaration.line)].iter().filter(|said| said.narrates());
+            let mut replies =
+                talk.lines[declaration.line..until.0.max(declaration.line)].iter().filter(|said| said.narrates());
             if !declaration.strikes && replies.any(|said| ASKS_ROLL.is_in(said.words)) {
                 continue;
             }
@@ -79,7 +80,10 @@ fn turns(talk: &Talk, npcs: &Finder, fight: Range<usize>) -> Vec<Turn> {
             let (words, place) = (&said.words[sentence.clone()], (line, sentence.start));
             if said.narrates() {
                 let stated = ROUND.find(words).and_then(|found| number(&words[found.start + 1..]));
-                round = stated.map(|(round, _)| round).or(round.filter(|_| !NEW_ROUND.is_in(words))).filter(|n| ROUNDS.contains(n));
+                round = stated
+                    .map(|(round, _)| round)
+                    .or(round.filter(|_| !NEW_ROUND.is_in(words)))
+                    .filter(|n| ROUNDS.contains(n));
                 let foe = foes.iter().find(|(name, _)| sentence.contains(&name.start)).map(|(_, foe)| foe.as_str());
                 let next = talk.called_in(line, sentence.clone()).or(foe);
                 let is_another = next.is_some_and(|next| open.is_none_or(|at| turns[at].declaration.actor != next));
@@ -107,12 +111,15 @@ fn turns(talk: &Talk, npcs: &Finder, fight: Range<usize>) -> Vec<Turn> {
                     (old.declaration, old.until) = (new, None);
                 }
                 // A spell and the next deed have a result each.
-                Some(old) if (new.is_spell || old.declaration.is_spell) && !TO_HIT.is_in(words) => _ = old.until.get_or_insert(place),
+                Some(old) if (new.is_spell || old.declaration.is_spell) && !TO_HIT.is_in(words) => {
+                    _ = old.until.get_or_insert(place)
+                }
                 Some(_) => {}
                 None => {
                     close(&mut turns, place);
                     open = is_turn.then_some(turns.len()).or(open);
-                    let call = called.as_ref().filter(|(who, at)| is_turn && *who == new.actor && at.0 + CALL_LINES >= line);
+                    let call =
+                        called.as_ref().filter(|(who, at)| is_turn && *who == new.actor && at.0 + CALL_LINES >= line);
                     let from = call.map_or(new.start(), |(_, at)| *at);
                     turns.push(Turn { declaration: new, round, from, until: None });
                 }

@@ -134,7 +134,11 @@ impl<'a> Mention<'a> {
             words[name.start].after_pause
                 && between.is_some_and(|between| GOING_TO.length(between).unwrap_or(0) == between.len())
         };
-        let named = || talk.members(self.said, self.verb.saturating_sub(6)..self.verb).find(|(name, _)| is_subject(name)).map(|(_, member)| member);
+        let named = || {
+            talk.members(self.said, self.verb.saturating_sub(6)..self.verb)
+                .find(|(name, _)| is_subject(name))
+                .map(|(_, member)| member)
+        };
         let is_cast = self.said.plays() && self.reads_as_cast(mood) && talk.is_done(self.line, self.verb, mood);
         is_cast.then(|| named().unwrap_or_else(|| talk.actor(self.line)))
     }

@@ -3,14 +3,14 @@
 mod mention;
 
 use super::SpellCast;
-use crate::names::{Sound, SoundIndex};
-use std::{ops::Range, sync::LazyLock};
 use crate::dnd::{
     lane::Claim,
     reference::{Briefing, Catalog},
     talk::{Cue, Finder, Said, Talk, claim, vocabulary::DETERMINER},
 };
+use crate::names::{Sound, SoundIndex};
 use mention::{CAST, COMPONENTS, CONFIRMS, INVOCATIONS, Lead, Mention, TURN_LINES, confirmation};
+use std::{ops::Range, sync::LazyLock};
 
 static INSTEAD: Cue = Cue::new("instead/actually, i guess/mean, ^ no $");
 static AGAIN: Cue = Cue::new("again/another");
@@ -75,7 +75,8 @@ fn misheard(said: &Said, named: &[(Range<usize>, &str)]) -> Vec<(Range<usize>, &
     let heard = CAST.find_all(said.words).filter(is_free).filter(is_named).filter_map(|cast| {
         let names = (1..=said.after(cast.end, 3).len()).map(|length| cast.end..cast.end + length);
         let alike = names.filter_map(|name| {
-            let sound = Some(Sound::of(&said.phrase(name.clone()))).filter(|sound| sound.length() >= SHORTEST_MISHEARD)?;
+            let sound =
+                Some(Sound::of(&said.phrase(name.clone()))).filter(|sound| sound.length() >= SHORTEST_MISHEARD)?;
             SOUNDS.alike(&sound, LEAST_LIKENESS).first().map(|&(spell, likeness)| (name, *spell, likeness))
         });
         alike.max_by(|a, b| a.2.total_cmp(&b.2)).map(|(name, spell, _)| (name, spell))
@@ -89,7 +90,9 @@ impl Cast<'_> {
         let (talk, is_cry) = (later.talk, later.lead == Lead::Alone);
         let is_anew = !is_cry && self.line + 1 < later.line && AGAIN.is_in(later.sentence());
         let calls = |at: usize| talk.called(at) == Some(caster) && talk.is_warlike(at);
-        (self.caster == caster || (is_cry && !later.is_taken_up())) && !is_anew && !(self.line + 1..later.line).any(calls)
+        (self.caster == caster || (is_cry && !later.is_taken_up()))
+            && !is_anew
+            && !(self.line + 1..later.line).any(calls)
     }
 
     /// Whether this came to nothing before its caster thought better of it.
