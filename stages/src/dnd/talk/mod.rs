@@ -42,7 +42,7 @@ use super::{
     reference::Briefing,
     reference::PARTY,
 };
-use crate::chunk::Speech;
+use crate::chunk::{Line, Speech};
 use seats::Seats;
 use std::{cell::OnceCell, collections::BTreeMap, ops::Range};
 
@@ -87,7 +87,8 @@ const CITED_WORDS: usize = 15;
 impl<'a> Talk<'a> {
     pub fn new(briefing: &Briefing<'a>) -> Self {
         let (table, lines) = (briefing.table, briefing.excerpt.lines());
-        let punctuated = lines.iter().filter(|line| line.text.contains(['.', '?', '!'])).count() * 5 >= lines.len();
+        let has_stop = |line: &&Line| line.text.bytes().rev().any(|byte| b".?!".contains(&byte));
+        let punctuated = lines.iter().filter(has_stop).nth(lines.len().saturating_sub(1) / 5).is_some();
         let voices = voices(briefing);
         let speeches = briefing.excerpt.speeches(voices.values().all(|voice| *voice != Voice::Unknown));
         let is_named_guest = |label: &str| table.guests().iter().any(|guest| guest.eq_ignore_ascii_case(label));

@@ -48,11 +48,11 @@ impl Talk<'_> {
         let mut people = self.join_misheard(join_short_names(names));
         let mut common: Vec<_> = self.seat_sounds().cloned().collect();
         people.retain(|person| {
-            let sound = Sound::of(person.name.split(' ').next().unwrap_or_default());
+            let sound = || Sound::of(person.name.split(' ').next().unwrap_or_default());
             let is_rare = person.mentions.len() <= RARE && !person.is_introduced() && !self.is_listed(&person.name);
-            let is_misheard = || is_rare && common.iter().any(|known| known.likeness(&sound) >= SOMEWHAT_ALIKE);
+            let is_misheard = || is_rare && common.iter().any(|known| known.likeness(&sound()) >= SOMEWHAT_ALIKE);
             let is_npc = self.is_npc(person) && !is_misheard();
-            common.extend((is_npc && !is_rare).then_some(sound));
+            common.extend((is_npc && !is_rare).then(sound));
             is_npc
         });
         for person in &mut people {
@@ -124,7 +124,7 @@ impl Talk<'_> {
         let listed = self.briefing.glossary.exact(name);
         let note = listed.and_then(|entry| entry.note.as_deref()).map(Word::split).unwrap_or_default();
         let is_noted = note.iter().take(NOTE_WORDS).any(is_role);
-        if self.briefing.table.seats(name) || is_noted || person.weight() <= 0 {
+        if self.briefing.table.seats(name) || is_noted || person.weight() <= 0 || !(listed.is_some() || mentions.iter().any(|it| it.signs.is_voiced)) {
             return is_noted && !self.briefing.table.seats(name);
         }
         let worldliness: Vec<_> = mentions.iter().map(|it| self.worldliness(it.line, it.words.start)).collect();
