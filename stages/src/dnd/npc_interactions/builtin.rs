@@ -11,7 +11,6 @@ use crate::{
 };
 use std::{collections::BTreeMap, ops::Range};
 
-static SAYS_TO_YOU: Cue = Cue::new("goes/says you/i/oh/well/yes/no/all");
 static SEEN: Cue = Cue::new("you .. see/watch/find/meet/notice/hear as?");
 static IS_THERE: Cue = Cue::new("is/are .. standing/sitting/there/here/waiting/behind/asleep/looking/going");
 static NO_ACTION: Cue = Cue::new("is/was/has/does/as/his/this/lives/owns/knows/works/runs/wants/needs/seems/means");
@@ -145,7 +144,7 @@ fn in_narration(talk: &Talk, line: usize, name: &Range<usize>) -> Sign {
     let is_verb = |next: &Word| !next.possessive && !NO_ACTION.has(next) && said.word(name.end).ends_with('s');
     let acts = !said.words[name.end - 1].possessive && after.first().is_some_and(is_verb) && !THAT.ends(before);
     let is_there = acts || IS_THERE.starts(after) || SEEN.ends(before);
-    let says = SPEAKS.is_in(said.after(name.end, 6)) || SAYS_TO_YOU.is_in(after) || SPEAKS.ends(before);
+    let says = SPEAKS.is_in(said.after(name.end, 6)) || SPEAKS.ends(before);
     let onward = name.end..said.words.len().min(name.end + QUOTE_WORDS);
     let is_another = |&at: &usize| said.words[at].capital && !said.words[at].after_pause && !is_everyday(said.word(at));
     let quote_follows = said.has_speech(name.end..onward.clone().find(is_another).map_or(onward.end, |at| at + 1));

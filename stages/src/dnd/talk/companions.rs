@@ -3,10 +3,7 @@
 use super::{Cue, I_AM, Said, Talk, personhood::ASKS_NAME};
 use std::ops::Range;
 
-static GOES_BY: Cue = Cue::new("i .. go by, introduce myself as, you become/became");
 static DECLARED: Cue = Cue::new("will/is/was going, will just/then/also/run/move/fly/go/stay");
-static HANDS_TURN: Cue = Cue::new("brings/goes/back/over us/it? to, it's/is now?");
-static TURN: Cue = Cue::new("turn/go");
 
 // Signs of a familiar.
 static KEPT: Cue = Cue::new(
@@ -15,8 +12,6 @@ static KEPT: Cue = Cue::new(
 );
 static BIDS: Cue = Cue::new("send/sending/summon/summoned/resummon/dismiss/snap/command");
 static ROLLS_FOR: Cue = Cue::new("check/roll/save/attack for");
-static THROUGH: Cue = Cue::new("through/into/from");
-static SENSES: Cue = Cue::nouns("eye sense vision view ear");
 static BEASTLY: Cue = Cue::new(
     "flies/flaps/flutters/perches/scurries/skitters/scampers/darts/purrs/meows/hoots/barks/curls/curled/perched/\
      swims/vanishes/reappears",
@@ -31,23 +26,21 @@ impl Talk<'_> {
         let was_asked = || self.preceding(at, 3).any(|(_, asker)| asker.narrates() && ASKS_NAME.is_in(asker.words));
         let is_given = I_AM.ends(before) && !opens || (name.start <= 1 && opens && was_asked());
         let is_declared = opens && DECLARED.starts(after) && !said.asks(name.start);
-        !possessive && (GOES_BY.ends(before) || (!said.narrates() && (is_given || is_declared)))
+        !possessive && !said.narrates() && (is_given || is_declared)
     }
 
     /// Whether someone who is not in the party list answers to the name in line `at`.
     pub(super) fn calls_a_guest(&self, at: usize, name: &Range<usize>) -> bool {
         let said = &self.lines[at];
-        let (before, after) = (said.before(name.start, 4), said.after(name.end, 2));
+        let after = said.after(name.end, 1);
         let is_vocative = said.words[name.start].after_pause && after.first().is_none_or(|word| word.after_pause);
-        let is_call = is_vocative || (said.narrates() && (HANDS_TURN.ends(before) || TURN.starts(after)));
-        is_call && self.lines.get(at + 1).is_some_and(|next| next.is_guest && next.voice != said.voice)
+        is_vocative && self.lines.get(at + 1).is_some_and(|next| next.is_guest && next.voice != said.voice)
     }
 }
 
 /// Whether the words around a name make it a familiar's or a pet's.
 pub fn is_familiar(said: &Said, name: &Range<usize>) -> bool {
     let (before, after) = (said.before(name.start, 6), said.after(name.end, 4));
-    let lends_senses = said.words[name.end - 1].possessive && SENSES.starts(after) && THROUGH.ends(before);
     let is_bidden = (said.plays() && BIDS.ends(before)) || ROLLS_FOR.ends(before);
-    KEPT.is_in(said.before(name.start, 5)) || is_bidden || lends_senses || BEASTLY.is_in(after)
+    KEPT.is_in(said.before(name.start, 5)) || is_bidden || BEASTLY.is_in(after)
 }

@@ -2,7 +2,7 @@
 
 use super::{
     Cue, Finder, Said, Talk,
-    vocabulary::{GRAMMAR, MONSTER, ROLE, is_everyday},
+    vocabulary::{GRAMMAR, MONSTER, ROLE},
 };
 use std::ops::Range;
 
@@ -24,7 +24,6 @@ static OBJECT_OF: Cue = Cue::new(
 static TURN: Cue = Cue::new("turn/go, is/are up/next $, goes next/now? $");
 static NOW: Cue = Cue::new("and/so/okay/alright/now/then/next");
 static ENDS: Cue = Cue::new("ends/end/ending/finishes, end of");
-static ACTS: Cue = Cue::new("turn, is/are going, attacks/swings/fires/casts");
 
 const SUBJECT_WORDS: usize = 25;
 /// A pronoun stands for someone named within this many lines.
@@ -87,11 +86,7 @@ impl Talk<'_> {
         let is_kind = |at: usize| MONSTER.has(&said.words[at]) || ROLE.has(&said.words[at]);
         // A noun that no list has is a creature if it is counted off, or takes a turn.
         let is_counted = |at: usize| at == the + 2 && WHICH.has(&said.words[the + 1]) && said.word(at).ends_with("er");
-        let takes_turn = |at: usize| {
-            let after = said.after(at + 1, 2);
-            let is_rare = at == the + 1 && !is_everyday(said.word(at));
-            (is_rare && ACTS.starts(after)) || (said.words[at].possessive && TURN.starts(after))
-        };
+        let takes_turn = |at: usize| said.words[at].possessive && TURN.starts(said.after(at + 1, 2));
         let mut nouns = (the + 1..=the + phrase).skip_while(|&at| !(is_kind(at) || is_counted(at) || takes_turn(at)));
         let first = nouns.next()?;
         let last = nouns.take_while(|&at| is_kind(at) && !said.words[at - 1].possessive).last().unwrap_or(first);

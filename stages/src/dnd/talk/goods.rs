@@ -16,8 +16,6 @@ static OWN: Cue = Cue::new("my/our/your");
 // What a player says.
 static BUYS: Cue = Cue::new("buy/purchase/pocket/loot/stow/accept, pay # gold/silver/copper/platinum pieces? for");
 static TAKES: Cue = Cue::new("take/grab/keep/carry/steal, pick/scoop up, will have");
-static STOWS: Cue = Cue::new("put/stick/tuck/slip/stuff/shove");
-static AWAY: Cue = Cue::new("in/into my/the/our bag/pack/pocket/backpack/pouch/inventory");
 static GIVES: Cue = Cue::new("give/hand/pass/toss/return/slip");
 static RECIPIENT: Cue = Cue::new("him/her/them/you/over/back");
 static PARTS_WITH: Cue = Cue::new("sell/donate/destroy/burn, throw away");
@@ -41,7 +39,6 @@ static FINDS: Cue = Cue::new(
 );
 static GET: Cue = Cue::new("get");
 static THE: Cue = Cue::new("the");
-static ENTERS: Cue = Cue::new("come/go/walk/step/head .. inside");
 static SEARCH: Cue =
     Cue::new("investigation, search/loot/rummage/rifle, go/look through, check .. body/bodies/pockets, open the/it");
 static THERE_IS: Cue =
@@ -97,7 +94,7 @@ impl<'a> Talk<'a> {
 
         if does(&USES_UP) || (DRUNK.has(noun) && drinks()) || (READ.has(noun) && does(&READS)) {
             Some(Change::UsedUp(self.actor(at)))
-        } else if does(&BUYS) || ((does(&TAKES) || (does(&STOWS) && AWAY.starts(after))) && is_kept && is_new()) {
+        } else if does(&BUYS) || (does(&TAKES) && is_kept && is_new()) {
             Some(Change::Gained(self.actor(at)))
         } else if does(&PARTS_WITH) {
             Some(Change::Lost(self.actor(at)))
@@ -140,7 +137,7 @@ impl<'a> Talk<'a> {
             || HANDS_IT.starts(after)
         {
             Some(Change::Gained(PARTY))
-        } else if (FINDS.ends(before) && !THE.has(&said.words[start]) && !ENTERS.is_in(before))
+        } else if (FINDS.ends(before) && !THE.has(&said.words[start]))
             || (THERE_IS.ends(before) && thing.quantity.is_some() && is_searched())
         {
             Some(Change::Seen)

@@ -3,7 +3,7 @@
 use super::{
     Change, Cue, Dealing, Talk,
     dealings::AND,
-    prices::{COSTS, HAGGLE_LINES, ORDERS, REACH, TOTAL},
+    prices::{COSTS, HAGGLE_LINES, ORDERS, REACH},
     sums::{METAL, Sum, sums},
 };
 use crate::dnd::reference::PARTY;
@@ -22,9 +22,6 @@ static OFFERS: Cue = Cue::new("i'll/will give/pay/sell you, sell .. to you");
 static HERE_IS: Cue = Cue::new("here's, here is/are, here/there you go, ^ here $");
 static FOR_YOU: Cue = Cue::new("here/there you go, for you $, for your trouble+/time");
 static TAKES: Cue = Cue::new("take/taking/pocket/keep/grab/collect/receive/add/scoop");
-static PRODUCES: Cue = Cue::new("take/pull/get out");
-static AND_PAYS: Cue =
-    Cue::new("and i? give/hand/toss/throw/slide/drop/leave/pay, and i? put/place/set it/them on/down");
 static ELSEWHERE: Cue = Cue::new("back/off/out, and put/place");
 static ASKS_FOR: Cue = Cue::new("i/i'll/we/we'll/let's/i'd/to .. take/get/buy/need/like/spend");
 static PART: Cue = Cue::new("of the/those/my/your");
@@ -55,7 +52,6 @@ static ON_PAPER: Cue = Cue::new(
     "worth/value/valued/debt/owe+/owed/bail/bounty/offer+/offered/offering/willing/discount/pot/salary/wage+/payment/\
      reward, being/be/get paid, component+/requires/consumes/handbook, sell+/go/goes for, i/i'll raise/bet/wager, raising/raises, can/could sell, pay/paying/give you/them, will/would/i'll/we'll/can/to pay, upon/when/once .. return/done/bring",
 );
-static AS_WAGES: Cue = Cue::new("for/as/in a/the/your? payment/reward/bounty");
 static FOR: Cue = Cue::new("for");
 static DIFFERS: Cue = Cue::new("by/than/minus");
 static RATE: Cue = Cue::new("per/if/worth/discount, a/an head/night/day/week/month/hour, so far");
@@ -128,7 +124,7 @@ impl<'a> Talk<'a> {
                 return;
             }
         }
-        if said.narrates() && new.change.is_outlay() && (says(&CORRECTS) || says(&TOTAL)) {
+        if said.narrates() && new.change.is_outlay() && says(&CORRECTS) {
             let is_quote = |old: &Dealing| old.change.is_outlay() && self.lines[old.lines.start].narrates();
             dealings.pop_if(|old| is_quote(old) && old.lines.start < at && old.lines.end + HAGGLE_LINES > at);
         }
@@ -151,7 +147,6 @@ impl<'a> Talk<'a> {
             let verb = sum.start - before.len() + verbs.find_all(before).last()?.start;
             self.does(at, verb).then_some(verb)
         };
-        let is_handed_on = AND_PAYS.is_in(said.after(sum.end, REACH));
         if PART.ends(before) || EACH.starts(after) {
             None
         } else if WORTH.starts(after) {
@@ -159,7 +154,7 @@ impl<'a> Talk<'a> {
             let is_wanted = ASKS_FOR.is_in(before) || (sum.start <= 1 && self.is_shopping(at));
             let is_ordered = is_wanted && !said.is_supposed(sum.start) && self.is_unopposed(at);
             is_ordered.then(|| Change::Lost(self.actor(at)))
-        } else if let Some(verb) = done(&PAYS).or_else(|| done(&PRODUCES).or(done(&TAKES)).filter(|_| is_handed_on)) {
+        } else if let Some(verb) = done(&PAYS) {
             let is_mere_offer = OFFERS.is_in(said.before(sum.start, REACH + 2)) && self.accepted(at).is_none();
             self.given(at, verb, sum).filter(|_| !is_mere_offer)
         } else if FOR.ends(before) && done(&SELLS).is_some() && !OFFERS.is_in(said.before(sum.start, 2 * REACH)) {
@@ -169,7 +164,7 @@ impl<'a> Talk<'a> {
         } else if HERE_IS.is_in(said.before(sum.start, 4)) || FOR_YOU.starts(&said.words[sum.end..]) {
             self.given(at, sum.start, sum)
         } else {
-            let verb = done(&TAKES).filter(|&verb| sum.start - verb <= 3 && !PRODUCES.starts(&said.words[verb..]));
+            let verb = done(&TAKES).filter(|&verb| sum.start - verb <= 3);
             verb.filter(|_| !ELSEWHERE.starts(after)).map(|_| Change::Gained(self.actor(at)))
         }
     }
@@ -188,8 +183,7 @@ impl<'a> Talk<'a> {
         let is_handed = || is_stated && self.is_about(at, &HANDS_OVER, 0) && !self.is_shopping(at);
         // Of a price for one and a total, the total is paid.
         let is_unit_price = EACH.starts(after) && METAL.is_in(&said.words[end..]);
-        let is_on_paper = (ON_PAPER.is_in(said.before(start, 2 * REACH)) && nearest(&ON_PAPER) >= nearest(&COSTS))
-            || AS_WAGES.is_in(said.after(end, REACH));
+        let is_on_paper = ON_PAPER.is_in(said.before(start, 2 * REACH)) && nearest(&ON_PAPER) >= nearest(&COSTS);
         let is_confirmed = || said.asks(start) && self.accepted(at).is_some();
         // No price is asked in three kinds of coin.
         let is_hoard = sum.amounts.len() > 2;

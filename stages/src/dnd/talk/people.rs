@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     chunk::Word,
+    dnd::reference::Catalog,
     names::{Sound, key},
 };
 use std::{cmp::Reverse, collections::BTreeMap};
@@ -67,7 +68,7 @@ impl Talk<'_> {
         self.briefing.glossary.exact(name).is_some()
     }
 
-    /// Each name goes to a commoner one that sounds like it. Those that sound like the table's own are dropped.
+    /// Each name goes to a commoner one that sounds like it. The table's own, and spells', are dropped.
     fn join_misheard(&self, mut names: Vec<Person>) -> Vec<Person> {
         names.retain(|person| person.weight() > 0 || !person.name.split(' ').all(is_everyday));
         names.sort_by_key(|person| Reverse(person.mentions.len()));

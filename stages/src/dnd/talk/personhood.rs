@@ -74,13 +74,11 @@ static WHERE: Cue = Cue::new(
      east/west/out of, back/get/go/going/head/heading/way/road/travel to",
 );
 static ARTICLE: Cue = Cue::new("a/an/the/some/two/three/these/those/your/my");
-static USES: Cue = Cue::new("cast/casts/casting/use/uses/using");
 static DIVINE: Cue = Cue::new(
     "goddess/deity/worship+/pray/prayer/praying, the/a/your god, symbol/temple/shrine/statue/altar/followers/priest/\
      priestess/cleric/grace/blessing/avatar of/to",
 );
 static GOD: Cue = Cue::new("god/goddess/deity/gods");
-static CREDITS: Cue = Cue::new("our .. friend/guest/sponsor/artist");
 static HOMELY: Cue = Cue::new("aunt/uncle/dr");
 static IS: Cue = Cue::new("is");
 static OF: Cue = Cue::new("of");
@@ -106,8 +104,7 @@ impl Talk<'_> {
         let around = Around::new(&self.lines[line], name, form, self.cased);
         let against = |weight| Signs { weight, ..Signs::default() };
         if around.is_a_player()
-            || around.is_real()
-            || around.is_a_god_or_a_spell()
+            || around.is_a_god()
             || is_familiar(around.said, &around.name)
             || self.is_played(line, &around.name)
             || self.calls_a_guest(line, &around.name)
@@ -207,13 +204,8 @@ impl<'a> Around<'a> {
         self.said.narrates() && self.first.opens && self.after.is_empty()
     }
 
-    /// Someone whom the game master credits in their own voice.
-    fn is_real(&self) -> bool {
-        self.is_narrated() && self.cased && CREDITS.is_in(self.said.before(self.name.start, 4))
-    }
-
-    fn is_a_god_or_a_spell(&self) -> bool {
-        DIVINE.is_in(self.before) || GOD.is_in(self.said.after(self.name.end, 5)) || USES.ends(self.lead)
+    fn is_a_god(&self) -> bool {
+        DIVINE.is_in(self.before) || GOD.is_in(self.said.after(self.name.end, 5))
     }
 
     /// "Back to Varnholt", "a town named Varnholt", "Varnholt Bridge".

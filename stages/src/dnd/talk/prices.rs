@@ -18,7 +18,6 @@ static QUOTES: Cue = Cue::new(
      total of",
 );
 static FOR: Cue = Cue::new("for/to/each/apiece/please/total/then, a piece/person/try/go/game/shot/throw, from each");
-pub(super) static TOTAL: Cue = Cue::new("total/altogether, all told/together, in all, the lot");
 static HOW_MUCH: Cue = Cue::new("how much, price/cost/charge/buy/purchase");
 pub(super) static ORDERS: Cue = Cue::new(
     "i'll/we'll/will take/have/get/buy/purchase a/an/the/one/two/three/it/them/that/some/both, \
@@ -34,7 +33,6 @@ static ACCEPTS: Cue = Cue::new(
      i/i'll give it/him/her/them, mark/marked it/that off/down",
 );
 static TAKES: Cue = Cue::new("take/buy/get/want");
-static TAKES_ONE: Cue = Cue::new("take/buy/get/want it/a/an");
 static ASSENTS: Cue = Cue::new(
     "okay/alright/sure/fine/great/perfect/excellent/thanks/yeah/yep/yes/reasonable, all right, thank you, got it, \
      there you",
@@ -87,7 +85,7 @@ impl<'a> Talk<'a> {
         let change = if is_sale && !COSTS.is_in(before) { Change::Gained(dealer) } else { Change::Lost(dealer) };
         // A price for each is paid as many times as the buyer says.
         let count = TAKES.find(taker.words).and_then(|takes| number(taker.after(takes.end, 1)).map(|(count, _)| count));
-        let count = count.or((is_trifle(sum) || TAKES_ONE.is_in(taker.words)).then_some(1));
+        let count = count.or(is_trifle(sum).then_some(1));
         Some((change, settled, if EACH.starts(after) { count? } else { 1 }))
     }
 

@@ -63,13 +63,11 @@ static SUPPOSING: Cue = Cue::new("if/would/could/might/should/don't/doesn't/didn
 static NOUN_LEAD: Cue = Cue::new(
     "a/an/the/my/your/his/its/their/of/on/first/second/two/three/both/sneak/surprise/spell/melee/ranged/saving",
 );
-static TO_ANOTHER: Cue = Cue::new("you can/could/should/just/have");
 static EITHER: Cue = Cue::new("or can/could/do/is/should/would, right $");
 /// A question after this is the character's, not the player's.
 static SAYS: Cue = Cue::new("and/i say/ask/whisper/shout/yell");
 static REPORTS: Cue = Cue::new("says/asks/replies/whispers/shouts/yells/mutters, goes $, goes like");
 static SPOKEN: Cue = Cue::new("i/i'm/i'll/i've/my/me/we/we're/us/our, ^ yes/well/oh $, is like");
-static GOING: Cue = Cue::new("going to, just/then/also going");
 /// What makes the rest of a sentence a supposition or a memory.
 static SETS_ASIDE: Cue = Cue::new("^ if/unless, was going, remember when, i said");
 static RESUMES: Cue = Cue::new("^ but/so/no/actually");
@@ -234,13 +232,7 @@ impl<'a> Said<'a> {
             let acts = other.start == 0 && HE_OR_SHE_ACTS.starts(&self.words[verb - own.len()..]) && !self.asks(verb);
             return if acts { Mood::Bare } else { Mood::Talk };
         }
-        let Some(subject) = subject else {
-            return match self.asks(verb) || TO_ANOTHER.is_in(lead) {
-                true => Mood::Talk,
-                false if GOING.starts(lead) => Mood::Act,
-                false => Mood::Bare,
-            };
-        };
+        let Some(subject) = subject else { return if self.asks(verb) { Mood::Talk } else { Mood::Bare } };
         let head = &lead[subject..lead.len().min(subject + 3)];
         let resumed = RESUMES.find_all(&lead[..subject]).last().map_or(0, |cue| cue.end);
         let supposes = SETS_ASIDE.is_in(&lead[resumed..subject]);

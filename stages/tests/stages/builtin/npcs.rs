@@ -54,6 +54,7 @@ fn the_table_places_gods_familiars_and_jokes_are_no_npcs() {
             ("Ilse: I send Pipwick ahead. | Wren: And Pipwick looks around.", ""),
             ("Teo: I call him Captain Wobbleworth.", ""),
             ("Wren: The tall guard says nothing.", ""),
+            ("Wren: As you look, Counterspell says that I need a reaction.", ""),
             ("Wren: Kestra, make a Stealth check. | Wren: And Kestra walks on.", ""),
         ],
     );
@@ -64,7 +65,7 @@ fn guests_assumed_names_and_silent_companions_are_no_npcs() {
     check_both_ways(
         npcs_said_twice,
         &[
-            ("Wren: And Kestra nods. That brings us to Kestra. | Yusuf: I draw my bow.", ""),
+            ("Wren: And Kestra nods. Okay, Kestra. | Yusuf: I draw my bow.", ""),
             ("Wren: \"What's your name?\" | Teo: Aldous. | Wren: And Aldous smiles.", ""),
             ("Ilse: Pipwick is going to scout. | Wren: And Pipwick glances back.", ""),
             ("Wren: And Pipwick walks to the door. | Wren: Then Pipwick comes back.", ""),

@@ -89,7 +89,6 @@ pub(super) static CONFIRMS: Cue =
     Cue::new("save/saves/saving/dc/damage/hit/hits/misses/fails/succeeds/attack/heal/heals/roll/slot, go for/ahead");
 static TAKES_UP: Cue = Cue::new("okay/alright/sure/perfect, all right/righty, as you");
 static YOU: Cue = Cue::new("you, you .. and");
-static YOU_ARE: Cue = Cue::new("you're, you are");
 static NOW: Cue = Cue::new("as/so/okay/right");
 
 /// Everyday words that, aimed at someone, can only be the spell.
@@ -146,9 +145,7 @@ impl<'a> Mention<'a> {
     /// Who casts, if the game master tells it: "the witch casts", "as you cast".
     pub fn narrated_caster(&self, npcs: &Finder) -> Option<String> {
         let Self { talk, said, line, verb, .. } = *self;
-        if self.lead == Lead::Use && self.is_the_spell() && said.tells(verb) && YOU_ARE.ends(said.before(verb, 2)) {
-            return talk.addressee(line, verb).filter(|_| verb < LONGEST_PREAMBLE).map(str::to_owned);
-        } else if self.lead != Lead::Cast || !said.tells(verb) {
+        if self.lead != Lead::Cast || !said.tells(verb) {
             return None;
         }
         let before = said.before(verb, 8);
