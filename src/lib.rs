@@ -38,9 +38,13 @@ mod sync;
 pub use campaign::{Campaign, Standing};
 pub use error::{Error, Result};
 pub use inspect::{Calls, Change, ChangeKind, Diff, Difference, Finding, Plan, Rejection};
+pub use model::Spending;
 pub use pipeline::Selection;
 pub use publish::Policy;
-pub use runs::{Event, FailedWork, LaneTotal, Progress, Rerun, RunOptions, RunReport, SessionRow, StageRow, Status};
+pub use runs::{
+    Event, FailedWork, LaneTotal, Progress, Repurchase, RepurchaseReason, Rerun, RunOptions, RunReport, SessionRow,
+    StageRow, Status,
+};
 
 /// The types of the files in `out/sessions/`.
 pub mod records {

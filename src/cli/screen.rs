@@ -25,6 +25,11 @@ impl Screen {
         io::stdout().is_terminal()
     }
 
+    /// Whether a question would reach a person.
+    pub fn can_ask(&self) -> bool {
+        !self.json && io::stderr().is_terminal()
+    }
+
     /// Whether the pipe that stdout goes to was found closed.
     pub fn is_unread(&self) -> bool {
         self.is_unread.load(Ordering::Relaxed)
@@ -44,6 +49,17 @@ impl Screen {
 
     pub fn notice(&self, message: &str) {
         say(style("note:").yellow(), message);
+    }
+
+    /// Whether the user agrees to go on after reading `message`. False unless a person is there to be asked.
+    pub fn confirm(&self, message: &str) -> bool {
+        if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
+            return false;
+        }
+        self.notice(message);
+        let mut answer = String::new();
+        let asked = write!(io::stderr(), "Go ahead? [y/N] ").and_then(|()| io::stdin().read_line(&mut answer));
+        asked.is_ok() && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
     }
 
     pub fn waiting_for(&self, holder: &str) {

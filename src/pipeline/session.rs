@@ -6,6 +6,7 @@ use super::{
     job::SessionJob,
     lanes,
     setup::SessionSetup,
+    threads,
 };
 use crate::{
     Error,
@@ -21,6 +22,7 @@ use stages::{
         corrections::Correction,
         lane::Records,
         reference::{Speakers, Table},
+        threads::link::SessionThreads,
     },
     document::Document,
     names::one_line,
@@ -36,6 +38,8 @@ pub struct Published {
     pub entry: SessionEntry,
     /// By lane.
     pub mentions: BTreeMap<String, Input<Mentions>>,
+    /// `None` unless this run made them.
+    pub threads: Option<Input<SessionThreads>>,
 }
 
 inputs! {
@@ -50,15 +54,15 @@ inputs! {
     }
 }
 
-/// The transcript, and for each lane of the setup its file, unless the lane failed.
-type SessionOutputs = (Input<Transcript>, Vec<Option<LaneFile>>);
+/// The transcript; for each lane of the setup its file, unless the lane failed; and the threads.
+type SessionOutputs = (Input<Transcript>, Vec<Option<LaneFile>>, Option<Input<SessionThreads>>);
 
 pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Services) -> Published {
     let SessionJob { session, is_selected, speakers, table, work } = &job.sessions[at];
     let (id, setup) = (&session.id, &work.setup);
     let corrections = Some(job.corrections.of_session(id)).filter(|corrections| !corrections.is_empty());
     let corrections = corrections.map(|corrections| Root::Corrections(Some(id.clone())).input(corrections));
-    let (mut sources, mut made) = (None, Vec::new());
+    let (mut sources, mut made, mut threads) = (None, Vec::new(), None);
     if *is_selected && let Ok(files) = session.load().map_err(|error| scope.fail(id, Refusal::from(error).into())) {
         let inputs = SessionInputs {
             files: digested(files, sources.insert(BTreeMap::new())),
@@ -69,10 +73,10 @@ pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Services) -> Pu
             is_partial: setup.lanes.len() < work.lanes.len(),
         };
         let outputs = scope.group(id, &inputs, |scope, inputs| whole_session(scope, inputs).boxed()).boxed().await;
-        if let Ok((transcript, files)) = outputs {
+        if let Ok((transcript, files, of_session)) = outputs {
             // Once is enough, so only a transcript that was just read is remarked on.
             transcript.loaded().inspect(|transcript| remark_on(transcript, table, services));
-            made = files;
+            (made, threads) = (files, of_session);
         }
         services.lanes_done.fetch_add(setup.lanes.len(), Ordering::Relaxed);
     }
@@ -99,7 +103,7 @@ pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Services) -> Pu
             mentions.insert(lane.name.clone(), mentioned);
         }
     }
-    Published { entry, mentions }
+    Published { entry, mentions, threads }
 }
 
 /// `sources` gets the digest of each file.
@@ -128,7 +132,7 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
     let was_just_read = transcript.loaded().is_some();
 
     let merged = lanes::run(scope, setup, table, &transcript).await?;
-    let lanes = setup.lanes.iter().zip(merged).map(|(lane, merged)| {
+    let lanes = setup.lanes.iter().zip(merged.clone()).map(|(lane, merged)| {
         merged.map(|(records, _)| LaneRecords { checks: &lane.checks, model: &lane.extractor.model, records })
     });
     let glossary = &setup.glossary;
@@ -137,20 +141,30 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
     let session = Input::part("session", inputs.files.get()?.id.clone(), &transcript);
     let files = files::run(
         scope,
-        ToPublish { session, lanes: lanes.collect(), correcting, steps, is_partial: inputs.is_partial },
+        ToPublish {
+            session: session.clone(),
+            lanes: lanes.collect(),
+            correcting,
+            steps,
+            is_partial: inputs.is_partial,
+        },
     )
     .await?;
+    let threads = threads::of_session(scope, setup, &session, &merged, &files)?;
     let mut transcript = transcript.clone();
     if !was_just_read {
         transcript.unload();
     }
-    Ok((transcript, files))
+    Ok((transcript, files, threads))
 }
 
 fn read((files, speakers): (&Input<SessionFiles>, &Input<Speakers>)) -> anyhow::Result<Transcript> {
-    let files = files.get()?;
+    transcript_of(files.get()?, speakers.get()?)
+}
+
+fn transcript_of(files: &SessionFiles, speakers: &Speakers) -> anyhow::Result<Transcript> {
     let mut reading = files.read().map_err(|error| Refusal::from(Error::from(error)))?;
-    speakers.get()?.apply(&mut reading.units);
+    speakers.apply(&mut reading.units);
     // Wrapping a line, as converting a file may, must not cost a call.
     reading.units.iter_mut().filter(|unit| unit.text.contains("  ")).for_each(|unit| unit.text = one_line(&unit.text));
     let document = Document { source_id: files.id.clone(), units: reading.units };
@@ -161,7 +175,17 @@ fn read((files, speakers): (&Input<SessionFiles>, &Input<Speakers>)) -> anyhow::
 fn remark_on(Transcript { document, warnings }: &Transcript, table: &Table, services: &Services) {
     let id = &document.source_id;
     lock(&services.notices).extend(warnings.iter().map(|warning| format!("{id}: {warning}")));
+    lock(&services.strangers).extend(strangers(document, table));
+}
+
+/// The labels that map to no one, each with the session's id. None if it cannot be read, which the walk reports.
+pub fn strangers_in(SessionJob { session, speakers, table, .. }: &SessionJob) -> Vec<(String, String)> {
+    let transcript = session.load().ok().and_then(|files| transcript_of(&files, speakers).ok());
+    transcript.map(|transcript| strangers(&transcript.document, table)).unwrap_or_default()
+}
+
+fn strangers(document: &Document, table: &Table) -> Vec<(String, String)> {
     let labels: BTreeSet<_> = document.units.iter().filter_map(|unit| unit.speaker.as_deref()).collect();
-    let strangers = table.strangers(Vec::from_iter(labels)).into_iter().map(|label| (label.to_owned(), id.clone()));
-    lock(&services.strangers).extend(strangers);
+    let strangers = table.strangers(Vec::from_iter(labels)).into_iter();
+    strangers.map(|label| (label.to_owned(), document.source_id.clone())).collect()
 }

@@ -1,12 +1,30 @@
-//! The notice about speakers whom the settings do not know.
+//! The notices about speakers whom the settings do not know, and about lanes that need a model.
 
-use crate::campaign::{natural_key, quoted};
+use super::readings::Readings;
+use crate::{
+    campaign::{Campaign, natural_key, quoted},
+    engine::in_parallel,
+    pipeline::{Job, strangers_in},
+};
+use rayon::prelude::*;
 use stages::{names::key, read::is_anonymous};
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 /// Each takes three lines of the screen.
 const MOST_ENTRIES: usize = 3;
 const MOST_OTHERS_NAMED: usize = 5;
+
+/// The notice for the sessions that a model is about to read for the first time. They are read here, ahead of the
+/// walk, which pays for the first session before it has opened the last.
+pub fn strangers_in_unread(job: &Job, readings: &Readings) -> Option<String> {
+    let unread = readings.now.keys().filter(|place| !readings.before.contains_key(place));
+    let unread: BTreeSet<_> = unread.map(|(session, _)| session).collect();
+    let sessions: Vec<_> = job.sessions.iter().filter(|job| unread.contains(&job.session.id)).collect();
+    strangers(&in_parallel(|| sessions.into_par_iter().flat_map_iter(strangers_in).collect::<Vec<_>>()))
+}
 
 /// One notice for all labels that map to no one, with the lines to add. `met` pairs each with a session.
 ///
@@ -46,4 +64,11 @@ fn entry(label: &str, sessions: &[&str]) -> String {
     let others = if sessions.len() > 1 { format!(" and {} more", sessions.len() - 1) } else { String::new() };
     let bounds = if is_anonymous(label) { format!("\n  from = {first}\n  until = {first}") } else { String::new() };
     format!("\n  [[party]] # in {first}{others}\n  player = {name}\n  character = {name}{bounds}")
+}
+
+/// It is said once: in a campaign's first run, and in the first after a model was taken away.
+pub fn left_out(campaign: &Campaign, job: &Job, run: u64) -> Option<String> {
+    let lanes = Some(Vec::from_iter(job.left_out.iter().map(String::as_str))).filter(|lanes| !lanes.is_empty())?;
+    let is_news = campaign.reports_before(run).next().is_none_or(|last| last.policies.len() > job.policies.len());
+    is_news.then(|| format!("`builtin` leaves out the lanes that need a model: {}", lanes.join(", ")))
 }

@@ -90,7 +90,12 @@ impl<'a> Reasons<'a> {
         });
         let of_model = changed().filter(|cause| root(cause) == Some(&Root::Model)).collect();
         // A model has a prompt and the built-in rules have none.
-        let is_prompt = |cause| matches!(root(cause), Some(Root::Lane(_, LanePart::Prompt | LanePart::ResponseSchema)));
+        let is_prompt = |cause| {
+            matches!(
+                root(cause),
+                Some(Root::Lane(_, LanePart::Prompt | LanePart::ReconcilePrompt | LanePart::ResponseSchema))
+            )
+        };
         let with_model = all().filter(|cause| matches!(cause, Cause::Changed { was: None, .. }) && is_prompt(cause));
         let (parties, with_model) = (parties.collect(), with_model.collect());
 
@@ -180,7 +185,7 @@ impl Wording<'_> {
             Some(Root::Party(session)) => in_session("party", session),
             Some(Root::Corrections(Some(session))) => in_session("corrections", session),
             Some(Root::Code) => whole("a new build of Notarius"),
-            Some(Root::Replies) => whole("stored replies were replaced, or the shared cache changed"),
+            Some(Root::Replies) => whole("stored replies were replaced or lost, or the shared cache changed"),
             Some(Root::Chunks) => whole("the [chunks] settings changed"),
             Some(Root::Lane(lane, _)) if was.is_none() => self.unseen_lane(lane),
             Some(Root::Lane(_, LanePart::Catalog)) => whole(format!("{CATALOG_CHANGED}{rest}")),

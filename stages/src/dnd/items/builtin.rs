@@ -10,7 +10,7 @@ use crate::dnd::{
 pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Item>> {
     let talk = Talk::new(briefing);
     let items = talk.goods_dealings().into_iter().map(|Dealing { name, lines, word, .. }| {
-        claim(Item { name, aliases: Vec::new() }, [talk.cited(lines.start, word, lines.start)])
+        claim(Item { name, aliases: Vec::new(), description: None }, [talk.cited(lines.start, word, lines.start)])
     });
     items.collect()
 }

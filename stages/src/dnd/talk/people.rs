@@ -85,9 +85,8 @@ impl Talk<'_> {
                 _ => known.iter().any(|a| sounds.iter().any(|b| sound_alike(a, b))),
             };
             let is_listed = self.is_listed(&person.name);
-            if !is_listed
-                && (sounds.iter().any(is_seated) || (self.is_clipped(&person.name) && !person.is_introduced()))
-            {
+            let is_taken = || self.is_clipped(&person.name) || Catalog::official().exact(&person.name).is_some();
+            if !is_listed && (sounds.iter().any(is_seated) || (is_taken() && !person.is_introduced())) {
                 continue;
             }
             let mut known = people.iter_mut().filter(|_| !is_listed);

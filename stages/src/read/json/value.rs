@@ -21,11 +21,14 @@ pub enum Value<'a> {
 }
 
 impl Value<'_> {
-    /// A string, or the `message` or `name` that an object has in its place.
+    /// A string, or the name or message that an object has in its place.
     pub fn as_str(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),
-            _ => self.get("name").or(self.get("message"))?.as_str(),
+            _ => ["name", "message", "displayName", "display_name", "username"]
+                .iter()
+                .find_map(|key| self.get(key))?
+                .as_str(),
         }
     }
 
@@ -57,7 +60,9 @@ impl Value<'_> {
         match self {
             Self::Whole(time) => Some(*time as f64),
             Self::Number(time) => Some(*time),
-            Self::Text(time) => time::seconds(time),
+            // The start of `0:03 - 0:06`.
+            Self::Text(time) => time::seconds(time)
+                .or_else(|| time::seconds(time.split_once('-').filter(|(start, _)| start.contains(':'))?.0)),
             _ => None,
         }
     }
