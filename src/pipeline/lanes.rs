@@ -20,7 +20,10 @@ use crate::{
 use futures::future::{OptionFuture, join_all, join3};
 use stages::{
     chunk::Cuts,
-    dnd::{lane::reconcile::SameNames, reference::{Registry, Table}},
+    dnd::{
+        lane::reconcile::SameNames,
+        reference::{Registry, Table},
+    },
 };
 use std::{collections::HashMap, sync::Mutex};
 

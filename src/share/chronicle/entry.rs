@@ -132,7 +132,7 @@ impl Entry {
         session.lines.at(self.first_line()?).start.map(clock)
     }
 
-    /// The start of the cited lines, with their speakers.
+    /// The start of the cited lines, with their speakers. A long first line is taken up near what the record names.
     pub fn quote(&self, session: &Session, most_chars: usize) -> String {
         let (mut quote, mut last): (_, Option<Line>) = (String::new(), None);
         for line in self.cited().map(|at| session.lines.at(at)) {
@@ -143,10 +143,20 @@ impl Entry {
             if let Some(speaker) = line.speaker.filter(|_| last.is_none_or(|last| last.speaker != line.speaker)) {
                 quote.extend([speaker, ": "]);
             }
-            quote.push_str(line.text);
+            let text = if last.is_none() { self.near_name(line.text, most_chars / 2) } else { line.text };
+            quote.extend([if text.len() < line.text.len() { "…" } else { "" }, text]);
             last = Some(line);
         }
         shortened(&quote, most_chars)
+    }
+
+    /// `text`, from at most `lead` bytes before the last of the record's names that it holds.
+    fn near_name<'a>(&self, text: &'a str, lead: usize) -> &'a str {
+        let lower = text.to_ascii_lowercase();
+        let found = self.texts(Holds::is_name).filter_map(|name| lower.find(&name.to_ascii_lowercase())).last();
+        let Some(earliest) = found.and_then(|at| at.checked_sub(lead)) else { return text };
+        let space = text.bytes().skip(earliest).take(lead).position(|byte| byte == b' ');
+        space.map_or(text, |space| &text[earliest + space + 1..])
     }
 }
 

@@ -23,7 +23,14 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Occurrence>> {
         // What a guest does with their own things is no part of the party's history.
         from.into_iter().chain(to).all(is_member).then(|| {
             claim(
-                Occurrence { name, kind, quantity, from: from.map(str::to_owned), to: to.map(str::to_owned), outsider: None },
+                Occurrence {
+                    name,
+                    kind,
+                    quantity,
+                    from: from.map(str::to_owned),
+                    to: to.map(str::to_owned),
+                    outsider: None,
+                },
                 [talk.cited(lines.start, word, lines.end - 1)],
             )
         })

@@ -12,6 +12,8 @@ static KEPT: Cue = Cue::new(
 );
 static BIDS: Cue = Cue::new("send/sending/summon/summoned/resummon/dismiss/snap/command");
 static ROLLS_FOR: Cue = Cue::new("check/roll/save/attack for");
+static THROUGH: Cue = Cue::new("through/into/from");
+static SENSES: Cue = Cue::nouns("eye sense vision view ear");
 static BEASTLY: Cue = Cue::new(
     "flies/flaps/flutters/perches/scurries/skitters/scampers/darts/purrs/meows/hoots/barks/curls/curled/perched/\
      swims/vanishes/reappears",
@@ -41,6 +43,7 @@ impl Talk<'_> {
 /// Whether the words around a name make it a familiar's or a pet's.
 pub fn is_familiar(said: &Said, name: &Range<usize>) -> bool {
     let (before, after) = (said.before(name.start, 6), said.after(name.end, 4));
+    let lends_senses = said.words[name.end - 1].possessive && SENSES.starts(after) && THROUGH.ends(before);
     let is_bidden = (said.plays() && BIDS.ends(before)) || ROLLS_FOR.ends(before);
-    KEPT.is_in(said.before(name.start, 5)) || is_bidden || BEASTLY.is_in(after)
+    KEPT.is_in(said.before(name.start, 5)) || is_bidden || lends_senses || BEASTLY.is_in(after)
 }

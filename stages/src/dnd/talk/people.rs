@@ -22,6 +22,7 @@ pub struct Person {
 }
 
 static WHERE: Cue = Cue::new("to/from/of/at/towards/toward/port/as/called");
+static SAYS: Cue = Cue::new("says/asks/replies/whispers/shouts, goes $");
 static AND: Cue = Cue::new("and/or");
 
 /// One sure sign, or two hints.
@@ -124,18 +125,30 @@ impl Talk<'_> {
         let listed = self.briefing.glossary.exact(name);
         let note = listed.and_then(|entry| entry.note.as_deref()).map(Word::split).unwrap_or_default();
         let is_noted = note.iter().take(NOTE_WORDS).any(is_role);
-        if self.briefing.table.seats(name) || is_noted || person.weight() <= 0 || !(listed.is_some() || mentions.iter().any(|it| it.signs.is_voiced)) {
+        if self.briefing.table.seats(name)
+            || is_noted
+            || person.weight() <= 0
+            || !(listed.is_some() || mentions.iter().any(|it| it.signs.is_voiced))
+        {
             return is_noted && !self.briefing.table.seats(name);
+        }
+        // Familiars and places come up so often that hints add up, so their own signs decide.
+        let count = |is: &dyn Fn(&Mention) -> bool| mentions.iter().filter(|mention| is(mention)).count();
+        let is_place = |mention: &Mention| WHERE.ends(self.lines[mention.line].before(mention.words.start, 2));
+        let speaks = count(&|it| it.signs.is_named || SAYS.is_in(self.lines[it.line].after(it.words.end, 6)));
+        let is_pet = count(&|it| it.signs.is_familiar) > speaks;
+        let is_somewhere =
+            2 * count(&is_place) > mentions.len() && count(&|it| it.signs.is_on_stage || it.signs.weight >= SIGN) == 0;
+        if listed.is_none() && (is_pet || is_somewhere) {
+            return false;
         }
         let worldliness: Vec<_> = mentions.iter().map(|it| self.worldliness(it.line, it.words.start)).collect();
         let is_in_play = |(_, worldliness): &(_, &i64)| 2 * **worldliness <= NEAR_WORDS as i64;
         let played: Vec<_> = mentions.iter().zip(&worldliness).filter(is_in_play).map(|(mention, _)| mention).collect();
 
         // A place seldom comes up without a preposition, and in a fight the party's names come up most.
-        let is_bare = |mention: &&&Mention| {
-            let is_place = WHERE.ends(self.lines[mention.line].before(mention.words.start, 2));
-            mention.signs.weight >= 0 && !is_place && !self.is_in_fight(mention.line)
-        };
+        let is_bare =
+            |mention: &&&Mention| mention.signs.weight >= 0 && !is_place(mention) && !self.is_in_fight(mention.line);
         let told: Vec<_> = played.iter().filter(|mention| self.lines[mention.line].narrates()).collect();
         let recurs = (played.iter().filter(is_bare).count() as i32 - 1).clamp(0, SIGN) + i32::from(told.len() > 1);
         // Small talk brings up a name and drops it within a few short remarks.

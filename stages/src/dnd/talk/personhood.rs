@@ -32,6 +32,7 @@ pub struct Signs {
     pub is_voiced: bool,
     /// Whether they show someone who is there, and not only spoken of.
     pub is_on_stage: bool,
+    pub is_familiar: bool,
 }
 
 // Sure signs.
@@ -103,9 +104,10 @@ impl Talk<'_> {
     pub(super) fn personhood(&self, line: usize, name: Range<usize>, form: Form) -> Signs {
         let around = Around::new(&self.lines[line], name, form, self.cased);
         let against = |weight| Signs { weight, ..Signs::default() };
-        if around.is_a_player()
+        if is_familiar(around.said, &around.name) {
+            return Signs { is_familiar: true, ..against(DENIAL) };
+        } else if around.is_a_player()
             || around.is_a_god()
-            || is_familiar(around.said, &around.name)
             || self.is_played(line, &around.name)
             || self.calls_a_guest(line, &around.name)
         {
@@ -145,6 +147,7 @@ impl Talk<'_> {
             introduces,
             is_voiced: is_sure || introduces || around.is_voiced(),
             is_on_stage,
+            is_familiar: false,
         }
     }
 }

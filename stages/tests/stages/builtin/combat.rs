@@ -48,6 +48,14 @@ fn several_attacks_in_one_turn_are_one_record() {
 }
 
 #[test]
+fn a_declaration_that_breaks_off_is_no_turn() {
+    let with = |line: &str| FIGHT.replace("I run behind the cart.", line);
+    let others = "Oda Fenwright; second bandit; Oda Fenwright";
+    let lines = ["I attack with my…", "I'm going to cast… sorry, where did I put that card.", "I kick him… no."];
+    lines.iter().for_each(|line| check(turns(|turn| turn.actor), &[(&with(line), others)]));
+}
+
+#[test]
 fn outside_a_fight_there_are_no_turns() {
     let script = "Teo: I kick the door and throw my hat on the bed. | Wren: It's your turn to buy the drinks.";
     check_both_ways(turns(|turn| turn.actor), &[(script, "")]);

@@ -74,6 +74,13 @@ fn guests_assumed_names_and_silent_companions_are_no_npcs() {
 }
 
 #[test]
+fn a_familiar_or_a_town_is_no_npc_however_often_it_comes_up() {
+    let scouts = "Wren: I think you see that Pipwick looks back. | Teo: Good. | ".repeat(5);
+    let sails = "Wren: \"We sail from Varnholt, he and I.\" | Teo: I look at the sea. | ".repeat(5);
+    check(npcs, &[(&format!("{scouts}Ilse: I send Pipwick on."), ""), (&format!("{sails}Teo: Good."), "")]);
+}
+
+#[test]
 fn a_trade_or_a_greeting_shows_an_npc() {
     check_both_ways(npcs, &[("Wren: Oswin is the innkeeper. | Teo: I wave. | Wren: Then Oswin waves back.", "Oswin")]);
     check(

@@ -26,17 +26,19 @@ pub(super) struct Declaration {
 
 static STRIKES: Cue = Cue::new(
     "attack/attacking/swing/swinging/strike/stab/slash/shoot/shooting/fire/firing/hit/punch/kick/throw/smash/smack/\
-     bash/slice/jab/hack/chop/cleave/bite/claw/swipe/hurl/cast/casting/blast/grapple/shove/smite, \
-     heal him/her/them/you/myself, take/make a/another/two shot+/swing+/swipe+/stab+/attack+, flurry of blows, \
+     bash/slice/jab/hack/chop/cleave/bite/claw/swipe/hurl/cast/casting/blast/grapple/smite, \
+     heal/shove him/her/them/you/myself, take/make a/another/two shot+/swing+/swipe+/stab+/attack+, flurry of blows, \
      use/using my/a? action/reaction/bonus, use/take/make an/my/the attack/opportunity, fire/send/let off/out/loose, \
-     go/going for a/an/the/him/her/it, release/loose a/an/my/another bolt/arrow",
+     go/going for the/him/her/it, release/loose a/an/my/another bolt/arrow",
 );
 static MOVES: Cue = Cue::new(
     "use/move/run/charge/dash/dodge/disengage/hide/drink/climb/jump/grab/rage, go/going/fly into a/my? rage, hold/ready my/an action/attack",
 );
 static USE: Cue = Cue::new("use");
-static HAS: Cue = Cue::new("have/got/my/the/is/think/guess");
+static HAS: Cue = Cue::new("have/got/my/the/is/think/guess/keep");
 static HIT_POINTS: Cue = Cue::new("hit point+/dice/die, fire damage");
+static I: Cue = Cue::new("i/i'm/i'll");
+static BREAKS_OFF: Cue = Cue::new("my/the/a/an, ^ no");
 static CAST: Cue = Cue::new("cast");
 static AT_FOE: Cue = Cue::new("at/on/against/into/toward/towards the/that/this/him/her/it/them/his/its");
 static DICE_TALK: Cue = Cue::new("to hit, plus/natural/damage/dc/advantage/disadvantage/rolled/it's/that's/is/was");
@@ -143,8 +145,10 @@ impl Sentence<'_> {
                 _ => true,
             };
             let rest = &said.words[verb + 1..self.words.end];
-            let is_named = || rest.len() >= FEW_WORDS || rest.iter().any(|word| word.capital) || self.spell().is_some();
-            let breaks_off = CAST.has(&said.words[verb]) && !is_named();
+            let is_named =
+                || self.spell().is_some() || rest.iter().take(FEW_WORDS).any(|word| word.capital && !I.has(word));
+            let breaks_off = rest.last().is_some_and(|last| BREAKS_OFF.has(last))
+                || (CAST.has(&said.words[verb]) && !is_named() && (self.talk.cased || rest.len() < FEW_WORDS));
             is_own
                 && !breaks_off
                 && !HIT_POINTS.starts(&said.words[verb..])

@@ -20,6 +20,7 @@ static HARM: Cue = Cue::new(
 static FOR: Cue = Cue::new("for # $, total $");
 pub(super) static TO_HIT: Cue = Cue::new("to hit $");
 pub(super) static SUFFERS: Cue = Cue::new("you .. take/suffer #");
+static STRIKES_BACK: Cue = Cue::new("attack/opportunity/rebuke/riposte/swing/strike/hit");
 static UNSETTLED: Cue = Cue::new("if/would/unless/roll");
 
 /// A result comes within this many lines of its declaration.
@@ -30,6 +31,11 @@ const NUMBER_WORDS: usize = 3;
 /// Whether it landed and what it did, as told before `until`; and where that ends.
 pub(super) fn resolution(talk: &Talk, turn: &Declaration, until: Place) -> Option<(String, Place)> {
     let declarer = Some(&talk.lines[turn.line]).filter(|_| turn.strikes)?;
+    // What follows a parry or a ward is the result of the blow that it answers.
+    let words = &declarer.words[turn.start().1..=turn.end().1];
+    if turn.kind == TurnKind::Reaction && !STRIKES_BACK.is_in(words) {
+        return None;
+    }
     let lines = talk.lines.iter().enumerate().skip(turn.line).take(RESULT_LINES);
     let sentences = lines.flat_map(|(line, said)| said.sentences().map(move |sentence| (line, said, sentence)));
     let (mut told, mut total) = (Vec::new(), None);
@@ -46,9 +52,7 @@ pub(super) fn resolution(talk: &Talk, turn: &Declaration, until: Place) -> Optio
         } else if said.asks(sentence.start) || words[0].quoted || UNSETTLED.is_in(words) {
             continue;
         }
-        // The harm that a warding spell answers is not its result.
-        let may_harm = turn.kind == TurnKind::Turn || !turn.is_spell || !told.is_empty();
-        let is_effect = may_harm && (said.narrates() || is_own) && (harms || EFFECT.is_in(words));
+        let is_effect = (said.narrates() || is_own) && (harms || EFFECT.is_in(words));
         let is_verdict = (said.narrates() || declarer.narrates()) && told.is_empty() && VERDICT.is_in(words);
         // A number that is all its speaker says is the damage, unless someone goes on to say that in full.
         let is_number = words.len() <= NUMBER_WORDS && (0..words.len()).any(|at| number(&words[at..]).is_some());
