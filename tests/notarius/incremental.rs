@@ -235,3 +235,15 @@ fn the_lane_first_layout_gives_the_same_records_from_one_prefix_per_session() {
     assert!(prefixes.len() > 1 && prefixes.iter().all(|prefix| *prefix == prefixes[0]));
     assert_eq!(table.records("s1", "combat_turns"), before);
 }
+
+#[test]
+fn the_built_in_rules_weigh_a_name_over_the_whole_session_whatever_the_chunks() {
+    let table = Table::example();
+    table.add_settings("[chunks]\nmax_bytes = 500\ncontext_lines = 0\n");
+    let rowing = "Kwame: I row for a while.\nAnders: I bail for a while.\n".repeat(40);
+    let sign = "Renske: As you land, Oswin nods. \"Well?\"\n";
+    table.write("sessions/s04.txt", format!("{sign}{rowing}{sign}"));
+    table.run();
+    let names: Vec<_> = table.records("s04", "npcs").into_iter().map(|npc| npc["name"].clone()).collect();
+    assert_eq!(names, ["Oswin"]);
+}

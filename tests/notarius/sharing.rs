@@ -149,6 +149,17 @@ fn a_sheet_has_a_row_for_each_record() {
 }
 
 #[test]
+fn a_quotation_from_a_long_line_holds_what_the_record_names() {
+    let table = Table::example();
+    let preamble = "I think about the tide for a while. ".repeat(40);
+    table.write("sessions/s04.txt", format!("Renske: It is dark.\nXimena: {preamble}I cast Witch Bolt.\n"));
+    table.run();
+    let sheets = table.share(FORMATS[3], "sheets", &[]);
+    let row = sheets["spells.csv"].lines().last().unwrap();
+    assert!(row.contains("Ximena: …") && row.contains("I cast Witch Bolt."), "{row}");
+}
+
+#[test]
 fn markup_and_formulas_stay_text() {
     let markup = "<img src=x onerror=alert(1)></script> [[Trap]] ![a](b) %%gone%% #tag";
     let table = with_npcs(&[markup, "=HYPERLINK(1)", "@Sum"]);
