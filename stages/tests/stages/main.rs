@@ -8,4 +8,5 @@ mod link;
 mod read;
 mod session;
 mod slices;
+mod sounds;
 mod typed;

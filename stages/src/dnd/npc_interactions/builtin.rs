@@ -11,7 +11,6 @@ use crate::{
 };
 use std::{collections::BTreeMap, ops::Range};
 
-static SAYS_TO_YOU: Cue = Cue::new("goes/says you/i/oh/well/yes/no/all");
 static SEEN: Cue = Cue::new("you .. see/watch/find/meet/notice/hear as?");
 static IS_THERE: Cue = Cue::new("is/are .. standing/sitting/there/here/waiting/behind/asleep/looking/going");
 static NO_ACTION: Cue = Cue::new("is/was/has/does/as/his/this/lives/owns/knows/works/runs/wants/needs/seems/means");
@@ -29,6 +28,7 @@ static YOU: Cue = Cue::new("you");
 const LONGEST_SILENCE: usize = 40;
 /// Speech that starts within this many words of a name, with no other name between, is its bearer's.
 const QUOTE_WORDS: usize = 25;
+const OPENING_WORDS: usize = 8;
 const REPLY_LINES: usize = 6;
 
 /// What one mention shows, the weakest first.
@@ -46,20 +46,21 @@ enum Sign {
 
 struct Seen {
     line: usize,
+    word: usize,
     is_fight: bool,
     sign: Sign,
 }
 
 pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Interaction>> {
     let (talk, npcs) = (Talk::new(briefing), Finder::new(briefing.registry));
-    let (fights, recap) = (talk.fights(), talk.recap().unwrap_or_default());
+    let recap = talk.recap().unwrap_or_default();
     let mut signs = BTreeMap::<_, Vec<_>>::new();
     for (line, said) in talk.lines.iter().enumerate() {
         let is_name = |name: &Range<usize>| {
             said.words[name.start].capital || name.len() > 1 || !is_everyday(said.word(name.start))
         };
         for (name, npc) in npcs.all(said).filter(|(name, _)| is_name(name)) {
-            let is_fight = fights.iter().any(|fight| fight.contains(&line));
+            let is_fight = talk.is_in_fight(line);
             let sign = if is_familiar(said, &name) {
                 Sign::Familiar
             } else if recap.contains(&line) {
@@ -68,12 +69,12 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Interaction>> {
                 in_fight(&talk, &npcs, line, &name).unwrap_or(Sign::Unclear)
             } else if said.narrates() && I_AM.ends(said.before(name.start, 3)) {
                 Sign::Talks
-            } else if said.narrates() && !said.words[name.start].quoted {
+            } else if said.narrates() && !said.is_spoken(name.start) {
                 in_narration(&talk, line, &name)
             } else {
                 in_speech(&talk, line, &name)
             };
-            signs.entry(&npc.name).or_default().push(Seen { line, is_fight, sign });
+            signs.entry(&npc.name).or_default().push(Seen { line, word: name.start, is_fight, sign });
         }
     }
     let is_same = |a: &Seen, b: &Seen| b.line - a.line <= LONGEST_SILENCE && a.is_fight == b.is_fight;
@@ -88,8 +89,15 @@ pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Interaction>> {
             Sign::Helps => InteractionKind::CombatAlly,
             Sign::Fights => InteractionKind::CombatOpponent,
         };
-        let first = stretch.iter().find(|seen| seen.sign >= strongest.min(Sign::Present))?.line;
-        Some(claim(Interaction { name: (*name).clone(), kind }, std::iter::once(first..stretch.last()?.line + 1)))
+        let cite = |seen: &Seen| talk.cited(seen.line, seen.word, seen.line);
+        // Where someone speaks in the stretch, whoever is there may well be the speaker.
+        let span = stretch[0].line..=stretch.last()?.line;
+        if kind == InteractionKind::Present && talk.lines[span].iter().any(is_voiced) {
+            return None;
+        }
+        let first = cite(stretch.iter().find(|seen| seen.sign >= strongest.min(Sign::Present))?);
+        let lines = first.start..first.end.max(cite(stretch.last()?).end);
+        Some(claim(Interaction { name: (*name).clone(), kind }, std::iter::once(lines)))
     });
     interactions.collect()
 }
@@ -104,7 +112,7 @@ fn in_fight(talk: &Talk, npcs: &Finder, line: usize, name: &Range<usize>) -> Opt
     }
     let verb = ATTACKS.find(after).or_else(|| AIDS.find(after))?.start;
     let objects = name.end + verb..name.end + after.len();
-    let is_party = |&at: &usize| YOU.has(&said.words[at]) || talk.members.at(said, at).is_some();
+    let is_party = |&at: &usize| YOU.has(&said.words[at]) || talk.member_at(said, at).is_some();
     let party = objects.clone().find(is_party);
     let foe = talk.creatures(npcs, said).into_iter().map(|(words, _)| words.start).find(|at| objects.contains(at));
     let first = party.into_iter().chain(foe).min()?;
@@ -136,17 +144,18 @@ fn in_narration(talk: &Talk, line: usize, name: &Range<usize>) -> Sign {
     let is_verb = |next: &Word| !next.possessive && !NO_ACTION.has(next) && said.word(name.end).ends_with('s');
     let acts = !said.words[name.end - 1].possessive && after.first().is_some_and(is_verb) && !THAT.ends(before);
     let is_there = acts || IS_THERE.starts(after) || SEEN.ends(before);
-    let says = SPEAKS.is_in(said.after(name.end, 6)) || SAYS_TO_YOU.is_in(after) || SPEAKS.ends(before);
-    let mut onward = said.words[name.end..].iter().take(QUOTE_WORDS);
-    let quote_follows =
-        onward.find(|word| word.quoted || (word.capital && !word.opens)).is_some_and(|word| word.quoted);
+    let says = SPEAKS.is_in(said.after(name.end, 6)) || SPEAKS.ends(before);
+    let onward = name.end..said.words.len().min(name.end + QUOTE_WORDS);
+    let is_another = |&at: &usize| said.words[at].capital && !said.words[at].after_pause && !is_everyday(said.word(at));
+    let quote_follows = said.has_speech(name.end..onward.clone().find(is_another).map_or(onward.end, |at| at + 1));
 
     if said.is_supposed(name.start) || !(is_there || says) {
         let is_past = ABSENT.ends(before) || (PAST.starts(after) && !after[0].after_pause);
         if is_past { Sign::Absent } else { Sign::Unclear }
     } else if says || quote_follows {
         Sign::Talks
-    } else if talk.following(line, REPLY_LINES).any(|(_, next)| is_voiced(next)) {
+    } else if talk.following(line, REPLY_LINES).any(|(_, next)| is_voiced(next)) || said.has_speech(0..said.words.len())
+    {
         // Someone speaks, and it may or may not be them.
         Sign::Unclear
     } else {
@@ -156,5 +165,5 @@ fn in_narration(talk: &Talk, line: usize, name: &Range<usize>) -> Sign {
 
 /// Whether a line opens with an NPC's speech.
 fn is_voiced(said: &Said) -> bool {
-    said.narrates() && said.words.first().is_some_and(|word| word.quoted)
+    said.has_speech(0..if said.marks_speech { 1 } else { OPENING_WORDS })
 }

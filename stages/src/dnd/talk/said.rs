@@ -1,15 +1,22 @@
-//! One line of speech: its sentences, and whether they are acts, questions or mere talk.
+//! One speech: its sentences, and whether they are acts, questions or mere talk.
 
 use super::{Cue, number};
-use crate::chunk::Word;
+use crate::{
+    chunk::{Speech, Word},
+    names::one_line,
+};
 use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub struct Said<'a> {
     pub words: &'a [Word],
     pub voice: Voice<'a>,
-    pub(super) text: &'a str,
+    pub speech: &'a Speech,
+    /// Whether the speaker plays someone who is not in the party list.
+    pub is_guest: bool,
     pub(super) punctuated: bool,
+    /// Whether the transcript puts what NPCs say in quotation marks.
+    pub marks_speech: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,16 +46,16 @@ static OTHER_PERSON: Cue = Cue::new(
     "you/you're/you'll/you've/they/they're/who/who's/someone/somebody/anyone/anybody/he/she/he's/she's/he'll/she'll",
 );
 static HE_OR_SHE_ACTS: Cue =
-    Cue::new("he's/she's going/gonna, he/she will/casts/uses/attacks, he/she is going, he'll/she'll");
+    Cue::new("he's/she's going, he/she will/casts/uses/attacks, he/she is going, he'll/she'll");
 static JOINT: Cue = Cue::new("and/then/so/but");
 static REQUEST: Cue = Cue::new("can/could/may i");
 static CONDITION: Cue = Cue::new(
-    "if/when/whenever/whether/unless/until/before/after/once/time/because/since/should/shall/do/did/would/will/am/\
+    "if/when/whenever/whether/unless/until/before/after/once/time/since/should/shall/do/did/would/will/am/\
      have/thought/wish/said/how/why/where/maybe/case",
 );
 static HEDGE: Cue = Cue::new(
     "can/could/should/might/may/maybe/cannot/can't/couldn't/don't/didn't/won't/wouldn't/shouldn't/haven't/not/never/\
-     was/were/had/did/has/i've/already/able/need/needed/wanted/tried/meant/forgot/know/if/whether/how/without/rather/\
+     was/were/had/did/has/i've/already/able/need/needed/wanted/tried/used/meant/forgot/know/if/whether/how/without/rather/\
      usually/always/almost/tomorrow/later/hoping/thinking/considering/prepare/prepared/ready/learn/learned/wait/\
      waiting, i/we/would have, have to, instead of",
 );
@@ -56,13 +63,14 @@ static SUPPOSING: Cue = Cue::new("if/would/could/might/should/don't/doesn't/didn
 static NOUN_LEAD: Cue = Cue::new(
     "a/an/the/my/your/his/its/their/of/on/first/second/two/three/both/sneak/surprise/spell/melee/ranged/saving",
 );
-static TO_ANOTHER: Cue = Cue::new("you can/could/should/just/have");
 static EITHER: Cue = Cue::new("or can/could/do/is/should/would, right $");
 /// A question after this is the character's, not the player's.
 static SAYS: Cue = Cue::new("and/i say/ask/whisper/shout/yell");
-static GOING: Cue = Cue::new("going to, gonna, just/then/also going/gonna");
+static REPORTS: Cue = Cue::new("says/asks/replies/whispers/shouts/yells/mutters, goes $, goes like");
+static SPOKEN: Cue = Cue::new("i/i'm/i'll/i've/my/me/we/we're/us/our, ^ yes/well/oh $, is like");
 /// What makes the rest of a sentence a supposition or a memory.
-static SETS_ASIDE: Cue = Cue::new("^ if/unless, was going/gonna, remember when, i said");
+static SETS_ASIDE: Cue = Cue::new("^ if/unless, was going, remember when, i said");
+static RESUMES: Cue = Cue::new("^ but/so/no/actually");
 static WOULD: Cue = Cue::new("would/i'd");
 static WOULD_LIKE: Cue = Cue::new("would/i'd .. like/love");
 static QUESTION: Cue = Cue::new(
@@ -90,7 +98,7 @@ impl<'a> Said<'a> {
     }
 
     pub fn word(&self, at: usize) -> &'a str {
-        &self.text[self.words[at].bytes()]
+        &self.speech.text[self.words[at].bytes()]
     }
 
     /// A word without its possessive ending.
@@ -99,9 +107,20 @@ impl<'a> Said<'a> {
         if self.words[at].possessive { word[..word.len() - 1].trim_end_matches(['\'', '’']) } else { word }
     }
 
-    /// A run of words as it was written.
-    pub fn text(&self, words: Range<usize>) -> &'a str {
-        &self.text[self.words[words.start].bytes().start..self.words[words.end - 1].bytes().end]
+    /// A run of words, without the fillers and marks between them.
+    pub fn phrase(&self, words: Range<usize>) -> String {
+        let joint = |at: usize| match &self.speech.text[self.words[at.max(1) - 1].bytes().end..] {
+            _ if at == words.start => "",
+            rest if rest.starts_with('-') && !rest.starts_with("--") => "-",
+            rest if rest.starts_with(". ") && !self.words[at].opens => ". ",
+            _ => " ",
+        };
+        words.clone().flat_map(|at| [joint(at), self.word(at)]).collect()
+    }
+
+    /// The excerpt's lines that hold these words.
+    pub fn cited(&self, words: Range<usize>) -> Range<usize> {
+        self.speech.line_of(words.start)..self.speech.line_of(words.end - 1) + 1
     }
 
     /// A sentence, of bounded length and fit to show.
@@ -112,8 +131,9 @@ impl<'a> Said<'a> {
     /// The part of a sentence that lies within `window`, fit to show.
     pub fn clip(&self, sentence: Range<usize>, window: Range<usize>) -> String {
         let (start, end) = (sentence.start.max(window.start), sentence.end.min(window.end));
-        let (text, last) = (self.text(start..end), &self.words[end - 1]);
-        let text = if start > sentence.start { format!("…{text}") } else { capitalized(text) };
+        let last = &self.words[end - 1];
+        let text = one_line(&self.speech.text[self.words[start].bytes().start..last.bytes().end]);
+        let text = if start > sentence.start { format!("…{text}") } else { capitalized(&text) };
         let stop = if end < sentence.end {
             '…'
         } else if last.asked {
@@ -171,9 +191,21 @@ impl<'a> Said<'a> {
         SUPPOSING.is_in(self.before(at, 7))
     }
 
+    /// Whether word `at` is in quotation marks, or follows a "she says" where there are none.
+    pub fn is_spoken(&self, at: usize) -> bool {
+        self.words[at].quoted || (!self.marks_speech && REPORTS.is_in(self.before(at, REACH)))
+    }
+
+    /// Whether an NPC seems to speak in these words. Without quotation marks, a game master's "I" shows that.
+    pub fn has_speech(&self, words: Range<usize>) -> bool {
+        let words = &self.words[words.start..words.end.min(self.words.len())];
+        let is_unmarked = || !self.marks_speech && (SPOKEN.is_in(words) || REPORTS.is_in(words));
+        self.narrates() && (words.iter().any(|word| word.quoted) || is_unmarked())
+    }
+
     /// Whether word `at` is part of the game master's narration: no NPC's speech, question or supposition.
     pub fn tells(&self, at: usize) -> bool {
-        self.narrates() && !self.words[at].quoted && !self.asks(at) && !self.is_supposed(at)
+        self.narrates() && !self.is_spoken(at) && !self.asks(at) && !self.is_supposed(at)
     }
 
     /// Whether word `at` can be a verb, as "attack" is not in "my second attack" or "nineteen to hit".
@@ -200,15 +232,10 @@ impl<'a> Said<'a> {
             let acts = other.start == 0 && HE_OR_SHE_ACTS.starts(&self.words[verb - own.len()..]) && !self.asks(verb);
             return if acts { Mood::Bare } else { Mood::Talk };
         }
-        let Some(subject) = subject else {
-            return match self.asks(verb) || TO_ANOTHER.is_in(lead) {
-                true => Mood::Talk,
-                false if GOING.starts(lead) => Mood::Act,
-                false => Mood::Bare,
-            };
-        };
+        let Some(subject) = subject else { return if self.asks(verb) { Mood::Talk } else { Mood::Bare } };
         let head = &lead[subject..lead.len().min(subject + 3)];
-        let supposes = SETS_ASIDE.is_in(&lead[..subject]);
+        let resumed = RESUMES.find_all(&lead[..subject]).last().map_or(0, |cue| cue.end);
+        let supposes = SETS_ASIDE.is_in(&lead[resumed..subject]);
         if REQUEST.ends(&lead[..=subject]) && !EITHER.is_in(self.after(verb, REACH)) {
             Mood::Request
         } else if supposes
@@ -232,4 +259,10 @@ fn is_hedged(words: &[Word]) -> bool {
 pub fn capitalized(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// `text` as a quotation.
+pub fn quoted(text: &str) -> String {
+    let whole = text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).filter(|text| !text.contains('"'));
+    format!("“{}”", whole.unwrap_or(text).replace('"', "'"))
 }

@@ -11,8 +11,7 @@ pub static GRAMMAR: Cue = Cue::new(
     "i/i'm/i'll/i've/you/you're/he/he's/she/she's/it/it's/we/they/they're/me/him/us/them/who/what/which/that's/there/\
      there's/here/is/are/was/were/be/been/am/has/have/had/do/does/did/will/would/can/could/not/and/or/but/so/as/if/\
      then/than/when/where/while/because/of/to/in/into/on/onto/at/by/for/from/with/up/down/out/off/over/under/back/\
-     through/around/about/toward/towards/behind/like/just/now/also/still/again/too/very/all/okay/yeah/yes/oh/going/\
-     gonna",
+     through/around/about/toward/towards/behind/like/just/now/also/still/again/too/very/all/okay/yeah/yes/oh/going",
 );
 
 /// What goes before a name.
@@ -97,4 +96,5 @@ const SPOKEN: &str = "yeah yep yup nope nah hmm mmm mhm huh ooh ohh ahh aww ugh 
     youd theyre theyve theyll theyd weve ive hes shes itll thatll yall mrs \
     cantrip melee dex nat crit reroll arcana sleight necrotic undead humanoid skeletal spectral elven elvish dwarven \
     dwarvish gnomish orcish draconic abyssal fey eldritch darkvision longsword shortsword greatsword greataxe \
-    battleaxe handaxe warhammer scimitar rapier glaive longbow shortbow quarterstaff spellbook orb alleyway torchlight";
+    battleaxe handaxe warhammer scimitar rapier glaive longbow shortbow quarterstaff spellbook orb alleyway torchlight \
+    transfix";
