@@ -10,7 +10,7 @@ use crate::{
     Campaign, Error, FailedWork, Result, RunReport, Selection,
     model::{BatchRequest, Environment, Limits, Models},
     pipeline::Job,
-    runs::{Open, dry_run},
+    runs::{Open, Repurchase, dry_run},
     sync::lock,
 };
 use serde::Serialize;
@@ -55,6 +55,11 @@ impl<'a> Batches<'a> {
         let notices = self.store.take_notices();
         Arc::into_inner(self.store).map_or(Ok(()), Store::close)?;
         Ok(notices)
+    }
+
+    /// `None` unless an export would ask again about lines that were paid for.
+    pub fn repurchase(&self) -> Result<Option<Repurchase>> {
+        Repurchase::of(self.campaign, &self.store, &self.job)
     }
 
     fn models(&self, retry_failed: bool) -> Models {

@@ -58,6 +58,7 @@ pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
     let close = |batches: Batches| batches.close().map(|notices| notices.iter().for_each(|text| screen.notice(text)));
     match &args.action {
         Action::Export { file, retry_failed, queue_tokens, .. } => {
+            batches.repurchase()?.inspect(|repurchase| screen.notice(&repurchase.to_string()));
             let exported = batches.export(file, *retry_failed, *queue_tokens)?;
             close(batches)?;
             screen.show(&exported, || describe_export(&exported))

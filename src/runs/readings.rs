@@ -64,6 +64,8 @@ struct File {
 impl Readings {
     pub fn load(campaign: &Campaign, store: &Store, job: &Job) -> Result<Self> {
         let (path, now) = (store.dir().join("readings.json"), current(job));
+        // A run with no model needs none, but it replaces the manifest, which may be all that tells of earlier readings.
+        let is_missing = !path.exists();
         let bytes = if now.is_empty() { Vec::new() } else { fs::read(&path).unwrap_or_default() };
         let File { journal, readings } = serde_json::from_slice(&bytes).unwrap_or_default();
         let is_lost = !store.journal().reaches(journal)?;
@@ -73,8 +75,8 @@ impl Readings {
             before.extend(sessions.into_iter().map(|session| ((session, lane.clone()), reading.clone())));
         }
         let journal = if is_lost { Mark::default() } else { journal };
-        let mut readings = Self { path, is_saved: !is_lost, journal, now, before };
-        if readings.now.keys().any(|place| !readings.before.contains_key(place)) {
+        let mut readings = Self { path, is_saved: !is_lost && !is_missing, journal, now, before };
+        if is_missing || readings.now.keys().any(|place| !readings.before.contains_key(place)) {
             // With readings here, what they lack was read in another copy. Without, it was read by an earlier version.
             let is_journal_lost = !bytes.is_empty() || store.journal().is_empty()?;
             readings.add_published(campaign, store, is_journal_lost);
@@ -85,7 +87,7 @@ impl Readings {
     /// Notes the lanes that a run has finished, and forgets those that it has left undone.
     pub fn save(mut self, store: &Store, manifest: &Manifest) -> Result<()> {
         let journal = store.journal().mark()?.unwrap_or(self.journal);
-        if self.now.is_empty() || (self.is_saved && journal == self.journal && self.now == self.before) {
+        if self.is_saved && (self.now.is_empty() || journal == self.journal && self.now == self.before) {
             return Ok(());
         }
         let fresh: BTreeSet<_> = fresh_lanes(manifest).map(|(session, lane, _)| (session, lane)).collect();

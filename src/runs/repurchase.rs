@@ -66,6 +66,11 @@ impl Repurchase {
         self.is_accepted.store(true, Ordering::Relaxed);
     }
 
+    /// For work that asks for the same replies as a run, but is none.
+    pub(crate) fn of(campaign: &Campaign, store: &Arc<Store>, job: &Arc<Job>) -> Result<Option<Self>> {
+        Self::foresee(campaign, store, job, &Readings::load(campaign, store, job)?)
+    }
+
     /// `None` if the run needs no consent.
     pub(super) fn foresee(
         campaign: &Campaign,
@@ -136,7 +141,7 @@ impl fmt::Display for Repurchase {
             RepurchaseReason::Chunks => "the chunk settings changed",
         });
         let (reasons, calls) = (reasons.collect::<Vec<_>>().join(", and "), self.estimate.calls);
-        write!(f, "this run would ask the model again about lines that it has read:\n{reasons}.\n")?;
+        write!(f, "this would ask the model again about lines that it has read:\n{reasons}.\n")?;
         let cost = self.estimate.cost.map(|cost| format!(" and ${:.2}", cost.max(0.01))).unwrap_or_default();
         write!(f, "That is about {calls} {}{cost}.", if calls == 1 { "call" } else { "calls" })
     }

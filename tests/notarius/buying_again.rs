@@ -76,6 +76,9 @@ fn a_lost_journal_is_not_bought_again_unasked_whatever_else_is_lost_or_run_meanw
             fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).unwrap();
         }
         assert_asks_first(&table, &["journal", &format!("{} calls", table.json(&["plan"])["model_calls"]["expected"])]);
+        table.json(&["run", "--model", "builtin"]);
+        assert_asks_first(&table, &["journal"]);
+        assert!(table.say(&["batch", "export", "wave.jsonl"]).err.contains("journal that held the replies"));
         let first = table.json(&["run", "--yes", "--session", "s1"])["model_calls"].as_u64().unwrap();
         assert!((1..bought as u64).contains(&first));
         assert_asks_first(&table, &["journal"]);

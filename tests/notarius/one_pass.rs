@@ -139,6 +139,15 @@ fn a_scene_that_crosses_a_chunks_edge_is_one() {
 }
 
 #[test]
+fn records_under_a_key_that_was_not_asked_for_are_not_lost() {
+    let table = Table::in_one_pass();
+    let misplaced = |call: &Call| call.answer().replace("\"spell_casts\":", "\"spell_casts\":[],\"spells\":");
+    table.model.script(move |call| (call.keys.len() > 1).then(|| Instead::Say(misplaced(call))));
+    table.run();
+    assert_eq!(table.records("s1", "spells").len(), 4);
+}
+
+#[test]
 fn a_lane_that_stays_beyond_repair_is_a_gap_and_spoils_no_other() {
     let table = Table::in_one_pass();
     let spoilt = |call: &Call| Instead::Say(call.answer_with(json!({"spell_casts": "none today"})));

@@ -289,6 +289,8 @@ impl Dispatcher {
     fn record(&mut self, pack: &Pack, reply: &Reply, waited: Duration) {
         let was_cut = |letters| self.run.status().cuts.judge(letters, reply.usage.prompt());
         let was_cut = cut_prompt::letters_at_risk(pack).is_some_and(was_cut);
+        let reason = self.run.status().cuts.reason_to_stop(reply.usage.prompt());
+        reason.into_iter().for_each(|reason| _ = self.run.stop(reason));
         let shares = Members::of(pack).divide(reply, was_cut, pack.profile.known_price());
         self.recorder.record(&pack.asked(), &shares);
         self.progress.spend += Spend { waited, ..Spend::of(slice::from_ref(reply)) };

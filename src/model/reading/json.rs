@@ -1,7 +1,7 @@
 //! Finds the JSON in a reply that also holds reasoning or prose, or that is broken in places.
 
 use super::{all_properties, keys, properties};
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 use std::{collections::HashSet, fmt};
 
@@ -95,7 +95,7 @@ fn salvage(mut text: &str, schema: &Value, fields: &mut Map<String, Value>, brok
         });
         text = match whole {
             Some((value, next)) => {
-                add_field(fields, key.to_owned(), value);
+                broken.extend((!add_field(fields, key.to_owned(), value)).then(|| key.to_owned()));
                 next
             }
             None => {
@@ -126,14 +126,16 @@ fn value_at(text: &str) -> Option<(Value, &str)> {
     Some((value, &text[values.byte_offset()..]))
 }
 
-/// A repeated key adds to a list, and replaces any other value.
-fn add_field(fields: &mut Map<String, Value>, key: String, value: Value) {
+/// A repeated key adds to a list. False if it gives another value otherwise, as when two records run together.
+fn add_field(fields: &mut Map<String, Value>, key: String, value: Value) -> bool {
     match (fields.get_mut(&key), value) {
         (Some(Value::Array(earlier)), Value::Array(mut more)) => {
             more.retain(|item| !earlier.contains(item));
             earlier.append(&mut more);
+            true
         }
-        (_, value) => drop(fields.insert(key, value)),
+        (Some(earlier), value) => *earlier == value,
+        (None, value) => fields.insert(key, value).is_none(),
     }
 }
 
@@ -187,7 +189,9 @@ impl<'de> Visitor<'de> for AnyValue {
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
         let mut fields = Map::new();
         while let Some((key, Parsed(value))) = access.next_entry()? {
-            add_field(&mut fields, key, value);
+            if !add_field(&mut fields, key, value) {
+                return Err(A::Error::custom("a field has two values"));
+            }
         }
         Ok(Value::Object(fields))
     }

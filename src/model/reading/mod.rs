@@ -34,7 +34,12 @@ pub(super) fn split(reply: &str, schemas: &[&Value]) -> Vec<Part> {
     let Some(Value::Object(mut fields)) = value else { return schemas.iter().map(|_| Part::Absent).collect() };
     // A missing list may have been forgotten, but an empty object says that there is nothing to report.
     let is_empty = fields.is_empty() && broken.is_empty();
+    let is_unknown = |key: &String| schemas.iter().all(|schema| schema["properties"].get(key).is_none());
+    let unknown = Vec::from_iter(fields.iter().filter(|(key, _)| is_unknown(key)).map(|(_, value)| value.clone()));
     let part = |schema: &&Value| {
+        if unknown.iter().any(|value| shape::holds_records_of(schema, value)) {
+            return Part::Faulty;
+        }
         let own: Map<_, _> = keys(schema).filter_map(|key| fields.remove_entry(key)).collect();
         let (is_whole, mut own) = (is_empty || own.len() == keys(schema).count(), Value::Object(own));
         let text = own.to_string();

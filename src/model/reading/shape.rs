@@ -49,12 +49,23 @@ fn conform_fields(fields: &mut Map<String, Value>, schema: &Value, place: &Place
             (None, None) => return Err(format!("{place} lacks the field `{name}`")),
         }
     }
+    if let Some((name, _)) = fields.iter().find(|(name, value)| !is_known(name) && holds_records_of(schema, value)) {
+        return Err(format!("{place} lists records under the unknown field `{}`", excerpt(name, 40)));
+    }
     if unknown.is_some() && schema["additionalProperties"] == false {
         fields.retain(|name, _| is_known(name));
     }
     fields
         .iter_mut()
         .try_for_each(|(name, field)| conform_at(field, &schema["properties"][name], &Place::Field(place, name)))
+}
+
+/// Whether `value` is a list of records that belong in one of the schema's lists. Dropping it would lose them.
+pub fn holds_records_of(schema: &Value, value: &Value) -> bool {
+    properties(schema).any(|(_, list)| {
+        let has = keys(&list["items"]).filter(|key| value[0].get(key).is_some()).count();
+        has * 2 > keys(&list["items"]).count()
+    })
 }
 
 fn types(schema: &Value) -> impl Iterator<Item = &str> {

@@ -71,6 +71,8 @@ fn a_repair_request_names_the_defect() {
         (r#"{"birds":[{"name":"owl"}]}, {"name":"jay"}]}"#, "not one valid JSON object"),
         (r#"{"birds":[{"name":"owl"}], {"name":"jay"}]}"#, "not one valid JSON object"),
         (r#"{"birds":[], "birds":[{"name":"owl" "count":1}]}"#, "not one valid JSON object"),
+        (r#"{"birds":[{"name":"owl","count":1,"name":"jay","count":2}]}"#, "not one valid JSON object"),
+        (r#"{"birds":[],"more":[{"name":"owl","count":1}]}"#, "records under the unknown field `more`"),
         ("7", "the reply must be of type object"),
         (r#"{"fowl":[{"name":"owl","count":1}]}"#, "the reply lacks the field `birds`"),
         (r#"{"birds":[{"count":1}]}"#, "birds[0] lacks the field `name`"),

@@ -124,6 +124,18 @@ fn a_reply_to_a_prompt_that_was_cut_in_silence_is_neither_used_nor_bought_again(
 }
 
 #[test]
+fn a_server_that_cuts_every_prompt_stops_the_run_and_its_window_is_named() {
+    let mut reply = completion(GOOD, "stop");
+    reply["usage"]["prompt_tokens"] = json!(2048);
+    let mock = Mock::start("openai-compatible", move |_| Response::ok(reply.clone()));
+    let (profile, scratch) = (mock.profile("concurrency = 1"), Scratch::new());
+    let questions = Vec::from_iter((0..40).map(|more| question(&profile, 0, &"Count the birds. ".repeat(2000 + more))));
+    let run = scratch.run();
+    assert!(ask_all(&run, &questions).iter().all(Result::is_err));
+    assert!(mock.seen().len() < 15 && run.stopped().unwrap().message.contains("2048"));
+}
+
+#[test]
 fn a_slight_cut_is_found_too_both_live_and_in_a_batch() {
     for window in [4096, 3500] {
         // Like a real tokenizer, it gets less than four letters into a token.
