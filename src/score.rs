@@ -2,7 +2,7 @@
 
 use crate::{
     Campaign, Error, Result,
-    campaign::{Session, is_between, listing, natural_key},
+    campaign::{Order, Session, listing},
     publish::session_path,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -160,7 +160,7 @@ fn ratio(part: f64, whole: f64) -> f64 {
     if whole == 0.0 { 0.0 } else { part / whole }
 }
 
-/// Each file with its session's id, in natural order.
+/// Each file with its session's id, in the sessions' order.
 fn label_files(dir: &Path, from: Option<&str>, until: Option<&str>) -> Result<Vec<(String, PathBuf)>> {
     let hint = "give the folder that holds a SESSION.json for each labelled session";
     let paths = listing(dir).map_err(|error| Error::usage(error).hinting(hint))?;
@@ -172,9 +172,10 @@ fn label_files(dir: &Path, from: Option<&str>, until: Option<&str>) -> Result<Ve
     if files.is_empty() {
         return Err(Error::usage(format!("there are no label files in `{}`", dir.display())).hinting(hint));
     }
-    files.sort_by_cached_key(|(id, _)| natural_key(id));
+    let order = Order::of(files.iter().map(|(id, _)| &**id));
+    files.sort_by_cached_key(|(id, _)| order.key(id));
     let all = format!("the labels run from `{}` to `{}`", files[0].0, files[files.len() - 1].0);
-    files.retain(|(id, _)| is_between(id, from, until));
+    files.retain(|(id, _)| order.is_between(id, from, until));
     if files.is_empty() {
         return Err(Error::usage("no labelled session lies between `--from` and `--until`").hinting(all));
     }

@@ -1,6 +1,6 @@
 //! Who is at the table in a given session, and under which speaker labels.
 
-use super::{Settings, TomlFile, sessions::is_between};
+use super::{Order, Settings, TomlFile};
 use crate::Result;
 use stages::{
     dnd::reference::{Member, Speakers, Table},
@@ -9,14 +9,14 @@ use stages::{
 use std::collections::HashMap;
 
 impl Settings {
-    pub fn people(&self, session: &str) -> (Speakers, Table) {
+    pub fn people(&self, session: &str, order: Order) -> (Speakers, Table) {
         let own = self.sessions.get(session).cloned().unwrap_or_default();
         let gms = &own.gm.as_ref().unwrap_or(&self.gm).0;
         let guests: Vec<_> = self.guests.0.iter().chain(&own.guests.0).collect();
         let party: Vec<_> = self
             .party
             .iter()
-            .filter(|member| is_between(session, member.from.as_deref(), member.until.as_deref()))
+            .filter(|member| order.is_between(session, member.from.as_deref(), member.until.as_deref()))
             .collect();
 
         let mut people = Speakers::default();

@@ -1,6 +1,6 @@
 //! `notarius.toml`. Every setting is optional, and an unknown one is an error.
 
-use super::{Patterns, TomlFile, natural_key};
+use super::{Order, Patterns, TomlFile};
 use crate::{
     Result,
     error::suggestion,
@@ -179,7 +179,7 @@ impl Settings {
                 .from
                 .as_deref()
                 .zip(member.until.as_deref())
-                .is_some_and(|(from, until)| natural_key(from) > natural_key(until))
+                .is_some_and(|(from, until)| Order::is_reversed(from, until))
             {
                 return Err(error("until", "`until` comes before `from`")
                     .hinting("swap them; both are session ids, and both are included"));

@@ -112,7 +112,7 @@ mod tests {
         assert!(questions[0].contains("2. 20310517/gate.txt") && questions[4].contains("Ilse"), "{questions:?}");
         let campaign = Campaign::open(dir.path()).unwrap();
         assert!(campaign.find_sessions().unwrap().sessions[0].files[0].ends_with("gate.txt"));
-        let (_, table) = campaign.settings.people("20310517");
+        let (_, table) = campaign.settings.people("20310517", Default::default());
         assert_eq!(
             (table.gms(), table.character_of("Ilse"), table.party().len()),
             (&["Bram".to_owned()][..], Some("Wren"), 1)

@@ -3,7 +3,7 @@
 use super::{Finding, finding::Text, matching::Texts};
 use crate::{
     Error, Result,
-    campaign::{Campaign, natural_key},
+    campaign::{Campaign, Order},
     engine::{self, Cause},
     pipeline::Root,
     runs::{PublishedRun, policy_changes},
@@ -114,7 +114,8 @@ impl Diff {
         let entries = || [&was, &now].into_iter().flat_map(|run| &run.manifest.sessions);
         let lanes = chosen("lane", lanes, entries().flat_map(|session| session.lanes.keys()))?;
         let mut sessions = chosen("session", sessions, entries().map(|session| &session.id))?;
-        sessions.sort_by_cached_key(|id| natural_key(id));
+        let order = Order::of(entries().map(|session| &*session.id));
+        sessions.sort_by_cached_key(|id| order.key(id));
         let changes = sessions.par_iter().map(|session| compare([&was, &now], session, &lanes));
         let changes = engine::in_parallel(|| changes.collect::<Result<Vec<_>>>())?.into_iter().flatten().collect();
 

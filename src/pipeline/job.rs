@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    campaign::{Campaign, Corrections, Found, Session, natural_key, passed_over},
+    campaign::{Campaign, Corrections, Found, Order, Session, natural_key, passed_over},
     engine,
     model::{Address, Profile},
     publish::Policy,
@@ -168,6 +168,7 @@ impl Job {
         };
         let mut by_model = HashMap::from([(selection.model.as_deref(), work_of(selection.model.as_deref())?)]);
         let (mut sessions, mut in_use) = (Vec::new(), BTreeSet::new());
+        let order = Order::of(found.sessions.iter().map(|session| &*session.id));
         for session in found.sessions {
             let model = selection.model.as_deref().or_else(|| settings.sessions.get(&session.id)?.model.as_deref());
             if let Entry::Vacant(vacant) = by_model.entry(model) {
@@ -175,7 +176,7 @@ impl Job {
             }
             let is_selected = selection.sessions.is_empty() || selection.sessions.contains(&session.id);
             in_use.extend(is_selected.then_some(model));
-            let (speakers, table) = settings.people(&session.id);
+            let (speakers, table) = settings.people(&session.id, order);
             sessions.push(SessionJob { session, is_selected, speakers, table, work: by_model[&model].0.clone() });
         }
         let profiles: Vec<_> = in_use.iter().flat_map(|model| by_model[model].1.clone()).collect();

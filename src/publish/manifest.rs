@@ -19,7 +19,7 @@ pub struct Manifest {
     /// By scoped name.
     #[schemars(with = "BTreeMap<String, String>")]
     pub fingerprints: BTreeMap<String, Digest>,
-    /// In natural order.
+    /// From the first session to the latest.
     pub sessions: Vec<SessionEntry>,
     /// The files of `out/campaign/`, by name.
     #[serde(default)]

@@ -187,3 +187,48 @@ fn a_page_shows_the_sessions_own_number_and_date() {
         .collect();
     assert_eq!(kickers, ["Session 8", "Session 9 · 17 May 2031"]);
 }
+
+#[test]
+fn a_list_of_people_or_places_is_no_session() {
+    let table = Table::empty();
+    let list = "Orsolo: ferryman, greedy.\nMother Quill: heals for a fee.\nTazzik: kobold chief.\n";
+    table.write("Townsfolk.txt", list);
+    table.run();
+    assert_casts(&table, &[("Townsfolk", "")]);
+
+    table.write("Session 1.txt", text("gate", "Light"));
+    table.write("Session 2.txt", "Ilse: The gate opens.\nNoor: Onward.\n");
+    table.write("NPCs.txt", list);
+    table.write("Stalls.md", "# Stalls\n\nCooper: sells barrels.\nChandler: sells rope.\n");
+    table.json(&["init"]);
+    table.run();
+    assert_casts(&table, &[("Session 1", "Light"), ("Session 2", "")]);
+}
+
+#[test]
+fn dated_sessions_go_by_the_calendar_and_so_does_the_party() {
+    for ids in [
+        ["Dec 7 2030", "Jan 5 2031", "Apr 6 2031"],
+        ["12-07-2030", "01-05-2031", "02-02-2031"],
+        ["07-12-2030", "05-01-2031", "02-02-2031"],
+        ["28-12-30", "11-01-31", "01-02-31"],
+        ["30-12-28", "31-01-11", "31-02-01"],
+        ["one-shot", "Mill 2031-01-05", "Gate 2031-02-02"],
+        ["s1 2031-06-01", "s2 2031-01-05", "s10 2031-02-02"],
+    ] {
+        let table = Table::empty();
+        let topics = ["gate", "ford", "mill"];
+        ids.iter().zip(topics).for_each(|(id, topic)| table.write(&format!("sessions/{id}.txt"), text(topic, "Light")));
+        let member = |name, from, until| {
+            format!("[[party]]\nplayer = 'Noor'\ncharacter = '{name}'\nfrom = '{from}'\nuntil = '{until}'\n")
+        };
+        table.write(
+            "notarius.toml",
+            format!("gm = 'Ilse'\n{}{}", member("Wren", ids[0], ids[1]), member("Tam", ids[2], ids[2])),
+        );
+        table.run();
+        let manifest: serde_json::Value = serde_json::from_str(&table.read("out/manifest.json")).unwrap();
+        assert_eq!(Vec::from_iter(manifest["sessions"].as_array().unwrap().iter().map(|one| &one["id"])), ids);
+        assert_eq!(ids.map(|id| table.records(id, "spells")[0]["caster"].clone()), ["Wren", "Wren", "Tam"], "{ids:?}");
+    }
+}

@@ -1,7 +1,7 @@
 //! Makes sessions of the placed files: finds the copies that lie under other ids, and chooses what to read.
 
 use super::{
-    Found, Session, bytes_of, file_name, natural_key,
+    Found, Order, Session, bytes_of, file_name,
     places::{Placed, Places},
     shown,
 };
@@ -19,7 +19,8 @@ use std::{
 pub fn settle(dir: &Path, Places { placed, mut passed_over, .. }: Places) -> Found {
     let settled = related(&placed).into_par_iter().flat_map_iter(|files| sessions_of(dir, &files));
     let mut sessions: Vec<_> = settled.collect();
-    sessions.sort_by_cached_key(|session| (natural_key(&session.id), session.id.to_lowercase()));
+    let order = Order::of(sessions.iter().map(|session| &*session.id));
+    sessions.sort_by_cached_key(|session| (order.key(&session.id), session.id.to_lowercase()));
 
     let copies = sessions.iter().flat_map(|session| {
         let read: Vec<_> = session.files.iter().take(2).map(|path| file_name(path)).collect();

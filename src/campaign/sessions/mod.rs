@@ -4,10 +4,12 @@
 //! names of files and folders, and `copies` settles which of a session's files are read.
 
 mod copies;
+mod order;
 mod patterns;
 mod places;
 mod tree;
 
+pub use order::{Order, natural_key};
 pub use patterns::Patterns;
 
 use super::Campaign;
@@ -49,7 +51,7 @@ pub struct SessionFiles {
 
 #[derive(Debug, Default)]
 pub struct Found {
-    /// In natural order.
+    /// In their [`Order`].
     pub sessions: Vec<Session>,
     /// What is not read, each with the reason. What a user is likeliest to miss comes first.
     pub passed_over: Vec<(String, String)>,
@@ -149,22 +151,6 @@ pub fn passed_over(files: &[(String, String)]) -> Option<String> {
     let more = files.len().checked_sub(MOST_NAMED).filter(|&more| more > 0);
     let more = more.map(|more| format!(" and {more} more, which `notarius init --json` lists"));
     (!files.is_empty()).then(|| format!("passed over {}{}", named.join(", "), more.unwrap_or_default()))
-}
-
-/// Orders `s2` before `s10`, without regard to case or leading zeros.
-pub fn natural_key(id: &str) -> Vec<(usize, String)> {
-    let runs = id.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(String::from_utf8_lossy);
-    let keys = runs.map(|run| match run.starts_with(|c: char| c.is_ascii_digit()) {
-        true => (run.trim_start_matches('0').len(), run.trim_start_matches('0').to_owned()),
-        false => (usize::MAX, run.to_lowercase()),
-    });
-    keys.collect()
-}
-
-/// Whether the session `id` lies within the bounds, which are included.
-pub fn is_between(id: &str, from: Option<&str>, until: Option<&str>) -> bool {
-    let id = natural_key(id);
-    from.is_none_or(|from| natural_key(from) <= id) && until.is_none_or(|until| id <= natural_key(until))
 }
 
 /// Enough of an ordinary file to tell its kind.

@@ -3,7 +3,7 @@
 //! The less a place suggests a transcript, the more a file there has to look like one.
 
 use super::{
-    Patterns, bytes_of,
+    Patterns, bytes_of, file_name,
     patterns::Pattern,
     tree::{File, Filter, Folder},
 };
@@ -17,6 +17,8 @@ use std::{
     collections::HashSet,
     path::{Path, PathBuf},
 };
+
+const NOTES: &str = "notes, not speech";
 
 #[derive(Default)]
 pub struct Places {
@@ -67,7 +69,7 @@ impl Places {
             places = Self::default();
             places.add_collection(&everything_in(dir, dir)?, Standing::Top, "");
         }
-        Ok(places)
+        Ok(places.without_lists())
     }
 
     pub fn in_session_folder(folder: &Path) -> Result<Self> {
@@ -117,7 +119,23 @@ impl Places {
                 false => places.add_collection(&folder, Standing::Dedicated, &stretch(&folder, "")),
             }
         }
-        Ok(places)
+        Ok(places.without_lists())
+    }
+
+    /// A list such as `Shops.md` looks like a short talk, so it counts only by its name, or where nothing is surer.
+    fn without_lists(mut self) -> Self {
+        let is_list = |file: &Placed| {
+            let name = file_name(&file.path);
+            let name = names::recording(&name);
+            let is_claimed = || names::says_transcript(name) || Part::of(name).is_some() || !Title::of(name).is_empty();
+            file.kind == Kind::Entries && !file.is_named && !names::is_generic(name) && !is_claimed()
+        };
+        let surer = self.placed.iter().filter(|file| file.kind != Kind::Foreign && !is_list(file));
+        let surer: HashSet<_> = surer.map(|file| file.id.clone()).collect();
+        let gives_way = |id: &String| surer.contains(id) || !surer.is_empty() && Title::of(id).is_empty();
+        let lists: Vec<_> = self.placed.extract_if(.., |file| is_list(file) && gives_way(&file.id)).collect();
+        lists.iter().for_each(|list| self.pass_over(&list.path, NOTES, false));
+        self
     }
 
     /// `prefix` goes before the ids of sessions that may be counted afresh here.
@@ -198,7 +216,7 @@ fn reason(file: &File) -> &'static str {
     match file.kind() {
         Err(reason) => reason,
         Ok(Kind::Foreign) => "no transcript",
-        Ok(_) => "notes, not speech",
+        Ok(_) => NOTES,
     }
 }
 
@@ -217,6 +235,7 @@ fn is_loose_transcript(file: &File, folder: &Folder, standing: Standing) -> bool
     match (kind, standing) {
         _ if file.is_named => true,
         (_, Standing::Other) if is_notes => kind >= Kind::Dialogue && !names::is_markdown(&file.name) && is_claimed(),
+        (Kind::Entries, _) if is_notes => is_claimed() && !names::says_only_notes(name),
         _ if is_notes => kind >= Kind::Dialogue && !(names::says_only_notes(name) && names::is_markdown(&file.name)),
         (Kind::Timed, _) => true,
         (Kind::Prose, _) | (Kind::Foreign, Standing::Other) => false,
@@ -249,7 +268,7 @@ fn is_transcript(file: &File) -> bool {
                 || names::says_transcript(name)
                 || !is_markdown && !Title::of(name).is_empty()
         }
-        Kind::Speech | Kind::Dialogue | Kind::Timed => true,
+        Kind::Speech | Kind::Entries | Kind::Dialogue | Kind::Timed => true,
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Chronicle, Entry, Kind, Lines, Session, Subject};
 use crate::{
     Result,
-    campaign::{Campaign, Corrections},
+    campaign::{Campaign, Corrections, Order},
     publish::{LinkedFile, SessionEntry},
     runs::PublishedRun,
 };
@@ -17,7 +17,8 @@ use std::collections::HashMap;
 impl Chronicle {
     pub fn read(campaign: &Campaign, run: &PublishedRun) -> Result<Self> {
         let (published, corrections) = (&run.manifest.sessions, campaign.corrections()?);
-        let sessions = published.par_iter().map(|entry| session(campaign, run, &corrections, entry));
+        let order = Order::of(published.iter().map(|entry| &*entry.id));
+        let sessions = published.par_iter().map(|entry| session(campaign, run, &corrections, entry, order));
         let sessions: Vec<_> = sessions.collect::<Result<_>>()?;
         let is_published = |name: &String| published.iter().any(|session| session.lanes.contains_key(name));
         let mut lanes: Vec<_> = run.lanes().iter().filter(|lane| is_published(&lane.name)).cloned().collect();
@@ -64,6 +65,7 @@ fn session(
     run: &PublishedRun,
     corrections: &Corrections,
     published: &SessionEntry,
+    order: Order,
 ) -> Result<Session> {
     let id = published.id.clone();
     let document = run.document(&id)?;
@@ -86,8 +88,16 @@ fn session(
         _ => Vec::new(),
     });
     let hidden_names = hidden_names.collect();
-    let mut session =
-        Session { table: campaign.settings.people(&id).1, id, lines, entries, rejected, stale, gaps, hidden_names };
+    let mut session = Session {
+        table: campaign.settings.people(&id, order).1,
+        id,
+        lines,
+        entries,
+        rejected,
+        stale,
+        gaps,
+        hidden_names,
+    };
     session.sort_entries();
     Ok(session)
 }

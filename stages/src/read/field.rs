@@ -39,11 +39,13 @@ impl Field {
             "punctuatedword" => (Self::Text, 4),
             "text" => (Self::Text, 3),
             "transcript" | "word" | "content" | "sentence" | "message" | "utterance" => (Self::Text, 2),
-            "body" | "dialogue" | "dialog" | "speech" | "caption" | "transcription" | "msg" => (Self::Text, 1),
+            "body" | "dialogue" | "dialog" | "speech" | "caption" | "transcription" | "msg" | "said" => (Self::Text, 1),
             "start" => (Self::Start, 4),
             "starttime" | "begin" => (Self::Start, 3),
             "time" | "timestamp" => (Self::Start, 2),
-            "starts" | "startsec" | "startseconds" | "starttimes" | "begintime" | "timecode" | "ts" => (Self::Start, 1),
+            "starts" | "startsec" | "startseconds" | "starttimes" | "begintime" | "timecode" | "ts" | "when" => {
+                (Self::Start, 1)
+            }
             "end" => (Self::End, 3),
             "endtime" | "stop" => (Self::End, 2),
             "ends" | "endsec" | "endseconds" | "endtimes" => (Self::End, 1),

@@ -61,11 +61,13 @@ pub fn check(units: &[Unit]) -> Result<(), Fault> {
     // Players do open their posts with their characters' names, so these count only where nobody else is named.
     let names = in_most(leading_name).filter(|names| speakers.len() < 2 && names.kinds > 1 && names.recur());
     let numbered = in_most(|unit| unit.speaker.as_deref().filter(|name| is_numbered(name)));
+    let marked = in_most(|unit| unit.speaker.as_deref().filter(|name| name.contains("**") || name.contains("</")));
     let keys = in_most(|unit| unit.speaker.as_deref().filter(|name| Field::named(name).is_some()));
     let has_text_key = speakers.iter().any(|name| Field::named(name).is_some_and(|(field, _)| field == Field::Text));
     let findings = [
         (keys.filter(|_| has_text_key), "its labels, such as {}, name fields and not speakers"),
         (markup, "markup, such as {}, is left in its lines"),
+        (marked, "its speakers' labels, such as {}, hold markup"),
         (times, "times, such as {}, are left in its lines"),
         (names, "speakers' names, such as {}, are left in its lines"),
         (
@@ -79,8 +81,37 @@ pub fn check(units: &[Unit]) -> Result<(), Fault> {
     }
 }
 
-/// Refuses records without speakers if a field that was not read, given by key and value, varies as a speaker would.
-pub fn check_fields<'a>(records: impl Iterator<Item = impl Iterator<Item = (&'a str, &'a str)>>) -> Result<(), Fault> {
+/// Refuses lines that are to continue one turn, if they are many turns in a layout other than the file's.
+pub fn check_continuation<'a>(lines: impl ExactSizeIterator<Item = &'a str>) -> Result<(), Fault> {
+    fn speaker(line: &str) -> Option<&str> {
+        let beside_time = TIME.find(line).map(|time| [&line[..time.start()], &line[time.end()..]]);
+        let sides = beside_time.into_iter().flatten().map(|side| side.trim_matches(|c: char| !c.is_alphanumeric()));
+        Label::split(line).map(|label| label.name).into_iter().chain(sides).find(|name| unmarked::is_name(name))
+    }
+    /// A turn may well quote a short exchange.
+    const LONGEST_QUOTE: usize = 7;
+    let count = lines.len().min(SAMPLE);
+    if count <= LONGEST_QUOTE {
+        return Ok(());
+    }
+    let turns: Vec<_> = lines.take(SAMPLE).filter_map(|line| Some((line, speaker(line)?))).collect();
+    if turns.len() * 4 < count || !unmarked::are_names(turns.iter().map(|(_, name)| Some(*name))) {
+        return Ok(());
+    }
+    let cause = format!("its turns change to another layout at {}", quoted(turns[0].0));
+    Err(Fault::new(cause, "save each layout as a file of its own, named `part1` and `part2`, in the session's folder"))
+}
+
+/// Refuses units with one speaker or none, if a field of their records, given by key and value, varies as a speaker
+/// would.
+pub fn check_fields<'a, 'u>(
+    units: impl Iterator<Item = &'u Unit>,
+    records: impl Iterator<Item = impl Iterator<Item = (&'a str, &'a str)>>,
+) -> Result<(), Fault> {
+    let mut speakers = units.filter_map(|unit| unit.speaker.as_deref());
+    if speakers.next().is_some_and(|first| speakers.any(|other| other != first)) {
+        return Ok(());
+    }
     let (mut fields, mut count) = (BTreeMap::<_, Vec<_>>::new(), 0);
     for record in records.take(SAMPLE) {
         record.for_each(|(key, value)| fields.entry(key).or_default().push(value.trim()));
@@ -96,11 +127,11 @@ pub fn check_fields<'a>(records: impl Iterator<Item = impl Iterator<Item = (&'a 
     match fields.into_iter().find(names_speakers) {
         Some((key, values)) => Err(Fault::new(
             format!(
-                "the field {} seems to name the speakers, such as {}, but is not known",
+                "the field {} seems to name the speakers, such as {}, but is not read",
                 quoted(key),
                 quoted(values[0])
             ),
-            "rename that field to `speaker`; if it is something else, remove it",
+            "make that field the only one named `speaker`; if it is something else, remove it",
         )),
         None => Ok(()),
     }
@@ -122,7 +153,10 @@ impl Finding<'_> {
 /// A name that is all of a unit, or that a mark sets off at its start.
 fn leading_name(unit: &Unit) -> Option<&str> {
     let text = unit.text.trim_start_matches(|c: char| !c.is_alphabetic());
-    let end = text.find([':', '|', '>', '=', '»', '~', ';']).or((unit.start.is_none()).then_some(text.len()))?;
+    // A comma with no space after it divides a table's cells.
+    let is_mark = |&(at, c): &(usize, char)| ":|>=»~;".contains(c) || c == ',' && !text[at + 1..].starts_with(' ');
+    let mark = text.trim_end_matches(',').char_indices().find(is_mark).map(|(at, _)| at);
+    let end = mark.or((unit.start.is_none()).then_some(text.len()))?;
     let name = text[..end].trim_end_matches(|c: char| !c.is_alphanumeric() && !".!?,".contains(c));
     let is_proper = Label::plain(name, "").is_some_and(|label| label.shape == label::Shape::Name);
     let is_labelled = text[end..].starts_with(": ") && end < 60;

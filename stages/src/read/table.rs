@@ -112,11 +112,9 @@ pub fn read(header: &Header, lines: &[&str]) -> Result<Draft, Fault> {
         numbers.push(number);
         sample.extend((sample.len() < residue::SAMPLE).then_some(row));
     }
-    if header.column(Field::Speaker).is_none() {
-        let names = || lines[header.index].split(header.delimiter).map(|name| name.trim_matches([' ', '"']));
-        let rows = sample.iter().map(|row| names().zip(row).filter(|(name, _)| Field::named(name).is_none()));
-        residue::check_fields(rows)?;
-    }
+    let names = || lines[header.index].split(header.delimiter).map(|name| name.trim_matches([' ', '"']));
+    let may_name_speakers = |(name, _): &(&str, &str)| matches!(Field::named(name), None | Some((Field::Speaker, _)));
+    residue::check_fields(units.iter(), sample.iter().map(|row| names().zip(row).filter(may_name_speakers)))?;
     unmarked::take_names(&mut units);
     draft::check_ids(&units, |position| numbers[position])?;
     let is_whispers = lines[header.index].trim() == "start\tend\ttext";

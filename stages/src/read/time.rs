@@ -36,7 +36,10 @@ pub fn seconds(text: &str) -> Option<f64> {
         });
         amounts.reduce(|total, amount| Some(total? + amount?))?
     } else {
-        text.split(':').try_fold(0.0, |total, field| Some(total * 60.0 + number(field)?))
+        // An editor's timecode counts frames in a fourth field, at a rate that it does not state.
+        let mut fields = text.splitn(4, ':').map(number);
+        let clock = fields.by_ref().take(3).try_fold(0.0, |total, field| Some(total * 60.0 + field?));
+        clock.filter(|_| fields.all(|frames| frames.is_some()))
     };
     total.filter(|total| total.is_finite())
 }

@@ -33,6 +33,8 @@ pub(super) struct Content {
     pub words: usize,
     /// A hash of each run of words, sorted.
     runs: Vec<u64>,
+    /// Those that come only once, in the order of the text. Stock phrases and a recognizer's loops are not among them.
+    single_runs: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -155,8 +157,11 @@ impl Content {
         });
         let words: Vec<_> = words.collect();
         let runs = words.windows(RUN.min(words.len()).max(1));
-        let mut runs: Vec<_> = runs.map(|run| run.iter().fold(1, |all, word| hash(all, *word))).collect();
+        let mut single_runs: Vec<_> = runs.map(|run| run.iter().fold(1, |all, word| hash(all, *word))).collect();
+        let mut runs = single_runs.clone();
         runs.sort_unstable();
+        let repeated: Vec<_> = runs.chunk_by(u64::eq).filter_map(|same| same.get(1).copied()).collect();
+        single_runs.retain(|run| repeated.binary_search(run).is_err());
         runs.dedup();
         let labels = || units.iter().filter_map(|unit| unit.speaker.as_deref());
         let speakers = match (labels().count(), labels().filter(|label| is_anonymous(label)).count()) {
@@ -165,13 +170,19 @@ impl Content {
             _ => Speakers::Named,
         };
         let is_timed = units.iter().any(|unit| unit.start.is_some());
-        Self { is_readable: true, is_timed, speakers, words: words.len(), runs, ..Self::default() }
+        Self { is_readable: true, is_timed, speakers, words: words.len(), runs, single_runs, ..Self::default() }
     }
 
     /// Whether either holds a good part of the other.
     pub fn overlaps(&self, other: &Self) -> bool {
         let (short, long) = if self.runs.len() < other.runs.len() { (self, other) } else { (other, self) };
         short.share_in(long) >= if short.runs.len() >= LONG { LOW_SHARE } else { HIGH_SHARE }
+    }
+
+    /// About how many words there are in the longest stretch of which the others hold nothing.
+    pub fn stretch_missing_from(&self, others: &[&Self]) -> usize {
+        let is_held = |run: &u64| others.iter().any(|other| other.runs.binary_search(run).is_ok());
+        self.single_runs.split(is_held).map(<[u64]>::len).max().unwrap_or_default()
     }
 
     pub fn is_plain(&self) -> bool {

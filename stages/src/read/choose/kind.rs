@@ -29,6 +29,8 @@ pub enum Kind {
     Plain,
     /// Text with no speakers that reads as people talk.
     Speech,
+    /// Labelled lines whose labels do not come back: a list of people or places, or a very short talk.
+    Entries,
     /// Turns with speakers, or a long stretch of talk.
     Dialogue,
     Timed,
@@ -62,7 +64,7 @@ impl Kind {
         let quotes =
             || text.lines().any(is_about) && !names::says_transcript(source.name) && !names::says_transcript(&text);
         match kind {
-            Self::Dialogue if names::is_markdown(source.name) && quotes() => Self::Plain,
+            Self::Dialogue | Self::Entries if names::is_markdown(source.name) && quotes() => Self::Plain,
             Self::Speech if names::is_markdown(source.name) && quotes() => Self::Prose,
             kind => kind,
         }
@@ -112,12 +114,15 @@ fn of_text(name: &str, text: &str) -> Kind {
         true => style.is_talk() && (style.fillers > 2 || labelled > 1 || outline < 2),
         false => style.is_talk() || style.is_first_hand(),
     };
+    let are_entries = labelled * 2 >= all && turns * 3 < labelled && style.personal * 10 < style.words;
     let is_outline = outline * 6 > all && outline > 1;
     // Speech recognizers write one short line after another, and people write paragraphs.
     let is_unbroken = is_bare && all >= 20 && lines.short * 8 >= all && text.trim().lines().count() == all;
 
     if timed * 4 >= all && !is_timeline {
         Kind::Timed
+    } else if lines.are_turns(is_written) && are_entries {
+        Kind::Entries
     } else if lines.are_turns(is_written) || style.is_long() && style.is_talk() && style.fillers * 50 >= style.words {
         Kind::Dialogue
     } else if is_outline && turns * 3 < all && !(is_spoken && bullets == 0) {

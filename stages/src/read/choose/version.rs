@@ -7,6 +7,9 @@ use crate::read::{parts, words};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+/// Two transcriptions of the same talk never go on for this many words without a phrase in common.
+const STRETCH: usize = 200;
+
 pub struct Version<'a> {
     /// In the order of reading.
     pub files: Vec<Numbered<'a>>,
@@ -51,7 +54,7 @@ impl<'a> Version<'a> {
                 version.has_numbered_tracks(),
                 // Falling back from a damaged correction would undo it unnoticed.
                 is_corrected && !first.content.is_readable,
-                first.content.is_readable && has(60),
+                first.content.is_readable && has(60) && !versions.iter().any(|other| version.is_cut_from(other)),
                 (speakers > Speakers::None, first.marks.standing.max(0), speakers, first.content.is_timed),
                 (has(95), first.marks.standing, first.marks.version, !first.marks.is_copy, first.format()),
                 Reverse(*at),
@@ -68,7 +71,19 @@ impl<'a> Version<'a> {
         let is_surer = says_so(self) && !says_so(other) && self.words() > 2 * other.words();
         let is_slight =
             other.words() == 0 || other.words() < FALSE_START.0 && (self.words() > FALSE_START.1 || is_surer);
-        self.has_numbered_tracks() && !other.are_tracks || is_slight || self.overlaps(other)
+        let holds_it = || self.overlaps(other) && self.stretch_lacking(other) < STRETCH;
+        self.has_numbered_tracks() && !other.are_tracks || is_slight || holds_it()
+    }
+
+    /// Whether it is shorter because a stretch of the talk is missing, and not because fillers were taken out.
+    fn is_cut_from(&self, other: &Self) -> bool {
+        let least = (other.words() / 20).clamp(15, STRETCH);
+        self.words() + least / 2 <= other.words() && self.overlaps(other) && self.stretch_lacking(other) >= least
+    }
+
+    fn stretch_lacking(&self, other: &Self) -> usize {
+        let own: Vec<_> = self.files.iter().map(|(_, file)| &file.content).collect();
+        other.files.iter().map(|(_, file)| file.content.stretch_missing_from(&own)).max().unwrap_or_default()
     }
 
     pub fn places(&self) -> Vec<usize> {

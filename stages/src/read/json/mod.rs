@@ -179,9 +179,8 @@ impl<'a> Json<'a> {
                 format!("entries without a `text` were left out: {count}, from line {}", self.line_of(first.place))
             }),
         };
-        if records.iter().all(|record| record.unit.speaker.is_none()) {
-            residue::check_fields(records.iter().map(|record| record.unused.iter().copied()))?;
-        }
+        let unused = records.iter().map(|record| record.unused.iter().copied());
+        residue::check_fields(records.iter().map(|record| &record.unit), unused)?;
         let is_dated = records.iter().any(|record| record.is_dated);
         let (places, mut units): (Vec<_>, Vec<_>) =
             records.into_iter().map(|record| (record.place, record.unit)).unzip();

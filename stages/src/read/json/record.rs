@@ -8,6 +8,7 @@ use crate::read::time;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// What whisper-timestamped writes among the words for a hesitation.
@@ -21,7 +22,7 @@ pub struct Record<'a> {
     pub lacks_text: bool,
     /// Its start is a date and time, not an offset.
     pub is_dated: bool,
-    /// Where it names no speaker, the short strings under keys that mean nothing here.
+    /// The strings, at any depth, that may name a speaker though their key is not `speaker`.
     pub unused: Vec<(&'a str, &'a str)>,
 }
 
@@ -52,6 +53,11 @@ impl<'de> Visitor<'de> for RecordVisitor {
             match (Field::named(&key), &*key) {
                 (Some((field, rank)), _) => {
                     let value = entries.next_value()?;
+                    if let (Field::Speaker, Cow::Borrowed(key), Value::Text(Cow::Borrowed(name))) =
+                        (field, &key, &value)
+                    {
+                        unused.extend((*key != "speaker").then_some((*key, *name)));
+                    }
                     has_text |= field == Field::Text;
                     if field == Field::Text && rank == ranks[field as usize] && key == "text" {
                         return Err(Error::duplicate_field("text"));
@@ -71,9 +77,8 @@ impl<'de> Visitor<'de> for RecordVisitor {
                         values[Field::Speaker as usize] =
                             speaker.map_or(Value::Null, |name| Value::Text(name.to_owned().into()));
                     }
-                    let string = value.strip_prefix('"').and_then(|value| value.strip_suffix('"'));
-                    if let (Cow::Borrowed(key), Some(string), 0) = (key, string, ranks[Field::Speaker as usize]) {
-                        unused.push((key, string));
+                    if let Cow::Borrowed(key) = key {
+                        add_strings(key, value, &mut unused);
                     }
                 }
             }
@@ -101,6 +106,14 @@ impl<'de> Visitor<'de> for RecordVisitor {
         };
         Ok(Record { unit, place, lacks_text: !has_text && words.is_none(), is_dated: date.is_some(), unused })
     }
+}
+
+fn add_strings<'a>(key: &'a str, value: &'a str, strings: &mut Vec<(&'a str, &'a str)>) {
+    if value.starts_with('{') {
+        let details: BTreeMap<&str, &RawValue> = serde_json::from_str(value).unwrap_or_default();
+        details.into_iter().for_each(|(key, value)| add_strings(key, value.get(), strings));
+    }
+    strings.extend(value.strip_prefix('"').and_then(|value| value.strip_suffix('"')).map(|string| (key, string)));
 }
 
 fn joined(words: &RawValue) -> Option<String> {

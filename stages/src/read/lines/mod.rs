@@ -9,7 +9,7 @@ use super::draft::{self, Draft};
 use super::label::{self, Cast, Label, Shape};
 use super::{
     fault::{Fault, quoted},
-    is_rule, limits, split, time, unmarked,
+    is_rule, limits, residue, split, time, unmarked,
 };
 use crate::document::Unit;
 
@@ -92,6 +92,9 @@ pub fn read(page: &[&str]) -> Result<Draft, Fault> {
 
     let is_labelled = lines.iter().any(|line| line.label.is_some());
     let is_timed = lines.iter().any(|line| line.start.is_some());
+    for run in lines.split(|line| !line.is_bare()).filter(|_| is_labelled || is_timed) {
+        residue::check_continuation(run.iter().map(|line| line.text))?;
+    }
     let mut units = units(&lines, is_labelled || is_timed);
     unmarked::take_names(&mut units);
     let is_labelled = is_labelled || units.iter().any(|unit| unit.speaker.is_some());

@@ -12,6 +12,8 @@ pub struct Title {
     pub number: Option<String>,
     /// Absent too where the day and the month could be either way round.
     pub date: Option<Date>,
+    /// The date as a count of days, if it is read with the year, the month or the day first.
+    pub days: [Option<i64>; 3],
     pub is_dated: bool,
     /// A word such as `session` or `E` stands before the number.
     pub is_announced: bool,
@@ -30,7 +32,7 @@ static DATES: LazyLock<[Regex; 6]> = LazyLock::new(|| {
         format!("{day}(?:st|nd|rd|th)?[-_. ]*{named}[-_., ]*{year}"),
         format!("{named}[-_. ]*{day}(?:st|nd|rd|th)?[-_., ]+{year}"),
         format!(r"{day}\.{month}\.{year}"),
-        format!("(?<either>){month}[-_.]{day}[-_.](?:{year}|[0-9]{{2}})"),
+        format!("(?<either>){month}[-_.]{day}[-_.](?:{year}|(?<short>[0-9]{{2}}))"),
     ]
     .map(|date| pattern(&format!("(?:^|[^0-9])(?<all>{date}{time})(?:[^0-9]|$)")))
 });
@@ -58,7 +60,10 @@ impl Title {
         // Shorter names hold no date, and most campaigns then need none of its patterns.
         let dates =
             if name.matches(|c: char| c.is_ascii_digit()).count() > 4 || name.len() > 6 { &DATES[..] } else { &[] };
-        while let Some((found, date)) = dates.iter().find_map(|form| date(&form.captures(&name)?)) {
+        while let Some((found, date, readings)) = dates.iter().find_map(|form| date(&form.captures(&name)?)) {
+            if !title.is_dated {
+                title.days = readings.map(|date| Some(date?.duration_since(Date::ZERO).as_hours() / 24));
+            }
             (title.date, title.is_dated) = (title.date.or(date), true);
             name.replace_range(found, "|");
         }
@@ -104,17 +109,23 @@ pub fn is_year(text: &str) -> bool {
     text.parse().is_ok_and(|year: u16| (1990..2100).contains(&year))
 }
 
-/// Where the date stands, and which it is if that is certain.
-fn date(found: &Captures<'_>) -> Option<(std::ops::Range<usize>, Option<Date>)> {
+/// Where a date stands, which it is if that is certain, and what it is with the year, the month or the day first.
+type FoundDate = (std::ops::Range<usize>, Option<Date>, [Option<Date>; 3]);
+
+fn date(found: &Captures<'_>) -> Option<FoundDate> {
     let number = |group| found.name(group)?.as_str().parse::<i8>().ok();
     let named = || MONTHS.split('|').zip(1..).find(|(name, _)| *name == &found["name"]).map(|(_, month)| month);
     let (month, day) = (number("month").or_else(named)?, number("day")?);
     let year = found.name("year").and_then(|year| year.as_str().parse().ok());
-    let on = |month, day| Date::new(year.unwrap_or(2000), month, day).ok();
+    let short = number("short");
+    let in_full = |year: i8| 2000 + i16::from(year);
+    let on = |month, day| Date::new(year.or(short.map(in_full))?, month, day).ok();
     let (written, swapped) = (on(month, day), found.name("either").and_then(|_| on(day, month)));
     let date = written.or(swapped)?;
     let is_certain = year.is_some() && written.zip(swapped).is_none_or(|(a, b)| a == b);
-    Some((found.name("all")?.range(), is_certain.then_some(date)))
+    let year_first = short.and_then(|last| Date::new(in_full(month), day, last).ok());
+    let readings = if found.name("either").is_some() { [year_first, written, swapped] } else { [written; 3] };
+    Some((found.name("all")?.range(), is_certain.then_some(date), readings))
 }
 
 fn pattern(pattern: &str) -> Regex {

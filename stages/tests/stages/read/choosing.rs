@@ -96,3 +96,18 @@ fn different_recordings_that_are_no_parts_are_left_to_the_user() {
     assert_eq!(chosen(&[("GMT20310510.vtt", &gate), ("GMT20310517.vtt", &ford)]), "GMT20310510.vtt or GMT20310517.vtt");
     assert_eq!(chosen(&[("call (1).vtt", &gate), ("call.vtt", &ford)]), "call (1).vtt or call.vtt");
 }
+
+#[test]
+fn no_stretch_of_talk_is_passed_over() {
+    let lines = Vec::from_iter(
+        (0..200).map(|at| format!("{}: Do you see door {at} or gate {at}, um?", ["Ilse", "Noor"][at % 2])),
+    );
+    let whole = lines.join("\n");
+    for partial in [lines[..170].join("\n"), [&lines[..80], &lines[110..]].concat().join("\n")] {
+        assert_eq!(chosen(&[("a.cleaned.txt", &partial), ("a.txt", &whole)]), "a.txt");
+        assert_eq!(chosen(&[("part1.cleaned.txt", &partial), ("raw.txt", &whole)]), "raw.txt");
+    }
+    assert_eq!(chosen(&[("a.cleaned.txt", &whole.replace(", um", "")), ("a.txt", &whole)]), "a.cleaned.txt");
+    let (early, late) = (lines[..160].join("\n"), lines[100..].join("\n"));
+    assert_eq!(chosen(&[("laptop.txt", &early), ("phone.txt", &late)]), "laptop.txt or phone.txt");
+}

@@ -64,3 +64,34 @@ fn input_past_a_limit_is_refused() {
     assert_refused("a".repeat((16 << 20) + 1), Some(1), "bytes in a line");
     assert_refused(vec![0; read::MAX_FILE_BYTES as usize + 1], None, "256 MiB in a file");
 }
+
+/// Twelve turns, each written from its speaker and its second.
+fn turns_as(write: impl Fn(&str, usize) -> String) -> String {
+    (0..12).map(|at| write(["Ilse", "Noor", "Kit"][at % 3], at)).collect()
+}
+
+#[test]
+fn speakers_that_would_be_lost_are_named() {
+    assert_refused(turns_as(|name, at| format!("{name},\"Door {at}, then.\"\n")), None, "Ilse");
+    assert_refused(turns_as(|name, _| format!(r#"{{"text": "Go.", "meta": {{"who": "{name}"}}}}"#)), None, "who");
+    let unknown = turns_as(|name, _| format!(r#"{{"text": "Go.", "speaker": "Unknown", "participant": "{name}"}}"#));
+    assert_refused(unknown, None, "participant");
+    assert_refused(format!("speaker,seat,text\n{}", turns_as(|name, _| format!("Room,{name},Go.\n"))), None, "seat");
+
+    let labelled = turns_as(|name, at| format!("{name}: Door {at}.\n"));
+    let above = turns_as(|name, at| format!("{name}  00:{at:02}\nGate {at}.\n\n"));
+    assert_refused(labelled.repeat(2) + &above, None, "Ilse  00:00");
+    assert_refused(above.repeat(2) + &labelled, None, "Ilse: Door 0.");
+}
+
+#[test]
+fn bullets_timecodes_and_plain_headers_are_read_and_not_refused() {
+    for text in [
+        turns_as(|name, at| format!("- **{name}** (00:00:{at:02}): Door {at}.\n")),
+        format!("Who,When,Said\n{}", turns_as(|name, at| format!("{name},{at},Door {at}.\n"))),
+        format!("Name,Start Time,Text\n{}", turns_as(|name, at| format!("{name},00:00:{at:02}:00,Door {at}.\n"))),
+    ] {
+        let unit = &attempt(&text).unwrap().units[4];
+        assert_eq!((unit.speaker.as_deref(), &*unit.text, unit.start), (Some("Noor"), "Door 4.", Some(4.0)), "{text}");
+    }
+}
