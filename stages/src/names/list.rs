@@ -1,6 +1,10 @@
 //! A list of canonical names with their other spellings: a glossary, a registry or a slice of one.
 
-use super::{bare_key, near_miss};
+use super::{
+    Folded, bare_key,
+    mentions::Mentions,
+    spelling::{Ends, Spoken},
+};
 use serde::{Deserialize, Serialize};
 use std::{collections::HashMap, sync::OnceLock};
 
@@ -11,6 +15,11 @@ pub struct Names {
     entries: Vec<Entry>,
     #[serde(skip)]
     by_key: OnceLock<HashMap<String, Option<usize>>>,
+    /// Every spelling, with its entry.
+    #[serde(skip)]
+    by_ends: OnceLock<HashMap<Ends, Vec<(Spoken, usize)>>>,
+    #[serde(skip)]
+    mentions: OnceLock<Mentions>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -21,11 +30,26 @@ pub struct Entry {
     pub aliases: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// It is no part of a prompt, so that giving it costs no model call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
+}
+
+/// What a glossary entry names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Npc,
+    Item,
+    Place,
+    Faction,
+    /// Such as a festival, a language or a brand, of which no lane keeps a list.
+    Other,
 }
 
 impl Entry {
     pub fn new(name: impl Into<String>, aliases: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { name: name.into(), aliases: aliases.into_iter().map(Into::into).collect(), note: None }
+        Self { name: name.into(), aliases: aliases.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
     /// The name, then the aliases.
@@ -53,13 +77,37 @@ impl Names {
         if self.index().contains_key(&bare_key(name)) {
             return self.exact(name);
         }
-        self.only(|entry| entry.spellings().any(|spelling| near_miss(name, spelling)))
+        let (heard, by_ends) = (Spoken::new(name), self.by_ends());
+        let spellings = heard.ends().filter_map(|ends| by_ends.get(&ends)).flatten();
+        let mut near = spellings.filter(|(spelling, _)| heard.is_near(spelling)).map(|&(_, at)| at);
+        near.next().filter(|&first| near.all(|other| other == first)).map(|at| &self.entries[at])
+    }
+
+    /// The entries that some speech mentions: by name or alias, misspelt, or by the first of several names.
+    /// `folded` is the speech that is `written` so.
+    pub fn mentioned_in(&self, written: &str, folded: &Folded) -> Self {
+        let mentioned = self.mentions.get_or_init(|| Mentions::new(&self.entries)).find(written, folded);
+        mentioned.into_iter().map(|at| self.entries[at].clone()).collect()
     }
 
     /// The entry that fits, if exactly one does.
     pub fn only(&self, fits: impl Fn(&Entry) -> bool) -> Option<&Entry> {
         let mut fitting = self.entries.iter().filter(|entry| fits(entry));
         fitting.next().filter(|_| fitting.next().is_none())
+    }
+
+    fn by_ends(&self) -> &HashMap<Ends, Vec<(Spoken, usize)>> {
+        self.by_ends.get_or_init(|| {
+            let mut index = HashMap::<_, Vec<_>>::new();
+            for (at, entry) in self.entries.iter().enumerate() {
+                for spoken in entry.spellings().map(Spoken::new) {
+                    let mut ends: Vec<_> = spoken.ends().collect();
+                    ends.dedup();
+                    ends.into_iter().for_each(|ends| index.entry(ends).or_default().push((spoken.clone(), at)));
+                }
+            }
+            index
+        })
     }
 
     fn index(&self) -> &HashMap<String, Option<usize>> {
@@ -88,6 +136,7 @@ impl FromIterator<Entry> for Names {
             if same {
                 entry.aliases.append(&mut again.aliases);
                 entry.note = entry.note.take().or(again.note.take());
+                entry.kind = entry.kind.or(again.kind);
             }
             same
         });
@@ -96,6 +145,6 @@ impl FromIterator<Entry> for Names {
             entry.aliases.sort();
             entry.aliases.dedup();
         }
-        Self { entries, by_key: OnceLock::new() }
+        Self { entries, ..Self::default() }
     }
 }

@@ -2,13 +2,14 @@
 
 mod folded;
 mod list;
+mod mentions;
 mod sound;
 mod sound_index;
 mod spelling;
 mod titles;
 
 pub use folded::{Folded, key};
-pub use list::{Entry, Names};
+pub use list::{Entry, Kind, Names};
 pub use sound::{Sound, likeness};
 pub use sound_index::SoundIndex;
 pub use spelling::{near_miss, singular, sound};

@@ -37,6 +37,10 @@ impl Sound {
         self.weight as f32 / WHOLE as f32
     }
 
+    pub fn starts_like(&self, other: &Self) -> bool {
+        self.phones.first() == other.phones.first()
+    }
+
     /// The share of the longer sound that survives in the other, from 0 to 1. A changed vowel, or "b"
     /// for "v", takes little away. Mishearings mostly lie above 0.7 and unrelated names below 0.5,
     /// but short names are often alike by chance.

@@ -38,22 +38,54 @@ pub fn singular(name: &str) -> String {
 /// Whether `heard` is plausibly `name` misspelt. Short words must sound the same, and no word may
 /// differ at either end, where related names do: "Marcella" is not "Marcello".
 pub fn near_miss(heard: &str, name: &str) -> bool {
-    let (heard_words, name_words) = (Folded::new(heard), Folded::new(name));
-    if heard_words.tokens().next().is_none() {
-        false
-    } else if heard_words.tokens().count() == name_words.tokens().count() {
-        heard_words.tokens().zip(name_words.tokens()).all(|(a, b)| sounds_close(&sound(a), &sound(b)))
-    } else {
-        // A name heard as two words, or two as one.
-        let (a, b) = (sound(heard), sound(name));
-        a.len() >= SHORTEST_INEXACT && sounds_close(&a, &b)
+    Spoken::new(heard).is_near(&Spoken::new(name))
+}
+
+/// The [`sound`] of a name and of each of its words, for comparing it many times.
+#[derive(Clone, Debug)]
+pub(super) struct Spoken {
+    pub words: Vec<String>,
+    pub whole: String,
+}
+
+impl Spoken {
+    pub fn new(name: &str) -> Self {
+        Self { words: Folded::new(name).tokens().map(sound).collect(), whole: sound(name) }
     }
+
+    /// Whether this is a [`near_miss`] of `name`.
+    pub fn is_near(&self, name: &Self) -> bool {
+        name.is_heard_as(&self.words, || &self.whole)
+    }
+
+    /// Whether the sounds of some `words` are a [`near_miss`] of this. `whole` is their sound as one.
+    pub fn is_heard_as<'a>(&self, words: &[impl AsRef<str>], whole: impl FnOnce() -> &'a str) -> bool {
+        if words.is_empty() {
+            false
+        } else if words.len() == self.words.len() {
+            words.iter().zip(&self.words).all(|(a, b)| sounds_close(a.as_ref(), b))
+        } else {
+            // A name heard as two words, or two as one.
+            let whole = whole();
+            whole.len() >= SHORTEST_INEXACT && sounds_close(whole, &self.whole)
+        }
+    }
+
+    /// A near miss has one of these in common with its name.
+    pub fn ends(&self) -> impl Iterator<Item = Ends> {
+        self.words.first().into_iter().chain([&self.whole]).map(|sound| ends(sound))
+    }
+}
+
+pub(super) type Ends = (Option<char>, Option<char>);
+
+fn ends(sound: &str) -> Ends {
+    (sound.chars().next(), sound.chars().next_back())
 }
 
 const SHORTEST_INEXACT: usize = 7;
 
 fn sounds_close(a: &str, b: &str) -> bool {
-    let ends = |word: &str| (word.chars().next(), word.chars().next_back());
     a == b
         || (a.len().max(b.len()) >= SHORTEST_INEXACT
             && a.len().abs_diff(b.len()) <= 1
