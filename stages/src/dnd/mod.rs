@@ -14,5 +14,6 @@ pub mod reference;
 pub mod scene_chunker;
 pub mod scenes;
 pub mod score;
+pub mod spellings;
 pub mod spells;
 mod talk;

@@ -9,3 +9,4 @@ mod read;
 mod session;
 mod slices;
 mod sounds;
+mod spellings;

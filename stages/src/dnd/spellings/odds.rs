@@ -1,0 +1,74 @@
+//! Weighing the signs that a form is a mishearing of a name.
+//!
+//! The weights are rounded from a logistic regression on transcripts with planted mishearings.
+
+use super::{Source, speech::Form};
+
+/// All that is known of one form and one name.
+pub(super) struct Signs<'a> {
+    pub form: &'a Form<'a>,
+    pub source: Source,
+    pub likeness: f32,
+    /// Of the longer of the two sounds.
+    pub length: f32,
+    pub same_initial: bool,
+    /// How many names of its source are said at least as often.
+    pub rank: usize,
+    /// How often the name is said in its other spellings.
+    pub times: usize,
+    /// The share of the name's uses that are surely misheard.
+    pub misheard: f32,
+    /// The measures of [`super::context`].
+    pub nearness: f32,
+    pub replies: f32,
+    /// The share of the form's places at which it is being cast.
+    pub cast: f32,
+}
+
+/// The likeness at which sound alone leaves it open, for a name of the usual length.
+const EVEN_LIKENESS: f32 = 0.7;
+const USUAL_LENGTH: f32 = 4.0;
+/// A name of several words is not surer for its length: it may differ from another in one whole word.
+const LONGEST: f32 = 6.5;
+/// A form's places are not independent, so more than this many add no certainty.
+const MOST_PLACES: f32 = 16.0;
+/// How many names a campaign uses so often that any of them may be expected.
+const COMMON_NAMES: f32 = 40.0;
+const OFTEN_MISHEARD: f32 = 0.25;
+
+impl Signs<'_> {
+    /// The natural logarithm of the odds. Above 0, the form more likely means the name than not.
+    pub fn odds(&self) -> f32 {
+        let Form { as_name, plain, words, places, .. } = self.form;
+        let (alike, longer) = (self.likeness - EVEN_LIKENESS, self.length.min(LONGEST) - USUAL_LENGTH);
+        let sound = alike * (20.0 + 4.0 * longer) + 0.6 * longer + if self.same_initial { 0.3 } else { -0.4 };
+
+        let count = places.len() as f32;
+        let context = (0.5 * self.nearness + 2.0 * self.replies) * count.min(MOST_PLACES).sqrt();
+        // Words that keep coming are more likely a name, but one that outnumbers this name is more likely another.
+        let counts = 0.8 * count.min(MOST_PLACES).ln() - (1.0 + count / (self.times as f32 + 5.0)).ln();
+        let writing = -2.3 * (1.0 + (*plain as f32 + 1.0) / (*as_name as f32 + 1.0)).ln();
+
+        let expected = match self.source {
+            Source::Party | Source::Given | Source::Speaker => -0.3,
+            // Most of these are everyday words, which speech-to-text knows.
+            Source::Spell if words.len() == 1 && self.cast == 0.0 => f32::NEG_INFINITY,
+            Source::Spell => -2.5 + 4.0 * self.cast.sqrt(),
+            Source::Heard => -4.0,
+        };
+        let crowd = (1.0 + self.rank as f32 / COMMON_NAMES).ln();
+        // A name that is nearly always heard rightly is seldom heard far wrong.
+        let trust = 0.7 * (self.misheard / OFTEN_MISHEARD).min(1.0).ln();
+        sound + context + counts + writing + expected + trust - crowd - if words.len() > 1 { 1.0 } else { 0.0 }
+    }
+}
+
+/// Below this, no other sign makes up for the sound.
+pub(super) fn least_likeness(source: Source, form: &Form) -> f32 {
+    match source {
+        Source::Spell | Source::Heard => 0.8,
+        _ if form.words.len() > 1 => 0.68,
+        Source::Party => 0.5,
+        _ => 0.62,
+    }
+}
