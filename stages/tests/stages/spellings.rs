@@ -1,7 +1,9 @@
 //! Finding misheard names, and respelling them.
 
 use crate::session::document;
-use notarius_stages::dnd::spellings::{Lexicon, Proposal, Respeller, Spelling, all_spellings, listen};
+use notarius_stages::dnd::spellings::{
+    Lexicon, Proposal, Respeller, Spelling, all_spellings, listen, name_of_note, read_list,
+};
 
 /// "Name = heard, heard; Name = heard".
 fn spellings(list: &str) -> Vec<Spelling> {
@@ -147,4 +149,45 @@ fn a_name_has_all_the_spellings_of_its_group_and_of_its_words() {
     let list = spellings("Kathryn = Cathrin, Katrin; Fenwright = Fenright; Josk = Yosk");
     assert_eq!(Vec::from_iter(all_spellings("Cathrin", &list)), ["Cathrin", "Kathryn", "Katrin"]);
     assert_eq!(Vec::from_iter(all_spellings("Oda Fenwright", &list)), ["Oda Fenright", "Oda Fenwright"]);
+}
+
+#[test]
+fn a_table_of_spellings_reads_the_same_however_it_is_kept() {
+    let tables = [
+        ("a.csv", "wrong,right\nIzenbart,Isembard\nEason Bard,Isembard\nCathrin,Kathryn\n"),
+        (
+            "a.csv",
+            "Our fixes;;\r\n;;\r\nCorrect name;Heard as;Note\r\nIsembard;Izenbart, Eason Bard;\r\nKathryn;Cathrin;s2",
+        ),
+        ("a.tsv", "Izenbart / Eason Bard\tIsembard\nCathrin\tKathryn"),
+        ("a.csv", "Isembard,\"Izenbart, Eason Bard\"\nKathryn,Cathrin"),
+        ("a.txt", "Izenbart, Eason Bard -> Isembard\n- Cathrin → Kathryn"),
+        (
+            "a.md",
+            "# Fixes\nKept by hand.\n\n| Wrong | Right |\n|---|:--|\n| Izenbart, \"Eason Bard\" (twice) | **Isembard** |\n\n\
+             ## NPCs\n| Wrong | Right |\n|---|---|\n| `Cathrin` | [[Kathryn\\|Kath]] (the miller) |",
+        ),
+    ];
+    for (file, text) in tables {
+        let wanted = spellings("Isembard = Izenbart, Eason Bard; Kathryn = Cathrin");
+        assert_eq!(read_list(file, text, &[]).unwrap(), wanted, "{text}");
+    }
+    let known = ["Kathryn".to_owned()];
+    assert_eq!(read_list("a.csv", "Kathryn,Cathrin", &known).unwrap(), spellings("Kathryn = Cathrin"));
+}
+
+#[test]
+fn a_list_gives_names_alone_and_an_unclear_table_is_refused() {
+    let lists = [
+        ("a.txt", "Isembard\n\nRight Hand, Jr.\nOda\n"),
+        ("a.csv", "Role,Name\nsmith,Isembard\nspy,\"Right Hand, Jr.\"\nferrywoman,Oda"),
+        ("a.md", "# People\nAll whom we met.\n- [[Isembard]]: a smith\n- **Right Hand, Jr.**\n1. Oda - ferrywoman"),
+    ];
+    for (file, text) in lists {
+        let names = read_list(file, text, &[]).unwrap().into_iter().map(|it| (it.name, it.heard.len()));
+        assert_eq!(Vec::from_iter(names), ["Isembard", "Right Hand, Jr.", "Oda"].map(|name| (name.to_owned(), 0)));
+    }
+    assert_eq!(read_list("a.csv", "\nIsembard,smith\nOda,ferrywoman", &[]).unwrap_err().line, Some(2));
+    let notes = ["Oda Fenwright (NPC)", "hesper-quill", "Session 12", "README"].map(name_of_note);
+    assert_eq!(notes, [Some("Oda Fenwright".into()), Some("Hesper Quill".into()), None, None]);
 }

@@ -1,6 +1,7 @@
 //! Misheard names: finding them in a campaign's speech, and putting the right ones in their place.
 
 mod context;
+mod import;
 mod lexicon;
 mod listen;
 mod odds;
@@ -9,6 +10,7 @@ mod respell;
 mod speech;
 mod words;
 
+pub use import::{name_of_note, read_list};
 pub use lexicon::{Lexicon, Source};
 pub use listen::listen;
 pub use proposal::{Example, Heard, Proposal};
