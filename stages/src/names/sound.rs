@@ -12,7 +12,8 @@ pub fn likeness(a: &str, b: &str) -> f32 {
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sound {
     /// One letter for each sound, with `C`, `S`, `T` and `J` for those of "chin", "shin", "thin" and "gin".
-    pub(super) phones: Vec<char>,
+    /// A letter of another script stands for itself, as one of the values above ASCII.
+    pub(super) phones: Vec<u8>,
     /// Its distance from silence.
     pub(super) weight: Cost,
 }
@@ -28,6 +29,7 @@ impl Sound {
             pronounce(&word.replace('\'', ""), &mut phones);
         }
         phones.dedup_by(|a, b| a == b && !a.is_numeric());
+        let phones: Vec<_> = phones.into_iter().map(|c| c as u8 | if c.is_ascii() { 0 } else { 0x80 }).collect();
         let weight = phones.iter().map(|&phone| COSTS.to_drop(phone)).sum();
         Self { phones, weight }
     }
@@ -69,15 +71,15 @@ impl Sound {
     }
 
     /// The distances after one more `phone` of the other sound. Returns the least of them.
-    pub(super) fn next_row(&self, row: &[Cost], phone: char, next: &mut [Cost]) -> Cost {
+    pub(super) fn next_row(&self, row: &[Cost], phone: u8, next: &mut [Cost]) -> Cost {
         let costs = &*COSTS;
-        let added = costs.to_drop(phone);
+        let (added, swaps) = (costs.to_drop(phone), &costs.swap[usize::from(phone)]);
         next[0] = row[0] + added;
-        let mut least = next[0];
-        for (at, &own) in self.phones.iter().enumerate() {
-            let swapped = row[at] + costs.to_swap(own, phone);
-            next[at + 1] = swapped.min(row[at + 1] + added).min(next[at] + costs.to_drop(own));
-            least = least.min(next[at + 1]);
+        let (mut left, mut least) = (next[0], next[0]);
+        for ((&own, above), cell) in self.phones.iter().zip(row.windows(2)).zip(&mut next[1..]) {
+            let swapped = above[0] + Cost::from(swaps[usize::from(own)]);
+            left = swapped.min(above[1] + added).min(left + costs.to_drop(own));
+            (*cell, least) = (left, least.min(left));
         }
         least
     }
@@ -135,12 +137,12 @@ const CONFUSED: [(Cost, &str); 4] = [
 const FAINT: [(Cost, &str); 3] = [(4, "aeiouhy"), (6, "wr"), (8, "ltdng")];
 
 struct Costs {
-    swap: [[u8; 128]; 128],
-    drop: [u8; 128],
+    swap: [[u8; 256]; 256],
+    drop: [u8; 256],
 }
 
 static COSTS: LazyLock<Costs> = LazyLock::new(|| {
-    let mut costs = Costs { swap: [[WHOLE as u8; 128]; 128], drop: [WHOLE as u8; 128] };
+    let mut costs = Costs { swap: [[WHOLE as u8; 256]; 256], drop: [WHOLE as u8; 256] };
     for (cost, groups) in CONFUSED.into_iter().rev() {
         for group in groups.split(' ') {
             for (a, b) in group.bytes().flat_map(|a| group.bytes().map(move |b| (a, b))) {
@@ -152,19 +154,14 @@ static COSTS: LazyLock<Costs> = LazyLock::new(|| {
         phones.bytes().for_each(|phone| costs.drop[usize::from(phone)] = cost as u8);
     }
     // The index relies on this: no change adds more weight than it costs.
-    for (a, b) in (0..128).flat_map(|a| (0..128).map(move |b| (a, b))) {
-        costs.swap[a][b] = costs.swap[a][b].max(costs.drop[a].abs_diff(costs.drop[b]));
+    for (a, b) in (0..256).flat_map(|a| (0..256).map(move |b| (a, b))) {
+        costs.swap[a][b] = if a == b { 0 } else { costs.swap[a][b].max(costs.drop[a].abs_diff(costs.drop[b])) };
     }
     costs
 });
 
 impl Costs {
-    fn to_swap(&self, a: char, b: char) -> Cost {
-        let listed = self.swap.get(a as usize).and_then(|row| row.get(b as usize));
-        if a == b { 0 } else { listed.map_or(WHOLE, |&cost| cost.into()) }
-    }
-
-    fn to_drop(&self, phone: char) -> Cost {
-        self.drop.get(phone as usize).map_or(WHOLE, |&cost| cost.into())
+    fn to_drop(&self, phone: u8) -> Cost {
+        self.drop[usize::from(phone)].into()
     }
 }

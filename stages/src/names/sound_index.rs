@@ -9,6 +9,8 @@ pub struct SoundIndex<T> {
     entries: Vec<(Sound, T)>,
     /// How many phones each entry shares with the one before it.
     shared: Vec<usize>,
+    /// For each entry, the next one that shares fewer.
+    next_apart: Vec<usize>,
 }
 
 impl<T> SoundIndex<T> {
@@ -19,10 +21,14 @@ impl<T> SoundIndex<T> {
         let mut rows = heard.first_row();
         let width = rows.len();
         let (mut found, mut hopeless) = (Vec::new(), usize::MAX);
-        for ((sound, value), &shared) in self.entries.iter().zip(&self.shared) {
+        let mut at = 0;
+        while let Some((sound, value)) = self.entries.get(at) {
+            let shared = self.shared[at];
             if shared >= hopeless {
+                at = self.next_apart[at];
                 continue;
             }
+            at += 1;
             rows.resize(rows.len().max((sound.phones.len() + 1) * width), 0);
             let is_too_far = |&depth: &usize| {
                 let (row, next) = rows[depth * width..].split_at_mut(width);
@@ -44,7 +50,16 @@ impl<T> FromIterator<(Sound, T)> for SoundIndex<T> {
         let mut entries: Vec<_> = entries.into_iter().collect();
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         let common = |a: &Sound, b: &Sound| a.phones.iter().zip(&b.phones).take_while(|(a, b)| a == b).count();
-        let shared = [0].into_iter().chain(entries.windows(2).map(|pair| common(&pair[0].0, &pair[1].0))).collect();
-        Self { entries, shared }
+        let shared: Vec<_> =
+            [0].into_iter().chain(entries.windows(2).map(|pair| common(&pair[0].0, &pair[1].0))).collect();
+        let mut next_apart = vec![shared.len(); shared.len()];
+        for at in (0..shared.len()).rev() {
+            let mut next = at + 1;
+            while shared.get(next).is_some_and(|&other| other >= shared[at]) {
+                next = next_apart[next];
+            }
+            next_apart[at] = next;
+        }
+        Self { entries, shared, next_apart }
     }
 }

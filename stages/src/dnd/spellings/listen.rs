@@ -13,6 +13,7 @@ use crate::{
     names::{Folded, Sound, SoundIndex, key},
 };
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 use std::{cmp::Reverse, collections::BTreeSet};
 
 /// A form this much like a name shows where the name is used, before any context is known.
@@ -27,7 +28,7 @@ const MOST_EXAMPLES: usize = 3;
 
 /// The spellings that `sessions` seem to need, the surest first.
 pub fn listen(sessions: &[&Document], lexicon: &Lexicon) -> Vec<Proposal> {
-    let speech = Speech::new(sessions.iter().copied());
+    let speech = Speech::new(sessions);
     let speakers: BTreeSet<_> = speech.lines.iter().filter_map(|line| line.unit.speaker.as_deref()).collect();
     let targets = lexicon.targets(speakers.into_iter());
     let known: HashSet<_> = targets.iter().flat_map(Target::keys).collect();
@@ -37,7 +38,7 @@ pub fn listen(sessions: &[&Document], lexicon: &Lexicon) -> Vec<Proposal> {
     let mut listener = Listener {
         speech: &speech,
         replies: Replies::new(&speech),
-        sounds: forms.iter().map(|form| Sound::of(form.text)).collect(),
+        sounds: forms.par_iter().map(|form| Sound::of(form.text)).collect(),
         by_key: forms.iter().map(|form| form.key).zip(0..).collect(),
         forms: &forms,
         dismissed: dismissed.collect(),
@@ -124,22 +125,24 @@ impl Listener<'_> {
         let own_forms =
             |&at: &usize| self.targets[at].keys().filter_map(|key| self.by_key.get(&key).copied()).collect();
         let mut said_as: Vec<Vec<usize>> = targets.iter().map(own_forms).collect();
-        let mut alike = Vec::new();
-        for &at in open {
+        let cast = |form: &Form| form.places.iter().filter(|&&place| self.speech.is_cast(place)).count();
+        let alike = open.par_iter().flat_map_iter(|&at| {
             let form = &self.forms[at];
-            let found = index.alike(&self.sounds[at], least_likeness(source, form));
+            let least = least_likeness(source, form, source == Source::Spell && cast(form) > 0);
+            let mut found = least.map(|least| index.alike(&self.sounds[at], least)).unwrap_or_default();
             // The catalog does not mind the spaces in a spell's name.
             let is_same = |&(&nth, _): &(&usize, _)| key(&self.targets[targets[nth]].name) == key(form.text);
             if source == Source::Spell && found.iter().any(is_same) {
-                continue;
+                found.clear();
             }
-            for (&nth, likeness) in found {
-                if self.may_mean(form, &self.targets[targets[nth]]) {
-                    let is_sure = likeness >= SURE_LIKENESS && !form.is_ordinary && form.words.len() == 1;
-                    said_as[nth].extend(is_sure.then_some(at));
-                    alike.push((at, nth, likeness));
-                }
-            }
+            found.retain(|&(&nth, _)| self.may_mean(form, &self.targets[targets[nth]]));
+            found.into_iter().map(move |(&nth, likeness)| (at, nth, likeness))
+        });
+        let alike: Vec<_> = alike.collect();
+        for &(at, nth, likeness) in &alike {
+            let form = &self.forms[at];
+            said_as[nth]
+                .extend((likeness >= SURE_LIKENESS && !form.is_ordinary && form.words.len() == 1).then_some(at));
         }
 
         let places = |&form: &usize| self.forms[form].places.iter().map(move |place| (place.word, form));
@@ -147,9 +150,8 @@ impl Listener<'_> {
         let uses: Vec<_> = uses.collect();
         let mut times: Vec<_> = uses.iter().map(|uses| Reverse(uses.times())).collect();
         times.sort_unstable();
-        let weighed = alike.into_iter().map(|(at, nth, likeness)| {
+        let weighed = alike.into_par_iter().map(|(at, nth, likeness)| {
             let (form, target, uses) = (&self.forms[at], &self.targets[targets[nth]], &uses[nth]);
-            let cast = form.places.iter().filter(|&&place| self.speech.is_cast(place)).count();
             let signs = Signs {
                 form,
                 source,
@@ -161,7 +163,7 @@ impl Listener<'_> {
                 misheard: 1.0 - self.times_right(target) as f32 / (uses.times() as f32 + 5.0),
                 nearness: uses.nearness(at, &form.places),
                 replies: target.player.map_or(0.0, |player| self.replies.of(player, &form.places)),
-                cast: cast as f32 / form.places.len() as f32,
+                cast: cast(form) as f32 / form.places.len() as f32,
             };
             Match { form: at, target: targets[nth], likeness, odds: signs.odds() }
         });

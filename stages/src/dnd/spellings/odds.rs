@@ -51,8 +51,6 @@ impl Signs<'_> {
 
         let expected = match self.source {
             Source::Party | Source::Given | Source::Speaker => -0.3,
-            // Most of these are everyday words, which speech-to-text knows.
-            Source::Spell if words.len() == 1 && self.cast == 0.0 => f32::NEG_INFINITY,
             Source::Spell => -2.5 + 4.0 * self.cast.sqrt(),
             Source::Heard => -4.0,
         };
@@ -63,12 +61,17 @@ impl Signs<'_> {
     }
 }
 
-/// Below this, no other sign makes up for the sound.
-pub(super) fn least_likeness(source: Source, form: &Form) -> f32 {
+/// Below this likeness, no other sign makes up for the sound. `None` if the form cannot be a name of this source.
+pub(super) fn least_likeness(source: Source, form: &Form, is_cast: bool) -> Option<f32> {
+    let is_phrase = form.words.len() > 1;
     match source {
-        Source::Spell | Source::Heard => 0.8,
-        _ if form.words.len() > 1 => 0.68,
-        Source::Party => 0.5,
-        _ => 0.62,
+        // Most spells of one word are everyday words, which speech-to-text knows.
+        Source::Spell if !is_cast && (!is_phrase || form.has_loose_end) => None,
+        Source::Spell | Source::Heard => Some(0.8),
+        Source::Party => Some(if is_phrase { 0.68 } else { 0.5 }),
+        _ if is_phrase && form.as_name <= form.plain => Some(0.8),
+        _ if is_phrase => Some(if form.has_loose_end { 0.74 } else { 0.68 }),
+        _ if form.as_name <= form.plain => Some(0.72),
+        _ => Some(0.62),
     }
 }

@@ -6,6 +6,7 @@ use crate::{
     document::{Document, Unit},
 };
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 use std::ops::Range;
 
 pub(super) struct Speech<'a> {
@@ -59,14 +60,15 @@ struct Tally {
 }
 
 impl<'a> Speech<'a> {
-    pub fn new(sessions: impl Iterator<Item = &'a Document>) -> Self {
-        let mut speech = Self { lines: Vec::new(), tokens: Vec::new() };
-        for (session, document) in sessions.enumerate() {
-            for unit in &document.units {
-                let start = speech.tokens.len();
-                speech.tokens.extend(tokens(&unit.text));
-                speech.lines.push(Line { session, unit, tokens: start..speech.tokens.len() });
-            }
+    pub fn new(sessions: &[&'a Document]) -> Self {
+        let units = sessions.iter().zip(0..).flat_map(|(it, session)| it.units.iter().map(move |unit| (session, unit)));
+        let units: Vec<_> = units.collect();
+        let split: Vec<_> = units.par_iter().map(|(_, unit)| tokens(&unit.text)).collect();
+        let mut speech = Self { lines: Vec::new(), tokens: Vec::with_capacity(split.iter().map(Vec::len).sum()) };
+        for ((session, unit), tokens) in units.into_iter().zip(split) {
+            let start = speech.tokens.len();
+            speech.tokens.extend(tokens);
+            speech.lines.push(Line { session, unit, tokens: start..speech.tokens.len() });
         }
         speech
     }
