@@ -10,3 +10,4 @@ mod session;
 mod slices;
 mod sounds;
 mod spellings;
+mod typed;
