@@ -25,9 +25,11 @@ mod campaign;
 pub mod cli;
 pub mod engine;
 mod error;
+mod fix;
 mod init;
 mod inspect;
 mod model;
+mod names;
 mod pipeline;
 mod publish;
 mod runs;
@@ -37,10 +39,16 @@ mod sync;
 
 pub use campaign::{Campaign, Standing};
 pub use error::{Error, Result};
+pub use fix::{Changes, Fix, Fixed, RecordChanges, Within};
 pub use inspect::{Calls, Change, ChangeKind, Diff, Difference, Finding, Plan, Rejection};
 pub use pipeline::Selection;
 pub use publish::Policy;
 pub use runs::{Event, FailedWork, LaneTotal, Progress, Rerun, RunOptions, RunReport, SessionRow, StageRow, Status};
+
+/// Misheard names: the types of [`Campaign::proposed_spellings`].
+pub mod spellings {
+    pub use stages::dnd::spellings::{Example, Heard, Proposal, Source, Spelling};
+}
 
 /// The types of the files in `out/sessions/`.
 pub mod records {

@@ -4,7 +4,7 @@ use super::{Settings, TomlFile, sessions::is_between};
 use crate::Result;
 use stages::{
     dnd::reference::{Member, Speakers, Table},
-    names::{key, one_line},
+    names::{Names, key, one_line},
 };
 use std::collections::HashMap;
 
@@ -51,6 +51,16 @@ impl Settings {
             speakers,
             Table::new(gms.iter().map(person).collect(), party.collect(), guests.into_iter().map(person).collect()),
         )
+    }
+
+    /// The player characters of all sessions, with all that they are called.
+    pub fn characters(&self) -> Names {
+        let party = self.party.iter().map(|member| Member {
+            character: one_line(&member.character),
+            aliases: member.aliases.clone(),
+            player: None,
+        });
+        Table::new(Vec::new(), party.collect(), Vec::new()).characters().clone()
     }
 
     /// Refuses what would silently lose someone's lines, or give them to the wrong person.

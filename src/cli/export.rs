@@ -4,7 +4,7 @@ use super::{Context, report::Target};
 use crate::{Result, share::Format};
 use std::process::ExitCode;
 
-/// Write the last run as Obsidian notes, CSV or Markdown
+/// Write the last run as Obsidian notes, CSV, Markdown or transcripts
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -26,6 +26,8 @@ enum Export {
     Csv,
     /// Plain Markdown with relative links
     Markdown,
+    /// The transcripts as text, with the names respelt
+    Transcripts,
 }
 
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
@@ -33,6 +35,7 @@ pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
         Export::Obsidian => Format::Obsidian,
         Export::Csv => Format::Csv,
         Export::Markdown => Format::Markdown,
+        Export::Transcripts => Format::Transcripts,
     };
     args.target.write(context, format)
 }

@@ -1,21 +1,24 @@
 //! `notarius fix`.
 
-use super::{Context, screen::safe};
-use crate::{Result, Status, campaign::Entry, runs::Fixed};
+use super::{
+    Context,
+    prose::{clipped, counted, number, wrapped},
+    screen::safe,
+};
+use crate::{Campaign, Changes, Fix, Fixed, RecordChanges, Result, Status, Within, spellings::Spelling};
 use serde_json::{Value, json};
-use stages::document::UnitId;
+use stages::{dnd::lane::JsonFields, document::UnitId};
 use std::process::ExitCode;
 
-/// Correct a record, for good and without a model call
+/// Correct a name or a record, for good and without a model call
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  notarius fix reject 3f9a1c07b2e4
-  notarius fix set 3f9a1c07b2e4 caster=Wren spell=\"Mage Hand\"
-  notarius fix add s02 spells caster=Wren spell=Bless --units 41-43
+  notarius fix spelling Isembard Izenbart \"Eason Bard\"
+  notarius fix rename Oda \"Oda Fenwright\"
   notarius fix merge \"the ferryman\" \"Oda Fenwright\"
-  notarius fix hide \"Oda Fenwright\"
-  notarius fix undo")]
+  notarius fix set 3f9a1c07b2e4 caster=Wren spell=\"Mage Hand\"
+  notarius fix add s02 spells caster=Wren spell=Bless --units 41-43")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -23,10 +26,39 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Move a record to `rejected`
+    /// Say that some words, as heard, mean a name
+    Spelling {
+        /// The right spelling
+        name: String,
+        /// As the transcripts have it
+        #[arg(required = true)]
+        heard: Vec<String>,
+    },
+    /// Give an NPC, item or other subject another name
+    Rename {
+        /// Its name or id
+        old: String,
+        new: String,
+        #[command(flatten)]
+        sessions: Sessions,
+    },
+    /// Make one subject of several
+    Merge {
+        /// The names or ids of those that become aliases
+        #[arg(value_name = "NAME", required = true)]
+        names: Vec<String>,
+        /// The subject that stays, a player character, or a new name
+        into: String,
+        #[command(flatten)]
+        sessions: Sessions,
+    },
+    /// Move a record, or all of a subject's, to `rejected`
     Reject {
-        /// The record's id, or the name of an NPC or item that has only one
-        id: String,
+        /// A record's id, or a subject's name or id
+        #[arg(value_name = "ID|NAME", required = true)]
+        what: Vec<String>,
+        #[command(flatten)]
+        sessions: Sessions,
     },
     /// Change a record's fields, or bring back a rejected one
     Set {
@@ -45,16 +77,6 @@ enum Action {
         #[command(flatten)]
         edit: Edit,
     },
-    /// Make one NPC or item of two
-    Merge {
-        /// The name that becomes an alias
-        name: String,
-        /// The name that stays
-        into: String,
-        /// Only in this session, as for "the stranger"
-        #[arg(long, value_name = "ID")]
-        session: Option<String>,
-    },
     /// Keep a record from the players; an NPC or item, in every session
     Hide {
         /// A record's id, or the name of an NPC or item
@@ -68,10 +90,20 @@ enum Action {
     List,
     /// Remove a correction; by default the last
     Undo {
-        /// Its number in the list, or the id or name that it is about
+        /// Its number in the list, a range such as 3-7, or the id or name that it is about
         #[arg(value_name = "NUMBER|ID|NAME")]
         which: Option<String>,
     },
+}
+
+#[derive(clap::Args)]
+struct Sessions {
+    /// The one in this session, as for "the stranger"
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Take a description such as "the ferryman" for one person in all sessions
+    #[arg(long, conflicts_with = "session")]
+    every_session: bool,
 }
 
 #[derive(clap::Args)]
@@ -84,36 +116,68 @@ struct Edit {
     units: Vec<[UnitId; 2]>,
 }
 
-pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
+const MOST_SHOWN: usize = 6;
+
+pub fn main(context: &Context, args: Args) -> Result<ExitCode> {
     let campaign = context.campaign()?;
-    let waiting = |holder: &str| context.screen.waiting_for(holder);
-    let given = |text: &String| Some(text.clone());
-    let entry = match &args.action {
+    let fix = match args.action {
         Action::List => return list(context, &campaign.fixes()?),
-        Action::Undo { which } => return show(context, "Removed", &campaign.undo_fix(which.as_deref(), waiting)?),
-        Action::Reject { id } => Entry { reject: given(id), ..Entry::default() },
-        Action::Set { id, edit } => Entry { set: given(id), ..edit.entry() },
-        Action::Add { session, lane, edit } => Entry { add: given(lane), session: given(session), ..edit.entry() },
-        Action::Merge { name, into, session } => {
-            Entry { merge: given(name), into: given(into), session: session.clone(), ..Entry::default() }
-        }
-        Action::Hide { what, .. } => Entry { hide: given(what), ..Entry::default() },
+        Action::Undo { which } => Fix::Undo(which),
+        Action::Spelling { name, heard } => Fix::Spellings(vec![Spelling { name, heard }]),
+        Action::Rename { old, new, sessions } => Fix::Rename { name: old, to: new, within: sessions.within() },
+        Action::Merge { names, into, sessions } => Fix::Merge { names, into, within: sessions.within() },
+        Action::Reject { what, sessions } => Fix::Reject { what, within: sessions.within() },
+        Action::Set { id, edit } => Fix::Set { id, fields: edit.fields(), units: edit.units },
+        Action::Add { session, lane, edit } => Fix::Add { session, lane, fields: edit.fields(), units: edit.units },
+        Action::Hide { what, only_here } => Fix::Hide { what, only_here },
     };
-    let only_here = matches!(args.action, Action::Hide { only_here: true, .. });
-    if only_here && entry.target().is_none() {
-        return Err(crate::Error::usage("a name does not tell which session is meant").hinting("give the record's id"));
-    }
-    show(context, "Saved", &campaign.fix(entry, only_here, waiting)?)
+    apply(context, &campaign, &fix)
 }
 
-fn show(context: &Context, done: &str, Fixed { entry, record, report }: &Fixed) -> Result<ExitCode> {
+/// Makes `fix`, and says what it changed.
+pub fn apply(context: &Context, campaign: &Campaign, fix: &Fix) -> Result<ExitCode> {
+    let Fixed { corrections, record, changes, report, entries } = campaign.fix(fix, |it| context.screen.waiting_for(it))?;
     report.iter().flat_map(|report| &report.notices).for_each(|notice| context.screen.notice(notice));
     let is_current = report.as_ref().is_some_and(|report| report.status == Status::Complete);
-    context.screen.show(&json!({"fix": entry, "record": record, "out_is_current": is_current}), || {
-        let added = record.as_ref().filter(|_| entry.add.is_some()).map(|id| format!(", as the record {id}"));
-        let next = if is_current { "out/ is up to date." } else { "Run `notarius run` to bring out/ up to date." };
-        format!("{done}: {}{}.\n{next}", safe(&entry.to_string()), added.unwrap_or_default())
+    let data = json!({
+        "fix": entries.first(), "fixes": entries, "record": record, "changes": changes, "out_is_current": is_current
+    });
+    context.screen.show(&data, || {
+        let is_undo = matches!(fix, Fix::Undo(_));
+        let done = if is_undo { "Removed" } else { "Saved" };
+        let added = record.filter(|_| matches!(fix, Fix::Add { .. })).map(|id| format!(", as the record {id}"));
+        let mut text = match &corrections[..] {
+            [] => "There is nothing new to save.\n".to_owned(),
+            [(_, only)] => format!("{done}: {}{}.\n", safe(only), added.unwrap_or_default()),
+            [(first, _), .., (last, _)] => {
+                let undo = if is_undo { String::new() } else { format!(" (`notarius fix undo {first}-{last}` takes them back)") };
+                let shown: String = corrections.iter().take(MOST_SHOWN).map(|(_, it)| clipped("  ", it)).collect();
+                let more = if corrections.len() > MOST_SHOWN { "  and more, which `notarius fix list` shows\n" } else { "" };
+                format!("{done} {} corrections{undo}:\n{shown}{}", corrections.len(), if is_undo { "" } else { more })
+            }
+        };
+        text.extend(report.iter().map(|_| described(&changes)));
+        text + if is_current { "out/ is up to date." } else { "Run `notarius run` to bring out/ up to date." }
     })
+}
+
+fn described(Changes { records, sessions, names_gone, names_new }: &Changes) -> String {
+    let mut text = match &sessions[..] {
+        [] => "No record changed.\n".to_owned(),
+        few if few.len() <= MOST_SHOWN => wrapped("In ", &format!("{}:", few.join(", "))),
+        many => format!("In {}:\n", counted(many.len() as u64, "session")),
+    };
+    for (lane, &RecordChanges { changed, added, removed }) in records {
+        let counts = [(changed, "changed"), (added, "added"), (removed, "removed")].into_iter().filter(|it| it.0 > 0);
+        let counts: Vec<_> = counts.map(|(count, how)| format!("{} {how}", number(count as u64))).collect();
+        text += &wrapped(&format!("  {lane}: "), &counts.join(", "));
+    }
+    for (lead, names) in [("Gone: ", names_gone), ("New: ", names_new)].into_iter().filter(|it| !it.1.is_empty()) {
+        let more = names.len().checked_sub(2 * MOST_SHOWN).filter(|&more| more > 0);
+        let shown = names[..names.len() - more.unwrap_or(0)].join(", ");
+        text += &wrapped(lead, &(shown + &more.map(|more| format!(" and {more} more")).unwrap_or_default()));
+    }
+    text
 }
 
 fn list(context: &Context, fixes: &[crate::Standing]) -> Result<ExitCode> {
@@ -126,14 +190,15 @@ fn list(context: &Context, fixes: &[crate::Standing]) -> Result<ExitCode> {
     })
 }
 
+impl Sessions {
+    fn within(self) -> Within {
+        self.session.map_or(if self.every_session { Within::EverySession } else { Within::ItsOwn }, Within::Session)
+    }
+}
+
 impl Edit {
-    fn entry(&self) -> Entry {
-        let fields = self.fields.iter().map(|(field, value)| (field.clone(), Value::from(value.as_str())));
-        Entry {
-            fields: (!self.fields.is_empty()).then(|| fields.collect()),
-            units: self.units.clone(),
-            ..Entry::default()
-        }
+    fn fields(&self) -> JsonFields {
+        self.fields.iter().map(|(field, value)| (field.clone(), Value::from(value.as_str()))).collect()
     }
 }
 

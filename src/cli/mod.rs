@@ -10,6 +10,7 @@ mod export;
 mod fix;
 mod graph;
 mod init;
+mod names;
 mod plan;
 mod policy;
 mod prose;
@@ -60,6 +61,7 @@ enum Command {
     Explain(explain::Args),
     Diff(diff::Args),
     Graph(graph::Args),
+    Names(names::Args),
     Fix(fix::Args),
     Report(report::Args),
     Export(export::Args),
@@ -111,7 +113,8 @@ pub fn main() -> ExitCode {
         Command::Diff(args) => diff::main(&context, &args),
         Command::Graph(args) => graph::main(&context, &args),
         Command::Completions(args) => completions::main(&context, &args),
-        Command::Fix(args) => fix::main(&context, &args),
+        Command::Names(args) => names::main(&context, &args),
+        Command::Fix(args) => fix::main(&context, args),
         Command::Report(args) => report::main(&context, &args),
         Command::Export(args) => export::main(&context, &args),
         Command::Policy(args) => policy::main(&context, &args),

@@ -72,7 +72,8 @@ impl Runner<'_> {
         let screen = &self.context.screen;
         let style = ProgressStyle::with_template("{bar:30.cyan/dim} {percent:>3}%  {wide_msg}");
         let bar = ProgressBar::new(BAR_STEPS).with_style(style.expect("the template is valid"));
-        let report = self.context.campaign()?.run_watched(&self.options, &|event| match event {
+        let campaign = self.context.campaign()?;
+        let report = campaign.run_watched(&self.options, &|event| match event {
             Event::Waiting(holder) => {
                 self.is_waiting.store(true, Ordering::Relaxed);
                 screen.waiting_for(holder);
@@ -89,6 +90,14 @@ impl Runner<'_> {
         report.notices.iter().for_each(|notice| screen.notice(notice));
         screen.show(&report, || summary(&report))?;
         show_failures(self.context, &report.failures, "stats");
+        // It comes last and only for a person, since it may take longer than the run did.
+        if report.status == Status::Complete
+            && !screen.is_json()
+            && let Ok(count @ 1..) = campaign.spellings_awaiting()
+        {
+            let awaiting = counted(count as u64, "proposed spelling");
+            screen.notice(&format!("{awaiting} await{}; see `notarius names`", if count == 1 { "s" } else { "" }));
+        }
         if report.status == Status::Stopped && report.failures.is_empty() {
             screen.error("the run was interrupted", Some("run again to go on; all that was done is kept"));
         }

@@ -25,6 +25,10 @@ impl Screen {
         io::stdout().is_terminal()
     }
 
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
     /// Whether the pipe that stdout goes to was found closed.
     pub fn is_unread(&self) -> bool {
         self.is_unread.load(Ordering::Relaxed)

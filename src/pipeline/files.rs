@@ -12,14 +12,15 @@ use futures::FutureExt;
 use serde::{Deserialize, Serialize};
 use stages::{
     dnd::{
-        corrections::{self, Correction, Effects, Outcome},
+        corrections::{self, Correction, Effects, Outcomes, Settled},
         lane::{Lane, Records, validate::Chain},
-        link::Mention,
+        link::{Mention, Origin},
         reference::Table,
+        spellings::Respeller,
     },
     names::{Entry, Names},
 };
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
 
 /// No lane can have this name.
 const GROUP: &str = "all files";
@@ -31,6 +32,8 @@ pub type LaneFile = (Input<Bytes>, Input<FileSummary>, Input<Mentions>);
 pub struct Mentions {
     pub session: String,
     pub mentions: Vec<Mention>,
+    pub origins: Vec<Origin>,
+    pub titles: Vec<String>,
 }
 
 inputs! {
@@ -51,13 +54,16 @@ inputs! {
         pub checks: &'a LaneChecks,
         pub model: &'a Input<Model>,
         pub records: Input<Findings>,
+        pub titles: Option<Input<Vec<String>>>,
     }
 }
 
 inputs! {
     pub struct Correcting<'a> {
-        pub corrections: &'a Input<Vec<Correction>>,
+        pub corrections: Option<&'a Input<Vec<Correction>>>,
+        pub respeller: Option<&'a Input<Respeller>>,
         pub transcript: &'a Input<Transcript>,
+        pub respelt: &'a Input<Transcript>,
         pub table: &'a Input<Table>,
         pub glossary: &'a Input<Names>,
     }
@@ -67,8 +73,9 @@ inputs! {
 #[derive(Serialize, Deserialize)]
 struct Corrected {
     records: Findings,
-    outcomes: BTreeMap<String, Outcome>,
+    outcomes: Outcomes,
     effects: Effects,
+    origins: Vec<Origin>,
 }
 
 /// A lane's records, and the node that corrected them if one did.
@@ -86,11 +93,11 @@ fn all_files(scope: &Scope, given: &ToPublish) -> Vec<Option<LaneFile>> {
     if given.is_partial || given.lanes.iter().any(Option::is_none) {
         scope.leave_partial();
     }
-    let (mut done, mut files) = (Vec::new(), Vec::new());
+    let (mut done, mut files, settled) = (Vec::new(), Vec::new(), OnceCell::new());
     for lane in &given.lanes {
         let file = lane.as_ref().and_then(|lane| {
             let mut make = || {
-                let corrected = correct(scope, given, lane, &done)?;
+                let corrected = correct(scope, given, lane, &done, &settled)?;
                 done.push(Final { given: lane, corrected });
                 publish(scope, given, &done[done.len() - 1])
             };
@@ -107,6 +114,7 @@ fn correct(
     given: &ToPublish,
     LaneRecords { checks, records, .. }: &LaneRecords,
     done: &[Final],
+    settled: &OnceCell<Settled>,
 ) -> anyhow::Result<Option<Input<Corrected>>> {
     let Some(correcting) = &given.correcting else { return Ok(None) };
     let lane = checks.lane.get()?;
@@ -114,25 +122,36 @@ fn correct(
     let source = source.transpose()?;
     let node = source.and_then(|source| source.corrected.as_ref());
     let effects = node.map(Input::get).transpose()?.map(|node| node.effects.clone()).unwrap_or_default();
-    let all = correcting.corrections.get()?.iter();
-    let Some(chosen) = corrections::concerning(lane, records.get()?.records(lane)?, all, &effects) else {
+    let (found, none) = (records.get()?.records(lane)?, Respeller::default());
+    let respeller = correcting.respeller.map_or(&none, Input::given);
+    let (all, document) = (correcting.corrections.map_or(&[][..], |it| it.given()), &correcting.transcript.get()?.document);
+    let settled = settled.get_or_init(|| Settled::new(all, respeller, correcting.glossary.given(), document));
+    let chosen = settled.concerning(lane, found, &effects, respeller);
+    let respeller = correcting.respeller.filter(|_| corrections::respells(respeller, found));
+    if chosen.is_empty() && respeller.is_none() && !effects.bear_on(found) {
         return Ok(None);
-    };
+    }
     let registry = source.map(|source| anyhow::Ok(Input::part("registry", source.names()?, &source.inputs())));
     let (table, glossary) = (correcting.table.clone(), correcting.glossary.clone());
     let references = References { table, glossary, registry: registry.transpose()? };
     let chosen = Root::Corrections(Some(given.session.get()?.clone())).input(chosen);
-    let inputs = (*checks, records, chosen, Input::part("effects", effects, &node), correcting.transcript, references);
-    let corrected =
-        scope.node(given.steps.correct, &lane.name, inputs, |(checks, records, chosen, effects, transcript, known)| {
-            let (lane, settings) = (checks.lane.get()?, &checks.validate.get()?.settings);
-            let (document, known) = (&transcript.get()?.document, known.known(checks)?);
-            let validators = Chain::new(lane, settings, &document.source_id, &document.units, &known);
-            let records = records.get()?.records(lane)?.clone();
-            let corrections::Corrected { records, outcomes, effects } =
-                corrections::correct(&validators, records, document, chosen.get()?, effects.get()?);
-            Ok(Corrected { records: records.into(), outcomes, effects })
-        });
+    let (effects, transcripts) = (Input::part("effects", effects, &node), (correcting.transcript, correcting.respelt));
+    let inputs = (*checks, records, chosen, respeller, effects, transcripts, references);
+    let corrected = scope.node(given.steps.correct, &lane.name, inputs, |inputs| {
+        let (checks, records, chosen, respeller, effects, (heard, respelt), references) = inputs;
+        let (lane, settings) = (checks.lane.get()?, &checks.validate.get()?.settings);
+        let (respelt, known, none) = (&respelt.get()?.document, references.known(checks)?, Respeller::default());
+        let with = corrections::Correcting {
+            validators: &Chain::new(lane, settings, &respelt.source_id, &respelt.units, &known),
+            document: &heard.get()?.document,
+            settled: chosen.get()?,
+            respeller: respeller.map_or(&none, Input::given),
+            effects: effects.get()?,
+        };
+        let corrections::Corrected { records, outcomes, effects, origins } =
+            corrections::correct(records.get()?.records(lane)?.clone(), with);
+        Ok(Corrected { records: records.into(), outcomes, effects, origins })
+    });
     Ok(Some(corrected?))
 }
 
@@ -144,9 +163,14 @@ fn publish(scope: &Scope, given: &ToPublish, done: &Final) -> anyhow::Result<Lan
             let (lane, extractor) = (lane.get()?, &model.get()?.name);
             SessionFile::bytes(session.get()?, &lane.name, extractor, final_records(lane, records, corrected)?)
         })?;
-    let outcomes = corrected.map(Input::get).transpose()?.map(|node| node.outcomes.clone()).unwrap_or_default();
-    let summary = FileSummary::new(&model.get()?.name, done.records()?, outcomes);
-    let mentions = Mentions::of(given.session.get()?, lane.get()?, done.records()?);
+    let (node, titles) = (corrected.map(Input::get).transpose()?, &done.given.titles);
+    let (outcomes, origins) = node.map(|node| (node.outcomes.clone(), node.origins.clone())).unwrap_or_default();
+    let summary = FileSummary {
+        origins,
+        titles: titles.iter().flat_map(Input::given).cloned().collect(),
+        ..FileSummary::new(&model.get()?.name, done.records()?, outcomes)
+    };
+    let (mentions, inputs) = (Mentions::of(given.session.get()?, lane.get()?, done.records()?, &summary), (inputs, titles));
     Ok((file, scope.keep(summary, &inputs)?, scope.keep(mentions, &inputs)?))
 }
 
@@ -179,8 +203,9 @@ impl Final<'_> {
 }
 
 impl Mentions {
-    pub fn of(session: &str, lane: &Lane, records: &Records) -> Self {
+    pub fn of(session: &str, lane: &Lane, records: &Records, summary: &FileSummary) -> Self {
+        let FileSummary { origins, titles, .. } = summary.clone();
         let mentions = records.records.iter().filter_map(|record| Mention::of(lane, record));
-        Self { session: session.to_owned(), mentions: mentions.collect() }
+        Self { session: session.to_owned(), mentions: mentions.collect(), origins, titles }
     }
 }

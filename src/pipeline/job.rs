@@ -8,13 +8,14 @@ use super::{
 use crate::{
     Error, Result,
     campaign::{Campaign, Chunker, Corrections, Found, Session, natural_key, passed_over},
-    engine,
+    engine::{self, Input},
     model::{Address, Profile},
     publish::Policy,
 };
 use stages::dnd::{
     lane::{Lane, LaneRecord},
     reference::{Catalog, Speakers, Table},
+    spellings::Respeller,
     spells::SpellCast,
 };
 use std::{
@@ -42,6 +43,8 @@ pub struct Job {
     pub lanes: Vec<Arc<Lane>>,
     pub steps: Steps,
     pub corrections: Corrections,
+    /// `None` if there are no spellings.
+    pub respeller: Option<Input<Respeller>>,
     /// Every session of the campaign, selected or not.
     pub sessions: Vec<SessionJob>,
     /// Those of a session that has no model of its own.
@@ -71,6 +74,8 @@ pub struct Work {
     pub lanes: Arc<[Arc<Lane>]>,
     /// Of all those lanes.
     pub policies: Arc<[Policy]>,
+    /// Whether a model answers for any of them.
+    pub has_model: bool,
 }
 
 impl Job {
@@ -80,7 +85,10 @@ impl Job {
 
     /// With `corrections` in place of the campaign's own.
     pub fn correcting(campaign: &Campaign, selection: &Selection, corrections: Corrections) -> Result<Self> {
-        let mut job = Self { corrections, ..Self::over(campaign, selection, campaign.find_sessions()?)? };
+        let mut job = Self::over(campaign, selection, campaign.find_sessions()?)?;
+        job.corrections = corrections.among(job.sessions.iter().map(|job| job.session.id.as_str()));
+        let respeller = Some(job.corrections.respeller()).filter(|respeller| !respeller.is_empty());
+        job.respeller = respeller.map(|respeller| Root::Corrections(None).input(respeller.clone()));
         if let Some(unknown) =
             selection.sessions.iter().find(|id| job.sessions.iter().all(|job| job.session.id != **id))
         {
@@ -152,13 +160,14 @@ impl Job {
             notices
                 .extend(skipped.map(|lane| format!("the lane `{}` needs a model, so `builtin` skips it", lane.name)));
             let (mut setup, all) = (whole.session(&possible, &steps)?, possible.as_slice().into());
+            let has_model = !whole.profiles.is_empty();
             if !wanted.is_empty() {
                 possible.retain(|lane| wanted.contains(&lane.name));
                 let mut part = builder(model);
                 setup = part.session(&possible, &steps)?;
                 whole.profiles = part.profiles;
             }
-            let work = Work { setup: Arc::new(setup), lanes: all, policies: whole.policies.into() };
+            let work = Work { setup: Arc::new(setup), lanes: all, policies: whole.policies.into(), has_model };
             Ok::<_, Error>((work, whole.profiles))
         };
         let mut by_model = HashMap::from([(selection.model.as_deref(), work_of(selection.model.as_deref())?)]);
@@ -179,6 +188,7 @@ impl Job {
             lanes,
             steps,
             corrections: Corrections::default(),
+            respeller: None,
             policies: by_model[&selection.model.as_deref()].0.policies.clone(),
             remote: settings.cache.remote.clone().filter(|_| !profiles.is_empty() && !selection.no_remote),
             profiles,

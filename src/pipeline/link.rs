@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use stages::{
     dnd::{
         lane::Lane,
-        link::{self, Merge, Session, Subject},
+        link::{self, Session, Subject},
+        spellings::Spelling,
     },
     names::Names,
 };
@@ -20,8 +21,8 @@ inputs! {
     struct ToLink {
         lane: Input<Arc<Lane>>,
         sessions: Vec<SessionMentions>,
-        /// The glossary and the merges, where the lane lists subjects.
-        names: Option<(Input<Names>, Input<Vec<Merge>>)>,
+        /// The glossary and the dismissed pairs, where the lane lists subjects.
+        names: Option<(Input<Names>, Input<Vec<Spelling>>)>,
     }
 }
 
@@ -49,7 +50,7 @@ pub fn run(
         mentions.first()?;
         let glossary = &job.sessions.first()?.work.setup.glossary;
         let names =
-            entities.map(|lane| (glossary.clone(), Root::Corrections(None).input(job.corrections.merges(lane))));
+            entities.map(|_| (glossary.clone(), Root::Corrections(None).input(job.corrections.dismissed.clone())));
         let is_behind = |(job, session): (&SessionJob, &Published)| {
             let mut sources = job.work.lanes.iter().filter(|lane| [entities, events].contains(&Some(&lane.name)));
             sources.any(|lane| session.entry.lanes.get(&lane.name).is_none_or(|file| file.stale))
@@ -76,13 +77,14 @@ fn link(ToLink { lane, sessions, names }: ToLink) -> anyhow::Result<Bytes> {
     let loaded = loaded.collect::<anyhow::Result<Vec<_>>>()?;
     let sessions = loaded.iter().filter_map(|both| {
         let [entities, events] = both.each_ref().map(|it| it.as_ref().map_or(&[][..], |it| &it.mentions));
-        Some(Session { id: &both.iter().flatten().next()?.session, entities, events })
+        let Mentions { session: id, origins, titles, .. } = &**both.iter().flatten().next()?;
+        Some(Session { id, entities, events, origins, titles })
     });
-    let (glossary, merges) = match &names {
-        Some((glossary, merges)) => (glossary.get()?, merges.get()?.as_slice()),
+    let (glossary, dismissed) = match &names {
+        Some((glossary, dismissed)) => (glossary.get()?, dismissed.get()?.as_slice()),
         None => (&Names::default(), &[][..]),
     };
-    LinkedFile::new(link::link(lane.get()?, &Vec::from_iter(sessions), glossary, merges)).to_bytes()
+    LinkedFile::new(link::link(lane.get()?, &Vec::from_iter(sessions), glossary, dismissed)).to_bytes()
 }
 
 /// An id alone hides an NPC or item in one session. Where it shows in others, that is hardly what was meant.

@@ -12,7 +12,7 @@ pub enum Root {
     Transcript(String),
     Speakers(String),
     Party(String),
-    /// The corrections of one session, or with none those that the link follows.
+    /// The corrections of one session, or with none the spellings and what the link follows.
     Corrections(Option<String>),
     Chunks,
     Glossary,

@@ -1,7 +1,7 @@
 //! One session: read it, cut it, run its lanes, and put their files in `out/`.
 
 use super::{
-    Job, Root, Services, Transcript, edits, entries,
+    Findings, Job, Root, Services, Transcript, edits, entries,
     files::{self, Correcting, LaneFile, LaneRecords, Mentions, ToPublish},
     job::SessionJob,
     lanes,
@@ -21,8 +21,10 @@ use stages::{
     chunk::Cuts,
     dnd::{
         corrections::Correction,
-        lane::Records,
+        lane::{Lane, Records},
+        link::titles_used_as_names,
         reference::{Speakers, Table},
+        spellings::Respeller,
     },
     document::Document,
     names::one_line,
@@ -46,6 +48,8 @@ inputs! {
         speakers: Input<Speakers>,
         table: Input<Table>,
         corrections: Option<Input<Vec<Correction>>>,
+        respeller: Option<Input<Respeller>>,
+        has_model: bool,
         setup: Arc<SessionSetup>,
         /// Some of the session's lanes are left out.
         is_partial: bool,
@@ -67,6 +71,8 @@ pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Services) -> Pu
             speakers: Root::Speakers(id.clone()).input(speakers.clone()),
             table: Root::Party(id.clone()).input(table.clone()),
             corrections: corrections.clone(),
+            respeller: job.respeller.clone(),
+            has_model: work.has_model,
             setup: setup.clone(),
             is_partial: setup.lanes.len() < work.lanes.len(),
         };
@@ -82,6 +88,10 @@ pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Services) -> Pu
     let publisher = &services.publisher;
     let mut entry = publisher.session_entry(id, sources, &job.policies, &work.policies);
     entry.corrections = corrections.map(|corrections| corrections.digest());
+    if let Some(respeller) = &job.respeller {
+        let both = [entry.corrections, Some(respeller.digest())].map(|digest| digest.map(|it| it.to_string()));
+        entry.corrections = Some(Digest::of(both.into_iter().flatten().collect::<String>().as_bytes()));
+    }
     let mut mentions = BTreeMap::new();
     for lane in work.lanes.iter() {
         let tried = setup.position(&lane.name).filter(|_| *is_selected);
@@ -93,7 +103,8 @@ pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Services) -> Pu
         let kept = || {
             let (listed, bytes) = publisher.keep_lane(&entry, &lane.name, tried.is_some(), &work.policies)?;
             let records = str::from_utf8(&bytes).ok().and_then(|json| Records::read(lane, json).ok());
-            Some((listed, Root::Session(id.clone()).input(Mentions::of(id, lane, &records.unwrap_or_default()))))
+            let mentions = Mentions::of(id, lane, &records.unwrap_or_default(), &listed.summary);
+            Some((listed, Root::Session(id.clone()).input(mentions)))
         };
         if let Some((listed, mut mentioned)) = fresh.or_else(kept) {
             mentioned.unload();
@@ -132,19 +143,30 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
         Ok(Cuts::by_content(&transcript.get()?.document, sizes.get()?))
     })?;
 
-    let merged = lanes::run(scope, setup, table, Pieces::new(transcript.clone(), cuts)).await?;
+    let respeller = inputs.respeller.as_ref();
+    let respelt = respeller.map(|respeller| scope.node(steps.respell, "", (&transcript, respeller), respell));
+    let respelt = respelt.transpose()?.unwrap_or_else(|| transcript.clone());
+
+    // Where any lane has a model, even the built-in rules read what was heard, since their records can reach its
+    // prompts. The cuts are always those of what was heard, so that a spelling moves none.
+    let text = if inputs.has_model { &transcript } else { &respelt };
+    let merged = lanes::run(scope, setup, table, Pieces::new(text.clone(), cuts)).await?;
     let lanes = setup.lanes.iter().zip(merged).map(|(lane, merged)| {
-        merged.map(|(records, _)| LaneRecords { checks: &lane.checks, model: &lane.extractor.model, records })
+        let Some((records, _)) = merged else { return Ok(None) };
+        let titles = titles(lane.lane(), &records, text)?;
+        Ok(Some(LaneRecords { checks: &lane.checks, model: &lane.extractor.model, records, titles }))
     });
-    let glossary = &setup.glossary;
-    let correcting = inputs.corrections.as_ref();
-    let correcting = correcting.map(|corrections| Correcting { corrections, transcript: &transcript, table, glossary });
+    let (lanes, corrections) = (lanes.collect::<anyhow::Result<_>>()?, inputs.corrections.as_ref());
+    let correcting = (corrections.is_some() || respeller.is_some()).then_some(Correcting {
+        corrections,
+        respeller,
+        transcript: &transcript,
+        respelt: &respelt,
+        table,
+        glossary: &setup.glossary,
+    });
     let session = Input::part("session", inputs.files.get()?.id.clone(), &transcript);
-    let files = files::run(
-        scope,
-        ToPublish { session, lanes: lanes.collect(), correcting, steps, is_partial: inputs.is_partial },
-    )
-    .await?;
+    let files = files::run(scope, ToPublish { session, lanes, correcting, steps, is_partial: inputs.is_partial }).await?;
     let mut transcript = transcript.clone();
     if !was_just_read {
         transcript.unload();
@@ -160,6 +182,20 @@ fn read((files, speakers): (&Input<SessionFiles>, &Input<Speakers>)) -> anyhow::
     reading.units.iter_mut().filter(|unit| unit.text.contains("  ")).for_each(|unit| unit.text = one_line(&unit.text));
     let document = Document { source_id: files.id.clone(), units: reading.units };
     Ok(Transcript { document: Arc::new(document), warnings: reading.warnings })
+}
+
+fn respell((transcript, respeller): (&Input<Transcript>, &Input<Respeller>)) -> anyhow::Result<Transcript> {
+    let Transcript { document, warnings } = transcript.get()?;
+    Ok(Transcript { document: Arc::new(respeller.get()?.document(document)), warnings: warnings.clone() })
+}
+
+/// `None` for a lane that lists no people.
+fn titles(lane: &Lane, records: &Input<Findings>, text: &Input<Transcript>) -> anyhow::Result<Option<Input<Vec<String>>>> {
+    if !lane.subjects().is_some_and(|subjects| subjects.are_people) {
+        return Ok(None);
+    }
+    let titles = titles_used_as_names(&records.get()?.records(lane)?.records, || text.get().map(|it| &*it.document))?;
+    Ok(Some(Input::part("titles", titles, &(records, text))))
 }
 
 /// Tells the user what is odd about a transcript.

@@ -26,6 +26,7 @@ inputs! {
     #[derive(Clone, Copy)]
     pub struct SessionSteps {
         pub read: Step,
+        pub respell: Step,
         pub chunk: Step,
         pub glossary: Step,
         pub correct: Step,
@@ -64,8 +65,10 @@ impl Steps {
     pub fn new(lanes: &[(&Lane, Chunker)]) -> Self {
         let mut graph = Graph::default();
         let read = graph.add(None, "read", &[]);
+        let respell = graph.add(None, "respell", &[read]);
         let chunk = graph.add(None, "chunk", &[read]);
-        let glossary = graph.add(None, "slice", &[chunk]);
+        // Only in a session that no model reads are the chunks made of the respelt lines.
+        let glossary = graph.add(None, "slice", &[chunk, respell]);
         let mut add = |stage, after| graph.add(Some(scene_chunker::NAME), stage, &[after]);
         let extract = add("extract", glossary);
         let map = add("map", extract);
@@ -97,7 +100,7 @@ impl Steps {
         let publish = graph.add(None, "publish", &[correct]);
         let linked = lanes.iter().filter(|(lane, _)| link::is_linked(lane)).map(|(lane, _)| &lane.name);
         let links = linked.map(|lane| (lane.clone(), graph.add(None, &format!("link/{lane}"), &[publish]))).collect();
-        let session = SessionSteps { read, chunk, glossary, correct, publish };
+        let session = SessionSteps { read, respell, chunk, glossary, correct, publish };
         Self { graph, session, scene_chunker, lanes: by_lane, links }
     }
 }

@@ -3,7 +3,7 @@
 use super::Policy;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use stages::dnd::{corrections::Outcome, lane::Records};
+use stages::dnd::{corrections::Outcome, lane::Records, link::Origin};
 use std::collections::BTreeMap;
 use store::Digest;
 
@@ -77,6 +77,12 @@ pub struct FileSummary {
     /// What became of the corrections that were applied to it, by their keys.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub corrections: BTreeMap<String, Outcome>,
+    /// How its records were named before their subjects were renamed, merged or rejected.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub origins: Vec<Origin>,
+    /// The titles that its lines use as someone's name, folded to letters and digits.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub titles: Vec<String>,
 }
 
 /// Relative to `out/`, with `/` on every system.
@@ -136,6 +142,8 @@ impl FileSummary {
             unconfirmed: records.iter().filter(|record| record.is_unconfirmed()).count(),
             gaps: gaps.len(),
             corrections,
+            origins: Vec::new(),
+            titles: Vec::new(),
         }
     }
 }

@@ -45,7 +45,7 @@ pub fn dry_run(
 }
 
 /// As [`dry_run`], with the manifest that the run would publish.
-pub(super) fn walk_dry(
+pub fn walk_dry(
     campaign: &Campaign,
     store: &Arc<Store>,
     job: &Arc<Job>,

@@ -1,7 +1,6 @@
 //! Running a campaign, and the history of its runs.
 
 mod dry_run;
-mod fix;
 mod notices;
 mod published;
 mod reasons;
@@ -9,8 +8,7 @@ mod report;
 mod run;
 mod upkeep;
 
-pub use dry_run::{Open, dry_run};
-pub use fix::Fixed;
+pub use dry_run::{Open, dry_run, walk_dry};
 pub use published::PublishedRun;
 pub use reasons::policy_changes;
 pub use report::{FailedWork, LaneTotal, Rerun, RunReport, SessionRow, StageRow, Status};

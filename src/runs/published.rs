@@ -104,19 +104,29 @@ impl<'a> PublishedRun<'a> {
         serde_json::from_str(&load(self.store, run, entry.digest)?).map(Some).map_err(|_| gone(run))
     }
 
-    /// `None` if the session could not be read. The records of a stale lane may cite an older transcript.
+    /// The respelt transcript; `None` if the session could not be read. The records of a stale lane may cite an
+    /// older one.
     pub fn document(&self, session: &str) -> Result<Option<Arc<Document>>> {
-        let transcript = self.of_reading(session, |node| node.load::<Transcript>())?.transpose()?;
-        Ok(transcript.flatten().map(|transcript| transcript.document))
+        self.output_of("respell", session)?.map_or_else(|| self.document_as_heard(session), |it| Ok(Some(it)))
+    }
+
+    /// As [`Self::document`], before any spelling.
+    pub fn document_as_heard(&self, session: &str) -> Result<Option<Arc<Document>>> {
+        self.output_of("read", session)
     }
 
     /// Equal in two runs that read the same lines.
     pub fn document_digest(&self, session: &str) -> Result<Option<Digest>> {
-        self.of_reading(session, |node| node.output)
+        self.of_step("read", session, |node| node.output)
     }
 
-    fn of_reading<T>(&self, session: &str, look: impl FnOnce(TracedNode) -> T) -> Result<Option<T>> {
-        Ok(self.trace.group(session)?.and_then(|group| group.nodes("read").next().map(look)))
+    fn output_of(&self, step: &str, session: &str) -> Result<Option<Arc<Document>>> {
+        let transcript = self.of_step(step, session, |node| node.load::<Transcript>())?.transpose()?;
+        Ok(transcript.flatten().map(|transcript| transcript.document))
+    }
+
+    fn of_step<T>(&self, step: &str, session: &str, look: impl FnOnce(TracedNode) -> T) -> Result<Option<T>> {
+        Ok(self.trace.group(session)?.and_then(|group| group.nodes(step).next().map(look)))
     }
 }
 

@@ -10,6 +10,7 @@ mod notes;
 mod secrets;
 mod sheets;
 mod site;
+mod transcripts;
 
 use crate::{Campaign, Error, Result, Standing, campaign::CORRECTIONS_FILE, runs::PublishedRun};
 use chronicle::Chronicle;
@@ -27,6 +28,7 @@ pub enum Format {
     Obsidian,
     Csv,
     Markdown,
+    Transcripts,
 }
 
 /// What was written, and where.
@@ -74,13 +76,18 @@ impl Campaign {
         let secrets = players.then(|| Secrets::withhold(&mut chronicle, &glossary)).transpose()?;
         chronicle.cross_reference();
 
-        let update = FolderUpdate::new(&folder, format, secrets.as_ref())?;
+        let mut update = FolderUpdate::new(&folder, format, secrets.as_ref())?;
+        // For players, words that were written about one subject could give away that it is another.
+        if format == Format::Obsidian && !players {
+            notes::move_words(&chronicle, &self.corrections()?, &mut update)?;
+        }
         match format {
             Format::Site => {
                 site::write(&chronicle, (!players).then(|| site::Runs::of(self, &report)).transpose()?, &update)?;
             }
             Format::Obsidian => notes::write(&chronicle, Dialect::Obsidian, &update),
             Format::Markdown => notes::write(&chronicle, Dialect::Plain, &update),
+            Format::Transcripts => transcripts::write(&chronicle, &update),
             Format::Csv => sheets::write(&chronicle, &update),
         }
         // The list of files can be large too.

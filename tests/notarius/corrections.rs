@@ -14,19 +14,19 @@ fn warm() -> Table {
     table
 }
 
-fn id(table: &Table, session: &str, lane: &str, nth: usize) -> String {
+pub fn id(table: &Table, session: &str, lane: &str, nth: usize) -> String {
     table.records(session, lane)[nth]["id"].as_str().unwrap().to_owned()
 }
 
 /// A fix that must succeed, leave `out/` current and call no model.
-fn fix(table: &Table, args: &[&str]) -> Value {
+pub fn fix(table: &Table, args: &[&str]) -> Value {
     table.model.take_calls();
     let said = table.json(&[&["fix"], args].concat());
     assert_eq!((&said["out_is_current"], table.model.take_calls().len()), (&json!(true), 0));
     said
 }
 
-fn column(table: &Table, session: &str, lane: &str, field: &str) -> Value {
+pub fn column(table: &Table, session: &str, lane: &str, field: &str) -> Value {
     table.records(session, lane).iter().map(|record| record[field].clone()).collect()
 }
 
@@ -330,7 +330,7 @@ fn an_npc_is_found_by_name_or_by_its_linked_id() {
     let table = warm();
     let linked = table.output("campaign/npcs.json")["records"].clone();
     let [first, second] = [0, 1].map(|at| linked[at]["id"].as_str().unwrap());
-    let refused = table.say(&["fix", "reject", linked[0]["name"].as_str().unwrap()]);
+    let refused = table.say(&["fix", "set", linked[0]["name"].as_str().unwrap(), "description=Tall."]);
     let in_s2 = linked[0]["appearances"][1]["records"][0].as_str().unwrap();
     assert!(refused.status == 2 && refused.err.contains(&format!("{in_s2} in s2")), "{refused:?}");
 

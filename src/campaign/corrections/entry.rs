@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 use stages::{
     dnd::{
-        corrections::{Act, Anchor, Cites, Correction, Edit, Passage, Target},
+        corrections::{Act, Anchor, Becomes, ByName, Called, Cites, Correction, Edit, Passage, Target},
         lane::JsonFields,
-        link::Merge,
     },
     document::UnitId,
     names::one_line,
@@ -13,7 +12,7 @@ use stages::{
 use std::fmt;
 use store::Digest;
 
-/// Exactly one of the first five keys says what it does.
+/// Exactly one of the first nine keys says what it does.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Entry {
@@ -30,6 +29,19 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hide: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub rename: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spelling: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dismiss: Option<String>,
+    /// Right names to listen for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub names: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub heard: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub into: Option<String>,
     /// The names under which a hidden NPC or item is hidden in every session.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -38,6 +50,11 @@ pub struct Entry {
     pub session: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lane: Option<String>,
+    /// The names that the extractor gave the subject's records.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extracted: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub into_extracted: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fields: Option<JsonFields>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,7 +86,7 @@ impl Entry {
         let (verb, object) = self.head();
         match self.heads().nth(1) {
             _ if verb.is_empty() => {
-                return Err(("", "this fix does nothing".into(), "give it `reject`, `set`, `add`, `merge` or `hide`"));
+                return Err(("", "this fix does nothing".into(), "give it `spelling`, `rename`, `merge`, `reject`, `set`, `add` or `hide`"));
             }
             Some((other, _)) => {
                 return Err((
@@ -80,15 +97,20 @@ impl Entry {
             }
             None => {}
         }
-        let has_id = self.target().is_some();
+        let (has_id, is_by_name, has_heard) = (self.target().is_some(), self.is_by_name(), ["spelling", "dismiss"].contains(&verb));
+        let (is_edit, is_about_words) = (["set", "add"].contains(&verb), self.is_about_words());
         // Each key: whether it is there, whether it may be, and whether it must.
         let keys = [
             ("into", self.into.is_some(), verb == "merge", verb == "merge"),
+            ("to", self.to.is_some(), verb == "rename", verb == "rename"),
+            ("heard", self.heard.as_ref().is_some_and(|heard| !heard.is_empty()), has_heard, has_heard),
+            ("extracted", self.extracted.is_some(), is_by_name, false),
+            ("into_extracted", self.into_extracted.is_some(), verb == "merge", false),
             ("everywhere", self.everywhere.is_some(), verb == "hide", false),
-            ("session", self.session.is_some(), true, verb == "add" || self.anchor.is_some()),
-            ("lane", self.lane.is_some(), verb != "add", self.anchor.is_some()),
-            ("fields", self.fields.is_some(), ["set", "add"].contains(&verb), verb == "add"),
-            ("cites", self.cites.is_some() || !self.units.is_empty(), ["set", "add"].contains(&verb), verb == "add"),
+            ("session", self.session.is_some(), !is_about_words, verb == "add" || self.anchor.is_some()),
+            ("lane", self.lane.is_some(), verb != "add" && !is_about_words, self.anchor.is_some()),
+            ("fields", self.fields.is_some(), is_edit, verb == "add"),
+            ("cites", self.cites.is_some() || !self.units.is_empty(), is_edit || is_by_name, verb == "add"),
             ("anchor", self.anchor.is_some(), has_id, false),
         ];
         for (key, is_there, may_be, must_be) in keys {
@@ -99,10 +121,13 @@ impl Entry {
                 return Err((verb, format!("this `{verb}` needs `{key}`"), remedy));
             }
         }
-        if ["reject", "set"].contains(&verb) && !has_id {
+        let mut words = self.heard.iter().chain(&self.names).flatten().chain(&self.spelling);
+        if verb == "set" && !has_id {
             Err((verb, format!("{object:?} is not a record's id"), "copy the 12 characters of a record's `id`"))
-        } else if object.is_empty() || self.into.as_ref().is_some_and(|into| into.trim().is_empty()) {
+        } else if object.is_empty() || self.new_name().is_some_and(|name| name.trim().is_empty()) {
             Err((verb, "a name is blank".into(), "fill it in"))
+        } else if let Some(words) = words.find(|words| !words.contains(char::is_alphanumeric)) {
+            Err((verb, format!("{words:?} has no letters"), "give the words as the transcript has them"))
         } else {
             Ok(())
         }
@@ -119,7 +144,39 @@ impl Entry {
         (is_id && ["reject", "set", "hide"].contains(&verb)).then(|| id.to_ascii_lowercase())
     }
 
-    /// What the pipeline is to do: one thing, or two for a record that is also hidden everywhere.
+    /// Whether it is about spellings, and so about no record in particular.
+    pub fn is_about_words(&self) -> bool {
+        ["spelling", "dismiss", "names"].contains(&self.head().0)
+    }
+
+    /// The name that it gives its subject.
+    pub fn new_name(&self) -> Option<&String> {
+        self.to.as_ref().or(self.into.as_ref())
+    }
+
+    /// The names by which it knows the subject that it renames, merges or rejects.
+    pub fn own_names(&self) -> impl Iterator<Item = &String> {
+        let given = [&self.rename, &self.merge, &self.reject].into_iter().flatten().filter(|_| self.is_by_name());
+        given.chain(self.extracted.iter().flatten())
+    }
+
+    /// The extracted names of the subject that has its new name.
+    pub fn names_kept(&self) -> impl Iterator<Item = &String> {
+        self.into_extracted.as_ref().or(self.extracted.as_ref()).into_iter().flatten()
+    }
+
+    /// Every name that it has for a subject.
+    pub fn subject_names(&self) -> impl Iterator<Item = &String> {
+        self.own_names().chain(self.names_kept()).chain(self.new_name())
+    }
+
+    /// The ids and names by which a user may ask to undo it.
+    pub fn objects(&self) -> impl Iterator<Item = &str> {
+        let others = self.everywhere.iter().chain(&self.heard).flatten().chain(&self.to).map(String::as_str);
+        Some(self.head().1).filter(|_| self.add.is_none()).into_iter().chain(others)
+    }
+
+    /// What the pipeline is to do to records: at most one thing, or two for a record that is also hidden everywhere.
     pub fn corrections(&self, is_trial: bool) -> impl Iterator<Item = Correction> {
         let (verb, object) = self.head();
         let target = self.target().map(|id| Target { id, anchor: self.anchor.clone() });
@@ -130,30 +187,39 @@ impl Entry {
         };
         // An added record's id must not depend on the order in which its fields were given.
         edit.fields.sort_keys();
+        let called = |name: &str, extracted: &Option<_>| Called { name: one_line(name), extracted: extracted.clone().unwrap_or_default() };
+        let by_name = |becomes| Act::ByName(ByName { subject: called(object, &self.extracted), becomes }, self.cites.clone());
+        let new_name = self.new_name().map(|name| one_line(name)).unwrap_or_default();
         let act = match (verb, target) {
             ("reject", Some(target)) => Act::Reject(target),
             ("set", Some(target)) => Act::Set(target, edit),
             (_, Some(target)) => Act::Hide(target),
             ("add", None) => Act::Add(edit),
-            ("merge", None) => {
-                Act::Merge(Merge { name: one_line(object), into: one_line(self.into.as_deref().unwrap_or_default()) })
-            }
+            ("reject", None) => by_name(Becomes::Rejected),
+            ("rename", None) => by_name(Becomes::Renamed(new_name)),
+            ("merge", None) => by_name(Becomes::Merged(called(&new_name, &self.into_extracted))),
             (_, None) => Act::HideNamed(vec![object.to_owned()]),
         };
         let lane = self.lane_meant().cloned();
-        let own = Correction { key: self.key(), session: self.session.clone(), lane, act, is_trial };
+        let own = Correction { key: self.key(), session: self.session.clone(), is_orphan: false, lane, act, is_trial };
         let wide = self.everywhere.clone().map(|names| Correction {
             session: None,
             act: Act::HideNamed(names),
             ..own.clone()
         });
-        [own].into_iter().chain(wide)
+        Some(own).filter(|_| !self.is_about_words()).into_iter().chain(wide)
     }
 
     fn heads(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let verbs = ["reject", "set", "add", "merge", "hide"].into_iter();
-        let objects = [&self.reject, &self.set, &self.add, &self.merge, &self.hide];
-        verbs.zip(objects).filter_map(|(verb, object)| Some((verb, object.as_deref()?.trim())))
+        let Self { reject, set, add, merge, hide, rename, spelling, dismiss, names, .. } = self;
+        let verbs = ["reject", "set", "add", "merge", "hide", "rename", "spelling", "dismiss", "names"].into_iter();
+        let objects = [reject, set, add, merge, hide, rename, spelling, dismiss].map(Option::as_ref);
+        let objects = objects.into_iter().chain([names.iter().flatten().next()]);
+        verbs.zip(objects).filter_map(|(verb, object)| Some((verb, object?.trim())))
+    }
+
+    fn is_by_name(&self) -> bool {
+        ["reject", "rename", "merge"].contains(&self.head().0) && self.target().is_none()
     }
 }
 
@@ -162,6 +228,10 @@ impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (verb, object) = self.head();
         write!(f, "{verb} {object}")?;
+        let mut more = self.names.iter().map(|names| names.len() - 1).filter(|&more| more > 0);
+        more.try_for_each(|more| write!(f, " and {more} more"))?;
+        self.heard.iter().try_for_each(|heard| write!(f, " for {}", heard.join(", ")))?;
+        self.to.iter().try_for_each(|to| write!(f, " to {to}"))?;
         self.into.iter().try_for_each(|into| write!(f, " into {into}"))?;
         self.fields.iter().flatten().try_for_each(|(field, value)| write!(f, " {field}={value}"))?;
         self.session.iter().try_for_each(|session| write!(f, " in {session}"))?;

@@ -11,11 +11,12 @@ use crate::{Error, Result};
 use serde::Deserialize;
 use stages::{
     dnd::{
-        corrections::{Act, Correction, settle_names},
-        link::Merge,
+        corrections::{Act, Correction},
+        spellings::{Respeller, Spelling},
     },
-    names::Names,
+    names::key,
 };
+use std::{collections::HashSet, ops::Range, sync::OnceLock};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
 pub const CORRECTIONS_FILE: &str = "corrections.toml";
@@ -25,7 +26,11 @@ const FIX: &str = "fix";
 #[derive(Clone, Debug, Default)]
 pub struct Corrections {
     pub entries: Vec<Entry>,
-    settled: Vec<Correction>,
+    pub spellings: Vec<Spelling>,
+    pub dismissed: Vec<Spelling>,
+    /// What the entries do to records.
+    acts: Vec<Correction>,
+    respeller: OnceLock<Respeller>,
 }
 
 #[derive(Deserialize)]
@@ -38,60 +43,54 @@ struct Written {
 impl Campaign {
     /// Reads and checks `corrections.toml`.
     pub(crate) fn corrections(&self) -> Result<Corrections> {
-        self.corrections_with(None)
-    }
-
-    /// The corrections with one more on trial, which is not written.
-    pub(crate) fn corrections_with(&self, trial: Option<&Entry>) -> Result<Corrections> {
         let file = self.corrections_file()?;
-        let mut entries = file.parse::<Written>()?.fix;
+        let entries = file.parse::<Written>()?.fix;
         for (at, entry) in entries.iter().enumerate() {
             let fault = |(key, message, remedy)| file.error_at(&[FIX, &at.to_string(), key], message).hinting(remedy);
             entry.check().map_err(fault)?;
         }
-        let tried = trial.into_iter().flat_map(|entry| entry.corrections(true));
-        let mut settled: Vec<_> = entries.iter().flat_map(|entry| entry.corrections(false)).chain(tried).collect();
-        entries.extend(trial.cloned());
-        settle_names(&mut settled, &self.settings.glossary.iter().cloned().collect::<Names>());
-        Ok(Corrections { entries, settled })
+        let pairs = |name: fn(&Entry) -> Option<String>| {
+            entries.iter().filter_map(|it| Some(Spelling { name: name(it)?, heard: it.heard.clone()? })).collect()
+        };
+        Ok(Corrections {
+            spellings: pairs(|entry| entry.spelling.as_deref().map(stages::names::one_line)),
+            dismissed: pairs(|entry| entry.dismiss.clone()),
+            acts: entries.iter().flat_map(|entry| entry.corrections(false)).collect(),
+            respeller: OnceLock::new(),
+            entries,
+        })
     }
 
-    /// Writes `entry` at the end of the file.
-    pub(crate) fn append_correction(&self, entry: &Entry) -> Result<()> {
-        let written: DocumentMut = toml::to_string(entry).map_err(Error::failed)?.parse().map_err(Error::failed)?;
-        let mut table = Table::new();
-        for (key, mut item) in written.into_table() {
-            // Dotted keys keep a fix in one block, which is easy to move or delete.
-            if let Item::Table(part) = &mut item {
-                *part = std::mem::take(part).into_iter().collect();
-                part.set_dotted(true);
-            }
-            table.insert(&key, item);
-        }
+    /// Writes `entries` at the end of the file.
+    pub(crate) fn append_corrections(&self, entries: &[Entry]) -> Result<()> {
         self.corrections_file()?.edit(|document| {
-            // Comments at the end of the file stay above the new entry.
-            let before = document.trailing().as_str().unwrap_or_default().trim_end().to_owned();
-            let gap = match (before.is_empty(), document.is_empty()) {
-                (true, true) => "",
-                (true, false) => "\n",
-                (false, _) => "\n\n",
-            };
-            document.set_trailing("");
-            table.decor_mut().set_prefix(before + gap);
-            tables(document)?.push(table);
+            for entry in entries {
+                // Comments at the end of the file stay above the new entry.
+                let before = document.trailing().as_str().unwrap_or_default().trim_end().to_owned();
+                let gap = match (before.is_empty(), document.is_empty()) {
+                    (true, true) => "",
+                    (true, false) => "\n",
+                    (false, _) => "\n\n",
+                };
+                document.set_trailing("");
+                let mut table = table_of(entry)?;
+                table.decor_mut().set_prefix(before + gap);
+                tables(document)?.push(table);
+            }
             Ok(())
         })
     }
 
-    /// Removes the entry at `at`. The comments above it stay.
-    pub(crate) fn remove_correction(&self, at: usize) -> Result<()> {
+    /// Removes the entries at `places`. The comments above them stay.
+    pub(crate) fn remove_corrections(&self, places: Range<usize>) -> Result<()> {
         self.corrections_file()?.edit(|document| {
             let above =
                 |table: &Table| table.decor().prefix().and_then(|it| it.as_str()).unwrap_or_default().to_owned();
-            let tables = tables(document)?;
-            let comments = tables.get(at).map(above).filter(|above| above.contains('#')).unwrap_or_default();
-            tables.remove(at);
-            match tables.get_mut(at) {
+            let (tables, mut comments) = (tables(document)?, String::new());
+            for _ in places.clone() {
+                comments.extend(Some(above(&tables.remove(places.start))).filter(|above| above.contains('#')));
+            }
+            match tables.get_mut(places.start) {
                 Some(next) => {
                     let prefix = comments + &above(next);
                     next.decor_mut().set_prefix(prefix);
@@ -108,29 +107,62 @@ impl Campaign {
 }
 
 impl Corrections {
-    /// Those of this session, and those of every session.
+    /// With one more on trial, which is not written.
+    pub fn with_trial(mut self, entry: &Entry) -> Self {
+        self.acts.extend(entry.corrections(true));
+        self.entries.push(entry.clone());
+        self
+    }
+
+    /// Notes which sessions there are. The corrections of any other may be those of one that was renamed.
+    pub fn among<'a>(mut self, sessions: impl Iterator<Item = &'a str>) -> Self {
+        let ids: HashSet<_> = sessions.collect();
+        self.acts.iter_mut().for_each(|it| it.is_orphan = it.session.as_deref().is_some_and(|id| !ids.contains(id)));
+        self
+    }
+
+    /// Those of this session, of every session, and of the sessions that are gone.
     pub fn of_session(&self, id: &str) -> Vec<Correction> {
-        self.settled.iter().filter(|it| it.session.as_deref().is_none_or(|only| only == id)).cloned().collect()
+        let is_tried = |it: &&Correction| it.is_orphan || it.session.as_deref().is_none_or(|only| only == id);
+        self.acts.iter().filter(is_tried).cloned().collect()
+    }
+
+    pub fn respeller(&self) -> &Respeller {
+        self.respeller.get_or_init(|| self.spellings.iter().collect())
     }
 
     /// The keys of the hides that give an id and no session.
     pub fn hides_by_id_alone(&self) -> Vec<&String> {
-        let hides =
-            self.settled.iter().filter(|it| matches!(it.act, Act::Hide(_)) && it.session.is_none() && !it.is_trial);
+        let hides = self.acts.iter().filter(|it| matches!(it.act, Act::Hide(_)) && it.session.is_none() && !it.is_trial);
         hides.map(|it| &it.key).collect()
     }
 
-    /// For linking `lane`, which is `npcs` or `items`.
-    pub fn merges(&self, lane: &str) -> Vec<Merge> {
-        let of_lane = self.settled.iter().filter(|it| it.lane.as_deref().is_none_or(|only| only == lane));
-        let merges = of_lane.filter_map(|correction| match (&correction.act, &correction.session) {
-            (Act::Merge(merge), None) => Some(merge.clone()),
-            // In other sessions, the merged name is someone else's.
-            (Act::Merge(Merge { into, .. }), Some(_)) => Some(Merge { name: into.clone(), into: into.clone() }),
-            _ => None,
-        });
-        merges.collect()
+    /// Takes out of an entry about words what these corrections say already. False if that is all of it.
+    pub fn keep_news(&self, Entry { spelling, dismiss, names, heard, .. }: &mut Entry) -> bool {
+        let listed: HashSet<_> = self.entries.iter().flat_map(|entry| &entry.names).flatten().collect();
+        names.iter_mut().for_each(|names| names.retain(|name| !listed.contains(name)));
+        let dismissed = self.dismissed.iter().filter(|it| Some(key(&it.name)) == dismiss.as_deref().map(key));
+        let is_said = |words: &String| match &*spelling {
+            Some(name) => self.respeller().name(words) == **name,
+            None => dismissed.clone().flat_map(|it| &it.heard).any(|other| key(other) == key(words)),
+        };
+        heard.iter_mut().for_each(|heard| heard.retain(|words| !is_said(words)));
+        names.iter().chain(&*heard).any(|left| !left.is_empty())
     }
+}
+
+fn table_of(entry: &Entry) -> Result<Table> {
+    let written: DocumentMut = toml::to_string(entry).map_err(Error::failed)?.parse().map_err(Error::failed)?;
+    let mut table = Table::new();
+    for (key, mut item) in written.into_table() {
+        // Dotted keys keep a fix in one block, which is easy to move or delete.
+        if let Item::Table(part) = &mut item {
+            *part = std::mem::take(part).into_iter().collect();
+            part.set_dotted(true);
+        }
+        table.insert(&key, item);
+    }
+    Ok(table)
 }
 
 fn tables(document: &mut DocumentMut) -> Result<&mut ArrayOfTables> {

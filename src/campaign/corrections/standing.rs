@@ -10,7 +10,7 @@ use std::collections::HashMap;
 pub struct Standing {
     /// Its place in `corrections.toml`, from 1.
     pub number: usize,
-    /// `reject`, `set`, `add`, `merge` or `hide`.
+    /// Its verb, such as `spelling`, `merge` or `hide`.
     pub action: String,
     /// What it says.
     pub correction: String,
@@ -30,6 +30,7 @@ impl Corrections {
         let standings = self.entries.iter().zip(1..).map(|(entry, number)| {
             let key = entry.key();
             let problem = match (problems.get(key.as_str()), stale_file(entry, &key, manifest)) {
+                _ if entry.is_about_words() => None,
                 (Some(Some(problem)), _) => Some((*problem).to_owned()),
                 (_, Some(file)) => Some(format!("{file} is stale, so it waits for a complete run")),
                 (Some(None), None) => None,
@@ -50,7 +51,7 @@ impl Standing {
     pub(crate) fn notice(&self) -> Option<String> {
         let Self { number, correction, problem, .. } = self;
         Some(format!(
-            "fix {number} in {CORRECTIONS_FILE} is not in force: {correction}\n{}; `notarius fix undo {number}` removes it",
+            "fix {number} in {CORRECTIONS_FILE} is not in force: {correction}\n{}; if it is no longer wanted, `notarius fix undo {number}` removes it",
             problem.as_ref()?
         ))
     }
@@ -59,7 +60,7 @@ impl Standing {
 fn why_untried(entry: &Entry, manifest: &Manifest) -> String {
     let is_published = |lane: &String| manifest.sessions.iter().any(|session| session.lanes.contains_key(lane));
     match (&entry.session, entry.lane_meant()) {
-        (Some(id), _) if manifest.session(id).is_none() => format!("the last run had no session `{id}`"),
+        (Some(id), _) if manifest.session(id).is_none() => format!("no session is `{id}` or has its lines; if it was renamed, put the new id in this fix's `session`"),
         (_, Some(lane)) if !is_published(lane) => format!("the last run had no lane `{lane}`"),
         _ => "the last run found nothing that it fits, or came before it".to_owned(),
     }

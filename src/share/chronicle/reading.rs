@@ -9,15 +9,17 @@ use crate::{
 };
 use rayon::prelude::*;
 use stages::{
-    dnd::{corrections::Act, lane::Warning},
+    dnd::{corrections::Settled, lane::Warning},
     evidence::Positions,
+    names::Names,
 };
 use std::collections::HashMap;
 
 impl Chronicle {
     pub fn read(campaign: &Campaign, run: &PublishedRun) -> Result<Self> {
         let (published, corrections) = (&run.manifest.sessions, campaign.corrections()?);
-        let sessions = published.par_iter().map(|entry| session(campaign, run, &corrections, entry));
+        let glossary = campaign.settings.glossary.iter().cloned().collect();
+        let sessions = published.par_iter().map(|entry| session(campaign, run, &corrections, &glossary, entry));
         let sessions: Vec<_> = sessions.collect::<Result<_>>()?;
         let is_published = |name: &String| published.iter().any(|session| session.lanes.contains_key(name));
         let mut lanes: Vec<_> = run.lanes().iter().filter(|lane| is_published(&lane.name)).cloned().collect();
@@ -63,6 +65,7 @@ fn session(
     campaign: &Campaign,
     run: &PublishedRun,
     corrections: &Corrections,
+    glossary: &Names,
     published: &SessionEntry,
 ) -> Result<Session> {
     let id = published.id.clone();
@@ -81,11 +84,8 @@ fn session(
             Entry { is_rejected: true, ..Entry::new(&lane, rejected.record, &positions) }
         }));
     }
-    let hidden_names = corrections.of_session(&id).into_iter().flat_map(|correction| match correction.act {
-        Act::HideNamed(names) => names,
-        _ => Vec::new(),
-    });
-    let hidden_names = hidden_names.collect();
+    let settled = Settled::new(&corrections.of_session(&id), corrections.respeller(), glossary, &document.unwrap_or_default());
+    let hidden_names = settled.hidden_names().cloned().collect();
     let mut session =
         Session { table: campaign.settings.people(&id).1, id, lines, entries, rejected, stale, gaps, hidden_names };
     session.sort_entries();

@@ -66,13 +66,15 @@ impl Folder {
         !self.list.sections.is_empty() && self.list.sections.values().all(|section| section.secrets.is_some())
     }
 
-    fn carry_out(&self, staged: Vec<(String, Staged)>, removed: &[String], list: &List) -> Result<()> {
+    /// The `emptied` notes go last, once their words are safe in others.
+    fn carry_out(&self, staged: Vec<(String, Staged)>, [removed, emptied]: [&[String]; 2], list: &List) -> Result<()> {
         if !staged.is_empty() {
             // So that whatever an interruption leaves is known to be ours.
             self.list.joined_with(list).write(&self.files)?;
         }
         removed.iter().try_for_each(|path| self.files.remove(path))?;
         staged.into_par_iter().try_for_each(|(path, staged)| self.files.place(&path, staged))?;
+        emptied.iter().try_for_each(|path| self.files.remove(path))?;
         // An interrupted command leaves temporary files, which may be from the game master's copy.
         self.files.remove_leftovers("")?;
         list.write(&self.files)

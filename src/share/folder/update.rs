@@ -34,6 +34,9 @@ pub struct FolderUpdate<'a> {
     /// The sections that stay as they are.
     others: BTreeMap<Format, Section>,
     steps: Mutex<BTreeMap<String, Result<Step>>>,
+    /// The user's words that a note is to take from others, and those others, which then go.
+    inherited: HashMap<String, Words>,
+    emptied: Vec<String>,
 }
 
 pub enum Content<'a> {
@@ -69,7 +72,25 @@ impl<'a> FolderUpdate<'a> {
             }
         }
         let by_lower_case = earlier.iter().map(|(path, earlier)| (path.to_lowercase(), earlier.written)).collect();
-        Ok(Self { folder, format, secrets, earlier, by_lower_case, others, steps: Mutex::default() })
+        let (steps, inherited, emptied) = Default::default();
+        Ok(Self { folder, format, secrets, earlier, by_lower_case, others, steps, inherited, emptied })
+    }
+
+    pub fn earlier_paths(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        Vec::from_iter(self.earlier.keys().copied()).into_iter()
+    }
+
+    /// `from` is an earlier note that will not be put again, and `to` a note that will be put.
+    pub fn move_words(&mut self, from: String, to: String) -> Result<()> {
+        let marks = self.earlier.get(&*from).and_then(|earlier| earlier.written.marks.as_ref());
+        let text = self.found(&from)?.and_then(|_| fs::read_to_string(self.folder.files.dir.join(&from)).ok());
+        if let Some((text, marks)) = text.zip(marks) {
+            let before = self.inherited.remove(&to).unwrap_or_default();
+            self.inherited.insert(to, before.and(&Words::in_note(&text, marks)));
+            self.earlier.remove(&*from);
+            self.emptied.push(from);
+        }
+        Ok(())
     }
 
     /// `path` is within the folder, with `/` on every system. [`Self::finish`] tells of any fault.
@@ -104,8 +125,8 @@ impl<'a> FolderUpdate<'a> {
             }
         }
         self.others.insert(self.format, section);
-        let changes = Changes { files, written: staged.len(), removed: removed.len() };
-        self.folder.carry_out(staged, &removed, &List::new(self.others))?;
+        let changes = Changes { files, written: staged.len(), removed: removed.len() + self.emptied.len() };
+        self.folder.carry_out(staged, [&removed, &self.emptied], &List::new(self.others))?;
         Ok(changes)
     }
 
@@ -152,6 +173,8 @@ impl<'a> FolderUpdate<'a> {
 
     fn step(&self, path: &str, content: Content, words: &Words, found: Option<Digest>) -> Result<Step> {
         let (files, failed) = (&self.folder.files, self.folder.files.failure(path));
+        let with_inherited = self.inherited.get(path).map(|inherited| words.clone().and(inherited));
+        let words = with_inherited.as_ref().unwrap_or(words);
         let (mut staged, mut bytes, mut marks) = (None, Vec::new(), None);
         match content {
             Content::Whole(whole) => bytes = whole,

@@ -1,5 +1,6 @@
 //! The campaign as linked Markdown files: an Obsidian vault, or plain ones.
 
+mod heirs;
 mod markup;
 mod note;
 
@@ -11,6 +12,7 @@ use super::{
     file_names::Stems,
     folder::{Content, FolderUpdate},
 };
+use crate::campaign::Corrections;
 use markup::{escaped, inert};
 use note::Property;
 use rayon::prelude::*;
@@ -34,6 +36,16 @@ pub fn write(chronicle: &Chronicle, dialect: Dialect, update: &FolderUpdate) {
         };
         update.put(format!("{path}.md"), content);
     });
+}
+
+/// Has what the user wrote in the note of a subject that was merged, renamed or respelt move to its note of today.
+pub fn move_words(chronicle: &Chronicle, corrections: &Corrections, update: &mut FolderUpdate) -> crate::Result<()> {
+    let notes = Notes::new(chronicle, Dialect::Obsidian);
+    let subjects: Vec<_> = chronicle.subjects.iter().zip(&notes.subjects).map(|(it, path)| (&*it.name, &**path)).collect();
+    let folders: Vec<_> = Kind::all().map(|kind| kind.plural() + "/").collect();
+    let earlier = update.earlier_paths().filter(|path| folders.iter().any(|folder| path.starts_with(folder)));
+    let heirs = heirs::heirs(earlier.filter_map(|path| path.strip_suffix(".md")), &subjects, corrections);
+    heirs.into_iter().try_for_each(|(from, to)| update.move_words(format!("{from}.md"), format!("{to}.md")))
 }
 
 /// Every path is without its extension.

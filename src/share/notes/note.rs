@@ -17,7 +17,7 @@ pub enum Property {
 pub type Marks = BTreeSet<u64>;
 
 /// The user's part.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Words {
     properties: Vec<Typed>,
     above: String,
@@ -27,6 +27,7 @@ pub struct Words {
 }
 
 /// A property that holds something of the user's.
+#[derive(Clone)]
 struct Typed {
     key: String,
     /// Its lines, as they were.
@@ -99,6 +100,21 @@ impl Words {
             below: below.collect::<Vec<_>>().join("\n\n"),
             were_among_ours: !strays.is_empty(),
         }
+    }
+
+    /// With those of another note after them.
+    pub fn and(mut self, other: &Self) -> Self {
+        let mut below = vec![std::mem::take(&mut self.below), other.above.clone(), other.below.clone()];
+        for typed in &other.properties {
+            match self.properties.iter().find(|own| own.key == typed.key) {
+                None => self.properties.push(typed.clone()),
+                Some(own) if own.values == typed.values => {}
+                // Two values of one property cannot both stay a property, and neither may be lost.
+                Some(_) => below.push(typed.yaml.trim_end().to_owned()),
+            }
+        }
+        below.retain(|part| !part.is_empty());
+        Self { below: below.join("\n\n"), ..self }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -104,8 +104,7 @@ impl Site<'_> {
             context! { count => places.len(), sessions => self.by_session(&places) }
         };
         let duplicates = self.chronicle.duplicates.iter().map(|pair| {
-            let command =
-                format!("notarius fix merge {}", pair.names.each_ref().map(|name| shell_word(name)).join(" "));
+            let command = format!("notarius fix merge {}", pair.ids.join(" "));
             context! { names => &pair.names, reason => &pair.reason, command }
         });
         let content = context! {
@@ -154,10 +153,4 @@ impl Site<'_> {
         counts.sort_by_key(|&(_, count)| Reverse(count));
         counts.into_iter().take(FEW).map(|(at, count)| context! { link => self.subject_link(at), count }).collect()
     }
-}
-
-/// Names are compared by their letters and digits, so all that a shell could act on can go.
-fn shell_word(name: &str) -> String {
-    let plain: String = name.chars().filter(|&c| c.is_alphanumeric() || " '-".contains(c)).collect();
-    format!("\"{}\"", plain.trim_start_matches(['-', ' ']))
 }

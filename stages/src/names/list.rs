@@ -47,6 +47,13 @@ pub enum Kind {
     Other,
 }
 
+impl Kind {
+    /// As the settings spell it, which is also what a lane calls one of its subjects.
+    pub fn word(self) -> &'static str {
+        ["npc", "item", "place", "faction", "other"][self as usize]
+    }
+}
+
 impl Entry {
     pub fn new(name: impl Into<String>, aliases: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { name: name.into(), aliases: aliases.into_iter().map(Into::into).collect(), ..Self::default() }

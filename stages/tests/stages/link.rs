@@ -2,12 +2,12 @@
 
 use crate::typed::{Items, Npcs, TypedLane};
 use notarius_stages::{
-    dnd::link::{self, Linked, Mention, Merge, Session},
+    dnd::link::{self, Linked, Mention, Session},
     names::{Entry, Names},
 };
 
 /// Each session is a list of `NAME=ALIAS=ALIAS`.
-fn linked(lane: impl TypedLane, sessions: &[&[&str]], glossary: &Names, merges: &[Merge]) -> Linked {
+fn linked(lane: impl TypedLane, sessions: &[&[&str]], glossary: &Names) -> Linked {
     let session = |(at, names): (usize, &&[&str])| {
         let named = |spellings: &&str| {
             let mut aliases: Vec<_> = spellings.split('=').map(str::to_owned).collect();
@@ -16,12 +16,12 @@ fn linked(lane: impl TypedLane, sessions: &[&[&str]], glossary: &Names, merges: 
         ((at + 1).to_string(), names.iter().map(named).collect())
     };
     let sessions: Vec<(String, Vec<_>)> = sessions.iter().enumerate().map(session).collect();
-    let sessions: Vec<_> = sessions.iter().map(|(id, entities)| Session { id, entities, events: &[] }).collect();
-    link::link(&lane.lane(), &sessions, glossary, merges)
+    let sessions: Vec<_> = sessions.iter().map(|(id, entities)| Session { id, entities, ..Session::default() }).collect();
+    link::link(&lane.lane(), &sessions, glossary, &[])
 }
 
 fn npcs(names: &[&[&str]]) -> Linked {
-    linked(Npcs, names, &Names::default(), &[])
+    linked(Npcs, names, &Names::default())
 }
 
 /// `NAME SESSIONS` for each.
@@ -69,17 +69,32 @@ fn likely_duplicates_are_suggested_and_stay_apart() {
 }
 
 #[test]
-fn the_glossary_and_merges_join_what_nothing_else_would() {
+fn the_glossary_joins_what_nothing_else_would() {
     let glossary = [Entry::new("Oda Fenwright", ["the ferrywoman"])].into_iter().collect();
-    let merges = [Merge { name: "Whisper".into(), into: "Oda Fenwright".into() }];
-    let linked = linked(Npcs, &[&["the ferrywoman"], &["Whisper"], &["Oda Fenwright"]], &glossary, &merges);
-    assert_eq!(who(&linked), ["Oda Fenwright 123"]);
+    let linked = linked(Npcs, &[&["the ferrywoman"], &["Oda Fenwright"]], &glossary);
+    assert_eq!(who(&linked), ["Oda Fenwright 12"]);
+}
+
+#[test]
+fn near_spellings_and_shared_surnames_are_likely_duplicates_but_relatives_are_not() {
+    let cases: [(&[&[&str]], &[&str]); 6] = [
+        (&[&["Isembard"], &["Izzenbart"]], &["Isembard / Izzenbart: sounds_alike"]),
+        (&[&["Hesper Quill"], &["Hespar"]], &["Hespar / Hesper Quill: part_of_name"]),
+        (&[&["Lord Fenwright"], &["Piers Fenwright"]], &["Lord Fenwright / Piers Fenwright: part_of_name"]),
+        (&[&["Oda Fenwright"], &["Yoda Fenwright", "Tolliver"]], &["Oda Fenwright / Yoda Fenwright: same_surname"]),
+        (&[&["Oda Fenwright", "Piers Fenwright"]], &[]),
+        (&[&["Hesper Quill"], &["Hesper Brandt", "Marguerite"]], &[]),
+    ];
+    for (names, wanted) in cases {
+        let pairs = npcs(names).likely_duplicates.into_iter();
+        assert_eq!(Vec::from_iter(pairs.map(|it| format!("{}: {}", it.names.join(" / "), it.reason))), wanted);
+    }
 }
 
 #[test]
 fn items_join_in_the_singular_but_not_by_a_description() {
     let names: &[&[&str]] =
         &[&["Potion of Healing", "Dawnbreak=the sword"], &["potions of healing", "Rustfang=the sword"]];
-    let linked = linked(Items, names, &Names::default(), &[]);
+    let linked = linked(Items, names, &Names::default());
     assert_eq!(who(&linked), ["Dawnbreak 1", "Potion of Healing 12", "Rustfang 2"]);
 }

@@ -5,6 +5,7 @@ use super::{
     editor::Slot,
     passage::{Lines, Span, only},
 };
+use crate::dnd::spellings::Respeller;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 
@@ -39,13 +40,25 @@ impl Anchor {
             false => other.was.identity == was.identity && shared(&other.was.spans, &was.spans) > 0,
         };
         let exact = slots.iter().enumerate().any(|(place, other)| place != at && other.was.kept && is_alike(other));
-        let Passage { quote, marks } = lines.passage(&was.spans[..was.spans.len().min(MOST_RANGES)]);
+        let Passage { quote, marks } = lines.passage(&was.spans[..was.spans.len().min(if is_entity { 1 } else { MOST_RANGES })]);
         Self {
             identity: was.identity.clone(),
             becomes: if slot.identity == was.identity { Vec::new() } else { slot.identity.clone() },
             exact,
             quote,
-            marks: if is_entity { Vec::new() } else { marks },
+            marks,
+        }
+    }
+
+    pub(super) fn passage(&self) -> Passage {
+        Passage { quote: self.quote.clone(), marks: self.marks.clone() }
+    }
+
+    /// An extractor that reads the respelt transcript gives the right names where this has those that were heard.
+    pub(super) fn allow_for(&mut self, respeller: &Respeller) {
+        let respelt = self.identity.iter().map(|part| respeller.key(part).unwrap_or_else(|| part.clone()));
+        if self.becomes.is_empty() {
+            self.becomes = Some(Vec::from_iter(respelt)).filter(|it| *it != self.identity).unwrap_or_default();
         }
     }
 
@@ -71,7 +84,7 @@ impl Anchor {
             let same = slots.iter().position(|slot| slot.record.id == id);
             return same.map(|at| vec![at]).ok_or("the extractor no longer reports that record");
         }
-        let ends = lines.ends(&Passage { quote: self.quote.clone(), marks: self.marks.clone() });
+        let ends = lines.ends(&self.passage());
         let spans = ends.iter().filter_map(|&[first, last]| Some(first.or(last)?..=last.or(first)?));
         let spans: Vec<_> = spans.filter(|span| !span.is_empty()).collect();
         if spans.is_empty() {

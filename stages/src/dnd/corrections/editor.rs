@@ -7,14 +7,17 @@ use super::{
     passage::{Lines, Span},
 };
 use crate::{
-    dnd::lane::{Fields, Gap, JsonFields, Record, Records, Rejected, Renamer, Role, validate::Chain},
+    dnd::{
+        lane::{Fields, Gap, JsonFields, Known, Lane, Record, Records, Rejected, Renamer, Role, validate::{Chain, is_about_names}},
+        link::Origin,
+    },
     document::Document,
     evidence::{Positions, SourceRef},
-    names::bare_key,
+    names::{Folded, bare_key},
 };
-use std::cell::OnceCell;
+use std::{cell::OnceCell, collections::{BTreeSet, HashSet}};
 
-pub(super) const REJECTED: &str = "rejected_by_user";
+const REJECTED: &str = "rejected_by_user";
 const MERGED: &str = "merged_by_user";
 
 pub(super) struct Editor<'a> {
@@ -36,6 +39,10 @@ pub(super) struct Slot {
     /// The record that it became part of.
     pub merged_into: Option<usize>,
     pub was: Original,
+    /// Its names before a correction of its subject.
+    pub origin: Option<Origin>,
+    /// The user set its fields, or added it.
+    pub is_edited: bool,
 }
 
 /// A record before any correction. Anchors describe this, so that undoing one correction leaves the others whole.
@@ -76,7 +83,7 @@ impl<'a> Editor<'a> {
             }),
             Act::Set(target, edit) => self.find(target).and_then(|found| self.set(found[0], edit)),
             Act::Add(edit) => self.add(correction.added_id()?, edit),
-            Act::Merge(_) | Act::HideNamed(_) => return None,
+            Act::ByName(..) | Act::HideNamed(_) => return None,
         };
         let at = match done {
             Ok(at) => at,
@@ -95,22 +102,74 @@ impl<'a> Editor<'a> {
         Some(outcome)
     }
 
-    /// To be called when a record's fields have changed. If it is now the same as another, they become one.
-    pub fn changed(&mut self, at: usize) {
-        let slot = &mut self.slots[at];
-        slot.record.corrected = true;
-        if self.lists_entities {
-            naming::tidy_aliases(&mut slot.record.fields);
+    pub fn lane(&self) -> &'a Lane {
+        self.validators.lane
+    }
+
+    pub fn known(&self) -> &'a Known<'a> {
+        self.validators.known
+    }
+
+    /// The respelt lines that the record at `at` cites.
+    pub fn cited(&self, at: usize) -> Folded {
+        let cited = self.validators.source_refs(&self.slots[at].record);
+        cited.map_or_else(|_| Folded::new(""), |cited| cited.folded().clone())
+    }
+
+    /// Rejects the record at `at`, if it is kept.
+    pub fn strike(&mut self, at: usize, message: &str) {
+        self.slots[at].rejection.get_or_insert((REJECTED.into(), message.into()));
+    }
+
+    /// To be called when names have changed in these records. A name can make a record valid or invalid: a cast
+    /// is now of a known spell, or an NPC turns out to be a player character.
+    pub fn renamed(&mut self, changed: BTreeSet<usize>) {
+        for &at in &changed {
+            let slot = &mut self.slots[at];
+            match &slot.rejection {
+                None => {
+                    let fault = slot.record.fields.check_shape(self.validators.known).err();
+                    slot.rejection = fault.map(|fault| (fault.reason.into(), fault.message));
+                }
+                Some((reason, _)) if is_about_names(reason) => {
+                    self.positions.canonicalize(&mut slot.record.source_refs);
+                    slot.rejection.take_if(|_| self.validators.check(&mut slot.record).is_ok());
+                }
+                Some(_) => {}
+            }
         }
-        let identity = self.identity(&self.slots[at].record.fields);
-        let before = std::mem::replace(&mut self.slots[at].identity, identity);
-        let slot = &self.slots[at];
-        if slot.rejection.is_none()
-            && !self.is_same(&before, &slot.identity)
-            && let Some(twin) = self.twin(&slot.identity, &slot.record.source_refs, Some(at))
-        {
-            // An NPC's id goes with the name; an event keeps what the user wrote.
-            if self.lists_entities { self.merge(at, twin) } else { self.merge(twin, at) }
+        self.join_twins(changed);
+    }
+
+    /// How the records that a correction of their subject reached were named before.
+    pub fn origins(&self) -> Vec<Origin> {
+        let origins = self.slots.iter().enumerate().filter_map(|(at, slot)| {
+            let now = &self.slots[self.survivor(at)];
+            Some(Origin { record: now.rejection.is_none().then(|| now.record.id.clone()), ..slot.origin.clone()? })
+        });
+        origins.collect()
+    }
+
+    /// Where one of the `changed` records is now the same as another, they become one.
+    fn join_twins(&mut self, changed: BTreeSet<usize>) {
+        let mut moved = Vec::new();
+        for at in changed.into_iter().rev() {
+            self.slots[at].record.corrected = true;
+            tidy_aliases(&mut self.slots[at].record.fields);
+            let identity = self.identity(&self.slots[at].record.fields);
+            let before = std::mem::replace(&mut self.slots[at].identity, identity);
+            moved.extend((!self.is_same(&before, &self.slots[at].identity)).then_some(at));
+        }
+        // What was merged goes first, so that the record of the subject that stays keeps its id.
+        moved.sort_by_key(|&at| !self.slots[at].origin.as_ref().is_some_and(|origin| origin.merged));
+        for at in moved {
+            let slot = &self.slots[at];
+            if slot.rejection.is_none()
+                && let Some(twin) = self.twin(&slot.identity, &slot.record.source_refs, Some(at))
+            {
+                // A subject's id goes with the name; an event keeps what the user wrote.
+                if self.lists_entities { self.merge(at, twin) } else { self.merge(twin, at) }
+            }
         }
     }
 
@@ -136,7 +195,7 @@ impl<'a> Editor<'a> {
         at
     }
 
-    fn find(&self, Target { id, anchor }: &Target) -> Result<Vec<usize>, String> {
+    pub fn find(&self, Target { id, anchor }: &Target) -> Result<Vec<usize>, String> {
         let found = match anchor {
             None => self
                 .slots
@@ -176,8 +235,9 @@ impl<'a> Editor<'a> {
         if slot.rejection.take().is_some() {
             slot.identity.clear();
         }
-        slot.record = revised;
-        self.changed(survivor);
+        slot.origin.take_if(|_| naming::name(&slot.record.fields) != naming::name(&revised.fields));
+        (slot.record, slot.is_edited) = (revised, true);
+        self.join_twins([survivor].into());
         Ok(at)
     }
 
@@ -186,9 +246,7 @@ impl<'a> Editor<'a> {
         let references = cites.as_ref().map(|cites| self.references(cites)).transpose()?.unwrap_or_default();
         let added = Record { id, ..Record::new(self.validators.lane.edited_fields(None, fields)?, references) };
         let mut record = self.revise(added, &JsonFields::new())?;
-        if self.lists_entities {
-            naming::tidy_aliases(&mut record.fields);
-        }
+        tidy_aliases(&mut record.fields);
         // An extractor may since have found it too.
         if let Some(twin) = self.twin(&self.identity(&record.fields), &record.source_refs, None) {
             return self.set(twin, &Edit { fields: fields.clone(), cites: None });
@@ -197,7 +255,9 @@ impl<'a> Editor<'a> {
             return Err("an earlier correction adds the same record".into());
         }
         self.push(record, None);
-        Ok(self.slots.len() - 1)
+        let at = self.slots.len() - 1;
+        self.slots[at].is_edited = true;
+        Ok(at)
     }
 
     /// `record` with `changes` made, tidied and validated as any record is; or why it is not valid.
@@ -224,13 +284,17 @@ impl<'a> Editor<'a> {
         let kept = &mut self.slots[into].record;
         if self.lists_entities {
             self.validators.lane.absorb(&mut kept.fields, other.fields);
-            naming::tidy_aliases(&mut kept.fields);
+            tidy_aliases(&mut kept.fields);
         }
         kept.source_refs.extend(other.source_refs);
         self.positions.canonicalize(&mut kept.source_refs);
         (kept.corrected, kept.hidden) = (true, kept.hidden || other.hidden);
         let message = format!("a correction made it one with the record {}", kept.id);
-        (self.slots[at].rejection, self.slots[at].merged_into) = (Some((MERGED.into(), message)), Some(into));
+        let slot = &mut self.slots[at];
+        (slot.rejection, slot.merged_into) = (Some((MERGED.into(), message)), Some(into));
+        // Under the name that stays, it would look as if that subject had been rejected.
+        slot.record.fields.names_mut().into_iter().for_each(|(name, _)| name.clone_from(&slot.was.name));
+        tidy_aliases(&mut slot.record.fields);
     }
 
     /// Another kept record of the same event, NPC or item.
@@ -276,7 +340,7 @@ impl<'a> Editor<'a> {
             spans: self.positions.spans(&record.source_refs).collect(),
             kept: rejection.is_none(),
         };
-        self.slots.push(Slot { record, identity, rejection, merged_into: None, was });
+        self.slots.push(Slot { record, identity, rejection, merged_into: None, was, origin: None, is_edited: false });
     }
 
     fn identity(&self, fields: &Fields) -> Vec<String> {
@@ -290,4 +354,11 @@ impl<'a> Editor<'a> {
     fn lines(&self) -> &Lines<'a> {
         self.lines.get_or_init(|| Lines::new(&self.document.units))
     }
+}
+
+fn tidy_aliases(fields: &mut Fields) {
+    let Some((name, aliases)) = fields.names_mut() else { return };
+    let mut seen = HashSet::from([bare_key(name)]);
+    aliases.retain(|alias| seen.insert(bare_key(alias)));
+    aliases.sort_unstable();
 }

@@ -2,16 +2,23 @@
 
 mod anchor;
 mod editor;
+mod effects;
+mod fates;
+mod hiding;
 mod naming;
 mod passage;
+mod settled;
 
 pub use anchor::Anchor;
-pub use naming::{Effects, settle_names};
+pub use effects::Effects;
+pub use fates::{Becomes, ByName, Called};
 pub use passage::Passage;
+pub use settled::Settled;
 
 use super::{
-    lane::{JsonFields, Lane, Records, short_id, validate::Chain},
-    link::Merge,
+    lane::{Holds, JsonFields, Lane, Records, short_id, validate::Chain},
+    link::Origin,
+    spellings::Respeller,
 };
 use crate::document::{Document, UnitId};
 use naming::Naming;
@@ -25,7 +32,9 @@ pub struct Correction {
     pub key: String,
     /// With none, it is tried on every session.
     pub session: Option<String>,
-    /// With none, it is tried on every lane. For names, `npcs` or `items` stands for the lanes that use them too.
+    /// No session has that id any longer.
+    pub is_orphan: bool,
+    /// With none, it is tried on every lane. For names, it is the lane that lists the subject.
     pub lane: Option<String>,
     pub act: Act,
     /// Its outcome is to say how it can be anchored.
@@ -38,7 +47,8 @@ pub enum Act {
     Hide(Target),
     Set(Target, Edit),
     Add(Edit),
-    Merge(Merge),
+    /// With some lines of its session, if it is for one.
+    ByName(ByName, Option<Passage>),
     /// Hides whoever or whatever has one of these names.
     HideNamed(Vec<String>),
 }
@@ -71,10 +81,13 @@ pub enum Cites {
 pub struct Corrected {
     pub records: Records,
     /// By the correction's key. One that found nothing here, and may belong elsewhere, has none.
-    pub outcomes: BTreeMap<String, Outcome>,
-    /// What became of its NPCs or items.
+    pub outcomes: Outcomes,
+    /// What became of its subjects.
     pub effects: Effects,
+    pub origins: Vec<Origin>,
 }
+
+pub type Outcomes = BTreeMap<String, Outcome>;
 
 /// What became of a correction in one lane of one session.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -97,57 +110,39 @@ pub struct Outcome {
     pub cites: Option<Passage>,
 }
 
-/// Those of a session's `corrections` that can bear on these `records`, or `None` if the records stay as they are.
-pub fn concerning<'a>(
-    lane: &Lane,
-    records: &Records,
-    corrections: impl Iterator<Item = &'a Correction> + Clone,
-    effects: &Effects,
-) -> Option<Vec<Correction>> {
-    let naming = Naming::of(lane);
-    let is_for_lane = |correction: &Correction| correction.lane.as_deref().is_none_or(|wanted| wanted == lane.name);
-    let added: Vec<_> = corrections.clone().filter(|c| is_for_lane(c)).filter_map(Correction::added_id).collect();
-    let is_here = |correction: &Correction| match &correction.act {
-        Act::Reject(target) | Act::Hide(target) | Act::Set(target, _) => {
-            let holds = || added.contains(&target.id) || records.all().any(|record| record.id == target.id);
-            is_for_lane(correction) && (target.anchor.is_some() || holds())
-        }
-        Act::Add(_) => is_for_lane(correction),
-        Act::Merge(_) | Act::HideNamed(_) => false,
-    };
-    // An edit can bring in any name.
-    let edits = corrections.clone().any(|c| matches!(c.act, Act::Set(..) | Act::Add(_)) && is_here(c));
-    let mut used = naming.used_by(records.all());
-    used.extend(effects.new_names(&used).map(|name| naming.key(name)).collect::<Vec<_>>());
-    let uses = |name: &String| edits || used.contains(&naming.key(name));
-    let names_one = |correction: &Correction| match &correction.act {
-        Act::Merge(merge) => naming.follows(correction) && uses(&merge.name),
-        Act::HideNamed(names) => naming.follows(correction) && names.iter().any(uses),
-        _ => false,
-    };
-    let chosen: Vec<_> = corrections.clone().filter(|c| is_here(c) || names_one(c)).cloned().collect();
-    (!chosen.is_empty() || effects.bear_on(&used)).then_some(chosen)
+/// What one lane of one session is corrected with.
+pub struct Correcting<'a> {
+    /// Over the respelt transcript.
+    pub validators: &'a Chain<'a>,
+    /// The transcript as it was heard, which is what anchors describe.
+    pub document: &'a Document,
+    pub settled: &'a Settled,
+    pub respeller: &'a Respeller,
+    /// Those of the lane that grounds this one.
+    pub effects: &'a Effects,
 }
 
-/// Applies `corrections` in their order. `effects` are those of the lane that grounds this one.
-pub fn correct(
-    validators: &Chain,
-    records: Records,
-    document: &Document,
-    corrections: &[Correction],
-    effects: &Effects,
-) -> Corrected {
-    let mut editor = editor::Editor::new(validators, records, document);
-    let naming = Naming::of(validators.lane);
-    let mut outcomes = BTreeMap::new();
-    naming.follow_effects(&mut editor, effects);
-    // Before the edits, so that a new name unhides no one, and after, for the names that they bring in.
-    naming.follow_names(&mut editor, corrections, effects, &mut outcomes);
-    for correction in corrections {
+/// Applies the spellings, then the corrections of subjects, and then those of single records in their order.
+pub fn correct(records: Records, with: Correcting) -> Corrected {
+    let Correcting { validators, document, settled, respeller, effects } = with;
+    let (mut editor, mut outcomes) = (editor::Editor::new(validators, records, document), Outcomes::new());
+    // Before the rest, so that a new name unhides no one, and after, for the names that it brings in.
+    hiding::follow(&mut editor, &settled.hidden, effects, &mut outcomes);
+    Naming { settled, respeller, effects, outcomes: &mut outcomes }.follow_extracted(&mut editor);
+    for correction in &settled.edits {
         outcomes.extend(editor.apply(correction).map(|outcome| (correction.key.clone(), outcome)));
     }
-    naming.follow_names(&mut editor, corrections, effects, &mut outcomes);
-    Corrected { effects: naming.effects(&editor), records: editor.finish(), outcomes }
+    if editor.slots.iter().any(|slot| slot.is_edited) {
+        Naming { settled, respeller, effects, outcomes: &mut outcomes }.follow_typed(&mut editor);
+    }
+    hiding::follow(&mut editor, &settled.hidden, effects, &mut outcomes);
+    Corrected { effects: Effects::of(&editor), origins: editor.origins(), records: editor.finish(), outcomes }
+}
+
+/// Whether `respeller` changes anything in `records`.
+pub fn respells(respeller: &Respeller, records: &Records) -> bool {
+    let mut texts = records.all().flat_map(|record| record.fields.texts()).filter(|(holds, _)| *holds != Holds::Value);
+    texts.any(|(holds, text)| text != if holds.is_name() { respeller.name(text) } else { respeller.text(text) })
 }
 
 impl Correction {
@@ -155,5 +150,48 @@ impl Correction {
     pub fn added_id(&self) -> Option<String> {
         let Act::Add(edit) = &self.act else { return None };
         Some(short_id(&json!([self.session, self.lane, edit]).to_string()))
+    }
+
+    fn is_for(&self, lane: &str) -> bool {
+        self.lane.as_deref().is_none_or(|wanted| wanted == lane)
+    }
+}
+
+impl Act {
+    fn target(&self) -> Option<&Target> {
+        match self {
+            Self::Reject(target) | Self::Hide(target) | Self::Set(target, _) => Some(target),
+            _ => None,
+        }
+    }
+
+    fn target_mut(&mut self) -> Option<&mut Target> {
+        match self {
+            Self::Reject(target) | Self::Hide(target) | Self::Set(target, _) => Some(target),
+            _ => None,
+        }
+    }
+
+    /// Lines of the session that it is about.
+    fn passage(&self) -> Option<Passage> {
+        match self {
+            Self::Add(Edit { cites: Some(Cites::Passage(passage)), .. }) => Some(passage.clone()),
+            Self::ByName(_, passage) => passage.clone(),
+            _ => self.target()?.anchor.as_ref().map(Anchor::passage),
+        }
+    }
+
+    /// Every name by which it knows a subject that it changes.
+    fn subject_names(&self) -> Vec<&String> {
+        let Self::ByName(ByName { subject, becomes }, _) = self else { return Vec::new() };
+        let into = if let Becomes::Merged(into) = becomes { Some(into) } else { None };
+        into.into_iter().chain([subject]).flat_map(|called| called.extracted.iter().chain([&called.name])).collect()
+    }
+}
+
+impl Edit {
+    /// The name that it gives to a subject which `lane` lists.
+    fn own_name(&self, lane: &Lane) -> Option<&str> {
+        self.fields.get(&lane.fields.iter().find(|field| field.holds == Holds::OwnName)?.name)?.as_str()
     }
 }

@@ -1,7 +1,8 @@
 //! Finding cited lines again by their words, after lines were inserted, edited or renumbered.
 
 use crate::{
-    document::Unit,
+    document::{Document, Unit},
+    evidence::{Positions, SourceRef},
     names::{Folded, key},
 };
 use serde::{Deserialize, Serialize};
@@ -36,7 +37,28 @@ const REACH: usize = 24;
 const TELLING_WORDS: usize = 6;
 const LEAST_LIKENESS: f64 = 0.6;
 
+impl Passage {
+    /// The first of the lines that `references` cite.
+    pub fn first_cited(document: &Document, references: &[SourceRef]) -> Self {
+        let first = Positions::of_units(&document.source_id, &document.units).earliest(references);
+        Lines::new(&document.units).passage(&Vec::from_iter(first.map(|at| at..=at)))
+    }
+
+    /// Whether another transcript would hardly have it by chance.
+    pub(super) fn is_telling(&self) -> bool {
+        !self.marks.is_empty() || self.quote.split(' ').count() >= TELLING_WORDS
+    }
+}
+
 impl<'a> Lines<'a> {
+    /// Whether `passage` is here. Other sessions may have a line alike, so a marked one needs its neighbours.
+    pub fn have(&self, passage: &Passage) -> bool {
+        match passage.marks.first().and_then(|range| Mark::parse(range.split(' ').next()?)) {
+            Some(mark) => self.find(&mark, Some(&passage.quote)).is_some_and(|at| self.fit(&mark, at).0 > NEIGHBOURS),
+            None => self.units.iter().any(|unit| unit.text.contains(&passage.quote)),
+        }
+    }
+
     pub fn new(units: &'a [Unit]) -> Self {
         let print = |unit: &Unit| {
             let hash = blake3::hash(key(&unit.text).as_bytes());

@@ -15,7 +15,7 @@ pub struct Field {
 }
 
 /// What a field's texts are, which tells every stage how to treat them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Holds {
     /// The name of the person or thing that the record lists.
     OwnName,

@@ -152,17 +152,7 @@ pub(crate) fn canonicalize_names(fields: &mut (impl FieldSet + ?Sized), renamer:
     if let Some((name, aliases)) = fields.names_mut() {
         aliases.push(name.clone());
     }
-    let known = renamer.known;
-    for (holds, name) in fields.texts_mut() {
-        match holds {
-            Holds::OwnName => renamer.by_glossary(name),
-            Holds::Subject(_) => renamer.set(name, known.registered(name).map(|entry| entry.name.as_str())),
-            Holds::Creature | Holds::AnyName => renamer.creature(name),
-            Holds::Member => renamer.set(name, known.member(name)),
-            Holds::Spell => renamer.set(name, known.spell(name)),
-            Holds::Aliases | Holds::Text | Holds::Value => {}
-        }
-    }
+    fields.texts_mut().into_iter().for_each(|(holds, name)| renamer.canonicalize(holds, name));
 }
 
 impl Fields {

@@ -1,5 +1,6 @@
 //! What validators and normalizers may check a name against.
 
+use super::Holds;
 use crate::{
     dnd::reference::{Catalog, PARTY, Table},
     evidence::Cited,
@@ -86,6 +87,19 @@ impl<'a> Renamer<'a> {
     pub fn set(&mut self, name: &mut String, canonical: Option<&str>) {
         if let Some(canonical) = canonical.filter(|canonical| canonical != name) {
             self.renamed.push((std::mem::replace(name, canonical.to_owned()), canonical.to_owned()));
+        }
+    }
+
+    /// Gives `name` the canonical form for what its field holds.
+    pub fn canonicalize(&mut self, holds: Holds, name: &mut String) {
+        let known = self.known;
+        match holds {
+            Holds::OwnName => self.by_glossary(name),
+            Holds::Subject(_) => self.set(name, known.registered(name).map(|entry| entry.name.as_str())),
+            Holds::Creature | Holds::AnyName => self.creature(name),
+            Holds::Member => self.set(name, known.member(name)),
+            Holds::Spell => self.set(name, known.spell(name)),
+            Holds::Aliases | Holds::Text | Holds::Value => {}
         }
     }
 

@@ -12,18 +12,24 @@ use serde::{Deserialize, Serialize};
 pub const CHAIN: [&str; 5] = ["shape", "membership", "source_refs", "relatedness", "invariants"];
 
 pub const UNRELATED: &str = "unrelated_evidence";
+const OTHER_KIND: &str = "other_kind";
 
 /// The validator of [`CHAIN`] that gives this reason for rejecting, or this code in a warning.
 pub fn validator_of(code: &str) -> Option<&'static str> {
     let [shape, membership, source_refs, relatedness, _] = CHAIN;
     match code {
         "blank_field" | "invalid_holders" | "invalid_number" | "no_source_refs" | "not_an_npc" | "unknown_kind"
-        | "wrong_type" => Some(shape),
+        | "wrong_type" | OTHER_KIND => Some(shape),
         "unknown_item" | "unknown_npc" | "unknown_spell" => Some(membership),
         "invalid_source_refs" => Some(source_refs),
         UNRELATED => Some(relatedness),
         _ => None,
     }
+}
+
+/// Whether a record that was rejected for this reason may be valid once a name in it is spelt rightly.
+pub(in crate::dnd) fn is_about_names(reason: &str) -> bool {
+    reason == "invalid_holders" || validator_of(reason) == Some(CHAIN[1])
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,13 +131,25 @@ impl<'a> Chain<'a> {
     fn shape(&self, record: &Record<Fields>) -> Result<(), Fault> {
         record.fields.check_values(&self.lane.fields)?;
         record.fields.check_shape(self.known)?;
+        self.kind(record)?;
         match record.source_refs.is_empty() {
             true => Err(Fault::new("no_source_refs", "it cites no lines")),
             false => Ok(()),
         }
     }
 
-    fn source_refs(&self, record: &Record<Fields>) -> Result<Cited<'a>, Fault> {
+    /// What the glossary calls a place is no NPC, whatever the extractor took it for.
+    fn kind(&self, record: &Record<Fields>) -> Result<(), Fault> {
+        let Some((subjects, name)) = self.lane.subjects().zip(record.fields.subject()) else { return Ok(()) };
+        match self.known.glossary.nearest(name).and_then(|entry| entry.kind) {
+            Some(kind) if !kind.word().eq_ignore_ascii_case(subjects.singular) => {
+                Err(Fault::new(OTHER_KIND, format!("the glossary gives {name:?} the kind `{}`", kind.word())))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(in crate::dnd) fn source_refs(&self, record: &Record<Fields>) -> Result<Cited<'a>, Fault> {
         self.positions.cited(self.units, &record.source_refs).map_err(|problems| {
             let problems: Vec<_> = problems.iter().map(|problem| format!("a reference {problem}")).collect();
             Fault::new("invalid_source_refs", problems.join("; "))

@@ -6,12 +6,15 @@
 mod duplicates;
 mod entities;
 mod mentions;
+mod titles;
 
 pub use duplicates::LikelyDuplicate;
-pub use mentions::{Event, Mention, Session};
+pub use mentions::{Event, Mention, Origin, Session};
+pub use titles::titles_used_as_names;
 
 use super::{
     lane::{Field, Holds, Lane},
+    spellings::Spelling,
     talk::vocabulary::is_kind_of_being,
 };
 use crate::names::{Names, bare_key, is_proper, key};
@@ -57,15 +60,6 @@ pub struct Appearance {
     pub events: Vec<Event>,
 }
 
-/// The user's word that two names are one NPC or item. Merges do not chain: `into` is the name that stays.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Merge {
-    /// The name that becomes an alias.
-    pub name: String,
-    /// The name that stays.
-    pub into: String,
-}
-
 /// Whether `lane` has a linked file: it lists subjects, or its records are about the catalog's spells.
 pub fn is_linked(lane: &Lane) -> bool {
     lane.subjects().is_some() || lane.holds(Holds::Spell)
@@ -81,11 +75,14 @@ pub fn event_fields(lane: &Lane) -> impl Iterator<Item = &Field> {
     lane.fields.iter().filter(|field| lane.identity.contains(&field.name) && !field.holds.is_subject())
 }
 
-/// Joins subjects by name, alias, glossary and merges, and things also in the singular. A person without a name
-/// of their own is a new one each session.
-pub fn link(lane: &Lane, sessions: &[Session], glossary: &Names, merges: &[Merge]) -> Linked {
+/// Joins subjects by name, alias, glossary and corrections, and things also in the singular. A person without a
+/// name of their own is a new one each session. The `dismissed` pairs are not suggested as duplicates.
+pub fn link(lane: &Lane, sessions: &[Session], glossary: &Names, dismissed: &[Spelling]) -> Linked {
     match lane.subjects() {
-        Some(subjects) => entities::link(&lane.name, subjects.are_people, sessions, glossary, merges),
+        Some(subjects) => {
+            let records = entities::link(&lane.name, subjects.are_people, sessions, glossary);
+            Linked { likely_duplicates: duplicates::among(&records, subjects.are_people, glossary, dismissed), records }
+        }
         None => by_catalog_name(&lane.name, sessions),
     }
 }

@@ -62,7 +62,7 @@ impl Catalog {
         met.into_iter().map(|(entry, spellings)| Entry::new(&self.all().entries()[entry].name, spellings)).collect()
     }
 
-    fn all(&self) -> &Names {
+    pub fn all(&self) -> &Names {
         self.all.get_or_init(|| {
             let official = OFFICIAL.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
                 let mut spellings = line.split('|').map(str::trim);

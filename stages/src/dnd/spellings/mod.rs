@@ -23,7 +23,9 @@ use std::collections::{BTreeSet, HashSet};
 /// The user's word that some words, as heard, mean a name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spelling {
+    /// The right spelling.
     pub name: String,
+    /// Each is one word or several.
     pub heard: Vec<String>,
 }
 

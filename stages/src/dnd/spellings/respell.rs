@@ -4,7 +4,9 @@ use super::{
     Spelling,
     words::{Key, Token, Words, tokens},
 };
+use crate::{document::{Document, Unit}, names::bare_key};
 use foldhash::HashMap;
+use serde::{Serialize, Serializer};
 use std::{borrow::Cow, ops::Range};
 
 /// A campaign's spellings, ready to be applied. Collect it from [`Spelling`]s, of which a later one overrules an earlier.
@@ -12,6 +14,8 @@ use std::{borrow::Cow, ops::Range};
 pub struct Respeller {
     /// By the key of the first word heard, the longest first.
     rules: HashMap<Key, Vec<Rule>>,
+    /// All that the rules are made from.
+    spellings: Vec<Spelling>,
 }
 
 #[derive(Clone, Debug)]
@@ -35,6 +39,18 @@ impl Respeller {
             done = bytes.end;
         }
         if done == 0 { Cow::Borrowed(text) } else { Cow::Owned(respelt + &text[done..]) }
+    }
+
+    /// A transcript, respelt.
+    pub fn document(&self, document: &Document) -> Document {
+        let units = document.units.iter().map(|unit| Unit { text: self.text(&unit.text).into_owned(), speaker: unit.speaker.clone(), ..*unit });
+        Document { source_id: document.source_id.clone(), units: units.collect() }
+    }
+
+    /// The [`bare_key`] of the name that is meant by the words which have this one.
+    pub fn key(&self, heard: &str) -> Option<String> {
+        let spelling = self.spellings.iter().rfind(|it| it.heard.iter().any(|words| bare_key(words) == heard));
+        spelling.map(|spelling| bare_key(&spelling.name))
     }
 
     /// A field that holds a name, respelt. Words that are the whole of it are a name, whatever their case.
@@ -86,11 +102,18 @@ impl Respeller {
 impl<'a> FromIterator<&'a Spelling> for Respeller {
     fn from_iter<I: IntoIterator<Item = &'a Spelling>>(spellings: I) -> Self {
         let mut respeller = Self::default();
-        for Spelling { name, heard } in settled(spellings) {
-            respeller.insert(&name, None);
-            heard.iter().for_each(|heard| respeller.insert(heard, Some(&name)));
+        let spellings = settled(spellings);
+        for Spelling { name, heard } in &spellings {
+            respeller.insert(name, None);
+            heard.iter().for_each(|heard| respeller.insert(heard, Some(name)));
         }
-        respeller
+        Self { spellings, ..respeller }
+    }
+}
+
+impl Serialize for Respeller {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.spellings.serialize(serializer)
     }
 }
 

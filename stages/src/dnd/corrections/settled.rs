@@ -1,0 +1,122 @@
+//! A session's corrections, made ready so that each lane can follow them by itself.
+
+use super::{
+    Act, Becomes, ByName, Called, Correction, Effects, Target,
+    fates::{Fates, Given},
+    hiding::{self, Hidden},
+    naming::listing_lanes,
+    passage::Lines,
+};
+use crate::{
+    dnd::{
+        lane::{Holds, Lane, Records},
+        lanes,
+        spellings::Respeller,
+    },
+    document::Document,
+    names::Names,
+};
+use serde::Serialize;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Settled {
+    /// The corrections of single records, in their order.
+    pub(super) edits: Vec<Correction>,
+    /// By the lane that lists the subjects.
+    pub(super) fates: BTreeMap<String, Fates>,
+    pub(super) hidden: Vec<Hidden>,
+}
+
+impl Settled {
+    /// `corrections` are those of one session, of every session, and of the sessions that are gone. The last
+    /// apply if `document` has their lines, as a renamed session does.
+    pub fn new(corrections: &[Correction], respeller: &Respeller, glossary: &Names, document: &Document) -> Self {
+        let former_ids = former_ids(corrections, document);
+        let is_here = |it: &&Correction| !it.is_orphan || former_ids.contains(&&it.session);
+        let corrections: Vec<_> = corrections.iter().filter(is_here).collect();
+        let of_lane = |lane: &Lane| {
+            let given = corrections.iter().filter(|it| it.is_for(&lane.name)).filter_map(|it| {
+                let Act::ByName(by_name, _) = &it.act else { return None };
+                Some(Given { key: &it.key, everywhere: it.session.is_none(), by_name: respelt(by_name, respeller) })
+            });
+            Some((lane.name.clone(), Fates::settle(lane.subjects()?, given)))
+        };
+        let mut fates: BTreeMap<_, _> = lanes().iter().filter_map(|lane| of_lane(lane)).collect();
+        fates.retain(|_, fates| !fates.by_key.is_empty());
+        let hidden = hiding::settle(&corrections, &fates, respeller, glossary);
+        let edits = corrections.into_iter().filter(|it| !matches!(it.act, Act::ByName(..) | Act::HideNamed(_)));
+        let mut edits: Vec<_> = edits.cloned().collect();
+        for target in edits.iter_mut().filter_map(|edit| edit.act.target_mut()) {
+            target.anchor.iter_mut().for_each(|anchor| anchor.allow_for(respeller));
+        }
+        Self { edits, fates, hidden }
+    }
+
+    /// Every name that is kept from the players.
+    pub fn hidden_names(&self) -> impl Iterator<Item = &String> {
+        self.hidden.iter().flat_map(|hidden| &hidden.names)
+    }
+
+    /// The part that can bear on these `records`, so that other corrections do not have them corrected again.
+    /// `effects` are those of the lane that grounds this one.
+    pub fn concerning(&self, lane: &Lane, records: &Records, effects: &Effects, respeller: &Respeller) -> Self {
+        let for_lane = || self.edits.iter().filter(|edit| edit.is_for(&lane.name));
+        let added: Vec<_> = for_lane().filter_map(Correction::added_id).collect();
+        let is_here = |Target { id, anchor }: &Target| {
+            anchor.is_some() || added.contains(id) || records.all().any(|record| record.id == *id)
+        };
+        let edits: Vec<_> = for_lane().filter(|edit| edit.act.target().is_none_or(is_here)).cloned().collect();
+        // An edit can bring in any name.
+        if edits.iter().any(|edit| matches!(edit.act, Act::Set(..) | Act::Add(_))) {
+            return Self { edits, ..self.clone() };
+        }
+
+        let texts = records.all().flat_map(|record| record.fields.texts());
+        let names: HashSet<(Holds, &str)> = texts.filter(|(holds, _)| holds.is_name()).collect();
+        let mut used = HashMap::<&str, Vec<String>>::new();
+        for (holds, name) in names.into_iter().filter(|_| !self.fates.is_empty() || !self.hidden.is_empty()) {
+            let forms = [name, &respeller.name(name), effects.new_name(name).unwrap_or(name)].map(str::to_owned);
+            listing_lanes(lane, holds).for_each(|listing| used.entry(listing).or_default().extend(forms.clone()));
+        }
+        let mut fates = self.fates.clone();
+        fates.retain(|listing, fates| {
+            let keys: HashSet<_> = used.get(&**listing).into_iter().flatten().map(|name| fates.key(name)).collect();
+            fates.by_key.retain(|key, _| keys.contains(key));
+            !fates.by_key.is_empty()
+        });
+        let hidden = self.hidden.iter().filter(|hidden| hidden.may_be_among(&used)).cloned().collect();
+        Self { edits, fates, hidden }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// A correction that was made before a spelling still has the name as it was heard.
+fn respelt(ByName { subject, becomes }: &ByName, respeller: &Respeller) -> ByName {
+    let called = |Called { name, extracted }: &Called| {
+        // Where a spelling does not reach a record, it keeps the name as heard.
+        let both = extracted.iter().map(|name| respeller.name(name).into_owned()).chain(extracted.iter().cloned());
+        Called { name: respeller.name(name).into_owned(), extracted: both.collect() }
+    };
+    let becomes = match becomes {
+        Becomes::Renamed(name) => Becomes::Renamed(respeller.name(name).into_owned()),
+        Becomes::Merged(into) => Becomes::Merged(called(into)),
+        Becomes::Rejected => Becomes::Rejected,
+    };
+    ByName { subject: called(subject), becomes }
+}
+
+/// The sessions that are gone, and at least half of whose corrections cite lines of `document`.
+fn former_ids<'a>(corrections: &'a [Correction], document: &Document) -> Vec<&'a Option<String>> {
+    let lines = std::cell::LazyCell::new(|| Lines::new(&document.units));
+    let mut votes = HashMap::<_, isize>::new();
+    for correction in corrections.iter().filter(|it| it.is_orphan) {
+        if let Some(passage) = correction.act.passage().filter(|passage| passage.is_telling()) {
+            *votes.entry(&correction.session).or_default() += if lines.have(&passage) { 1 } else { -1 };
+        }
+    }
+    votes.into_iter().filter(|(_, votes)| *votes >= 0).map(|(session, _)| session).collect()
+}
