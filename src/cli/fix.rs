@@ -136,7 +136,8 @@ pub fn main(context: &Context, args: Args) -> Result<ExitCode> {
 
 /// Makes `fix`, and says what it changed.
 pub fn apply(context: &Context, campaign: &Campaign, fix: &Fix) -> Result<ExitCode> {
-    let Fixed { corrections, record, changes, report, entries } = campaign.fix(fix, |it| context.screen.waiting_for(it))?;
+    let Fixed { corrections, record, changes, report, entries } =
+        campaign.fix(fix, |it| context.screen.waiting_for(it))?;
     report.iter().flat_map(|report| &report.notices).for_each(|notice| context.screen.notice(notice));
     let is_current = report.as_ref().is_some_and(|report| report.status == Status::Complete);
     let data = json!({
@@ -150,9 +151,14 @@ pub fn apply(context: &Context, campaign: &Campaign, fix: &Fix) -> Result<ExitCo
             [] => "There is nothing new to save.\n".to_owned(),
             [(_, only)] => format!("{done}: {}{}.\n", safe(only), added.unwrap_or_default()),
             [(first, _), .., (last, _)] => {
-                let undo = if is_undo { String::new() } else { format!(" (`notarius fix undo {first}-{last}` takes them back)") };
+                let undo = if is_undo {
+                    String::new()
+                } else {
+                    format!(" (`notarius fix undo {first}-{last}` takes them back)")
+                };
                 let shown: String = corrections.iter().take(MOST_SHOWN).map(|(_, it)| clipped("  ", it)).collect();
-                let more = if corrections.len() > MOST_SHOWN { "  and more, which `notarius fix list` shows\n" } else { "" };
+                let more =
+                    if corrections.len() > MOST_SHOWN { "  and more, which `notarius fix list` shows\n" } else { "" };
                 format!("{done} {} corrections{undo}:\n{shown}{}", corrections.len(), if is_undo { "" } else { more })
             }
         };

@@ -16,12 +16,15 @@ use std::{path::PathBuf, process::ExitCode};
 
 /// Find the names that speech-to-text misheard
 #[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true, after_help = "\
+#[command(
+    args_conflicts_with_subcommands = true,
+    after_help = "\
 Examples:
   notarius names                          See what seems misheard
   notarius names accept Isembard          Save the proposals for one name
   notarius names dismiss Isembard Isabel  That is someone else
-  notarius names import ~/Vault/NPCs      Give it the right names")]
+  notarius names import ~/Vault/NPCs      Give it the right names"
+)]
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
@@ -60,7 +63,9 @@ pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
             return context.screen.show(&json!({"suggestions": proposals}), || describe(&proposals, all));
         }
         Some(Action::Accept { names }) => Fix::Spellings(accepted(&campaign, names)?),
-        Some(Action::Dismiss { name, heard }) => Fix::Dismiss(vec![Spelling { name: name.clone(), heard: heard.clone() }]),
+        Some(Action::Dismiss { name, heard }) => {
+            Fix::Dismiss(vec![Spelling { name: name.clone(), heard: heard.clone() }])
+        }
         Some(Action::Import { path }) => Fix::Spellings(campaign.read_names(&context.dir.join(path))?),
     };
     fix::apply(context, &campaign, &fix)
@@ -96,7 +101,8 @@ HEARD` drops one. Where the name itself is wrong, use `notarius fix spelling`.";
     }
     let heard = proposals.iter().flat_map(|proposal| &proposal.heard);
     let (ways, places) = (heard.clone().count(), heard.map(|heard| heard.count).sum::<usize>());
-    let [ways, names, places] = [(ways, "spelling"), (proposals.len(), "name"), (places, "place")].map(|(count, noun)| counted(count as u64, noun));
+    let [ways, names, places] = [(ways, "spelling"), (proposals.len(), "name"), (places, "place")]
+        .map(|(count, noun)| counted(count as u64, noun));
     format!("{text}\n{ways} of {names}, in {places}.\n{ADVICE}")
 }
 

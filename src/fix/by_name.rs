@@ -34,9 +34,13 @@ impl ByName<'_> {
         if meant.is_person() && self.party.exact(&to).is_some() {
             return Err(Error::usage(format!("{to} is a player character")).hinting(merge));
         }
-        for other in self.subjects.all().filter(|it| it.lane.name == meant.lane.name && it.subject.id != meant.subject.id) {
+        for other in
+            self.subjects.all().filter(|it| it.lane.name == meant.lane.name && it.subject.id != meant.subject.id)
+        {
             let sessions = [meant, other].map(|it| self.subjects.only_session(it));
-            let is_apart = *self.within != Within::EverySession && sessions.iter().all(Option::is_some) && sessions[0] != sessions[1];
+            let is_apart = *self.within != Within::EverySession
+                && sessions.iter().all(Option::is_some)
+                && sessions[0] != sessions[1];
             if !is_apart && self.subjects.bears(other, &to)? {
                 return Err(Error::usage(format!("another {} is called {to}", meant.kind())).hinting(merge));
             }
@@ -50,7 +54,8 @@ impl ByName<'_> {
 
     pub fn merge(&self, given: &[String], into: &str) -> Result<Vec<Entry>> {
         // Where a name fits subjects of two kinds, the other names may tell which is meant.
-        let fitting = given.iter().map(String::as_str).chain([into]).map(|it| self.subjects.fitting(it, self.within, None));
+        let fitting =
+            given.iter().map(String::as_str).chain([into]).map(|it| self.subjects.fitting(it, self.within, None));
         let lane = fitting.filter(|all| all.iter().all(|it| it.lane.name == all[0].lane.name)).flatten().next();
         let merged = given.iter().map(|name| self.subjects.one(name, self.within, lane.map(|it| it.lane)));
         let mut merged = merged.collect::<Result<Vec<_>>>()?;
@@ -89,14 +94,21 @@ impl ByName<'_> {
                 (one_line(into), vec![one_line(into)])
             }
         };
-        let is_bound = stays.map_or(first.is_person() && !is_named(&into) && character.is_none(), |it| self.subjects.only_session(it).is_some());
+        let is_bound = stays.map_or(first.is_person() && !is_named(&into) && character.is_none(), |it| {
+            self.subjects.only_session(it).is_some()
+        });
         let mut only_session = stays.and_then(|stays| self.subjects.only_session(stays)).map(str::to_owned);
         for meant in merged {
             let entry = self.about(meant, self.within)?;
             let is_wide = *self.within == Within::EverySession || (stays.is_none() && entry.session.is_none());
-            if is_bound && !is_wide && entry.session.as_ref().is_none_or(|own| only_session.get_or_insert(own.clone()) != own) {
-                return Err(Error::usage(format!("`{into}` is only a description, which fits someone else in each session"))
-                    .hinting("merge into a name, or give that subject one first with `notarius fix rename`"));
+            if is_bound
+                && !is_wide
+                && entry.session.as_ref().is_none_or(|own| only_session.get_or_insert(own.clone()) != own)
+            {
+                return Err(Error::usage(format!(
+                    "`{into}` is only a description, which fits someone else in each session"
+                ))
+                .hinting("merge into a name, or give that subject one first with `notarius fix rename`"));
             }
             let (merge, into) = (Some(meant.subject.name.clone()), Some(into.clone()));
             entries.push(Entry { merge, into, into_extracted: Some(into_extracted.clone()), ..entry });

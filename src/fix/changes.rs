@@ -35,19 +35,23 @@ impl Changes {
         let files = now.manifest.sessions.iter().flat_map(|it| it.lanes.iter().map(move |file| (&it.id, file)));
         let files = files.filter(|(id, (lane, file))| was.entry(id, lane).is_some_and(|old| old.digest != file.digest));
         let counted = Vec::from_iter(files).into_par_iter().map(|(session, (lane, _))| {
-            let kept = |run: &PublishedRun| Ok::<_, crate::Error>(run.records(session, lane)?.unzip().1.unwrap_or_default());
+            let kept =
+                |run: &PublishedRun| Ok::<_, crate::Error>(run.records(session, lane)?.unzip().1.unwrap_or_default());
             Ok((session, lane, RecordChanges::between(&kept(was)?, &kept(now)?)))
         });
         let mut changes = Self::default();
         for (session, lane, counts) in engine::in_parallel(|| counted.collect::<Result<Vec<_>>>())? {
             if counts != RecordChanges::default() {
                 let RecordChanges { changed, added, removed } = changes.records.entry(lane.clone()).or_default();
-                (*changed, *added, *removed) = (*changed + counts.changed, *added + counts.added, *removed + counts.removed);
+                (*changed, *added, *removed) =
+                    (*changed + counts.changed, *added + counts.added, *removed + counts.removed);
                 changes.sessions.push(session.clone());
             }
         }
         changes.sessions.dedup();
-        for lane in now.lanes().iter().filter(|lane| lane.subjects().is_some() && changes.records.contains_key(&lane.name)) {
+        for lane in
+            now.lanes().iter().filter(|lane| lane.subjects().is_some() && changes.records.contains_key(&lane.name))
+        {
             let names = |run: &PublishedRun| {
                 let subjects = run.linked(&lane.name)?.into_iter().flat_map(|file| file.records);
                 Ok::<BTreeSet<_>, crate::Error>(subjects.map(|subject| subject.name).collect())

@@ -74,7 +74,9 @@ impl Campaign {
 /// The entries for a fix that needs no records, less what the corrections already say.
 fn about_words(fix: &Fix, corrections: &Corrections) -> Result<Vec<Entry>> {
     let lines = |texts: &[String]| Vec::from_iter(texts.iter().map(|text| one_line(text)));
-    let of = |Spelling { name, heard }: &Spelling| (Some(one_line(name)), Entry { heard: Some(lines(heard)), ..Entry::default() });
+    let of = |Spelling { name, heard }: &Spelling| {
+        (Some(one_line(name)), Entry { heard: Some(lines(heard)), ..Entry::default() })
+    };
     let mut entries = match fix {
         Fix::Spellings(all) => {
             let (alone, spelt): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.heard.is_empty());
@@ -148,9 +150,14 @@ impl<'a> Fixing<'a> {
                 vec![of_record(Entry { set: Some(records::only_record(&subjects, id)?), ..edit(fields, units) }, true)?]
             }
             Fix::Add { session, lane, fields, units } => {
-                vec![of_record(Entry { add: Some(lane.clone()), session: Some(session.clone()), ..edit(fields, units) }, true)?]
+                vec![of_record(
+                    Entry { add: Some(lane.clone()), session: Some(session.clone()), ..edit(fields, units) },
+                    true,
+                )?]
             }
-            Fix::Hide { what, only_here } => vec![of_record(records::hiding(&subjects, what, *only_here)?, *only_here)?],
+            Fix::Hide { what, only_here } => {
+                vec![of_record(records::hiding(&subjects, what, *only_here)?, *only_here)?]
+            }
             Fix::Spellings(_) | Fix::Dismiss(_) | Fix::Undo(_) => Vec::new(),
         };
         entries.iter().try_for_each(checked)?;

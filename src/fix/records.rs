@@ -59,8 +59,10 @@ pub fn only_record(subjects: &Subjects, given: &str) -> Result<String> {
         [(id, _)] => Ok(id.clone()),
         _ => {
             let listed: Vec<_> = records.iter().map(|(id, session)| format!("{id} in {session}")).collect();
-            Err(Error::usage(format!("`{given}` has {} records", records.len()))
-                .hinting(format!("`notarius fix rename` renames them all; or give the id of one: {}", listed.join(", "))))
+            Err(Error::usage(format!("`{given}` has {} records", records.len())).hinting(format!(
+                "`notarius fix rename` renames them all; or give the id of one: {}",
+                listed.join(", ")
+            )))
         }
     }
 }

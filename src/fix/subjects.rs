@@ -44,13 +44,16 @@ impl<'a> Subjects<'a> {
             Within::Session(id) => it.subject.appearances.iter().any(|appearance| appearance.session == *id),
             _ => true,
         };
-        let (key, id) = (bare_key(given), given.trim().to_ascii_lowercase());
-        let tests: [&dyn Fn(&Subject) -> bool; 3] =
-            [&|it| it.id == id || it.holds(&id), &|it| bare_key(&it.name) == key, &|it| it.is_called(given)];
+        let id = given.trim().to_ascii_lowercase();
+        let tests: [&dyn Fn(Meant) -> bool; 3] = [
+            &|it| it.subject.id == id || it.subject.holds(&id),
+            &|it| it.key(&it.subject.name) == it.key(given),
+            &|it| it.subject.is_called(given),
+        ];
         let tries = [lane, None].into_iter().flat_map(|lane| tests.map(|fits| (lane, fits)));
         let mut found = tries.map(|(lane, fits)| {
             let all = self.all().filter(is_within).filter(|it| lane.is_none_or(|lane| lane.name == it.lane.name));
-            Vec::from_iter(all.filter(|it| fits(it.subject)))
+            Vec::from_iter(all.filter(|it| fits(*it)))
         });
         found.find(|found| !found.is_empty()).unwrap_or_default()
     }
@@ -64,7 +67,8 @@ impl<'a> Subjects<'a> {
             [one] => Ok(*one),
             [first, ..] if *within == Within::EverySession && found.iter().all(is_description) => Ok(*first),
             _ => {
-                let listed = found.iter().take(MOST_LISTED).map(|it| format!("\n{}  {}", it.subject.id, it.described()));
+                let listed =
+                    found.iter().take(MOST_LISTED).map(|it| format!("\n{}  {}", it.subject.id, it.described()));
                 let more = if found.len() > MOST_LISTED { "\nand others, which are in out/campaign/" } else { "" };
                 let or_all = match found.iter().all(is_description) {
                     true => ", or `--session ID`, or `--every-session` if all are one",
@@ -124,7 +128,11 @@ impl<'a> Subjects<'a> {
     pub fn bears(&self, meant: Meant, name: &str) -> Result<bool> {
         let is_it = |own: &str| meant.key(own) == meant.key(name);
         let records = || Ok(self.records(meant)?.iter().any(|(own, _, origin)| origin.is_none() && is_it(own)));
-        if meant.subject.is_called(name) && !is_it(&meant.subject.name) { records() } else { Ok(is_it(&meant.subject.name)) }
+        if meant.subject.is_called(name) && !is_it(&meant.subject.name) {
+            records()
+        } else {
+            Ok(is_it(&meant.subject.name))
+        }
     }
 
     /// The first line that its record in `session` cites, by which the session is known if it is renamed.
@@ -151,7 +159,11 @@ impl<'a> Subjects<'a> {
         Ok(all)
     }
 
-    fn origins<'s>(&'s self, Meant { lane, subject }: Meant, session: &str) -> impl Iterator<Item = &'s Origin> + use<'s> {
+    fn origins<'s>(
+        &'s self,
+        Meant { lane, subject }: Meant,
+        session: &str,
+    ) -> impl Iterator<Item = &'s Origin> + use<'s> {
         let own = subject.appearances.iter().filter(|it| it.session == session).flat_map(|it| &it.records);
         let all = self.run.entry(session, &lane.name).into_iter().flat_map(|file| &file.summary.origins);
         Vec::from_iter(all.filter(|origin| own.clone().any(|id| origin.record.as_ref() == Some(id)))).into_iter()

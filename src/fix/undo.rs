@@ -13,8 +13,10 @@ pub fn meant(entries: &[Entry], which: Option<&str>) -> Result<Range<usize>> {
     });
     let is_about = |entry: &Entry| which.is_none_or(|which| entry.objects().any(|it| bare_key(it) == bare_key(which)));
     let places = numbers.or_else(|| entries.iter().rposition(is_about).map(|at| at..at + 1)).ok_or_else(|| {
-        Error::usage(which.map_or("there is no correction to undo".into(), |it| format!("there is no correction `{it}`")))
-            .hinting("`notarius fix list` shows them with their numbers")
+        Error::usage(
+            which.map_or("there is no correction to undo".into(), |it| format!("there is no correction `{it}`")),
+        )
+        .hinting("`notarius fix list` shows them with their numbers")
     })?;
     places.clone().try_for_each(|at| check_names_are_free(entries, at, places.end))?;
     Ok(places)
@@ -25,14 +27,17 @@ fn check_names_are_free(entries: &[Entry], at: usize, later: usize) -> Result<()
     let undone = &entries[at];
     let keys = |names: &mut dyn Iterator<Item = &String>| HashSet::<_>::from_iter(names.map(|name| bare_key(name)));
     let own = keys(&mut undone.own_names());
-    let is_same = |entry: &&Entry| entry.lane == undone.lane && entry.names_kept().any(|name| own.contains(&bare_key(name)));
+    let is_same =
+        |entry: &&Entry| entry.lane == undone.lane && entry.names_kept().any(|name| own.contains(&bare_key(name)));
     let former = entries[..at].iter().filter(is_same).filter_map(Entry::new_name);
     let former = keys(&mut undone.own_names().chain(former));
     let given = entries.iter().zip(1..).skip(later).filter(|(entry, _)| entry.lane == undone.lane && !is_same(entry));
     let mut given = given.filter_map(|(entry, number)| Some((entry.to.as_ref()?, number)));
     match given.find(|(name, _)| former.contains(&bare_key(name))) {
-        Some((name, number)) => Err(Error::usage(format!("fix {number} has since given the name {name} to another subject"))
-            .hinting(format!("`notarius fix undo {number}` takes that back first"))),
+        Some((name, number)) => {
+            Err(Error::usage(format!("fix {number} has since given the name {name} to another subject"))
+                .hinting(format!("`notarius fix undo {number}` takes that back first")))
+        }
         None => Ok(()),
     }
 }

@@ -19,10 +19,13 @@ impl Campaign {
         if found.is_dir() {
             let names = Vec::from_iter(notes(path).into_iter().map(|name| Spelling { name, heard: Vec::new() }));
             let none = Error::usage(format!("`{shown}` holds no notes that are named after a subject"));
-            return Some(names).filter(|it| !it.is_empty()).ok_or(none.hinting("give a folder of `.md` or `.txt` files"));
+            return Some(names)
+                .filter(|it| !it.is_empty())
+                .ok_or(none.hinting("give a folder of `.md` or `.txt` files"));
         }
         if found.len() > LARGEST {
-            return Err(Error::usage(format!("{shown} is larger than {} MB", LARGEST >> 20)).hinting("check that it is the right file"));
+            return Err(Error::usage(format!("{shown} is larger than {} MB", LARGEST >> 20))
+                .hinting("check that it is the right file"));
         }
         let bytes = fs::read(path).map_err(unreadable)?;
         let mut known = self.given_names(&self.corrections()?);
@@ -32,8 +35,10 @@ impl Campaign {
 }
 
 fn notes(dir: &Path) -> BTreeSet<String> {
-    let is_shown = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let is_shown =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
     let paths = walkdir::WalkDir::new(dir).into_iter().filter_entry(is_shown).flatten().map(|entry| entry.into_path());
-    let notes = paths.filter(|path| path.extension().is_some_and(|end| ["md", "txt"].iter().any(|it| end.eq_ignore_ascii_case(it))));
+    let notes = paths
+        .filter(|path| path.extension().is_some_and(|end| ["md", "txt"].iter().any(|it| end.eq_ignore_ascii_case(it))));
     notes.filter_map(|path| name_of_note(path.file_stem()?.to_str()?)).collect()
 }

@@ -57,7 +57,8 @@ impl Campaign {
         });
         let lanes = self.lanes()?;
         let files = lanes.iter().filter(|lane| lane.subjects().is_some()).map(|lane| linked_path(&lane.name));
-        let linked = files.filter_map(|path| serde_json::from_slice::<LinkedFile>(&fs::read(self.out_dir().join(path)).ok()?).ok());
+        let linked = files
+            .filter_map(|path| serde_json::from_slice::<LinkedFile>(&fs::read(self.out_dir().join(path)).ok()?).ok());
         Ok(Lexicon {
             party: party.collect(),
             names: self.given_names(corrections),

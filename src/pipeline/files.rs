@@ -124,7 +124,8 @@ fn correct(
     let effects = node.map(Input::get).transpose()?.map(|node| node.effects.clone()).unwrap_or_default();
     let (found, none) = (records.get()?.records(lane)?, Respeller::default());
     let respeller = correcting.respeller.map_or(&none, Input::given);
-    let (all, document) = (correcting.corrections.map_or(&[][..], |it| it.given()), &correcting.transcript.get()?.document);
+    let (all, document) =
+        (correcting.corrections.map_or(&[][..], |it| it.given()), &correcting.transcript.get()?.document);
     let settled = settled.get_or_init(|| Settled::new(all, respeller, correcting.glossary.given(), document));
     let chosen = settled.concerning(lane, found, &effects, respeller);
     let respeller = correcting.respeller.filter(|_| corrections::respells(respeller, found));
@@ -170,7 +171,8 @@ fn publish(scope: &Scope, given: &ToPublish, done: &Final) -> anyhow::Result<Lan
         titles: titles.iter().flat_map(Input::given).cloned().collect(),
         ..FileSummary::new(&model.get()?.name, done.records()?, outcomes)
     };
-    let (mentions, inputs) = (Mentions::of(given.session.get()?, lane.get()?, done.records()?, &summary), (inputs, titles));
+    let (mentions, inputs) =
+        (Mentions::of(given.session.get()?, lane.get()?, done.records()?, &summary), (inputs, titles));
     Ok((file, scope.keep(summary, &inputs)?, scope.keep(mentions, &inputs)?))
 }
 

@@ -166,7 +166,8 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
         glossary: &setup.glossary,
     });
     let session = Input::part("session", inputs.files.get()?.id.clone(), &transcript);
-    let files = files::run(scope, ToPublish { session, lanes, correcting, steps, is_partial: inputs.is_partial }).await?;
+    let files =
+        files::run(scope, ToPublish { session, lanes, correcting, steps, is_partial: inputs.is_partial }).await?;
     let mut transcript = transcript.clone();
     if !was_just_read {
         transcript.unload();
@@ -190,7 +191,11 @@ fn respell((transcript, respeller): (&Input<Transcript>, &Input<Respeller>)) -> 
 }
 
 /// `None` for a lane that lists no people.
-fn titles(lane: &Lane, records: &Input<Findings>, text: &Input<Transcript>) -> anyhow::Result<Option<Input<Vec<String>>>> {
+fn titles(
+    lane: &Lane,
+    records: &Input<Findings>,
+    text: &Input<Transcript>,
+) -> anyhow::Result<Option<Input<Vec<String>>>> {
     if !lane.subjects().is_some_and(|subjects| subjects.are_people) {
         return Ok(None);
     }

@@ -300,7 +300,7 @@ fn a_fault_in_the_file_names_its_line_and_changes_nothing() {
     let table = warm();
     let before = table.outputs();
     let faults =
-        ["rejct = 'abc'", "reject = 'abc'", "merge = 'Tolliver'", "hide = \u{201c}Tolliver\u{201d}", "add = 'spells'"];
+        ["rejct = 'abc'", "set = 'abc'", "merge = 'Tolliver'", "hide = \u{201c}Tolliver\u{201d}", "add = 'spells'"];
     for fault in faults {
         table.write("corrections.toml", format!("[[fix]]\nhide = 'Marguerite'\n\n[[fix]]\n{fault}\n"));
         let said = table.say(&["run"]);

@@ -59,14 +59,18 @@ fn a_built_in_lane_beside_a_model_does_not_pass_a_spelling_on_to_it() {
 fn the_built_in_rules_read_the_respelt_lines_and_earlier_corrections_stay() {
     let table = Table::empty();
     table.write("notarius.toml", "gm = 'Ysane'\n[[party]]\nplayer = 'Noor'\ncharacter = 'Wren'\n");
-    let lines = "Ysane: A dwarf named Izenbart walks in. Izenbart says, \"Hello.\"\nNoor: I cast Madge Hand.\nYsane: Okay.";
+    let lines =
+        "Ysane: A dwarf named Izenbart walks in. Izenbart says, \"Hello.\"\nNoor: I cast Madge Hand.\nYsane: Okay.";
     table.write("sessions/s1.txt", lines);
     table.run();
     fix(&table, &["set", &id(&table, "s1", "npcs", 0), "description=A smith."]);
     fix(&table, &["spelling", "Mage Hand", "Madge Hand"]);
     fix(&table, &["spelling", "Isembard", "Izenbart"]);
     assert_eq!(column(&table, "s1", "spells", "spell"), json!(["Mage Hand"]));
-    assert_eq!((who(&table), column(&table, "s1", "npcs", "description")), (vec!["Isembard 1".into()], json!(["A smith."])));
+    assert_eq!(
+        (who(&table), column(&table, "s1", "npcs", "description")),
+        (vec!["Isembard 1".into()], json!(["A smith."]))
+    );
     assert_eq!(table.say(&["explain", &id(&table, "s1", "spells", 0)]).status, 0);
     table.assert_equals_a_cold_run();
 }

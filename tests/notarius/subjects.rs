@@ -34,7 +34,9 @@ pub fn meeting(sessions: &[&[&str]]) -> Table {
 fn write_session(table: &Table, number: usize, people: &[&str]) {
     let lines = people.iter().map(|names| {
         let (name, word) = (names.split('=').next().unwrap(), names.replace('=', "__").replace(' ', "_"));
-        format!("Ysane: In walks {name}, and {word} says hello on day {number}.\nNoor: I greet {name} on day {number}.\n")
+        format!(
+            "Ysane: In walks {name}, and {word} says hello on day {number}.\nNoor: I greet {name} on day {number}.\n"
+        )
     });
     table.write(&format!("sessions/s{number}.txt"), lines.collect::<String>());
 }
@@ -216,8 +218,17 @@ fn filing(table: &Table) -> BTreeMap<String, (String, BTreeSet<String>)> {
     filed
 }
 
-const PEOPLE: [&str; 9] =
-    ["Oda", "Oda Quill=Oda=Quill", "Oda Reed=Oda", "Hesper Quill=Quill=Hes", "Hes", "Quill", "Josk=Magpie", "Magpie", "guard"];
+const PEOPLE: [&str; 9] = [
+    "Oda",
+    "Oda Quill=Oda=Quill",
+    "Oda Reed=Oda",
+    "Hesper Quill=Quill=Hes",
+    "Hes",
+    "Quill",
+    "Josk=Magpie",
+    "Magpie",
+    "guard",
+];
 const NAMES: [&str; 9] = ["Oda", "Oda Quill", "Quill", "Hes", "Josk", "Magpie", "guard", "Tolliver", "Isembard"];
 
 proptest! {

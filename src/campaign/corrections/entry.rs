@@ -86,7 +86,11 @@ impl Entry {
         let (verb, object) = self.head();
         match self.heads().nth(1) {
             _ if verb.is_empty() => {
-                return Err(("", "this fix does nothing".into(), "give it `spelling`, `rename`, `merge`, `reject`, `set`, `add` or `hide`"));
+                return Err((
+                    "",
+                    "this fix does nothing".into(),
+                    "give it `spelling`, `rename`, `merge`, `reject`, `set`, `add` or `hide`",
+                ));
             }
             Some((other, _)) => {
                 return Err((
@@ -97,7 +101,8 @@ impl Entry {
             }
             None => {}
         }
-        let (has_id, is_by_name, has_heard) = (self.target().is_some(), self.is_by_name(), ["spelling", "dismiss"].contains(&verb));
+        let (has_id, is_by_name, has_heard) =
+            (self.target().is_some(), self.is_by_name(), ["spelling", "dismiss"].contains(&verb));
         let (is_edit, is_about_words) = (["set", "add"].contains(&verb), self.is_about_words());
         // Each key: whether it is there, whether it may be, and whether it must.
         let keys = [
@@ -187,8 +192,12 @@ impl Entry {
         };
         // An added record's id must not depend on the order in which its fields were given.
         edit.fields.sort_keys();
-        let called = |name: &str, extracted: &Option<_>| Called { name: one_line(name), extracted: extracted.clone().unwrap_or_default() };
-        let by_name = |becomes| Act::ByName(ByName { subject: called(object, &self.extracted), becomes }, self.cites.clone());
+        let called = |name: &str, extracted: &Option<_>| Called {
+            name: one_line(name),
+            extracted: extracted.clone().unwrap_or_default(),
+        };
+        let by_name =
+            |becomes| Act::ByName(ByName { subject: called(object, &self.extracted), becomes }, self.cites.clone());
         let new_name = self.new_name().map(|name| one_line(name)).unwrap_or_default();
         let act = match (verb, target) {
             ("reject", Some(target)) => Act::Reject(target),

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 use serde::Deserialize;
 use stages::{
     dnd::{
-        corrections::{Act, Correction},
+        corrections::{Act, Correction, hide_new_names},
         spellings::{Respeller, Spelling},
     },
     names::key,
@@ -52,10 +52,12 @@ impl Campaign {
         let pairs = |name: fn(&Entry) -> Option<String>| {
             entries.iter().filter_map(|it| Some(Spelling { name: name(it)?, heard: it.heard.clone()? })).collect()
         };
+        let mut acts: Vec<_> = entries.iter().flat_map(|entry| entry.corrections(false)).collect();
+        hide_new_names(&mut acts);
         Ok(Corrections {
             spellings: pairs(|entry| entry.spelling.as_deref().map(stages::names::one_line)),
             dismissed: pairs(|entry| entry.dismiss.clone()),
-            acts: entries.iter().flat_map(|entry| entry.corrections(false)).collect(),
+            acts,
             respeller: OnceLock::new(),
             entries,
         })
@@ -133,7 +135,8 @@ impl Corrections {
 
     /// The keys of the hides that give an id and no session.
     pub fn hides_by_id_alone(&self) -> Vec<&String> {
-        let hides = self.acts.iter().filter(|it| matches!(it.act, Act::Hide(_)) && it.session.is_none() && !it.is_trial);
+        let hides =
+            self.acts.iter().filter(|it| matches!(it.act, Act::Hide(_)) && it.session.is_none() && !it.is_trial);
         hides.map(|it| &it.key).collect()
     }
 

@@ -60,7 +60,9 @@ impl Standing {
 fn why_untried(entry: &Entry, manifest: &Manifest) -> String {
     let is_published = |lane: &String| manifest.sessions.iter().any(|session| session.lanes.contains_key(lane));
     match (&entry.session, entry.lane_meant()) {
-        (Some(id), _) if manifest.session(id).is_none() => format!("no session is `{id}` or has its lines; if it was renamed, put the new id in this fix's `session`"),
+        (Some(id), _) if manifest.session(id).is_none() => {
+            format!("no session is `{id}` or has its lines; if it was renamed, put the new id in this fix's `session`")
+        }
         (_, Some(lane)) if !is_published(lane) => format!("the last run had no lane `{lane}`"),
         _ => "the last run found nothing that it fits, or came before it".to_owned(),
     }

@@ -84,7 +84,8 @@ fn session(
             Entry { is_rejected: true, ..Entry::new(&lane, rejected.record, &positions) }
         }));
     }
-    let settled = Settled::new(&corrections.of_session(&id), corrections.respeller(), glossary, &document.unwrap_or_default());
+    let settled =
+        Settled::new(&corrections.of_session(&id), corrections.respeller(), glossary, &document.unwrap_or_default());
     let hidden_names = settled.hidden_names().cloned().collect();
     let mut session =
         Session { table: campaign.settings.people(&id).1, id, lines, entries, rejected, stale, gaps, hidden_names };

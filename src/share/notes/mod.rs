@@ -41,7 +41,8 @@ pub fn write(chronicle: &Chronicle, dialect: Dialect, update: &FolderUpdate) {
 /// Has what the user wrote in the note of a subject that was merged, renamed or respelt move to its note of today.
 pub fn move_words(chronicle: &Chronicle, corrections: &Corrections, update: &mut FolderUpdate) -> crate::Result<()> {
     let notes = Notes::new(chronicle, Dialect::Obsidian);
-    let subjects: Vec<_> = chronicle.subjects.iter().zip(&notes.subjects).map(|(it, path)| (&*it.name, &**path)).collect();
+    let subjects: Vec<_> =
+        chronicle.subjects.iter().zip(&notes.subjects).map(|(it, path)| (&*it.name, &**path)).collect();
     let folders: Vec<_> = Kind::all().map(|kind| kind.plural() + "/").collect();
     let earlier = update.earlier_paths().filter(|path| folders.iter().any(|folder| path.starts_with(folder)));
     let heirs = heirs::heirs(earlier.filter_map(|path| path.strip_suffix(".md")), &subjects, corrections);

@@ -16,7 +16,8 @@ fn linked(lane: impl TypedLane, sessions: &[&[&str]], glossary: &Names) -> Linke
         ((at + 1).to_string(), names.iter().map(named).collect())
     };
     let sessions: Vec<(String, Vec<_>)> = sessions.iter().enumerate().map(session).collect();
-    let sessions: Vec<_> = sessions.iter().map(|(id, entities)| Session { id, entities, ..Session::default() }).collect();
+    let sessions: Vec<_> =
+        sessions.iter().map(|(id, entities)| Session { id, entities, ..Session::default() }).collect();
     link::link(&lane.lane(), &sessions, glossary, &[])
 }
 

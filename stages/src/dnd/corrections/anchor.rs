@@ -40,7 +40,8 @@ impl Anchor {
             false => other.was.identity == was.identity && shared(&other.was.spans, &was.spans) > 0,
         };
         let exact = slots.iter().enumerate().any(|(place, other)| place != at && other.was.kept && is_alike(other));
-        let Passage { quote, marks } = lines.passage(&was.spans[..was.spans.len().min(if is_entity { 1 } else { MOST_RANGES })]);
+        let Passage { quote, marks } =
+            lines.passage(&was.spans[..was.spans.len().min(if is_entity { 1 } else { MOST_RANGES })]);
         Self {
             identity: was.identity.clone(),
             becomes: if slot.identity == was.identity { Vec::new() } else { slot.identity.clone() },

@@ -8,14 +8,20 @@ use super::{
 };
 use crate::{
     dnd::{
-        lane::{Fields, Gap, JsonFields, Known, Lane, Record, Records, Rejected, Renamer, Role, validate::{Chain, is_about_names}},
+        lane::{
+            Fields, Gap, JsonFields, Known, Lane, Record, Records, Rejected, Renamer, Role,
+            validate::{Chain, is_about_names},
+        },
         link::Origin,
     },
     document::Document,
     evidence::{Positions, SourceRef},
     names::{Folded, bare_key},
 };
-use std::{cell::OnceCell, collections::{BTreeSet, HashSet}};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeSet, HashSet},
+};
 
 const REJECTED: &str = "rejected_by_user";
 const MERGED: &str = "merged_by_user";

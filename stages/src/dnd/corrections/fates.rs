@@ -134,7 +134,8 @@ impl Settling {
         let is_free = |name: &&String| {
             // One session's "guard" who was given a name is no longer among every session's guards.
             let is_bound = given.everywhere && self.fates.are_people && !is_named(name);
-            let has_left = |fate: &Fate| fate.merged || fate.name.is_none() || (is_bound && !fate.everywhere && !has_it(fate));
+            let has_left =
+                |fate: &Fate| fate.merged || fate.name.is_none() || (is_bound && !fate.everywhere && !has_it(fate));
             !self.fates.of_extracted(name).is_some_and(has_left)
         };
         let keys: Vec<_> = names.iter().filter(is_free).map(|name| self.fates.key(name)).collect();

@@ -23,7 +23,7 @@ pub(super) struct Hidden {
     pub names: Vec<String>,
 }
 
-/// Each hidden name also hides all that the glossary, a spelling or another correction makes one with it.
+/// Each hidden name also hides all that the glossary, a spelling, a rename or a merge makes one with it.
 pub(super) fn settle(
     corrections: &[&Correction],
     fates: &BTreeMap<String, Fates>,
@@ -35,8 +35,6 @@ pub(super) fn settle(
         let mut names = given.clone();
         names.extend(given.iter().map(|name| respeller.name(name).into_owned()));
         names.extend(given.iter().filter_map(|name| glossary.exact(name)).map(|entry| entry.name.clone()));
-        let keys: HashSet<_> = names.iter().map(|name| bare_key(name)).collect();
-        names.extend(corrections.iter().filter_map(|other| newly_set(other, &keys)));
         for (_, fates) in fates.iter().filter(|(lane, _)| correction.is_for(lane)) {
             let now = names.iter().filter_map(|name| fates.of_extracted(name).filter(|fate| fate.everywhere));
             names.extend(Vec::from_iter(now.filter_map(|fate| fate.name.clone())));
@@ -55,12 +53,20 @@ pub(super) fn settle(
     hidden.collect()
 }
 
-/// The name that `correction` sets, if it is about a subject whose name has one of these `keys`.
-fn newly_set(correction: &Correction, keys: &HashSet<String>) -> Option<String> {
-    let Act::Set(Target { anchor: Some(anchor), .. }, edit) = &correction.act else { return None };
-    let lane = lanes().iter().find(|lane| Some(&lane.name) == correction.lane.as_ref())?;
-    let new = edit.own_name(lane).filter(|new| !new.is_empty())?;
-    anchor.identity.first().is_some_and(|was| keys.contains(was)).then(|| new.to_owned())
+/// Has each hidden name also hide the name that is set for one of its records. That holds in every session, so it
+/// needs the corrections of all.
+pub fn hide_new_names(corrections: &mut [Correction]) {
+    let set = corrections.iter().filter_map(|correction| {
+        let Act::Set(Target { anchor: Some(anchor), .. }, edit) = &correction.act else { return None };
+        let lane = lanes().iter().find(|lane| Some(&lane.name) == correction.lane.as_ref())?;
+        Some((anchor.identity.first()?.clone(), edit.own_name(lane).filter(|new| !new.is_empty())?.to_owned()))
+    });
+    let set: Vec<_> = set.collect();
+    for correction in corrections {
+        let Act::HideNamed(names) = &mut correction.act else { continue };
+        let new = set.iter().filter(|(was, _)| names.iter().any(|name| bare_key(name) == *was));
+        names.extend(Vec::from_iter(new.map(|(_, new)| new.clone())));
+    }
 }
 
 impl Hidden {
@@ -98,7 +104,8 @@ pub(super) fn follow(editor: &mut Editor, hidden: &[Hidden], effects: &Effects, 
                     Holds::Creature if lane.subjects().is_some() => return false,
                     _ => &keys,
                 };
-                listing_lanes(lane, holds).any(|listing| hidden.is_for(listing)) && keys.contains(&key(name, are_people))
+                listing_lanes(lane, holds).any(|listing| hidden.is_for(listing))
+                    && keys.contains(&key(name, are_people))
             });
             if is_named {
                 slot.record.hidden = true;

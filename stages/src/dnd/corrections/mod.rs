@@ -12,6 +12,7 @@ mod settled;
 pub use anchor::Anchor;
 pub use effects::Effects;
 pub use fates::{Becomes, ByName, Called};
+pub use hiding::hide_new_names;
 pub use passage::Passage;
 pub use settled::Settled;
 

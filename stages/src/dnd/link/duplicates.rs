@@ -34,13 +34,19 @@ struct Telling {
     words: Vec<String>,
 }
 
-pub(super) fn among(subjects: &[Subject], are_people: bool, glossary: &Names, dismissed: &[Spelling]) -> Vec<LikelyDuplicate> {
+pub(super) fn among(
+    subjects: &[Subject],
+    are_people: bool,
+    glossary: &Names,
+    dismissed: &[Spelling],
+) -> Vec<LikelyDuplicate> {
     let name = |at: usize| subjects[at].name.as_str();
     let named = (0..subjects.len()).filter(|&at| !are_people || is_named(name(at))).filter_map(|subject| {
         let folded = Folded::new(name(subject));
         let words: Vec<_> = folded.tokens().filter(|word| !is_title(word)).map(str::to_owned).collect();
         // "Oda's brother" holds "Oda", and is someone else.
-        (!words.is_empty() && !(are_people && words.iter().any(|word| word == "'s"))).then_some(Telling { subject, words })
+        (!words.is_empty() && !(are_people && words.iter().any(|word| word == "'s")))
+            .then_some(Telling { subject, words })
     });
     let named: Vec<_> = named.collect();
     let mut bearers = BTreeMap::<&str, Vec<&Telling>>::new();
@@ -71,7 +77,12 @@ pub(super) fn among(subjects: &[Subject], are_people: bool, glossary: &Names, di
     }
     // A name may also be heard as two words, or two as one.
     let mut by_sound = BTreeMap::<_, Vec<_>>::new();
-    named.iter().for_each(|it| by_sound.entry(sound(name(it.subject)).replace(['a', 'e', 'i', 'o', 'u', 'h'], "")).or_default().push(it.subject));
+    named.iter().for_each(|it| {
+        by_sound
+            .entry(sound(name(it.subject)).replace(['a', 'e', 'i', 'o', 'u', 'h'], ""))
+            .or_default()
+            .push(it.subject)
+    });
     for same in by_sound.values().filter(|same| same.len() <= MOST_CANDIDATES + 1) {
         let all = same.iter().enumerate().flat_map(|(nth, &a)| same[nth + 1..].iter().map(move |&b| [a, b]));
         pairs.extend(all.filter(|&[a, b]| near_miss(name(a), name(b))).map(|pair| (pair, "sounds_alike")));
@@ -81,7 +92,9 @@ pub(super) fn among(subjects: &[Subject], are_people: bool, glossary: &Names, di
     let dismissed: HashSet<_> = dismissed.flat_map(|[a, b]| [[b.clone(), a.clone()], [a, b]]).collect();
     let is_listed = |at: usize| glossary.exact(name(at)).is_some();
     // Two entries of the glossary are two, however alike.
-    pairs.retain(|pair, _| !pair.iter().all(|&at| is_listed(at)) && !dismissed.contains(&pair.map(|at| bare_key(name(at)))));
+    pairs.retain(|pair, _| {
+        !pair.iter().all(|&at| is_listed(at)) && !dismissed.contains(&pair.map(|at| bare_key(name(at))))
+    });
     let suggest = |(mut pair, reason): ([usize; 2], &str)| {
         pair.sort_by_key(|&at| (is_listed(at), name(at).split(' ').count(), subjects[at].appearances.len()));
         let (ids, names) = (pair.map(|at| subjects[at].id.clone()), pair.map(|at| name(at).to_owned()));
@@ -108,5 +121,6 @@ fn share_a_surname(a: &Telling, b: &Telling, subjects: &[Subject]) -> bool {
     let ([first, .., surname], [other_first, .., other_surname]) = (&a.words[..], &b.words[..]) else { return false };
     let sessions = |it: &Telling| subjects[it.subject].appearances.iter().map(|appearance| &appearance.session);
     let meet = || sessions(a).any(|own| sessions(b).any(|other| other == own));
-    surname == other_surname && (Sound::of(first).likeness(&Sound::of(other_first)) >= LIKENESS_OF_FIRST_NAMES || !meet())
+    surname == other_surname
+        && (Sound::of(first).likeness(&Sound::of(other_first)) >= LIKENESS_OF_FIRST_NAMES || !meet())
 }

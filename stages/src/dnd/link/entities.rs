@@ -66,7 +66,10 @@ struct AllNames<'a> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Who<'a> {
     Named(usize),
-    Nameless { session: &'a str, key: String },
+    Nameless {
+        session: &'a str,
+        key: String,
+    },
     /// By the key of the name that the user gave.
     Chosen(String),
 }
@@ -90,7 +93,8 @@ impl<'a> AllNames<'a> {
         let (seen, chosen, moved) = Default::default();
         let mut names = Self { are_people, glossary, titles, namesakes, seen, chosen, moved };
         let corrected = sessions.iter().flat_map(|session| {
-            let origins = session.entities.iter().flat_map(|entity| session.origins_of(entity).map(move |it| (entity, it)));
+            let origins =
+                session.entities.iter().flat_map(|entity| session.origins_of(entity).map(move |it| (entity, it)));
             origins.filter(|(_, origin)| origin.everywhere).map(|(entity, origin)| (session.id, entity, origin))
         });
         let corrected: Vec<_> = corrected.collect();

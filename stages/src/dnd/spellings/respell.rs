@@ -4,7 +4,10 @@ use super::{
     Spelling,
     words::{Key, Token, Words, tokens},
 };
-use crate::{document::{Document, Unit}, names::bare_key};
+use crate::{
+    document::{Document, Unit},
+    names::bare_key,
+};
 use foldhash::HashMap;
 use serde::{Serialize, Serializer};
 use std::{borrow::Cow, ops::Range};
@@ -43,7 +46,11 @@ impl Respeller {
 
     /// A transcript, respelt.
     pub fn document(&self, document: &Document) -> Document {
-        let units = document.units.iter().map(|unit| Unit { text: self.text(&unit.text).into_owned(), speaker: unit.speaker.clone(), ..*unit });
+        let units = document.units.iter().map(|unit| Unit {
+            text: self.text(&unit.text).into_owned(),
+            speaker: unit.speaker.clone(),
+            ..*unit
+        });
         Document { source_id: document.source_id.clone(), units: units.collect() }
     }
 
