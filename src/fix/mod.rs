@@ -19,7 +19,10 @@ use crate::{
     runs::{Open, PublishedRun, walk_dry},
 };
 use by_name::ByName;
-use stages::{dnd::spellings::Spelling, names::one_line};
+use stages::{
+    dnd::spellings::Spelling,
+    names::{Names, key, one_line},
+};
 use std::sync::{
     Arc,
     atomic::{AtomicBool, Ordering},
@@ -51,7 +54,7 @@ impl Campaign {
         } else {
             let (entries, record) = match fixing.as_ref().filter(|_| needs_a_run) {
                 Some(fixing) => fixing.entries(fix, &corrections)?,
-                None => (about_words(fix, &corrections)?, None),
+                None => (about_words(fix, &corrections, &self.settings.characters())?, None),
             };
             // Saying the same thing twice in a row adds nothing.
             let is_new = !corrections.entries.ends_with(&entries);
@@ -72,7 +75,7 @@ impl Campaign {
 }
 
 /// The entries for a fix that needs no records, less what the corrections already say.
-fn about_words(fix: &Fix, corrections: &Corrections) -> Result<Vec<Entry>> {
+fn about_words(fix: &Fix, corrections: &Corrections, party: &Names) -> Result<Vec<Entry>> {
     let lines = |texts: &[String]| Vec::from_iter(texts.iter().map(|text| one_line(text)));
     let of = |Spelling { name, heard }: &Spelling| {
         (Some(one_line(name)), Entry { heard: Some(lines(heard)), ..Entry::default() })
@@ -88,6 +91,15 @@ fn about_words(fix: &Fix, corrections: &Corrections) -> Result<Vec<Entry>> {
         _ => Vec::new(),
     };
     entries.iter().try_for_each(checked)?;
+    for Entry { spelling, heard, .. } in &entries {
+        let is_character = |words: &&String| party.entries().iter().any(|it| key(&it.name) == key(words));
+        let mut respelt =
+            heard.iter().flatten().filter(|words| spelling.as_ref().is_some_and(|name| key(name) != key(words)));
+        if let Some(character) = respelt.find(is_character) {
+            return Err(Error::usage(format!("{character} is a player character's name, and so is taken to be right"))
+                .hinting("if it is not, correct it under [[party]] in notarius.toml first"));
+        }
+    }
     entries.retain_mut(|entry| corrections.keep_news(entry));
     Ok(entries)
 }

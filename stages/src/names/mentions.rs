@@ -66,7 +66,7 @@ impl Mentions {
         let mut sounds = vec![""; tokens.len()];
         distinct.iter().for_each(|(_, sound, places)| places.iter().for_each(|&at| sounds[at] = sound));
 
-        let mut found = BTreeSet::new();
+        let (mut found, mut words) = (BTreeSet::new(), Vec::new());
         for (token, heard, places) in &distinct {
             let is_said = |name: &&Exact| {
                 folded.as_str().contains(name.folded.as_str())
@@ -77,12 +77,19 @@ impl Mentions {
             let candidates = self.starting_like(heard);
             let longest = candidates.iter().map(|(spoken, _)| spoken.words.len() + 1).max().unwrap_or_default();
             for &at in places.iter().filter(|_| longest > 0) {
+                let mut letters = 0;
+                words.clear();
                 for end in (at + 1..=at + longest).take_while(|&end| end <= tokens.len()) {
                     // The break between two passages takes up a place, but has no sound.
-                    let words: Vec<_> = (at..end).filter(|&at| tokens[at] != "\n").map(|at| sounds[at]).collect();
+                    words.extend((tokens[end - 1] != "\n").then_some(sounds[end - 1]));
+                    letters += tokens[end - 1].len();
                     let joined = OnceCell::new();
                     let whole = || joined.get_or_init(|| sound(&tokens[at..end].join(" "))).as_str();
-                    let fitting = candidates.iter().filter(|(spoken, _)| spoken.words.len().abs_diff(end - at) <= 1);
+                    let fitting = candidates.iter().filter(|(spoken, _)| {
+                        // A sound is no longer than its letters, and a near miss lacks at most one of them.
+                        spoken.words.len().abs_diff(end - at) <= 1
+                            && (spoken.words.len() == words.len() || letters + 1 >= spoken.whole.len())
+                    });
                     found.extend(fitting.filter(|(spoken, _)| spoken.is_heard_as(&words, whole)).map(|(_, at)| at));
                 }
             }
@@ -92,7 +99,9 @@ impl Mentions {
 
     /// The spellings of which `heard` may be the first word, the whole or the beginning.
     fn starting_like(&self, heard: &str) -> Vec<&(Spoken, usize)> {
-        let listed: BTreeSet<_> = shortened(heard).filter_map(|form| self.by_sound.get(&form)).flatten().collect();
+        let mut listed: Vec<_> = shortened(heard).filter_map(|form| self.by_sound.get(&form)).flatten().collect();
+        listed.sort_unstable();
+        listed.dedup();
         let close = |wanted: &str| heard.len().abs_diff(wanted.len()) <= 1 && strsim::osa_distance(heard, wanted) <= 1;
         let fits = |(Spoken { words, whole }, _): &&(Spoken, usize)| {
             heard.chars().next() == whole.chars().next()

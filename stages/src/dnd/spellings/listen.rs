@@ -4,7 +4,7 @@ use super::{
     Example, Heard, Lexicon, Proposal, Source,
     context::{Replies, Uses},
     lexicon::{Target, telling_words},
-    odds::{Signs, least_likeness},
+    odds::{Signs, least_likeness, margin_among},
     speech::{Form, Place, Speech},
     words::Key,
 };
@@ -125,11 +125,12 @@ impl Listener<'_> {
         let own_forms =
             |&at: &usize| self.targets[at].keys().filter_map(|key| self.by_key.get(&key).copied()).collect();
         let mut said_as: Vec<Vec<usize>> = targets.iter().map(own_forms).collect();
+        let margin = margin_among(if source == Source::Given { targets.len() } else { 0 });
         let cast = |form: &Form| form.places.iter().filter(|&&place| self.speech.is_cast(place)).count();
         let alike = open.par_iter().flat_map_iter(|&at| {
             let form = &self.forms[at];
             let least = least_likeness(source, form, source == Source::Spell && cast(form) > 0);
-            let mut found = least.map(|least| index.alike(&self.sounds[at], least)).unwrap_or_default();
+            let mut found = least.map(|least| index.alike(&self.sounds[at], least + margin)).unwrap_or_default();
             // The catalog does not mind the spaces in a spell's name.
             let is_same = |&(&nth, _): &(&usize, _)| key(&self.targets[targets[nth]].name) == key(form.text);
             if source == Source::Spell && found.iter().any(is_same) {
@@ -158,7 +159,7 @@ impl Listener<'_> {
                 likeness,
                 length: self.sounds[at].length().max(sounds[nth].length()),
                 same_initial: self.sounds[at].starts_like(&sounds[nth]),
-                rank: times.partition_point(|other| other.0 >= uses.times()),
+                rank: times.partition_point(|other| other.0 >= uses.times_besides(at)),
                 times: uses.times_besides(at),
                 misheard: 1.0 - self.times_right(target) as f32 / (uses.times() as f32 + 5.0),
                 nearness: uses.nearness(at, &form.places),
@@ -178,6 +179,8 @@ impl Listener<'_> {
             && !self.dismissed.contains(&pair(form.key, target.key))
             && !is_derived(&heard, &name)
             && !(target.source == Source::Heard && is_derived(&name, &heard))
+            // Two words are not run together just because a web address has them so.
+            && !(target.source == Source::Heard && heard == name && target.name.chars().skip(1).any(char::is_uppercase))
             && !Folded::new(&target.name).holds(form.text)
             && !Folded::new(form.text).holds(&target.name)
     }

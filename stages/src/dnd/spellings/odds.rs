@@ -75,3 +75,8 @@ pub(super) fn least_likeness(source: Source, form: &Form, is_cast: bool) -> Opti
         _ => Some(0.62),
     }
 }
+
+/// How much more likeness it takes where there are this many names, some of which are alike by chance.
+pub(super) fn margin_among(names: usize) -> f32 {
+    0.035 * (1.0 + names as f32 / 100.0).ln()
+}

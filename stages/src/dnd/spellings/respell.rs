@@ -6,11 +6,13 @@ use super::{
 };
 use crate::{
     document::{Document, Unit},
-    names::bare_key,
+    names::{Folded, bare_key},
 };
+use aho_corasick::AhoCorasick;
 use foldhash::HashMap;
 use serde::{Serialize, Serializer};
 use std::{borrow::Cow, ops::Range};
+use unicode_normalization::char::is_combining_mark;
 
 /// A campaign's spellings, ready to be applied. Collect it from [`Spelling`]s, of which a later one overrules an earlier.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +21,8 @@ pub struct Respeller {
     rules: HashMap<Key, Vec<Rule>>,
     /// All that the rules are made from.
     spellings: Vec<Spelling>,
+    /// Finds a word of each mishearing, so that most lines need not be split into words.
+    telltales: Option<AhoCorasick>,
 }
 
 #[derive(Clone, Debug)]
@@ -62,7 +66,7 @@ impl Respeller {
 
     /// A field that holds a name, respelt. Words that are the whole of it are a name, whatever their case.
     pub fn name<'a>(&self, name: &'a str) -> Cow<'a, str> {
-        let tokens = tokens(name);
+        let tokens = if self.may_change(name) { tokens(name) } else { Vec::new() };
         let is_whole = |rule: &&Rule| rule.heard.len() == tokens.len() && is_same(&rule.heard, &tokens);
         match tokens.first().and_then(|first| self.rules.get(&first.key)?.iter().find(is_whole)?.name.clone()) {
             Some(right) => Cow::Owned(right),
@@ -72,7 +76,7 @@ impl Respeller {
 
     /// The bytes of `text` that are to be replaced, in order, each with the name that they mean.
     pub fn changes(&self, text: &str) -> Vec<(Range<usize>, &str)> {
-        let tokens = if self.is_empty() { Vec::new() } else { tokens(text) };
+        let tokens = if self.may_change(text) { tokens(text) } else { Vec::new() };
         let (words, mut changes, mut at) = (Words { text, tokens: &tokens }, Vec::new(), 0);
         while at < tokens.len() {
             let rule = self.rules.get(&tokens[at].key).and_then(|rules| rules.iter().find(|rule| rule.fits(words, at)));
@@ -87,6 +91,13 @@ impl Respeller {
             at = end;
         }
         changes
+    }
+
+    fn may_change(&self, text: &str) -> bool {
+        let has_accents = || {
+            !text.is_ascii() && text.contains(|c: char| !c.is_ascii() && (c.is_alphabetic() || is_combining_mark(c)))
+        };
+        !self.is_empty() && (has_accents() || self.telltales.as_ref().is_none_or(|words| words.is_match(text)))
     }
 
     fn insert(&mut self, heard: &str, name: Option<&str>) {
@@ -114,7 +125,12 @@ impl<'a> FromIterator<&'a Spelling> for Respeller {
             respeller.insert(name, None);
             heard.iter().for_each(|heard| respeller.insert(heard, Some(name)));
         }
-        Self { spellings, ..respeller }
+        let longest_word = |heard: &String| {
+            Folded::new(heard).as_str().split([' ', '\'']).max_by_key(|word| word.len()).unwrap_or_default().to_owned()
+        };
+        let words = spellings.iter().flat_map(|spelling| &spelling.heard).map(longest_word);
+        let telltales = AhoCorasick::builder().ascii_case_insensitive(true).build(words).ok();
+        Self { spellings, telltales, ..respeller }
     }
 }
 
