@@ -41,9 +41,13 @@ pub use campaign::{Campaign, Standing};
 pub use error::{Error, Result};
 pub use fix::{Changes, Fix, Fixed, RecordChanges, Within};
 pub use inspect::{Calls, Change, ChangeKind, Diff, Difference, Finding, Plan, Rejection};
+pub use model::Spending;
 pub use pipeline::Selection;
 pub use publish::Policy;
-pub use runs::{Event, FailedWork, LaneTotal, Progress, Rerun, RunOptions, RunReport, SessionRow, StageRow, Status};
+pub use runs::{
+    Event, FailedWork, LaneTotal, Progress, Repurchase, RepurchaseReason, Rerun, RunOptions, RunReport, SessionRow,
+    StageRow, Status,
+};
 
 /// Misheard names: the types of [`Campaign::proposed_spellings`].
 pub mod spellings {

@@ -4,13 +4,13 @@ use super::{
     Context, SelectionArgs, counts,
     prose::{self, cost_suffix, counted, wrapped},
 };
-use crate::{Event, FailedWork, Progress, Result, RunOptions, RunReport, Status, inspect::Sources};
+use crate::{Event, FailedWork, Progress, Result, RunOptions, RunReport, Spending, Status, inspect::Sources};
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::{consts::TERM_SIGNALS, flag};
 use std::{
     process::ExitCode,
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
     thread,
@@ -37,6 +37,9 @@ pub struct Args {
     /// Ask again where a paid reply was of no use
     #[arg(long)]
     retry_failed: bool,
+    /// Go ahead even if that asks the model again about lines that it has read
+    #[arg(long, short)]
+    yes: bool,
     /// Run again whenever a transcript, prompt or setting changes; the caps hold for all runs together
     #[arg(long)]
     watch: bool,
@@ -48,11 +51,11 @@ const MOST_CAUSES_SHOWN: usize = 2;
 const POLL: Duration = Duration::from_millis(200);
 
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
-    let Args { max_calls, max_cost, retry_failed, .. } = *args;
-    let options =
-        RunOptions { selection: (&args.selection).into(), max_calls, max_cost, retry_failed, ..RunOptions::default() };
+    let Args { max_calls, max_cost, retry_failed, yes, .. } = *args;
+    let (selection, spending) = ((&args.selection).into(), Some(Spending::default()));
+    let options = RunOptions { selection, max_calls, max_cost, spending, retry_failed, yes, ..RunOptions::default() };
     let runner = Runner { context, options, is_waiting: Arc::default() };
-    // Ctrl-C stops a run in good order. A second one, or one during a wait for the store, ends the process.
+    // Ctrl-C stops a run in good order. A second one, or one during a wait for the store or the user, ends the process.
     for &signal in TERM_SIGNALS {
         let _ = flag::register_conditional_shutdown(signal, 1, runner.is_waiting.clone());
         let _ = flag::register_conditional_shutdown(signal, 1, runner.options.cancelled.clone());
@@ -72,6 +75,7 @@ impl Runner<'_> {
         let screen = &self.context.screen;
         let style = ProgressStyle::with_template("{bar:30.cyan/dim} {percent:>3}%  {wide_msg}");
         let bar = ProgressBar::new(BAR_STEPS).with_style(style.expect("the template is valid"));
+        let shown = OnceLock::new();
         let campaign = self.context.campaign()?;
         let report = campaign.run_watched(&self.options, &|event| match event {
             Event::Waiting(holder) => {
@@ -82,12 +86,21 @@ impl Runner<'_> {
                 self.is_waiting.store(false, Ordering::Relaxed);
                 bar.reset_elapsed();
             }
+            Event::Notice(notice) => screen.notice(shown.get_or_init(|| notice.to_owned())),
+            Event::Repurchase(repurchase) => {
+                self.is_waiting.store(true, Ordering::Relaxed);
+                if screen.confirm(&repurchase.to_string()) {
+                    repurchase.accept();
+                }
+                self.is_waiting.store(false, Ordering::Relaxed);
+                bar.reset_elapsed();
+            }
             Event::Progress(progress) => show_progress(&bar, &progress),
         });
         bar.finish_and_clear();
         let report = report?;
 
-        report.notices.iter().for_each(|notice| screen.notice(notice));
+        report.notices.iter().filter(|&notice| shown.get() != Some(notice)).for_each(|notice| screen.notice(notice));
         screen.show(&report, || summary(&report))?;
         show_failures(self.context, &report.failures, "stats");
         // It comes last and only for a person, since it may take longer than the run did.
@@ -112,12 +125,7 @@ impl Runner<'_> {
         loop {
             let code = outcome.as_ref().map_or(ExitCode::FAILURE, exit_code);
             match outcome {
-                Ok(RunReport { spent, .. }) => {
-                    let RunOptions { max_calls, max_cost, retry_failed, .. } = &mut self.options;
-                    *max_calls = max_calls.map(|left| left.saturating_sub(spent.calls));
-                    *max_cost = max_cost.map(|left| (left - spent.cost.unwrap_or_default()).max(0.0));
-                    *retry_failed = false;
-                }
+                Ok(_) => (self.options.retry_failed, self.options.yes) = (false, false),
                 Err(error) => screen.error(&error.to_string(), error.hint()),
             }
             if screen.is_unread() || !self.await_change(&mut sources) {

@@ -21,8 +21,19 @@ static LISTED: LazyLock<HashMap<String, Price>> = LazyLock::new(|| {
 
 impl Price {
     /// OpenRouter puts the vendor before a model's name, and writes every version with a dot.
-    pub(super) fn listed(model: &str) -> Option<Self> {
+    pub fn listed(model: &str) -> Option<Self> {
         LISTED.get(&model.rsplit('/').next()?.replace('.', "-")).copied()
+    }
+
+    pub(super) fn halved(self) -> Self {
+        let half = |rate: f64| rate / 2.0;
+        let Self { input, output, cache_read, cache_write } = self;
+        Self {
+            input: half(input),
+            output: half(output),
+            cache_read: cache_read.map(half),
+            cache_write: cache_write.map(half),
+        }
     }
 
     pub(super) fn of(&self, usage: Usage) -> f64 {

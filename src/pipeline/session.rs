@@ -7,6 +7,7 @@ use super::{
     lanes,
     pieces::Pieces,
     setup::SessionSetup,
+    threads,
 };
 use crate::{
     Error,
@@ -25,6 +26,7 @@ use stages::{
         link::titles_used_as_names,
         reference::{Speakers, Table},
         spellings::Respeller,
+        threads::link::SessionThreads,
     },
     document::Document,
     names::one_line,
@@ -40,6 +42,8 @@ pub struct Published {
     pub entry: SessionEntry,
     /// By lane.
     pub mentions: BTreeMap<String, Input<Mentions>>,
+    /// `None` unless this run made them.
+    pub threads: Option<Input<SessionThreads>>,
 }
 
 inputs! {
@@ -56,15 +60,15 @@ inputs! {
     }
 }
 
-/// The transcript, and for each lane of the setup its file, unless the lane failed.
-type SessionOutputs = (Input<Transcript>, Vec<Option<LaneFile>>);
+/// The transcript; for each lane of the setup its file, unless the lane failed; and the threads.
+type SessionOutputs = (Input<Transcript>, Vec<Option<LaneFile>>, Option<Input<SessionThreads>>);
 
 pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Services) -> Published {
     let SessionJob { session, is_selected, speakers, table, work } = &job.sessions[at];
     let (id, setup) = (&session.id, &work.setup);
     let corrections = Some(job.corrections.of_session(id)).filter(|corrections| !corrections.is_empty());
     let corrections = corrections.map(|corrections| Root::Corrections(Some(id.clone())).input(corrections));
-    let (mut sources, mut made) = (None, Vec::new());
+    let (mut sources, mut made, mut threads) = (None, Vec::new(), None);
     if *is_selected && let Ok(files) = session.load().map_err(|error| scope.fail(id, Refusal::from(error).into())) {
         let inputs = SessionInputs {
             files: digested(files, sources.insert(BTreeMap::new())),
@@ -77,10 +81,10 @@ pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Services) -> Pu
             is_partial: setup.lanes.len() < work.lanes.len(),
         };
         let outputs = scope.group(id, &inputs, |scope, inputs| whole_session(scope, inputs).boxed()).boxed().await;
-        if let Ok((transcript, files)) = outputs {
+        if let Ok((transcript, files, of_session)) = outputs {
             // Once is enough, so only a transcript that was just read is remarked on.
             transcript.loaded().inspect(|transcript| remark_on(transcript, table, services));
-            made = files;
+            (made, threads) = (files, of_session);
         }
         services.lanes_done.fetch_add(setup.lanes.len(), Ordering::Relaxed);
     }
@@ -112,7 +116,7 @@ pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Services) -> Pu
             mentions.insert(lane.name.clone(), mentioned);
         }
     }
-    Published { entry, mentions }
+    Published { entry, mentions, threads }
 }
 
 /// `sources` gets the digest of each file.
@@ -151,7 +155,7 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
     // prompts. The cuts are always those of what was heard, so that a spelling moves none.
     let text = if inputs.has_model { &transcript } else { &respelt };
     let merged = lanes::run(scope, setup, table, Pieces::new(text.clone(), cuts)).await?;
-    let lanes = setup.lanes.iter().zip(merged).map(|(lane, merged)| {
+    let lanes = setup.lanes.iter().zip(merged.clone()).map(|(lane, merged)| {
         let Some((records, _)) = merged else { return Ok(None) };
         let titles = titles(lane.lane(), &records, text)?;
         Ok(Some(LaneRecords { checks: &lane.checks, model: &lane.extractor.model, records, titles }))
@@ -166,19 +170,26 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
         glossary: &setup.glossary,
     });
     let session = Input::part("session", inputs.files.get()?.id.clone(), &transcript);
-    let files =
-        files::run(scope, ToPublish { session, lanes, correcting, steps, is_partial: inputs.is_partial }).await?;
+    let files = files::run(
+        scope,
+        ToPublish { session: session.clone(), lanes, correcting, steps, is_partial: inputs.is_partial },
+    )
+    .await?;
+    let threads = threads::of_session(scope, setup, &session, &merged, &files)?;
     let mut transcript = transcript.clone();
     if !was_just_read {
         transcript.unload();
     }
-    Ok((transcript, files))
+    Ok((transcript, files, threads))
 }
 
 fn read((files, speakers): (&Input<SessionFiles>, &Input<Speakers>)) -> anyhow::Result<Transcript> {
-    let files = files.get()?;
+    transcript_of(files.get()?, speakers.get()?)
+}
+
+fn transcript_of(files: &SessionFiles, speakers: &Speakers) -> anyhow::Result<Transcript> {
     let mut reading = files.read().map_err(|error| Refusal::from(Error::from(error)))?;
-    speakers.get()?.apply(&mut reading.units);
+    speakers.apply(&mut reading.units);
     // Wrapping a line, as converting a file may, must not cost a call.
     reading.units.iter_mut().filter(|unit| unit.text.contains("  ")).for_each(|unit| unit.text = one_line(&unit.text));
     let document = Document { source_id: files.id.clone(), units: reading.units };
@@ -207,7 +218,17 @@ fn titles(
 fn remark_on(Transcript { document, warnings }: &Transcript, table: &Table, services: &Services) {
     let id = &document.source_id;
     lock(&services.notices).extend(warnings.iter().map(|warning| format!("{id}: {warning}")));
+    lock(&services.strangers).extend(strangers(document, table));
+}
+
+/// The labels that map to no one, each with the session's id. None if it cannot be read, which the walk reports.
+pub fn strangers_in(SessionJob { session, speakers, table, .. }: &SessionJob) -> Vec<(String, String)> {
+    let transcript = session.load().ok().and_then(|files| transcript_of(&files, speakers).ok());
+    transcript.map(|transcript| strangers(&transcript.document, table)).unwrap_or_default()
+}
+
+fn strangers(document: &Document, table: &Table) -> Vec<(String, String)> {
     let labels: BTreeSet<_> = document.units.iter().filter_map(|unit| unit.speaker.as_deref()).collect();
-    let strangers = table.strangers(Vec::from_iter(labels)).into_iter().map(|label| (label.to_owned(), id.clone()));
-    lock(&services.strangers).extend(strangers);
+    let strangers = table.strangers(Vec::from_iter(labels)).into_iter();
+    strangers.map(|label| (label.to_owned(), document.source_id.clone())).collect()
 }

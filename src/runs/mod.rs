@@ -3,8 +3,10 @@
 mod dry_run;
 mod notices;
 mod published;
+mod readings;
 mod reasons;
 mod report;
+mod repurchase;
 mod run;
 mod upkeep;
 
@@ -12,6 +14,7 @@ pub use dry_run::{Open, dry_run, walk_dry};
 pub use published::PublishedRun;
 pub use reasons::policy_changes;
 pub use report::{FailedWork, LaneTotal, Rerun, RunReport, SessionRow, StageRow, Status};
+pub use repurchase::{Repurchase, RepurchaseReason};
 pub use run::{Event, Progress, RunOptions};
 pub use upkeep::{Collected, collect_garbage};
 

@@ -111,7 +111,8 @@ impl<'a> Naming<'a> {
             }
         }
         let fates = &self.settled.fates;
-        let mut listing = listing_lanes(lane, holds).filter(|_| is_another(holds));
+        let is_character = || holds == Holds::AnyName && known.table.characters().exact(&respelt).is_some();
+        let mut listing = listing_lanes(lane, holds).filter(|_| is_another(holds) && !is_character());
         if let Some(fate) = listing.find_map(|listing| fates.get(listing)?.of_extracted(&respelt)) {
             *falls |= is_about && fate.name.is_none();
             self.rename(&mut respelt, fate);

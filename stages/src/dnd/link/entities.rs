@@ -5,7 +5,7 @@
 
 use super::{Mention, Session, Subject, is_named, titles};
 use crate::{
-    dnd::lane::Namesakes,
+    dnd::lane::{Namesakes, is_kind_of},
     names::{Names, bare_key, singular},
 };
 use std::collections::{HashMap, HashSet};
@@ -129,7 +129,11 @@ impl<'a> AllNames<'a> {
         let listed = self.glossary.exact(name).map(|entry| entry.name.as_str());
         let place = self.is_one_subjects(name).then(|| {
             // Next week, "the captain" is someone else.
-            let telling: Vec<_> = aliases.iter().map(String::as_str).filter(|alias| self.is_name(alias)).collect();
+            let telling: Vec<_> = aliases
+                .iter()
+                .map(String::as_str)
+                .filter(|alias| self.is_name(alias) && (self.are_people || !is_kind_of(name, alias)))
+                .collect();
             self.namesakes.add(listed.unwrap_or(name), &telling, listed.is_some())
         });
         self.seen.insert(name, place);
