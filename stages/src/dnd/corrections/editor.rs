@@ -134,6 +134,9 @@ impl<'a> Editor<'a> {
                 None => {
                     let fault = slot.record.fields.check_shape(self.validators.known).err();
                     slot.rejection = fault.map(|fault| (fault.reason.into(), fault.message));
+                    if slot.record.fields.check_membership(self.validators.known).is_ok() {
+                        slot.record.warnings.retain(|warning| !is_about_names(&warning.code));
+                    }
                 }
                 Some((reason, _)) if is_about_names(reason) => {
                     self.positions.canonicalize(&mut slot.record.source_refs);
