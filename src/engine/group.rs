@@ -1,8 +1,8 @@
 //! Groups: parts of a pipeline that cost one lookup when nothing that they take has changed.
 
 use super::{
-    Bill, Blocked, Cause, Counts, Handle, InputList, Inputs, Outputs, Scope,
-    artifact::{Stored, pack, unpack},
+    Blocked, Cause, Counts, Handle, InputList, Inputs, Outputs, Scope,
+    artifact::{pack, unpack},
     lock,
     manifest::NodeManifest,
     outputs::{Parts, Source},

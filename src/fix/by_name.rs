@@ -48,7 +48,7 @@ impl ByName<'_> {
         // A session only tells which subject is meant: one subject has one name.
         let within = if *self.within == Within::EverySession { self.within } else { &Within::ItsOwn };
         let entry = self.about(meant, within)?;
-        self.check_new_name(&entry, &to)?;
+        self.check_new_name(&to, entry.session.is_some() || self.subjects.has_only_a_given_name(meant)?)?;
         Ok(Entry { rename: Some(meant.subject.name.clone()), to: Some(to), ..entry })
     }
 
@@ -90,7 +90,7 @@ impl ByName<'_> {
                 (one_line(into), entries[0].extracted.clone().unwrap_or_default())
             }
             (None, None) => {
-                self.check_new_name(&Entry { session: Some(String::new()), ..Entry::default() }, into)?;
+                self.check_new_name(into, true)?;
                 (one_line(into), vec![one_line(into)])
             }
         };
@@ -132,15 +132,15 @@ impl ByName<'_> {
         })
     }
 
-    fn check_new_name(&self, entry: &Entry, name: &str) -> Result<()> {
+    /// `must_be_unused` for a subject that later corrections will know by nothing but this name.
+    fn check_new_name(&self, name: &str, must_be_unused: bool) -> Result<()> {
         let respelt = self.corrections.respeller().name(name).into_owned();
         if respelt != name {
             return Err(Error::usage(format!("a spelling turns {name} into {respelt}"))
                 .hinting("give that name, or take the spelling back with `notarius fix undo`"));
         }
-        // A subject that is named in one session has nothing but that name for later corrections to go by.
         let mut earlier = self.corrections.entries.iter().flat_map(Entry::subject_names);
-        match entry.session.is_some() && is_named(name) && earlier.any(|used| bare_key(used) == bare_key(name)) {
+        match must_be_unused && is_named(name) && earlier.any(|used| bare_key(used) == bare_key(name)) {
             true => Err(Error::usage(format!("an earlier correction has the name {name} for another subject"))
                 .hinting("choose another name; `notarius fix list` shows the corrections")),
             false => Ok(()),

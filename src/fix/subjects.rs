@@ -124,6 +124,12 @@ impl<'a> Subjects<'a> {
         Ok(names)
     }
 
+    /// Whether corrections can know it only by the name that they gave it, as with one session's "guard".
+    pub fn has_only_a_given_name(&self, meant: Meant) -> Result<bool> {
+        let is_bound = |origin: &Origin| origin.merged || (!origin.everywhere && !is_named(&origin.name));
+        Ok(meant.is_person() && self.records(meant)?.iter().all(|(.., origin)| origin.is_some_and(is_bound)))
+    }
+
     /// Whether one of its records is now called `name`.
     pub fn bears(&self, meant: Meant, name: &str) -> Result<bool> {
         let is_it = |own: &str| meant.key(own) == meant.key(name);

@@ -127,6 +127,8 @@ fn a_description_is_one_sessions_unless_every_session_is_meant() {
     assert_eq!(who(&table), ["ferryman 1", "ferryman 3", "Oda 1", "Tolliver Reed 2"]);
     fix(&table, &["merge", "ferryman", "Oda", "--every-session"]);
     assert_eq!(who(&table), ["Oda 13", "Tolliver Reed 2"]);
+    fix(&table, &["rename", "Oda", "Hesper"]);
+    assert!(refusal(&table, &["rename", "Tolliver Reed", "Oda"]).contains("earlier correction"));
 }
 
 #[test]
@@ -232,7 +234,7 @@ const PEOPLE: [&str; 9] = [
 const NAMES: [&str; 9] = ["Oda", "Oda Quill", "Quill", "Hes", "Josk", "Magpie", "guard", "Tolliver", "Isembard"];
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 12, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 12, max_shrink_iters: 0, failure_persistence: None, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
     fn no_sequence_of_merges_renames_and_undos_moves_a_subject_that_it_did_not_name(

@@ -45,8 +45,8 @@ pub(super) fn among(
         let folded = Folded::new(name(subject));
         let words: Vec<_> = folded.tokens().filter(|word| !is_title(word)).map(str::to_owned).collect();
         // "Oda's brother" holds "Oda", and is someone else.
-        (!words.is_empty() && !(are_people && words.iter().any(|word| word == "'s")))
-            .then_some(Telling { subject, words })
+        let is_anothers = are_people && words.iter().any(|word| word == "'s");
+        (!words.is_empty() && !is_anothers).then_some(Telling { subject, words })
     });
     let named: Vec<_> = named.collect();
     let mut bearers = BTreeMap::<&str, Vec<&Telling>>::new();

@@ -175,12 +175,13 @@ impl Listener<'_> {
     fn may_mean(&self, form: &Form, target: &Target) -> bool {
         let (heard, name) = (key(form.text), key(&target.name));
         let is_derived = |long: &str, short: &str| long.strip_prefix(short).is_some_and(|end| ENDINGS.contains(&end));
+        // Two words are not run together just because a web address has them so.
+        let is_run_together = heard == name && target.name.chars().skip(1).any(char::is_uppercase);
+        let is_poor_choice = target.source == Source::Heard && (is_derived(&name, &heard) || is_run_together);
         form.key != target.key
             && !self.dismissed.contains(&pair(form.key, target.key))
             && !is_derived(&heard, &name)
-            && !(target.source == Source::Heard && is_derived(&name, &heard))
-            // Two words are not run together just because a web address has them so.
-            && !(target.source == Source::Heard && heard == name && target.name.chars().skip(1).any(char::is_uppercase))
+            && !is_poor_choice
             && !Folded::new(&target.name).holds(form.text)
             && !Folded::new(form.text).holds(&target.name)
     }
