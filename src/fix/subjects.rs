@@ -25,6 +25,9 @@ pub struct Meant<'a> {
     pub subject: &'a Subject,
 }
 
+/// A record's name and aliases as it was extracted, with its origin if a correction has reached it.
+type Extracted<'a> = (String, Vec<String>, Option<&'a Origin>);
+
 const MOST_LISTED: usize = 8;
 
 impl<'a> Subjects<'a> {
@@ -148,8 +151,7 @@ impl<'a> Subjects<'a> {
         Ok(record.zip(document).map(|(record, document)| Passage::first_cited(&document, &record.source_refs)))
     }
 
-    /// The name and aliases of each record as it was extracted, with its origin if a correction has reached it.
-    fn records(&self, meant: Meant) -> Result<Vec<(String, Vec<String>, Option<&Origin>)>> {
+    fn records(&self, meant: Meant) -> Result<Vec<Extracted<'_>>> {
         let mut all = Vec::new();
         for appearance in &meant.subject.appearances {
             let origins: Vec<_> = self.origins(meant, &appearance.session).collect();

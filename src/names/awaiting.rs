@@ -39,7 +39,7 @@ impl Campaign {
         let remembered = Remembered { sessions, proposals: proposals.iter().map(Proposal::spelling).collect() };
         // Only a run makes the store's folder.
         if let (Ok(bytes), true) = (serde_json::to_vec(&remembered), self.store_dir().is_dir()) {
-            let _ = store::replace_file(&self.store_dir().join(FILE), bytes);
+            let _ = store::replace_file(self.store_dir().join(FILE), bytes);
         }
     }
 }
