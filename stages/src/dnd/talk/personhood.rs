@@ -1,7 +1,7 @@
 //! The signs that a name is an NPC's, and not a place's, a player character's or a familiar's.
 
 use super::{
-    Cue, FOE_STRIKES, ME, Said, Talk, Voice, is_familiar,
+    Cue, FOE_STRIKES, Said, Talk, Voice, is_familiar,
     mentions::is_role,
     vocabulary::{DETERMINER, GRAMMAR, PLACE, RANK, ROLE},
 };
@@ -20,13 +20,19 @@ pub(super) struct Form {
     pub full: bool,
 }
 
+#[derive(Default)]
 pub struct Signs {
     /// How strongly they speak for a person, or against.
     pub weight: i32,
+    /// Whether they give this as someone's name.
+    pub is_named: bool,
     /// Whether they say who this is.
     pub introduces: bool,
     /// Whether they show more than a familiar would: someone who talks, is talked about in the world, or attacks.
     pub is_voiced: bool,
+    /// Whether they show someone who is there, and not only spoken of.
+    pub is_on_stage: bool,
+    pub is_familiar: bool,
 }
 
 // Sure signs.
@@ -37,7 +43,7 @@ pub static SPEAKS: Cue = Cue::new(
 static GESTURES: Cue =
     Cue::new("nods/smiles/grins/sighs/shrugs/laughs/chuckles/frowns/glances/leans/gestures/winks/thinks/stares");
 static NAMING: Cue = Cue::new(
-    "my/his/her/whose name is/was, name's, named, name of, call/calls me/him/her, \
+    "my/his/her/whose name is/was, name's, named, name of, you meet, call/calls me/him/her, \
      introduce+/introduced himself/herself/themselves/myself as",
 );
 pub static I_AM: Cue = Cue::new("i'm, i am, my name is, name's, call me");
@@ -46,17 +52,18 @@ pub(super) static ASKS_NAME: Cue =
     Cue::new("what's/is/was your/his/her name, your/his/her name $, your name again/is, who are you, call you $");
 
 // Hints.
-static ACTS: Cue = Cue::new(
+static MOVES: Cue = Cue::new(
     "looks/turns/goes/walks/steps/takes/gives/pulls/puts/points/reaches/sits/stands/comes/enters/hands/holds/waves/\
-     shakes/approaches/leads/grabs/runs/casts/attacks/said/told/asked/gave/wants/knows/owns/thought/sent/who/himself/\
-     herself, is going/standing/sitting/looking/working/waiting/currently/there/here/inside, over there, \
+     shakes/approaches/leads/grabs/runs/casts/attacks, is standing/sitting/looking/waiting/currently/there/here",
+);
+static TOLD_OF: Cue = Cue::new(
+    "said/told/asked/gave/wants/knows/owns/thought/sent/who/himself/herself, is going/working/inside, over there, \
      is a/an .. man/woman/guy",
 );
 static MEETING: Cue = Cue::new(
     "this is, talk/talked/talking/speak/spoke/speaking to/with, ask/asked/tell/told/meet/met/who's/where's, \
      who/where is, hello/hi, turn+/look+ to/at, watch/see as, work+/working for, to you",
 );
-static SPOKEN: Cue = Cue::new("says/goes/asks/me/we/we're/us/our/yes/well");
 static WATCHED: Cue = Cue::new("see/hear/watch/notice");
 static CONJUNCTION: Cue = Cue::new("and/as/but/so/then/when/while");
 static BODY: Cue = Cue::nouns("face eye hand head voice arm shoulder body turn");
@@ -68,37 +75,39 @@ static WHERE: Cue = Cue::new(
      east/west/out of, back/get/go/going/head/heading/way/road/travel to",
 );
 static ARTICLE: Cue = Cue::new("a/an/the/some/two/three/these/those/your/my");
-static USES: Cue = Cue::new("cast/casts/casting/use/uses/using/have/has");
 static DIVINE: Cue = Cue::new(
     "goddess/deity/worship+/pray/prayer/praying, the/a/your god, symbol/temple/shrine/statue/altar/followers/priest/\
      priestess/cleric/grace/blessing/avatar of/to",
 );
 static GOD: Cue = Cue::new("god/goddess/deity/gods");
-static CREDITS: Cue = Cue::new("our .. friend/guest/sponsor/artist");
+static HOMELY: Cue = Cue::new("aunt/uncle/dr");
 static IS: Cue = Cue::new("is");
 static OF: Cue = Cue::new("of");
 static TO_A_PLAYER: Cue = Cue::new(
-    "you're/you are? up, your turn, make/roll a/an, roll, give me a, go ahead and, \
+    "you're/you are? up, your turn, on deck, is on deck, is still? unconscious/down/prone/up $, make/roll a/an, roll, give me a, go ahead and, \
      what do/are/would you do/doing/like",
 );
+static AT_YOU: Cue = Cue::new("to/at/on/of/behind/toward/towards/hits you");
 static TO_YOU: Cue = Cue::new("you/you're/your, as you");
 
 const SURE: i32 = 2;
 const HINT: i32 = 1;
 const DOUBT: i32 = -1;
-const DENIAL: i32 = -3;
+const DENIAL: i32 = -2;
 /// A "he" or "she" within this many words may stand for the name.
 const PRONOUN_WORDS: usize = 12;
+/// Speech within this many words of a name may be its bearer's.
+const SPEECH_WORDS: usize = 40;
 
 impl Talk<'_> {
     /// What the words around a name say of it.
     pub(super) fn personhood(&self, line: usize, name: Range<usize>, form: Form) -> Signs {
         let around = Around::new(&self.lines[line], name, form, self.cased);
-        let against = |weight| Signs { weight, introduces: false, is_voiced: false };
-        if around.is_a_player()
-            || around.is_real()
-            || around.is_a_god_or_a_spell()
-            || is_familiar(around.said, &around.name)
+        let against = |weight| Signs { weight, ..Signs::default() };
+        if is_familiar(around.said, &around.name) {
+            return Signs { is_familiar: true, ..against(DENIAL) };
+        } else if around.is_a_player()
+            || around.is_a_god()
             || self.is_played(line, &around.name)
             || self.calls_a_guest(line, &around.name)
         {
@@ -108,13 +117,18 @@ impl Talk<'_> {
         }
         let has_name = |said: &Said| said.words.iter().any(|word| word.id == around.first.id);
         let is_echo = || self.preceding(line, 3).any(|(_, said)| !said.narrates() && has_name(said));
-        let was_asked = || self.preceding(line, 3).any(|(_, asker)| asker.plays() && ASKS_NAME.is_in(asker.words));
+        let was_asked = || self.preceding(line, 2).any(|(_, asker)| asker.plays() && ASKS_NAME.is_in(asker.words));
         let is_greeted = || self.following(line, 2).any(|(_, said)| said.plays() && GREETS.is_in(said.words));
         let is_answer = (around.is_an_answer() && was_asked()) || (around.is_said_alone() && is_greeted());
         let named = around.is_named() || (is_answer && !is_echo());
+        let is_own = is_answer || I_AM.ends(around.lead);
         let is_sure = named || around.is_sure();
-        let weight = if is_sure {
-            SURE
+        let weight = if named {
+            SURE + HINT + i32::from(ROLE.is_in(around.before) || form.titled || form.full || (is_own && !form.plain))
+        } else if is_sure {
+            SURE + i32::from(around.is_apposed()) + SURE * i32::from(form.titled && form.full)
+        } else if around.is_apposed() && ROLE.is_in(around.before) {
+            SURE + SURE
         } else if form.plain
             || (around.stands_alone() && (form.titled || is_echo()) && !around.is_apposed())
             || (OF.ends(around.lead) && !ROLE.is_in(around.after) && !form.full)
@@ -126,7 +140,15 @@ impl Talk<'_> {
             HINT * (i32::from(around.is_hinted()) + i32::from(around.is_vouched_for()))
         };
         let introduces = named || around.is_apposed();
-        Signs { weight, introduces, is_voiced: is_sure || introduces || around.is_voiced() }
+        let is_on_stage = is_own || around.is_doing();
+        Signs {
+            weight,
+            is_named: named,
+            introduces,
+            is_voiced: is_sure || introduces || around.is_voiced(),
+            is_on_stage,
+            is_familiar: false,
+        }
     }
 }
 
@@ -170,13 +192,14 @@ impl<'a> Around<'a> {
     /// "Oda, you're up".
     fn is_a_player(&self) -> bool {
         let is_addressed = self.said.voice == Voice::Gm && self.stands_alone() && TO_YOU.starts(self.after);
-        !self.possessive && self.is_narrated() && (TO_A_PLAYER.starts(self.after) || is_addressed)
+        !self.possessive
+            && self.is_narrated()
+            && (TO_A_PLAYER.starts(self.after) || is_addressed || (self.first.after_pause && AT_YOU.ends(self.before)))
     }
 
     fn is_voiced(&self) -> bool {
-        // Text without capitals has no quotation marks either, so speech shows only in its words.
-        let is_spoken = |word: &Word| word.quoted || ME.has(word) || (!self.cased && SPOKEN.has(word));
-        let has_speech = || self.said.words.iter().any(is_spoken);
+        let near = self.name.start.saturating_sub(SPEECH_WORDS)..self.name.end + SPEECH_WORDS;
+        let has_speech = || self.said.has_speech(near);
         if self.said.narrates() { has_speech() || FOE_STRIKES.starts(self.next) } else { MEETING.ends(self.before) }
     }
 
@@ -184,13 +207,8 @@ impl<'a> Around<'a> {
         self.said.narrates() && self.first.opens && self.after.is_empty()
     }
 
-    /// Someone whom the game master credits in their own voice.
-    fn is_real(&self) -> bool {
-        self.is_narrated() && self.cased && CREDITS.is_in(self.said.before(self.name.start, 4))
-    }
-
-    fn is_a_god_or_a_spell(&self) -> bool {
-        DIVINE.is_in(self.before) || GOD.is_in(self.said.after(self.name.end, 5)) || USES.ends(self.lead)
+    fn is_a_god(&self) -> bool {
+        DIVINE.is_in(self.before) || GOD.is_in(self.said.after(self.name.end, 5))
     }
 
     /// "Back to Varnholt", "a town named Varnholt", "Varnholt Bridge".
@@ -214,11 +232,20 @@ impl<'a> Around<'a> {
         self.said.narrates() && self.name.start <= 2 && (self.next.is_empty() || !self.cased)
     }
 
+    /// "Oswin nods", "Oswin turns", "Oswin's face".
+    fn is_doing(&self) -> bool {
+        [&SPEAKS, &GESTURES, &MOVES].iter().any(|verbs| verbs.starts(self.next))
+            || (self.possessive && BODY.starts(self.after))
+    }
+
     /// "Oswin nods", or the game master's "Captain Oswin".
     fn is_sure(&self) -> bool {
         let speaks = SPEAKS.starts(self.next) || GESTURES.starts(self.next);
         // "Yes, Captain Vane" may well be said to a player character, or in jest.
-        let is_titled = self.form.titled && !self.stands_alone() && (!self.form.plain || RANK.has(self.first));
+        let is_titled = self.form.titled
+            && !self.stands_alone()
+            && !HOMELY.has(self.first)
+            && (!self.form.plain || RANK.has(self.first));
         let is_language = WHERE.is_in(self.said.before(self.name.start, 2));
         (self.is_narrated() && speaks && !is_language) || (self.said.narrates() && is_titled)
     }
@@ -239,9 +266,8 @@ impl<'a> Around<'a> {
         let next_ends = |ending| !self.next.is_empty() && self.said.word(self.name.end).ends_with(ending);
         let is_subject = (self.first.after_pause || CONJUNCTION.ends(self.lead)) && next_ends("s");
         let is_watched = WATCHED.ends(self.lead) && (next_ends("s") || next_ends("ing"));
-        let acts =
-            ACTS.starts(self.next) || SPEAKS.starts(self.next) || is_watched || (is_subject && self.has_pronoun());
-        acts || (self.possessive && BODY.starts(self.after)) || MEETING.ends(self.before)
+        let acts = self.is_doing() || TOLD_OF.starts(self.next) || is_watched || (is_subject && self.has_pronoun());
+        acts || MEETING.ends(self.before)
     }
 
     fn has_pronoun(&self) -> bool {
