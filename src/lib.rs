@@ -25,9 +25,11 @@ mod campaign;
 pub mod cli;
 pub mod engine;
 mod error;
+mod fix;
 mod init;
 mod inspect;
 mod model;
+mod names;
 mod pipeline;
 mod publish;
 mod runs;
@@ -37,6 +39,7 @@ mod sync;
 
 pub use campaign::{Campaign, Standing};
 pub use error::{Error, Result};
+pub use fix::{Changes, Fix, Fixed, RecordChanges, Within};
 pub use inspect::{Calls, Change, ChangeKind, Diff, Difference, Finding, Plan, Rejection};
 pub use model::Spending;
 pub use pipeline::Selection;
@@ -45,6 +48,11 @@ pub use runs::{
     Event, FailedWork, LaneTotal, Progress, Repurchase, RepurchaseReason, Rerun, RunOptions, RunReport, SessionRow,
     StageRow, Status,
 };
+
+/// Misheard names: the types of [`Campaign::proposed_spellings`].
+pub mod spellings {
+    pub use stages::dnd::spellings::{Example, Heard, Proposal, Source, Spelling};
+}
 
 /// The types of the files in `out/sessions/`, and of `out/campaign/threads.json`.
 pub mod records {

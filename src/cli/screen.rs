@@ -25,6 +25,10 @@ impl Screen {
         io::stdout().is_terminal()
     }
 
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
     /// Whether a question would reach a person.
     pub fn can_ask(&self) -> bool {
         !self.json && io::stderr().is_terminal()

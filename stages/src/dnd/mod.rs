@@ -8,6 +8,7 @@ pub mod link;
 pub mod reference;
 pub mod scene_chunker;
 pub mod score;
+pub mod spellings;
 mod talk;
 
 /// Each line gives a lane's folder, which is also its name, then its record type and any other public types.

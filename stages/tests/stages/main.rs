@@ -9,4 +9,5 @@ mod read;
 mod session;
 mod slices;
 mod sounds;
+mod spellings;
 mod typed;
