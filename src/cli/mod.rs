@@ -19,6 +19,7 @@ mod report;
 mod run;
 mod score;
 mod screen;
+mod search;
 mod stats;
 mod store;
 mod table;
@@ -61,6 +62,7 @@ enum Command {
     Diff(diff::Args),
     Graph(graph::Args),
     Fix(fix::Args),
+    Search(search::Args),
     Report(report::Args),
     Export(export::Args),
     Policy(policy::Args),
@@ -112,6 +114,7 @@ pub fn main() -> ExitCode {
         Command::Graph(args) => graph::main(&context, &args),
         Command::Completions(args) => completions::main(&context, &args),
         Command::Fix(args) => fix::main(&context, &args),
+        Command::Search(args) => search::main(&context, &args),
         Command::Report(args) => report::main(&context, &args),
         Command::Export(args) => export::main(&context, &args),
         Command::Policy(args) => policy::main(&context, &args),

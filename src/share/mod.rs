@@ -1,24 +1,27 @@
 //! The last run as people read it: a site, notes or spreadsheets.
 //!
-//! Each format is made from one [`Chronicle`]. For players, [`Secrets`] cuts that down first, so no
-//! format can show what it was never given. A [`Draft`] does all the writing.
+//! Each format is made from one [`View`]. For players, that is cut down first, so no format can
+//! show what it was never given. A [`Draft`] does all the writing.
 
 mod chronicle;
 mod file_names;
 mod folder;
 mod notes;
+mod search;
 mod secrets;
 mod sheets;
 mod site;
+mod view;
 
-use crate::{Campaign, Error, Result, Standing, campaign::CORRECTIONS_FILE, runs::Snapshot};
-use chronicle::Chronicle;
+pub use search::{Found, Hit, Order, Query, Search};
+pub use view::View;
+
+use crate::{Campaign, Error, Result};
 use folder::{Changes, Draft, Folder};
 use notes::Dialect;
-use secrets::{Secrets, Withheld};
+use secrets::Withheld;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
-use store::Store;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,14 +49,8 @@ pub struct Shared {
 impl Campaign {
     /// Writes the last run to the folder `to`. `waiting` hears who holds the store, if anyone does.
     pub(crate) fn share(&self, format: Format, to: &Path, players: bool, waiting: impl FnOnce(&str)) -> Result<Shared> {
-        // Before the store is opened, which would create it.
-        self.report(None)?;
         let folder = Folder::open(self, to)?;
-        let store = Store::open(&self.store_dir(), waiting)?;
-        let report = self.report(None)?;
-        let snapshot = Snapshot::of(&store, &report)?;
-        let mut chronicle = Chronicle::read(self, &snapshot)?;
-
+        let View { chronicle, report, secrets, notices } = self.view(players, waiting)?;
         if !players && folder.is_for_players() && chronicle.has_hidden() {
             return Err(Error::usage(format!(
                 "`{}` was written for players, and there are hidden records",
@@ -61,18 +58,6 @@ impl Campaign {
             ))
             .hinting("add `--players`, or choose another folder for your own copy"));
         }
-        let is_new = |fix: &Standing| report.unapplied_corrections.iter().all(|old| old.correction != fix.correction);
-        if players && chronicle.unapplied.iter().any(is_new) {
-            return Err(Error::usage(format!(
-                "{CORRECTIONS_FILE} has changed since the last run, so players might see what it corrects"
-            ))
-            .hinting("run `notarius run` first"));
-        }
-        let mut notices: Vec<_> =
-            chronicle.unapplied.iter().filter_map(Standing::notice).chain(chronicle.staleness()).collect();
-        let glossary = self.settings.glossary.iter().cloned().collect();
-        let secrets = players.then(|| Secrets::withhold(&mut chronicle, &glossary)).transpose()?;
-        chronicle.cross_reference();
 
         let draft = Draft::new(&folder, format, secrets.as_ref())?;
         match format {
@@ -86,7 +71,6 @@ impl Campaign {
         // The list of files can be large too.
         drop(chronicle);
         let changes = draft.finish()?;
-        notices.extend(store.take_notices());
         let withheld = secrets.map(|secrets| secrets.withheld);
         Ok(Shared { format, folder: to.to_owned(), run: report.run, changes, withheld, notices })
     }

@@ -19,6 +19,7 @@ mod publishing;
 mod random_edits;
 mod real_server;
 mod score;
+mod search;
 mod services;
 mod settings;
 mod shared_bucket;

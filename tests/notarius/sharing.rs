@@ -104,8 +104,35 @@ fn an_npc_has_one_page_across_sessions_with_each_record_and_its_fix() {
         let records = table.records(session, "npc_interactions");
         let id = records.iter().find(|record| record["name"] == "Tolliver").unwrap()["id"].as_str().unwrap();
         assert!(page.contains(&format!("transcripts/{session}.html?record={id}#L8")), "{page}");
-        assert!(page.contains(&format!("notarius fix reject {id}")));
+        for command in [format!("reject {id}"), format!("set {id} name="), format!("set {id} kind=")] {
+            assert!(page.contains(&format!("notarius fix {command}")), "{command}");
+        }
     }
+    let hide = Regex::new("notarius fix hide (\\w+)").unwrap().captures(page).unwrap();
+    table.json(&["fix", "hide", &hide[1]]);
+    assert!(!table.share(FORMATS[0], "players", &["--players"]).contains_key("npcs/tolliver.html"));
+}
+
+#[test]
+fn an_items_page_shows_each_event_once() {
+    let table = Table::example();
+    table.run();
+    let site = table.share(FORMATS[0], "site", &[]);
+    let pages = site.iter().filter(|(path, page)| path.starts_with("items/") && page.contains("item_occurrences"));
+    assert!(pages.clone().count() > 3);
+    for (path, page) in pages {
+        let sessions = page.split("class=\"dated\"").filter(|session| session.contains("item_occurrences"));
+        assert!(sessions.into_iter().all(|session| !session.contains("data-lane=\"items\"")), "{path}");
+    }
+}
+
+#[test]
+fn the_pipeline_page_says_why_a_stage_ran() {
+    let table = played();
+    table.campaign().bump("spells.normalize").unwrap();
+    let why = table.run().0.reruns[0].why[0].clone();
+    let page = &table.share(FORMATS[0], "site", &[])["campaign/pipeline.html"];
+    assert!(page.contains(&format!("Why: {why}")) && page.contains("2 of 2 ran"), "{page}");
 }
 
 #[test]

@@ -11,7 +11,7 @@ pub use lines::{Line, Lines};
 pub use subjects::{Kind, Subject};
 pub use wording::heading;
 
-use crate::{Standing, campaign::BUILTIN};
+use crate::{Error, Result, Standing, campaign::BUILTIN};
 use stages::dnd::{link::LikelyDuplicate, reference::Table};
 use std::collections::BTreeSet;
 
@@ -71,6 +71,12 @@ pub struct Chapter {
 impl Chronicle {
     pub fn entry(&self, (session, at): Place) -> &Entry {
         &self.sessions[session].entries[at]
+    }
+
+    /// The place of the session with this id.
+    pub fn session_number(&self, id: &str) -> Result<usize> {
+        let ids = || self.sessions.iter().map(|session| session.id.as_str());
+        ids().position(|known| known == id).ok_or_else(|| Error::unknown("session", id, ids()))
     }
 
     /// The places of one lane's entries, in order.

@@ -58,8 +58,8 @@ impl Chronicle {
                 entry.subject = entry.subject.or_else(|| owners.get(&(&*session.id, &*entry.id)).copied());
             }
         }
-        self.subjects
-            .extend(linked.records.into_iter().map(|subject| Subject::new(kind, subject.name, subject.aliases)));
+        let subjects = linked.records.into_iter();
+        self.subjects.extend(subjects.map(|it| Subject { id: Some(it.id), ..Subject::new(kind, it.name, it.aliases) }));
         self.duplicates.extend(linked.likely_duplicates);
     }
 }

@@ -6,6 +6,8 @@ use std::collections::HashMap;
 
 /// A player character, an NPC, an item or a spell, across all sessions.
 pub struct Subject {
+    /// Its id in `out/campaign/`. A character has none.
+    pub id: Option<String>,
     pub kind: Kind,
     pub name: String,
     pub aliases: Vec<String>,
@@ -37,7 +39,7 @@ impl Kind {
 
 impl Subject {
     pub fn new(kind: Kind, name: String, aliases: Vec<String>) -> Self {
-        Self { kind, name, aliases, players: Vec::new(), entries: Vec::new() }
+        Self { id: None, kind, name, aliases, players: Vec::new(), entries: Vec::new() }
     }
 
     /// Its entries, a session at a time.

@@ -3,7 +3,7 @@
 
 use super::pipeline::rate;
 use crate::{
-    RunReport,
+    RunReport, StageRow,
     engine::{Counts, Graph, Step},
 };
 use minijinja::{Value, context};
@@ -26,7 +26,8 @@ pub fn drawing(graph: &Graph, run: &RunReport) -> Value {
     let nodes = graph.steps().map(|step| {
         let (info, cell) = (graph.info(step), cells[&step]);
         let [nodes, hits] = run.steps.get(&*info.name).copied().unwrap_or_default();
-        let row = run.stages.iter().find(|row| row.stage == info.stage && row.lane == info.lane);
+        let is_its_row = |row: &StageRow| row.stage == info.stage && row.lane == info.lane;
+        let row = run.stages.iter().find(|row| is_its_row(row));
         let failed = row.map_or(0, |row| row.counts.failed).min(nodes - hits);
         let rate = rate(&Counts { nodes, hits, computed: nodes - hits - failed, failed, ..Counts::default() });
         let label = match (&info.lane, info.name.rsplit_once('/')) {
@@ -34,7 +35,9 @@ pub fn drawing(graph: &Graph, run: &RunReport) -> Value {
             (None, Some((_, end))) if info.name.len() > LONGEST_LABEL => end,
             (None, _) => &info.name,
         };
-        context! { name => &info.name, stage => label, x => cell.x(), y => cell.y(), rate }
+        let reruns = run.reruns.iter().filter(|rerun| hits < nodes && rerun.stages.iter().any(is_its_row));
+        let why = reruns.flat_map(|rerun| &rerun.why).map(String::as_str).collect::<Value>();
+        context! { name => &info.name, stage => label, x => cell.x(), y => cell.y(), rate, why }
     });
     let edges = graph.steps().flat_map(|step| graph.sources(step).map(move |source| (source, step)));
     let edges = edges.map(|(source, step)| {

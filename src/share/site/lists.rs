@@ -1,26 +1,15 @@
 //! The pages that span sessions: the first page, the subjects and the lists of them.
 
-use super::{Page, Site, is_doubt, section_of};
-use crate::share::chronicle::{Chapter, Entry, Kind, OCCURRENCES, Place, SPELLS, Subject, TURNS, heading, shortened};
-use minijinja::{Value, context, value::Serde};
+use super::{Page, Site, section_of};
+use crate::share::chronicle::{Entry, Kind, OCCURRENCES, Place, SPELLS, Subject, heading, shortened};
+use minijinja::{Value, context};
 use std::{cmp::Reverse, collections::BTreeMap};
 
 /// How many names a short list holds.
 const FEW: usize = 8;
-const FEWEST_TURNS: usize = 3;
 const MOST_DESCRIBED: usize = 160;
 
 impl Site<'_> {
-    pub(super) fn overviews(&self) -> Vec<Page> {
-        let lanes = self.lanes.iter().map(|(lane, path)| {
-            let content = context! { sessions => self.by_session(&self.chronicle.places(lane)) };
-            Page { path: path.clone(), ..Page::overview(&heading(lane), "lane.html", content) }
-        });
-        let indexes = [Kind::Npc, Kind::Spell, Kind::Item].map(|kind| self.index(kind));
-        let review = (!self.chronicle.is_for_players).then(|| self.review());
-        [self.home(), self.fights(), self.search()].into_iter().chain(indexes).chain(lanes).chain(review).collect()
-    }
-
     pub(super) fn subject(&self, at: usize) -> Page {
         let subject = &self.chronicle.subjects[at];
         let related = |kind| self.most_named(subject.entries.iter().map(|&place| self.chronicle.entry(place)), kind);
@@ -29,13 +18,12 @@ impl Site<'_> {
             Kind::Spell => vec![("Cast by", related(Kind::Character)), ("And by", related(Kind::Npc))],
             Kind::Item => vec![("Handled by", related(Kind::Character))],
         };
-        let content =
-            context! { subject => self.summary(at, subject), tallies, sessions => self.by_session(&subject.entries) };
-        let (path, title) = (self.subjects[at].clone(), subject.name.clone());
-        Page { path, template: "subject.html", title, section: section_of(subject.kind).to_owned(), content }
+        let content = context! { subject => self.summary(at, subject), tallies, sessions => self.by_session(&self.history(subject)) };
+        let (title, section) = (subject.name.clone(), section_of(subject.kind).to_owned());
+        Page { template: "subject.html", title, section, content }
     }
 
-    fn home(&self) -> Page {
+    pub(super) fn home(&self) -> Page {
         let chronicle = self.chronicle;
         let sessions = chronicle.sessions.iter().enumerate();
         let sessions =
@@ -52,77 +40,45 @@ impl Site<'_> {
             tallies => [("Familiar faces", Kind::Npc), ("Favourite spells", Kind::Spell), ("Coins and things", Kind::Item)]
                 .map(|(title, kind)| (title, self.most_named(all(), kind))),
         };
-        Page { path: "index.html".to_owned(), ..Page::overview("Journal", "home.html", content) }
+        Page::overview("Journal", "home.html", content)
     }
 
-    fn index(&self, kind: Kind) -> Page {
+    pub(super) fn index(&self, kind: Kind) -> Page {
         let subjects = self.chronicle.subjects_of(kind).map(|(at, subject)| self.summary(at, subject));
         let history = (kind == Kind::Item).then(|| self.by_session(&self.chronicle.places(OCCURRENCES)));
         Page::overview(kind.plural(), "index.html", context! { subjects => subjects.collect::<Value>(), history })
     }
 
-    fn fights(&self) -> Page {
-        let sessions = (0..self.sessions.len()).map(|at| (self.session_link(at), self.fights_in(at)));
-        let sessions: Vec<_> = sessions.filter(|(_, fights)| !fights.is_empty()).collect();
-        Page::overview("Fights", "fights.html", context! { sessions })
+    pub(super) fn lane(&self, lane: &str) -> Page {
+        let content = context! { sessions => self.by_session(&self.chronicle.places(lane)) };
+        Page::overview(&heading(lane), "lane.html", content)
     }
 
-    /// A fight is a run of scenes that are combat, or hold several turns all the same.
-    fn fights_in(&self, number: usize) -> Vec<Value> {
-        let session = &self.chronicle.sessions[number];
-        let mut chapters = session.chapters();
-        chapters.iter_mut().for_each(|chapter| chapter.events.retain(|&at| session.entries[at].lane == TURNS));
-        let is_fight = |chapter: &Chapter| {
-            chapter.events.len() >= FEWEST_TURNS
-                || chapter.scene.is_some_and(|at| session.entries[at].text("kind") == "combat")
-        };
-        let fights = chapters.chunk_by(|a, b| is_fight(a) == is_fight(b)).filter(|run| is_fight(&run[0])).map(|run| {
-            let turns = || run.iter().flat_map(|chapter| chapter.events.iter().copied());
-            let named = |kind| self.most_named(turns().map(|at| &session.entries[at]), kind);
-            context! {
-                scenes => run.iter().filter_map(|chapter| Some(self.card((number, chapter.scene?)))).collect::<Value>(),
-                fighters => [named(Kind::Character), named(Kind::Npc)].concat(),
-                turns => turns().map(|at| self.card((number, at))).collect::<Value>(),
-            }
+    /// A subject's entries, without those that only list it in a session whose events tell of it anyway.
+    fn history(&self, subject: &Subject) -> Vec<Place> {
+        let sessions = subject.by_session().flat_map(|places| {
+            let entries = places.iter().map(|&place| (place, self.chronicle.entry(place)));
+            let is_told = |listing: &Entry| {
+                entries.clone().any(|(_, event)| !event.is_listing() && event.subject == listing.subject)
+            };
+            let adds_nothing = |entry: &Entry| entry.is_listing() && entry.details.is_empty() && is_told(entry);
+            entries.clone().filter(|(_, entry)| !adds_nothing(entry)).map(|(place, _)| place).collect::<Vec<_>>()
         });
-        fights.collect()
+        sessions.collect()
     }
 
-    fn review(&self) -> Page {
-        let sessions = self.chronicle.sessions.iter().enumerate();
-        let entries = sessions.flat_map(|(number, session)| {
-            session.all_entries().enumerate().map(move |(at, entry)| ((number, at), entry))
-        });
-        let those = |is_wanted: fn(&Entry) -> bool| {
-            let places: Vec<_> =
-                entries.clone().filter(|(_, entry)| is_wanted(entry)).map(|(place, _)| place).collect();
-            context! { count => places.len(), sessions => self.by_session(&places) }
-        };
-        let duplicates = self.chronicle.duplicates.iter().map(|pair| {
-            let command =
-                format!("notarius fix merge {}", pair.names.each_ref().map(|name| shell_word(name)).join(" "));
-            context! { names => &pair.names, reason => &pair.reason, command }
-        });
-        let content = context! {
-                    rejected => those(|entry| entry.is_rejected),
-                    doubted => those(|entry| !entry.is_rejected && entry.warnings.iter().any(is_doubt)),
-                    hidden => those(|entry| entry.hidden),
-                    duplicates => duplicates.collect::<Value>(),
-        unapplied => Serde(&self.chronicle.unapplied),
-                };
-        Page::overview("Review", "review.html", content)
-    }
-
-    fn summary(&self, at: usize, subject: &Subject) -> Value {
+    pub(super) fn summary(&self, at: usize, subject: &Subject) -> Value {
         let mut sessions = subject.by_session().map(|places| places[0].0);
         let first = sessions.next();
         context! {
             link => self.subject_link(at),
+            // A spell belongs to the catalog, so only its casts can be corrected.
+            id => subject.id.as_deref().filter(|_| subject.kind != Kind::Spell),
             kind => subject.kind.singular(),
             aliases => &subject.aliases,
             players => &subject.players,
             description => shortened(self.chronicle.description(at), MOST_DESCRIBED),
-            records => subject.entries.len(),
+            records => self.history(subject).len(),
             sessions => subject.by_session().count(),
             first => first.map(|at| &self.chronicle.sessions[at].id),
             last => sessions.last().map(|at| &self.chronicle.sessions[at].id),
@@ -132,7 +88,7 @@ impl Site<'_> {
         }
     }
 
-    fn by_session(&self, places: &[Place]) -> Value {
+    pub(super) fn by_session(&self, places: &[Place]) -> Value {
         let sessions = places.chunk_by(|a, b| a.0 == b.0).map(|places| {
             let cards: Value = places.iter().map(|&place| self.card(place)).collect();
             context! { link => self.session_link(places[0].0), cards }
@@ -141,7 +97,7 @@ impl Site<'_> {
     }
 
     /// The subjects of one kind that the headlines of `entries` name most, each with how often.
-    fn most_named<'e>(&self, entries: impl Iterator<Item = &'e Entry>, kind: Kind) -> Vec<Value> {
+    pub(super) fn most_named<'e>(&self, entries: impl Iterator<Item = &'e Entry>, kind: Kind) -> Vec<Value> {
         let mut counts = BTreeMap::<usize, usize>::new();
         let named = entries.flat_map(|entry| &entry.headline).filter_map(|part| part.subject);
         named.filter(|&at| self.chronicle.subjects[at].kind == kind).for_each(|at| *counts.entry(at).or_default() += 1);
@@ -149,10 +105,4 @@ impl Site<'_> {
         counts.sort_by_key(|&(_, count)| Reverse(count));
         counts.into_iter().take(FEW).map(|(at, count)| context! { link => self.subject_link(at), count }).collect()
     }
-}
-
-/// Names are compared by their letters and digits, so all that a shell could act on can go.
-fn shell_word(name: &str) -> String {
-    let plain: String = name.chars().filter(|&c| c.is_alphanumeric() || " '-".contains(c)).collect();
-    format!("\"{}\"", plain.trim_start_matches(['-', ' ']))
 }

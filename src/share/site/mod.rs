@@ -2,16 +2,19 @@
 //!
 //! Every page but `index.html` lies one folder down, so an entry is rendered once and fits them all.
 
+mod cards;
 mod dag;
+mod fights;
 mod lists;
 mod pipeline;
+mod review;
 mod search;
 mod sessions;
 
 pub use pipeline::Runs;
 
 use super::{
-    chronicle::{Chronicle, Entry, Kind, Part, Place, heading},
+    chronicle::{Chronicle, Kind, heading},
     file_names::Stems,
     folder::{Content, Draft},
 };
@@ -19,44 +22,46 @@ use crate::{Error, Result};
 use include_dir::{Dir, include_dir};
 use minijinja::{Environment, UndefinedBehavior, Value, context, syntax::SyntaxConfig};
 use rayon::prelude::*;
-use stages::dnd::lane::Warning;
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::OnceLock};
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/web/templates");
-const ASSETS: [(&str, &str); 2] = [
+const ASSETS: [(&str, &str); 4] = [
     ("assets/journal.css", include_str!("../../../web/journal.css")),
     ("assets/journal.js", include_str!("../../../web/journal.js")),
+    ("assets/matching.js", include_str!("../../../web/matching.js")),
+    ("assets/search.js", include_str!("../../../web/search.js")),
 ];
-
-const MOST_QUOTED: usize = 180;
 
 /// With no `runs`, there is no pipeline page.
 pub fn write(chronicle: &Chronicle, runs: Option<Runs>, draft: &Draft) -> Result<()> {
-    let site = Site::new(chronicle).map_err(faulty)?;
-    let sessions = (0..chronicle.sessions.len()).into_par_iter();
-    let subjects = (0..chronicle.subjects.len()).into_par_iter().map(|at| site.subject(at));
-    let overviews = site.overviews().into_par_iter().chain(runs.map(|runs| runs.page()));
-    let pages = sessions.flat_map_iter(|at| [site.session(at), site.transcript(at)]).chain(subjects).chain(overviews);
-    let put = |(path, text): (String, String)| draft.put(path, Content::Whole(text.into_bytes()));
-    pages.try_for_each(|page| site.render(page).map(put)).map_err(faulty)?;
-    site.search_data().chain(ASSETS.map(|(path, text)| (path.to_owned(), text.to_owned()))).for_each(put);
-    Ok(())
+    let site = Site::new(chronicle, runs.as_ref()).map_err(faulty)?;
+    site.files().into_par_iter().try_for_each(|(path, source)| {
+        let text = site.text(&path, source).map_err(faulty)?;
+        draft.put(path, Content::Whole(text.into_bytes()));
+        Ok(())
+    })
 }
 
 struct Site<'a> {
     chronicle: &'a Chronicle,
+    runs: Option<&'a Runs>,
     templates: Environment<'static>,
     /// The stem of each session's files.
     sessions: Vec<String>,
     /// Paths from the top folder.
     subjects: Vec<String>,
     lanes: Vec<(&'a str, String)>,
-    /// Each session's entries as HTML.
-    cards: Vec<Vec<Value>>,
+    /// Each session's entries as HTML, once a page has needed them.
+    cards: Vec<Vec<OnceLock<Value>>>,
+}
+
+/// How a file is made. Nothing is made until it is asked for, so that a server pays for one page only.
+enum Source<'s> {
+    Page(Box<dyn FnOnce() -> Page + Send + 's>),
+    Text(Box<dyn FnOnce() -> String + Send + 's>),
 }
 
 struct Page {
-    path: String,
     template: &'static str,
     title: String,
     /// The label of its part of the menu.
@@ -67,7 +72,7 @@ struct Page {
 type Rendered<T> = Result<T, minijinja::Error>;
 
 impl<'a> Site<'a> {
-    fn new(chronicle: &'a Chronicle) -> Rendered<Self> {
+    fn new(chronicle: &'a Chronicle, runs: Option<&'a Runs>) -> Rendered<Self> {
         let mut stems = HashMap::<String, Stems>::new();
         let mut stem = |folder: &str, name: &str| stems.entry(folder.to_owned()).or_default().claim_slug(name);
         let sessions = chronicle.sessions.iter().map(|session| stem("sessions", &session.id)).collect();
@@ -77,16 +82,44 @@ impl<'a> Site<'a> {
             format!("{folder}/{}.html", stem(&folder, &chronicle.filing_name(subject)))
         });
         let subjects = subjects.collect();
-        let mut site = Self { chronicle, templates: templates()?, sessions, subjects, lanes, cards: Vec::new() };
+        let cards = chronicle.sessions.iter().map(|session| vec![OnceLock::new(); session.all_entries().count()]);
+        let mut site =
+            Self { chronicle, runs, templates: templates()?, sessions, subjects, lanes, cards: cards.collect() };
         site.templates.add_global("campaign", chronicle.name.as_str());
         site.templates.add_global("credit", chronicle.credit());
         site.templates.add_global("players", chronicle.is_for_players);
         site.templates.add_global("menu", site.menu());
-        let sessions = chronicle.sessions.par_iter().enumerate();
-        let cards =
-            sessions.map(|(at, session)| session.all_entries().map(|entry| site.render_card(at, entry)).collect());
-        site.cards = cards.collect::<Rendered<_>>()?;
         Ok(site)
+    }
+
+    /// Every file of the site, by its path.
+    fn files(&self) -> Vec<(String, Source<'_>)> {
+        let mut files = vec![
+            ("index.html".to_owned(), Source::page(|| self.home())),
+            (overview_path("Fights"), Source::page(|| self.fights())),
+            (overview_path("Search"), Source::page(|| self.search())),
+            ("search/records.js".to_owned(), Source::text(|| self.record_data())),
+        ];
+        for kind in [Kind::Npc, Kind::Spell, Kind::Item] {
+            files.push((overview_path(kind.plural()), Source::page(move || self.index(kind))));
+        }
+        for (lane, path) in &self.lanes {
+            files.push((path.clone(), Source::page(move || self.lane(lane))));
+        }
+        for at in 0..self.sessions.len() {
+            files.push((self.session_path(at), Source::page(move || self.session(at))));
+            files.push((self.transcript_path(at), Source::page(move || self.transcript(at))));
+            files.push((self.line_data_path(at), Source::text(move || self.line_data(at))));
+        }
+        for (at, path) in self.subjects.iter().enumerate() {
+            files.push((path.clone(), Source::page(move || self.subject(at))));
+        }
+        if !self.chronicle.is_for_players {
+            files.push((overview_path("Review"), Source::page(|| self.review())));
+        }
+        files.extend(self.runs.map(|runs| (overview_path("Pipeline"), Source::page(|| runs.page()))));
+        files.extend(ASSETS.map(|(path, text)| (path.to_owned(), Source::text(|| text.to_owned()))));
+        files
     }
 
     fn menu(&self) -> Value {
@@ -98,54 +131,15 @@ impl<'a> Site<'a> {
         items.map(|(label, path)| context! { label, href => href(path) }).collect()
     }
 
-    fn render(&self, Page { path, template, title, section, content }: Page) -> Rendered<(String, String)> {
-        let up = href(if path.contains('/') { "../" } else { "" });
-        let html = self.templates.get_template(template)?.render(context! { up, title, section, page => content })?;
-        Ok((path, html))
-    }
-
-    fn render_card(&self, session: usize, entry: &Entry) -> Rendered<Value> {
-        let of = &self.chronicle.sessions[session];
-
-        let messages = |doubts| {
-            let those = entry.warnings.iter().filter(|warning| is_doubt(warning) == doubts);
-            those.map(|warning| warning.message.as_str()).collect::<Value>()
-        };
-        let card = context! {
-            id => &entry.id,
-            lane => &entry.lane,
-            headline => self.parts(&entry.headline),
-            details => entry.details.iter().map(|detail| self.parts(detail)).collect::<Value>(),
-            quote => entry.details.is_empty().then(|| entry.quote(of, MOST_QUOTED)),
-            evidence => self.evidence(session, entry),
-            hidden => entry.hidden,
-            is_rejected => entry.is_rejected,
-            warnings => messages(true),
-            repairs => messages(false),
-            field => entry.fields.keys().next(),
-        };
-        Ok(Value::from_safe_string(self.templates.get_template("entry.html")?.render(context! { entry => card })?))
-    }
-
-    /// A session's rejected entries follow its kept ones.
-    fn card(&self, (session, at): Place) -> Value {
-        self.cards[session][at].clone()
-    }
-
-    fn parts(&self, parts: &[Part]) -> Value {
-        parts.iter().map(|part| Value::from((&part.text, part.subject.map(|at| href(&self.subjects[at]))))).collect()
-    }
-
-    fn evidence(&self, session: usize, entry: &Entry) -> Option<Value> {
-        let of = &self.chronicle.sessions[session];
-        let link = self.evidence_path(session, entry)?;
-        Some(context! { href => href(link), citation => entry.citation(of), time => entry.time(of) })
-    }
-
-    /// The script highlights all that the record cites. Without it, the first line is still found.
-    fn evidence_path(&self, session: usize, entry: &Entry) -> Option<String> {
-        let first = self.chronicle.sessions[session].lines.at(entry.first_line()?).id;
-        Some(format!("{}?record={}#L{first}", self.transcript_path(session), record_key(entry)))
+    fn text(&self, path: &str, source: Source) -> Rendered<String> {
+        match source {
+            Source::Text(make) => Ok(make()),
+            Source::Page(make) => {
+                let Page { template, title, section, content } = make();
+                let up = href(if path.contains('/') { "../" } else { "" });
+                self.templates.get_template(template)?.render(context! { up, title, section, page => content })
+            }
+        }
     }
 
     fn session_path(&self, session: usize) -> String {
@@ -165,10 +159,20 @@ impl<'a> Site<'a> {
     }
 }
 
+impl<'s> Source<'s> {
+    fn page(make: impl FnOnce() -> Page + Send + 's) -> Self {
+        Self::Page(Box::new(make))
+    }
+
+    fn text(make: impl FnOnce() -> String + Send + 's) -> Self {
+        Self::Text(Box::new(make))
+    }
+}
+
 impl Page {
     /// One of the pages that the menu lists.
     fn overview(title: &str, template: &'static str, content: Value) -> Self {
-        Self { path: overview_path(title), template, title: title.to_owned(), section: title.to_owned(), content }
+        Self { template, title: title.to_owned(), section: title.to_owned(), content }
     }
 }
 
@@ -178,17 +182,6 @@ fn overview_path(title: &str) -> String {
 
 fn section_of(kind: Kind) -> &'static str {
     if kind == Kind::Character { "Journal" } else { kind.plural() }
-}
-
-/// Notes of routine tidying would drown the warnings that need a look.
-fn is_doubt(warning: &Warning) -> bool {
-    !["merged_records", "reordered_source_refs", "duplicate_source_refs", "canonicalized_name"]
-        .contains(&&*warning.code)
-}
-
-/// A record's id, as it may stand in a URL.
-fn record_key(entry: &Entry) -> String {
-    entry.id.chars().filter(char::is_ascii_alphanumeric).collect()
 }
 
 /// Paths are made of [`Stems`], numbers and our own words, so they need no escaping.

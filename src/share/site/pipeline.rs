@@ -2,7 +2,7 @@
 
 use super::{Page, dag};
 use crate::{
-    Campaign, Result, RunReport, Selection,
+    Campaign, Rerun, Result, RunReport, Selection,
     engine::{Counts, Graph},
     pipeline::Job,
 };
@@ -49,6 +49,8 @@ impl Runs {
         let content = context! {
             last => summary(&self.last),
             failures => self.last.failures.iter().map(|work| Value::from((work.places.join(", "), &work.message))).collect::<Value>(),
+            reruns => reruns(&self.last.reruns),
+            undone => self.last.undone.iter().map(String::as_str).collect::<Value>(),
             dag => dag::drawing(&self.graph, &self.last),
             sessions => sessions.collect::<Value>(),
             stages => stages.iter().copied().collect::<Value>(),
@@ -56,6 +58,24 @@ impl Runs {
         };
         Page::overview("Pipeline", "pipeline.html", content)
     }
+}
+
+/// Each set of causes, with the stages that ran for it.
+pub(super) fn reruns(reruns: &[Rerun]) -> Value {
+    let reruns = reruns.iter().map(|rerun| {
+        let stages = rerun.stages.iter().map(|row| {
+            let name = row.lane.as_ref().map_or(row.stage.clone(), |lane| format!("{lane} {}", row.stage));
+            Value::from((name, row.counts.nodes))
+        });
+        context! {
+            why => rerun.why.join("; "),
+            nodes => rerun.total().nodes,
+            calls => rerun.total().spent.calls,
+            sessions => rerun.sessions.iter().map(String::as_str).collect::<Value>(),
+            stages => stages.collect::<Value>(),
+        }
+    });
+    reruns.collect()
 }
 
 /// `percent` is rounded down, so that 100 means that nothing ran.

@@ -1,43 +1,49 @@
 //! The search page and its data. The data are scripts, since a page on disk may not fetch.
 
-use super::{Page, Site};
-use crate::share::chronicle::{Part, heading};
-use minijinja::context;
-use rayon::prelude::*;
+use super::{Page, Site, cards::record_key};
+use crate::share::{
+    chronicle::heading,
+    search::{self, Target},
+};
+use minijinja::{Value, context};
 use serde::Serialize;
 
 impl Site<'_> {
     pub(super) fn search(&self) -> Page {
-        let transcripts: Vec<_> = (0..self.sessions.len()).map(|at| self.data_path(at)).collect();
-        Page::overview("Search", "search.html", context! { transcripts })
+        let sessions = self.chronicle.sessions.iter().enumerate();
+        let sessions = sessions.map(|(at, session)| Value::from((&session.id, self.line_data_path(at))));
+        let content = context! { sessions => sessions.collect::<Value>(), small_words => search::SMALL_WORDS };
+        Page::overview("Search", "search.html", content)
     }
 
-    /// The paths and texts of the scripts. `journal.js` declares their types.
-    pub(super) fn search_data(&self) -> impl ParallelIterator<Item = (String, String)> {
+    /// `search.js` declares the types of this and of [`Self::line_data`].
+    pub(super) fn record_data(&self) -> String {
         let chronicle = self.chronicle;
-        let subjects = chronicle.subjects.iter().zip(&self.subjects);
-        let subjects = subjects.map(|(subject, path)| {
-            [subject.kind.singular().to_owned(), subject.name.clone(), subject.aliases.join(", "), path.clone()]
+        let records = search::records(chronicle).filter_map(|(target, title, text)| {
+            let (label, path) = match target {
+                Target::Subject(at) => (chronicle.subjects[at].kind.singular().to_owned(), self.subjects[at].clone()),
+                Target::Record(place) => {
+                    let entry = chronicle.entry(place);
+                    let card = || format!("{}#r-{}", self.session_path(place.0), record_key(entry));
+                    (
+                        heading(&entry.lane).replace("Npc", "NPC"),
+                        self.evidence_path(place.0, entry).unwrap_or_else(card),
+                    )
+                }
+                Target::Line(_) => return None,
+            };
+            Some((target.session().map_or("", |at| &chronicle.sessions[at].id), label, title, text, path))
         });
-        let records = chronicle.sessions.iter().enumerate().flat_map(|(number, session)| {
-            session.entries.iter().map(move |entry| {
-                let text = |parts: &Vec<Part>| parts.iter().map(|part| part.text.as_str()).collect::<String>();
-                let details: Vec<_> = entry.details.iter().map(text).collect();
-                let path = self.evidence_path(number, entry).unwrap_or_else(|| self.session_path(number));
-                let lane = heading(&entry.lane).replace("Npc", "NPC");
-                [format!("{} · {lane}", session.id), entry.title(), details.join(" "), path]
-            })
-        });
-        let records: Vec<_> = subjects.chain(records).collect();
-        let transcripts = chronicle.sessions.par_iter().enumerate().map(|(at, session)| {
-            let lines = session.lines.iter().map(|line| (line.id, line.speaker.unwrap_or_default(), line.text));
-            let transcript = (&session.id, self.transcript_path(at), lines.collect::<Vec<_>>());
-            (self.data_path(at), script("transcripts", &transcript))
-        });
-        transcripts.chain([("search/records.js".to_owned(), script("records", &records))])
+        script("records", &records.collect::<Vec<_>>())
     }
 
-    fn data_path(&self, session: usize) -> String {
+    pub(super) fn line_data(&self, number: usize) -> String {
+        let session = &self.chronicle.sessions[number];
+        let lines = session.lines.iter().map(|line| (line.id, line.speaker.unwrap_or_default(), line.text));
+        script("transcripts", &(&session.id, self.transcript_path(number), lines.collect::<Vec<_>>()))
+    }
+
+    pub(super) fn line_data_path(&self, session: usize) -> String {
         format!("search/transcripts/{}.js", self.sessions[session])
     }
 }

@@ -1,6 +1,6 @@
 //! A session's timeline, and its transcript.
 
-use super::{Page, Site, href, record_key};
+use super::{Page, Site, cards::record_key, href};
 use crate::share::chronicle::{Chapter, Entry, ITEMS, NPCS, Session, clock};
 use minijinja::{Value, context};
 use std::collections::HashMap;
@@ -14,9 +14,11 @@ impl Site<'_> {
         let cards =
             |places: &mut dyn Iterator<Item = usize>| places.map(|at| self.card((number, at))).collect::<Value>();
         let listed = |lane| cards(&mut (0..session.entries.len()).filter(|&at| session.entries[at].lane == lane));
+        let fights = self.fights_in(number);
         let chapters = session.chapters().into_iter().enumerate().map(|(at, Chapter { scene, events })| {
             context! {
                 number => at + 1,
+                fight => fights.iter().position(|it| it.chapters.contains(&at)).map(|it| self.fight_link(number, it)),
                 kind => scene.map_or("narrative", |scene| session.entries[scene].text("kind")),
                 scene => scene.map(|scene| self.card((number, scene))),
                 events => cards(&mut events.into_iter()),
@@ -32,7 +34,7 @@ impl Site<'_> {
             next => (number + 1 < self.sessions.len()).then(|| self.session_link(number + 1)),
         };
         let (title, section) = (session.id.clone(), "Journal".to_owned());
-        Page { path: self.session_path(number), template: "session.html", title, section, content }
+        Page { template: "session.html", title, section, content }
     }
 
     /// What heads a session, and stands for it on the first page.
@@ -73,7 +75,7 @@ impl Site<'_> {
             records => session.all_entries().map(|entry| citing(session, entry)).collect::<Value>(),
         };
         let (title, section) = (format!("Transcript of {}", session.id), "Journal".to_owned());
-        Page { path: self.transcript_path(number), template: "transcript.html", title, section, content }
+        Page { template: "transcript.html", title, section, content }
     }
 }
 

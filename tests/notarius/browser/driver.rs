@@ -1,67 +1,20 @@
-//! The site in a real browser, opened from disk. It needs Chromium's `chromedriver` on the path:
-//! `cargo test browser -- --ignored`.
+//! As much of WebDriver as the tests need.
 
-use crate::{sharing::FORMATS, table::Table};
 use reqwest::{Client, Method, Url};
 use serde_json::{Value, json};
 use std::{
     io::{BufRead, BufReader},
+    path::Path,
     process::{Child, Command, Stdio},
+    thread,
+    time::Duration,
 };
 use tokio::runtime::Runtime;
 
-#[test]
-#[ignore = "needs Chromium and chromedriver"]
-fn a_reader_follows_a_record_to_its_evidence_and_searches() {
-    let table = Table::with_model();
-    let markup = "<img src=x onerror=\"console.error('ran')\"> a Crème bun</script>";
-    table.edit("s2", |lines| lines.push(format!("Ysane: {markup}")));
-    table.run();
-    let site = table.share(FORMATS[0], "the site", &[]);
-    let browser = Browser::start();
-    let open = |path: &str| {
-        browser.post("url", json!({"url": Url::from_file_path(table.path("the site").join(path)).unwrap().as_str()}))
-    };
+pub const ENTER: char = '\u{e007}';
+pub const TAB: char = '\u{e004}';
 
-    open("index.html");
-    browser.click("aside a[href='npcs/marguerite.html']");
-    browser.click("[data-lane=npcs] .fix summary");
-    browser.click("[data-lane=npcs] .copy");
-    browser.find(".copy[data-said]");
-    browser.click("[data-lane=npcs] .evidence");
-    let cited = ["Marguerite says hello at milestone s1-47.", "Marguerite says hello at milestone s1-67."];
-    assert_eq!(browser.texts(".cited span"), cited);
-    assert_eq!(browser.texts(".cited b"), ["Ysane", "Ysane"]);
-    assert!(browser.is_in_view("#L48"));
-    browser.click("#citing button");
-    assert!(browser.is_in_view("#L68"));
-
-    const ENTER: char = '\u{e007}';
-    browser.type_into("body", "/");
-    browser.type_into(":focus", &format!("mage wren{ENTER}"));
-    assert_eq!(browser.texts("#found-records li b"), ["Wren casts Mage Hand", "Wren casts Mage Hand"]);
-    browser.click("#found-records a");
-    assert_eq!(browser.texts(".cited span"), ["I cast Mage Hand. That is s1-23."]);
-
-    browser.type_into("#query", &format!("creme{ENTER}"));
-    assert_eq!(browser.texts("#found-lines li span"), [markup]);
-    browser.click("#found-lines a");
-    assert_eq!(browser.texts(":target span"), [markup]);
-
-    browser.post("goog/cdp/execute", json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false}}));
-    for page in site.keys().filter(|path| path.ends_with(".html")) {
-        open(page);
-        assert_eq!(
-            browser.script("return document.documentElement.scrollWidth <= innerWidth", ""),
-            true,
-            "{page} is wider than a phone"
-        );
-    }
-    assert_eq!(browser.post("se/log", json!({"type": "browser"})), json!([]));
-}
-
-/// As much of WebDriver as the test needs.
-struct Browser {
+pub struct Browser {
     driver: Child,
     runtime: Runtime,
     client: Client,
@@ -69,7 +22,7 @@ struct Browser {
 }
 
 impl Browser {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let mut driver = Command::new("chromedriver")
             .arg("--port=0")
             .stdout(Stdio::piped())
@@ -94,33 +47,78 @@ impl Browser {
         browser
     }
 
+    pub fn open(&self, url: &str) {
+        self.post("url", json!({"url": url}));
+    }
+
+    pub fn open_file(&self, site: &Path, page: &str) {
+        self.open(Url::from_directory_path(site).unwrap().join(page).unwrap().as_str());
+    }
+
+    pub fn back(&self) {
+        self.post("back", json!({}));
+    }
+
+    /// Presses keys wherever the focus is.
+    pub fn press(&self, keys: &str) {
+        let strokes = keys.chars().flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
+        let strokes: Vec<_> = strokes.collect();
+        self.post("actions", json!({"actions": [{"type": "key", "id": "keyboard", "actions": strokes}]}));
+    }
+
+    pub fn shrink_to_a_phone(&self) {
+        let size = json!({"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false});
+        self.post("goog/cdp/execute", json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": size}));
+    }
+
+    pub fn fits_its_width(&self) -> bool {
+        self.script("return document.documentElement.scrollWidth <= innerWidth", "") == true
+    }
+
+    /// The warnings and errors in the console since the last call.
+    pub fn complaints(&self) -> Value {
+        self.post("se/log", json!({"type": "browser"}))
+    }
+
+    /// Waits until the expression is true.
+    pub fn wait_until(&self, expression: &str, argument: &str) {
+        let holds = || self.script(&format!("return Boolean({expression})"), argument) == true;
+        for _ in 0..600 {
+            if holds() {
+                return;
+            }
+            thread::sleep(Duration::from_millis(50));
+        }
+        panic!("{expression} stays false for {argument}");
+    }
+
     /// Waits for the element, and returns its path in the session.
-    fn find(&self, selector: &str) -> String {
+    pub fn find(&self, selector: &str) -> String {
         let found = self.post("element", json!({"using": "css selector", "value": selector}));
         format!("element/{}", found.as_object().unwrap().values().next().unwrap().as_str().unwrap())
     }
 
-    fn click(&self, selector: &str) {
+    pub fn click(&self, selector: &str) {
         self.post(&format!("{}/click", self.find(selector)), json!({}));
     }
 
-    fn type_into(&self, selector: &str, text: &str) {
+    pub fn type_into(&self, selector: &str, text: &str) {
         self.post(&format!("{}/value", self.find(selector)), json!({"text": text}));
     }
 
-    fn texts(&self, selector: &str) -> Vec<String> {
+    pub fn texts(&self, selector: &str) -> Vec<String> {
         self.find(selector);
         let texts = self
             .script("return [...document.querySelectorAll(arguments[0])].map(found => found.textContent)", selector);
         serde_json::from_value(texts).unwrap()
     }
 
-    fn is_in_view(&self, selector: &str) -> bool {
+    pub fn is_in_view(&self, selector: &str) -> bool {
         let script = "const box = document.querySelector(arguments[0]).getBoundingClientRect(); return box.top > 0 && box.bottom < innerHeight";
         self.script(script, selector) == true
     }
 
-    fn script(&self, script: &str, argument: &str) -> Value {
+    pub fn script(&self, script: &str, argument: &str) -> Value {
         self.post("execute/sync", json!({"script": script, "args": [argument]}))
     }
 
