@@ -36,7 +36,7 @@ fn a_reader_follows_a_record_to_its_evidence_and_searches() {
     browser.type_into(":focus", &format!("mage wren{ENTER}"));
     assert_eq!(browser.texts("#found-records li b"), ["Wren casts Mage Hand", "Wren casts Mage Hand"]);
     browser.click("#found-records a");
-    assert_eq!(browser.texts(".cited span"), ["I cast Mage Hand. That is s1-23."]);
+    assert_eq!(browser.texts(".cited span"), ["I cast Mage Hand. That is s2-23."]);
 
     browser.type_into("#query", &format!("creme{ENTER}"));
     assert_eq!(browser.texts("#found-lines li span"), [markup]);
