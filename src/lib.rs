@@ -32,6 +32,7 @@ mod pipeline;
 mod publish;
 mod runs;
 mod score;
+mod serve;
 mod share;
 mod sync;
 

@@ -10,6 +10,7 @@ mod export;
 mod fix;
 mod graph;
 mod init;
+mod mcp;
 mod plan;
 mod policy;
 mod prose;
@@ -20,6 +21,7 @@ mod run;
 mod score;
 mod screen;
 mod search;
+mod serve;
 mod stats;
 mod store;
 mod table;
@@ -62,7 +64,9 @@ enum Command {
     Diff(diff::Args),
     Graph(graph::Args),
     Fix(fix::Args),
+    Serve(serve::Args),
     Search(search::Args),
+    Mcp(mcp::Args),
     Report(report::Args),
     Export(export::Args),
     Policy(policy::Args),
@@ -115,6 +119,8 @@ pub fn main() -> ExitCode {
         Command::Completions(args) => completions::main(&context, &args),
         Command::Fix(args) => fix::main(&context, &args),
         Command::Search(args) => search::main(&context, &args),
+        Command::Serve(args) => serve::main(&context, &args),
+        Command::Mcp(args) => mcp::main(&context, &args),
         Command::Report(args) => report::main(&context, &args),
         Command::Export(args) => export::main(&context, &args),
         Command::Policy(args) => policy::main(&context, &args),

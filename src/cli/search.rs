@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Result,
-    share::{Found, Hit, Order, Query, Search},
+    share::{Found, Hit, Order, Query},
 };
 use console::style;
 use std::{num::NonZeroUsize, process::ExitCode};
@@ -45,7 +45,7 @@ pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
     view.notices.iter().for_each(|notice| screen.notice(notice));
     let (words, session) = (&args.words.join(" "), args.session.as_deref());
     let query = Query { words, session, order: args.order, page: args.page.get(), page_size: args.limit.get() };
-    let found = Search::of(&view.chronicle).find(&view.chronicle, &query)?;
+    let found = view.search(&query)?;
     screen.show(&found, || listing(&found))
 }
 

@@ -3,17 +3,17 @@
 //! Each format is made from one [`View`]. For players, that is cut down first, so no format can
 //! show what it was never given. A [`Draft`] does all the writing.
 
-mod chronicle;
+pub mod chronicle;
 mod file_names;
 mod folder;
 mod notes;
 mod search;
 mod secrets;
 mod sheets;
-mod site;
+pub mod site;
 mod view;
 
-pub use search::{Found, Hit, Order, Query, Search};
+pub use search::{Found, Hit, Order, Query};
 pub use view::View;
 
 use crate::{Campaign, Error, Result};
@@ -50,7 +50,7 @@ impl Campaign {
     /// Writes the last run to the folder `to`. `waiting` hears who holds the store, if anyone does.
     pub(crate) fn share(&self, format: Format, to: &Path, players: bool, waiting: impl FnOnce(&str)) -> Result<Shared> {
         let folder = Folder::open(self, to)?;
-        let View { chronicle, report, secrets, notices } = self.view(players, waiting)?;
+        let View { chronicle, report, secrets, notices, .. } = self.view(players, waiting)?;
         if !players && folder.is_for_players() && chronicle.has_hidden() {
             return Err(Error::usage(format!(
                 "`{}` was written for players, and there are hidden records",

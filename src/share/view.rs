@@ -1,7 +1,12 @@
 //! The last run as one audience may see it. Every way of showing a campaign starts here.
 
-use super::{chronicle::Chronicle, secrets::Secrets};
+use super::{
+    chronicle::Chronicle,
+    search::{Found, Query, Search},
+    secrets::Secrets,
+};
 use crate::{Campaign, Error, Result, RunReport, Standing, campaign::CORRECTIONS_FILE, runs::Snapshot};
+use std::sync::OnceLock;
 use store::Store;
 
 /// It is all in memory, and does not hold the store.
@@ -12,6 +17,13 @@ pub struct View {
     /// What was left out, if it is for players.
     pub secrets: Option<Secrets>,
     pub notices: Vec<String>,
+    search: OnceLock<Search>,
+}
+
+impl View {
+    pub fn search(&self, query: &Query) -> Result<Found> {
+        self.search.get_or_init(|| Search::of(&self.chronicle)).find(&self.chronicle, query)
+    }
 }
 
 impl Campaign {
@@ -35,6 +47,6 @@ impl Campaign {
         let glossary = self.settings.glossary.iter().cloned().collect();
         let secrets = players.then(|| Secrets::withhold(&mut chronicle, &glossary)).transpose()?;
         chronicle.cross_reference();
-        Ok(View { chronicle, report, secrets, notices })
+        Ok(View { chronicle, report, secrets, notices, search: OnceLock::new() })
     }
 }

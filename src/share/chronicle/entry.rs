@@ -79,6 +79,11 @@ impl Entry {
         self.headline.iter().map(|part| part.text.as_str()).collect()
     }
 
+    pub fn details_text(&self) -> String {
+        let text = |parts: &Vec<Part>| parts.iter().map(|part| part.text.as_str()).collect::<String>();
+        self.details.iter().map(text).collect::<Vec<_>>().join(" ")
+    }
+
     pub fn first_line(&self) -> Option<usize> {
         self.spans.first().map(|span| *span.start())
     }

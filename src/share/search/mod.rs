@@ -7,7 +7,7 @@ mod matching;
 
 pub use matching::{Order, SMALL_WORDS};
 
-use super::chronicle::{Chronicle, Part, Place, clock, shortened};
+use super::chronicle::{Chronicle, Place, clock, shortened};
 use crate::{Error, Result};
 use matching::{Index, Matches};
 use serde::Serialize;
@@ -140,11 +140,7 @@ pub fn records(chronicle: &Chronicle) -> impl Iterator<Item = (Target, String, S
 fn wording(chronicle: &Chronicle, target: Target) -> (String, String) {
     match target {
         Target::Subject(at) => (chronicle.subjects[at].name.clone(), chronicle.subjects[at].aliases.join(", ")),
-        Target::Record(place) => {
-            let entry = chronicle.entry(place);
-            let text = |parts: &Vec<Part>| parts.iter().map(|part| part.text.as_str()).collect::<String>();
-            (entry.title(), entry.details.iter().map(text).collect::<Vec<_>>().join(" "))
-        }
+        Target::Record(place) => (chronicle.entry(place).title(), chronicle.entry(place).details_text()),
         Target::Line((session, at)) => {
             let line = chronicle.sessions[session].lines.at(at);
             (line.speaker.unwrap_or_default().to_owned(), line.text.to_owned())

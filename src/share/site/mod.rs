@@ -6,12 +6,14 @@ mod cards;
 mod dag;
 mod fights;
 mod lists;
+mod live;
 mod pipeline;
 mod review;
 mod search;
 mod sessions;
 
-pub use pipeline::Runs;
+pub use live::{Frame, LiveSite};
+pub use pipeline::{Runs, bill, dollars, reruns};
 
 use super::{
     chronicle::{Chronicle, Kind, heading},
@@ -194,14 +196,32 @@ fn templates() -> Rendered<Environment<'static>> {
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
     templates.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     templates.add_filter("heading", |name: &str| heading(name));
+    templates.add_filter("capital", capital);
+    templates.add_filter("sentence", sentence);
+    templates.add_global("live", ());
     templates.add_filter("grouped", grouped);
-    templates.add_filter("counted", |count: u64, noun: &str| {
-        format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
-    });
+    templates.add_filter("counted", counted);
     for file in TEMPLATES.files() {
         templates.add_template(file.path().to_str().unwrap_or_default(), file.contents_utf8().unwrap_or_default())?;
     }
     Ok(templates)
+}
+
+/// A message as the terminal words it, with a capital and a full stop.
+fn sentence(message: &str) -> String {
+    capital(message) + if message.ends_with(|c| !".?!".contains(c)) { "." } else { "" }
+}
+
+/// A message that starts with a file's name or a session's id is left as it is.
+fn capital(message: &str) -> String {
+    match message.split_once(' ') {
+        Some((word, rest)) if word.chars().all(char::is_alphabetic) => format!("{} {rest}", heading(word)),
+        _ => message.to_owned(),
+    }
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
 /// `12345` as `12,345`.

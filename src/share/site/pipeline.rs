@@ -1,9 +1,9 @@
 //! The page that shows what the last run reused, and what the runs have cost.
 
-use super::{Page, dag};
+use super::{Page, counted, dag};
 use crate::{
     Campaign, Rerun, Result, RunReport, Selection,
-    engine::{Counts, Graph},
+    engine::{Bill, Counts, Graph},
     pipeline::Job,
 };
 use minijinja::{Value, context};
@@ -61,7 +61,7 @@ impl Runs {
 }
 
 /// Each set of causes, with the stages that ran for it.
-pub(super) fn reruns(reruns: &[Rerun]) -> Value {
+pub fn reruns(reruns: &[Rerun]) -> Value {
     let reruns = reruns.iter().map(|rerun| {
         let stages = rerun.stages.iter().map(|row| {
             let name = row.lane.as_ref().map_or(row.stage.clone(), |lane| format!("{lane} {}", row.stage));
@@ -83,9 +83,18 @@ pub(super) fn rate(&Counts { nodes, hits, computed, failed, .. }: &Counts) -> Va
     context! { nodes, hits, computed, failed, percent => (hits * 100).checked_div(nodes) }
 }
 
+/// Such as `12 model calls, $0.31`.
+pub fn bill(bill: &Bill) -> String {
+    let cost = bill.cost.filter(|_| bill.calls > 0).map(|cost| format!(", {}", dollars(cost)));
+    counted(bill.calls, "model call") + &cost.unwrap_or_default()
+}
+
+pub fn dollars(cost: f64) -> String {
+    if cost > 0.0 && cost < 0.1 { format!("${cost:.4}") } else { format!("${cost:.2}") }
+}
+
 fn summary(run: &RunReport) -> Value {
     let tokens = run.spent.tokens;
-    let dollars = |cost: f64| if cost > 0.0 && cost < 0.1 { format!("${cost:.4}") } else { format!("${cost:.2}") };
     context! {
         number => run.run,
         status => format!("{:?}", run.status).to_lowercase(),

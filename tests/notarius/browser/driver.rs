@@ -31,9 +31,7 @@ impl Browser {
         let mut said = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
         let port =
             said.find_map(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse::<u16>().ok());
-        #[allow(deprecated, reason = "the provider that the library itself installs")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let (runtime, client) = (Runtime::new().unwrap(), Client::builder().no_proxy().build().unwrap());
+        let (runtime, client) = (Runtime::new().unwrap(), crate::serving::client());
         let mut browser = Self { driver, runtime, client, url: format!("http://127.0.0.1:{}", port.unwrap()) };
 
         let quiet = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \

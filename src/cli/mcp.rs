@@ -1,0 +1,21 @@
+//! `notarius mcp`.
+
+use super::Context;
+use crate::{Result, serve::mcp};
+use std::process::ExitCode;
+
+/// Let an assistant read the campaign, by the Model Context Protocol
+#[derive(clap::Args)]
+#[command(after_help = r#"The assistant starts it. Add this to the assistant's MCP settings:
+
+  {"mcpServers": {"campaign": {
+    "command": "notarius", "args": ["-C", "/path/to/campaign", "mcp"]}}}"#)]
+pub struct Args {
+    /// Answer only from what players may see
+    #[arg(long)]
+    players: bool,
+}
+
+pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
+    mcp::serve(context.campaign()?, args.players).map(|()| ExitCode::SUCCESS)
+}

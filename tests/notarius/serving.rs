@@ -1,0 +1,196 @@
+//! `notarius serve`, asked over HTTP. The browser tests use its forms.
+
+use crate::table::{Table, files};
+use regex::Regex;
+use reqwest::{Client, RequestBuilder, Url};
+use serde_json::Value;
+use std::{
+    io::{BufRead, BufReader},
+    process::{Child, Stdio},
+    thread,
+    time::Duration,
+};
+use tokio::runtime::Runtime;
+
+pub struct Served {
+    server: Child,
+    /// With the token, and a final slash.
+    pub url: String,
+    runtime: Runtime,
+    client: Client,
+}
+
+impl Served {
+    pub fn of(table: &Table) -> Self {
+        let mut server = table.command(&["serve", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
+        let said = BufReader::new(server.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let url = serde_json::from_str::<Value>(&said).unwrap()["url"].as_str().unwrap().to_owned();
+        Self { server, url, runtime: Runtime::new().unwrap(), client: client() }
+    }
+
+    fn get(&self, path: &str) -> (u16, String) {
+        self.send(self.client.get(format!("{}{path}", self.url)))
+    }
+
+    /// Returns the page that the form leads to.
+    fn post(&self, action: &str, fields: &[(&str, &str)]) -> String {
+        self.send(self.form(&format!("{}do/{action}", self.url), fields)).1
+    }
+
+    fn form(&self, url: &str, fields: &[(&str, &str)]) -> RequestBuilder {
+        let body = Url::parse_with_params("form:", fields).unwrap().query().unwrap_or_default().to_owned();
+        self.client.post(url).header("content-type", "application/x-www-form-urlencoded").body(body)
+    }
+
+    fn send(&self, request: RequestBuilder) -> (u16, String) {
+        self.runtime.block_on(async {
+            let response = request.send().await.unwrap();
+            (response.status().as_u16(), response.text().await.unwrap())
+        })
+    }
+
+    fn state(&self) -> Value {
+        serde_json::from_str(&self.get("live/state.json").1).unwrap()
+    }
+
+    /// What the plan's button would send.
+    fn planned_version(&self) -> String {
+        let plan = self.get("live/plan.html").1;
+        Regex::new(r#"name="version" value="(\d+)""#).unwrap().captures(&plan).expect(&plan)[1].to_owned()
+    }
+
+    fn run(&self) {
+        self.post("run", &[("version", &self.planned_version())]);
+        while self.state()["is_running"] == true {
+            thread::sleep(Duration::from_millis(20));
+        }
+    }
+}
+
+impl Drop for Served {
+    fn drop(&mut self) {
+        let _ = self.server.kill().and_then(|()| self.server.wait());
+    }
+}
+
+pub fn client() -> Client {
+    #[allow(deprecated, reason = "the provider that the library itself installs")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    Client::builder().no_proxy().build().unwrap()
+}
+
+fn played() -> Table {
+    let table = Table::with_model();
+    table.run();
+    table
+}
+
+#[test]
+fn without_the_token_or_from_elsewhere_nothing_is_shown_or_changed() {
+    let table = played();
+    table.edit("s1", |lines| lines.push("Noor: I cast Bless, at last.".into()));
+    let served = Served::of(&table);
+    let version = served.planned_version();
+    let id = table.records("s1", "spells")[0]["id"].as_str().unwrap().to_owned();
+    let fields = [("version", version.as_str()), ("id", &id)];
+    let sources = || (files(&table.path("out")), table.path("corrections.toml").exists());
+    let before = sources();
+
+    let url = Url::parse(&served.url).unwrap();
+    let (origin, port) = (url.origin().ascii_serialization(), url.port().unwrap());
+    let (other_host, other_port) = (format!("elsewhere.example:{port}"), format!("http://127.0.0.1:{}", port ^ 1));
+    let attempts = [
+        (format!("{origin}/"), ("origin", origin.as_str())),
+        (format!("{origin}/{}/", "0".repeat(32)), ("origin", &origin)),
+        (served.url.clone(), ("origin", "https://elsewhere.example")),
+        (served.url.clone(), ("origin", &other_port)),
+        (served.url.clone(), ("origin", "null")),
+        (served.url.clone(), ("host", &other_host)),
+    ];
+    for (root, (header, value)) in attempts {
+        let forms = ["run", "reject", "hide", "undo"].map(|action| served.form(&format!("{root}do/{action}"), &fields));
+        let pages =
+            ["", "npcs/tolliver.html", "search/records.js"].map(|page| served.client.get(format!("{root}{page}")));
+        for request in forms.into_iter().chain(pages) {
+            let (status, text) = served.send(request.header(header, value));
+            assert!(
+                status == 403 && !text.contains("Tolliver") && !text.contains(url.path()),
+                "{root} {value}: {text}"
+            );
+        }
+    }
+    assert_eq!(served.get(&format!("do/run?version={version}")).0, 405);
+    assert!(sources() == before && table.model.take_calls().is_empty());
+    assert!(served.get("").1.contains("Tolliver"));
+    assert_ne!(Url::parse(&Served::of(&table).url).unwrap().path(), url.path());
+}
+
+#[test]
+fn every_page_of_the_report_is_served_and_no_other_file() {
+    let table = played();
+    let served = Served::of(&table);
+    for (top, options) in [("", &[][..]), ("players/", &["--players"])] {
+        for path in table
+            .share(&["report"], &format!("site{}", options.len()), options)
+            .keys()
+            .filter(|path| !path.starts_with('.'))
+        {
+            assert_eq!(served.get(&format!("{top}{path}")).0, 200, "{top}{path}");
+        }
+    }
+    for path in
+        ["notarius.toml", "..%2Fnotarius.toml", "players/campaign/review.html", "players/campaign/pipeline.html"]
+    {
+        assert_eq!(served.get(path).0, 404, "{path}");
+    }
+}
+
+#[test]
+fn other_commands_work_meanwhile_and_the_pages_follow_them() {
+    let table = played();
+    let served = Served::of(&table);
+    assert_eq!(served.get("players/npcs/tolliver.html").0, 200);
+    let before = served.state();
+    assert_eq!(before["status"], Value::Null);
+
+    let said = table.say(&["fix", "hide", "Tolliver"]);
+    assert!(said.status == 0 && !said.err.contains("waiting"), "{said:?}");
+    assert_ne!(served.state()["version"], before["version"]);
+    assert!(served.get("npcs/tolliver.html").1.contains(">hidden<"));
+    assert_eq!(served.get("players/npcs/tolliver.html").0, 404);
+    assert!(!served.get("players/search/records.js").1.contains("Tolliver"));
+}
+
+#[test]
+fn a_model_is_called_only_on_a_click_for_the_plan_that_was_shown() {
+    let table = played();
+    let served = Served::of(&table);
+    table.edit("s1", |lines| lines.push("Noor: I cast Bless, at last.".into()));
+    let version = served.planned_version();
+    assert!(served.state()["status"].as_str().unwrap().contains("model call"));
+    assert!(served.get("live/plan.html").1.contains("s1: line 81"));
+
+    table.edit("s2", |lines| lines.push("Noor: I cast Bless. I do so once more.".into()));
+    assert!(served.post("run", &[("version", &version)]).contains("nothing was run"));
+    assert!(table.model.take_calls().is_empty());
+
+    served.run();
+    assert!(!table.model.take_calls().is_empty());
+    assert!(served.get("spells/bless.html").1.contains("once more"));
+    assert_eq!(served.state()["status"], Value::Null);
+}
+
+#[test]
+fn a_new_campaign_is_run_from_the_browser_and_a_broken_setting_is_explained() {
+    let table = Table::with_model();
+    let served = Served::of(&table);
+    assert!(served.get("index.html").1.contains("has not been run yet"));
+    served.run();
+    assert_eq!(served.get("npcs/tolliver.html").0, 200);
+
+    let settings = table.read("notarius.toml");
+    table.write("notarius.toml", "gm = ");
+    assert!(served.get("index.html").1.contains("notarius.toml"));
+    table.write("notarius.toml", settings);
+    assert_eq!(served.get("index.html").0, 200);
+}
