@@ -1,7 +1,7 @@
 //! The last run as people read it: a site, notes or spreadsheets.
 //!
 //! Each format is made from one [`View`]. For players, that is cut down first, so no format can
-//! show what it was never given. A [`Draft`] does all the writing.
+//! show what it was never given. A [`FolderUpdate`] does all the writing.
 
 pub mod chronicle;
 mod file_names;
@@ -17,7 +17,7 @@ pub use search::{Found, Hit, Order, Query};
 pub use view::View;
 
 use crate::{Campaign, Error, Result};
-use folder::{Changes, Draft, Folder};
+use folder::{Changes, Folder, FolderUpdate};
 use notes::Dialect;
 use secrets::Withheld;
 use serde::{Deserialize, Serialize};
@@ -59,18 +59,18 @@ impl Campaign {
             .hinting("add `--players`, or choose another folder for your own copy"));
         }
 
-        let draft = Draft::new(&folder, format, secrets.as_ref())?;
+        let update = FolderUpdate::new(&folder, format, secrets.as_ref())?;
         match format {
             Format::Site => {
-                site::write(&chronicle, (!players).then(|| site::Runs::of(self, &report)).transpose()?, &draft)?;
+                site::write(&chronicle, (!players).then(|| site::Runs::of(self, &report)).transpose()?, &update)?;
             }
-            Format::Obsidian => notes::write(&chronicle, Dialect::Obsidian, &draft),
-            Format::Markdown => notes::write(&chronicle, Dialect::Plain, &draft),
-            Format::Csv => sheets::write(&chronicle, &draft),
+            Format::Obsidian => notes::write(&chronicle, Dialect::Obsidian, &update),
+            Format::Markdown => notes::write(&chronicle, Dialect::Plain, &update),
+            Format::Csv => sheets::write(&chronicle, &update),
         }
         // The list of files can be large too.
         drop(chronicle);
-        let changes = draft.finish()?;
+        let changes = update.finish()?;
         let withheld = secrets.map(|secrets| secrets.withheld);
         Ok(Shared { format, folder: to.to_owned(), run: report.run, changes, withheld, notices })
     }

@@ -5,7 +5,7 @@ use super::{
     search::{Found, Query, Search},
     secrets::Secrets,
 };
-use crate::{Campaign, Error, Result, RunReport, Standing, campaign::CORRECTIONS_FILE, runs::Snapshot};
+use crate::{Campaign, Error, Result, RunReport, Standing, campaign::CORRECTIONS_FILE, runs::PublishedRun};
 use std::sync::OnceLock;
 use store::Store;
 
@@ -33,7 +33,7 @@ impl Campaign {
         self.report(None)?;
         let store = Store::open(&self.store_dir(), waiting)?;
         let report = self.report(None)?;
-        let mut chronicle = Chronicle::read(self, &Snapshot::of(&store, &report)?)?;
+        let mut chronicle = Chronicle::read(self, &PublishedRun::of(self, &store, report.clone())?)?;
 
         let is_new = |fix: &Standing| report.unapplied_corrections.iter().all(|old| old.correction != fix.correction);
         if players && chronicle.unapplied.iter().any(is_new) {

@@ -8,13 +8,17 @@ use crate::{
     Error, Result,
     share::{
         Order, Query, View,
-        chronicle::{Chronicle, Place, SCENES, clock, shortened},
+        chronicle::{Chronicle, Place, clock, shortened},
     },
 };
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use stages::{document::UnitId, names::bare_key};
+use stages::{
+    dnd::{lane::LaneRecord, scenes::Scene},
+    document::UnitId,
+    names::bare_key,
+};
 use std::num::NonZeroUsize;
 
 pub fn all() -> Vec<Tool> {
@@ -79,7 +83,7 @@ impl Question for Recap {
     fn answer(self, View { chronicle, .. }: &View) -> Result<Value> {
         let latest = chronicle.sessions.last().map_or("", |session| &session.id);
         let number = chronicle.session_number(self.session.as_deref().unwrap_or(latest))?;
-        let told = chronicle.places(SCENES).into_iter().filter(|place| place.0 == number);
+        let told = chronicle.places(Scene::LANE).into_iter().filter(|place| place.0 == number);
         let reply = json!({"session": chronicle.sessions[number].id});
         paged(reply, "recap", told.map(|place| record(chronicle, place)), self.page)
     }
@@ -155,7 +159,7 @@ fn record(chronicle: &Chronicle, place: Place) -> Value {
     let (entry, session) = (chronicle.entry(place), &chronicle.sessions[place.0]);
     let details = entry.details_text();
     let mut record = json!({
-        "kind": entry.lane,
+        "kind": entry.lane.name,
         "session": session.id,
         "citation": entry.first_line().map(|_| entry.citation(session)),
         "title": shortened(&entry.title(), MOST_TEXT_CHARS),

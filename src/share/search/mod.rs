@@ -157,7 +157,7 @@ fn hit(chronicle: &Chronicle, target: Target, matches: &Matches) -> Hit {
         Target::Record(place) => {
             let (entry, session) = (chronicle.entry(place), &chronicle.sessions[place.0]);
             let citation = entry.first_line().map(|_| entry.citation(session));
-            let (id, kind) = (Some(entry.id.clone()), entry.lane.clone());
+            let (id, kind) = (Some(entry.id.clone()), entry.lane.name.clone());
             Hit { kind, id, citation, time: entry.time(session), hidden: entry.hidden, ..hit }
         }
         Target::Line((session, at)) => {

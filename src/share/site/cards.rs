@@ -36,11 +36,10 @@ impl Site<'_> {
             let those = entry.warnings.iter().filter(|warning| is_doubt(warning) == doubts);
             those.map(|warning| warning.message.as_str()).collect::<Value>()
         };
-        let lanes = self.chronicle.lanes.iter().filter(|lane| lane.name == entry.lane);
         let card = context! {
             id => &entry.id,
             key => record_key(entry),
-            lane => &entry.lane,
+            lane => &entry.lane.name,
             headline => self.parts(&entry.headline),
             details => entry.details.iter().map(|detail| self.parts(detail)).collect::<Value>(),
             quote => entry.details.is_empty().then(|| entry.quote(of, MOST_QUOTED)),
@@ -49,7 +48,7 @@ impl Site<'_> {
             is_rejected => entry.is_rejected,
             warnings => messages(true),
             repairs => messages(false),
-            fields => lanes.flat_map(|lane| &lane.fields).map(String::as_str).collect::<Value>(),
+            fields => entry.lane.fields.iter().map(|field| field.name.as_str()).collect::<Value>(),
         };
         self.templates.get_template("entry.html")?.render(context! { entry => card })
     }

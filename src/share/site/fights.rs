@@ -1,8 +1,9 @@
 //! The fights, each with an address of its own.
 
 use super::{Page, Site, href, overview_path};
-use crate::share::chronicle::{Chapter, Kind, TURNS};
+use crate::share::chronicle::{Chapter, Kind};
 use minijinja::{Value, context};
+use stages::dnd::records::CombatTurn;
 use std::ops::Range;
 
 const FEWEST_TURNS: usize = 3;
@@ -29,10 +30,10 @@ impl Site<'_> {
     pub(super) fn fights_in(&self, number: usize) -> Vec<Fight> {
         let session = &self.chronicle.sessions[number];
         let mut chapters = session.chapters();
-        chapters.iter_mut().for_each(|chapter| chapter.events.retain(|&at| session.entries[at].lane == TURNS));
+        chapters.iter_mut().for_each(|chapter| chapter.events.retain(|&at| session.entries[at].is::<CombatTurn>()));
         let is_fight = |chapter: &Chapter| {
             chapter.events.len() >= FEWEST_TURNS
-                || chapter.scene.is_some_and(|at| session.entries[at].text("kind") == "combat")
+                || chapter.scene.is_some_and(|at| session.entries[at].scene_kind() == "combat")
         };
         let mut end = 0;
         let fights = chapters.chunk_by(|a, b| is_fight(a) == is_fight(b)).filter_map(|run| {
@@ -60,7 +61,7 @@ impl Site<'_> {
             link => self.fight_link(session, at),
             timeline => href(format!("{}#scene-{}", self.session_path(session), fight.chapters.start + 1)),
             scenes => cards(&fight.scenes),
-            fighters => [named(Kind::Character), named(Kind::Npc)].concat(),
+            fighters => [named(Kind::CHARACTER), named(Kind::NPC)].concat(),
             turns => cards(&fight.turns),
         }
     }

@@ -1,8 +1,12 @@
 //! The pages that span sessions: the first page, the subjects and the lists of them.
 
 use super::{Page, Site, section_of};
-use crate::share::chronicle::{Entry, Kind, OCCURRENCES, Place, SPELLS, Subject, heading, shortened};
+use crate::share::chronicle::{Entry, Kind, Place, Subject, heading, shortened};
 use minijinja::{Value, context};
+use stages::dnd::{
+    lane::LaneRecord,
+    records::{Occurrence, SpellCast},
+};
 use std::{cmp::Reverse, collections::BTreeMap};
 
 /// How many names a short list holds.
@@ -14,12 +18,13 @@ impl Site<'_> {
         let subject = &self.chronicle.subjects[at];
         let related = |kind| self.most_named(subject.entries.iter().map(|&place| self.chronicle.entry(place)), kind);
         let tallies = match subject.kind {
-            Kind::Character | Kind::Npc => vec![("Spells", related(Kind::Spell)), ("Items", related(Kind::Item))],
-            Kind::Spell => vec![("Cast by", related(Kind::Character)), ("And by", related(Kind::Npc))],
-            Kind::Item => vec![("Handled by", related(Kind::Character))],
+            Kind::CHARACTER | Kind::NPC => vec![("Spells", related(Kind::SPELL)), ("Items", related(Kind::ITEM))],
+            Kind::SPELL => vec![("Cast by", related(Kind::CHARACTER)), ("And by", related(Kind::NPC))],
+            Kind::ITEM => vec![("Handled by", related(Kind::CHARACTER))],
+            _ => Vec::new(),
         };
         let content = context! { subject => self.summary(at, subject), tallies, sessions => self.by_session(&self.history(subject)) };
-        let (title, section) = (subject.name.clone(), section_of(subject.kind).to_owned());
+        let (title, section) = (subject.name.clone(), section_of(subject.kind));
         Page { template: "subject.html", title, section, content }
     }
 
@@ -27,17 +32,17 @@ impl Site<'_> {
         let chronicle = self.chronicle;
         let sessions = chronicle.sessions.iter().enumerate();
         let sessions =
-            sessions.map(|(at, session)| (self.glance(at), self.most_named(session.entries.iter(), Kind::Npc)));
+            sessions.map(|(at, session)| (self.glance(at), self.most_named(session.entries.iter(), Kind::NPC)));
         let all = || chronicle.sessions.iter().flat_map(|session| &session.entries);
-        let party = chronicle.subjects_of(Kind::Character).map(|(at, subject)| self.summary(at, subject));
+        let party = chronicle.subjects_of(Kind::CHARACTER).map(|(at, subject)| self.summary(at, subject));
         let content = context! {
             sessions => sessions.map(Value::from).collect::<Value>(),
             party => party.collect::<Value>(),
-            npcs => chronicle.subjects_of(Kind::Npc).count(),
-            items => chronicle.subjects_of(Kind::Item).count(),
-            casts => all().filter(|entry| entry.lane == SPELLS).count(),
+            npcs => chronicle.subjects_of(Kind::NPC).count(),
+            items => chronicle.subjects_of(Kind::ITEM).count(),
+            casts => all().filter(|entry| entry.is::<SpellCast>()).count(),
             fights => (0..chronicle.sessions.len()).map(|at| self.fights_in(at).len()).sum::<usize>(),
-            tallies => [("Familiar faces", Kind::Npc), ("Favourite spells", Kind::Spell), ("Coins and things", Kind::Item)]
+            tallies => [("Familiar faces", Kind::NPC), ("Favourite spells", Kind::SPELL), ("Coins and things", Kind::ITEM)]
                 .map(|(title, kind)| (title, self.most_named(all(), kind))),
         };
         Page::overview("Journal", "home.html", content)
@@ -45,8 +50,8 @@ impl Site<'_> {
 
     pub(super) fn index(&self, kind: Kind) -> Page {
         let subjects = self.chronicle.subjects_of(kind).map(|(at, subject)| self.summary(at, subject));
-        let history = (kind == Kind::Item).then(|| self.by_session(&self.chronicle.places(OCCURRENCES)));
-        Page::overview(kind.plural(), "index.html", context! { subjects => subjects.collect::<Value>(), history })
+        let history = (kind == Kind::ITEM).then(|| self.by_session(&self.chronicle.places(Occurrence::LANE)));
+        Page::overview(&kind.plural(), "index.html", context! { subjects => subjects.collect::<Value>(), history })
     }
 
     pub(super) fn lane(&self, lane: &str) -> Page {
@@ -73,7 +78,7 @@ impl Site<'_> {
         context! {
             link => self.subject_link(at),
             // A spell belongs to the catalog, so only its casts can be corrected.
-            id => subject.id.as_deref().filter(|_| subject.kind != Kind::Spell),
+            id => subject.id.as_deref().filter(|_| subject.kind != Kind::SPELL),
             kind => subject.kind.singular(),
             aliases => &subject.aliases,
             players => &subject.players,

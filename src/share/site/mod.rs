@@ -18,7 +18,7 @@ pub use pipeline::{Runs, bill, dollars, reruns};
 use super::{
     chronicle::{Chronicle, Kind, heading},
     file_names::Stems,
-    folder::{Content, Draft},
+    folder::{Content, FolderUpdate},
 };
 use crate::{Error, Result};
 use include_dir::{Dir, include_dir};
@@ -35,11 +35,11 @@ const ASSETS: [(&str, &str); 4] = [
 ];
 
 /// With no `runs`, there is no pipeline page.
-pub fn write(chronicle: &Chronicle, runs: Option<Runs>, draft: &Draft) -> Result<()> {
+pub fn write(chronicle: &Chronicle, runs: Option<Runs>, update: &FolderUpdate) -> Result<()> {
     let site = Site::new(chronicle, runs.as_ref()).map_err(faulty)?;
     site.files().into_par_iter().try_for_each(|(path, source)| {
         let text = site.text(&path, source).map_err(faulty)?;
-        draft.put(path, Content::Whole(text.into_bytes()));
+        update.put(path, Content::Whole(text.into_bytes()));
         Ok(())
     })
 }
@@ -102,8 +102,8 @@ impl<'a> Site<'a> {
             (overview_path("Search"), Source::page(|| self.search())),
             ("search/records.js".to_owned(), Source::text(|| self.record_data())),
         ];
-        for kind in [Kind::Npc, Kind::Spell, Kind::Item] {
-            files.push((overview_path(kind.plural()), Source::page(move || self.index(kind))));
+        for kind in [Kind::NPC, Kind::SPELL, Kind::ITEM] {
+            files.push((overview_path(&kind.plural()), Source::page(move || self.index(kind))));
         }
         for (lane, path) in &self.lanes {
             files.push((path.clone(), Source::page(move || self.lane(lane))));
@@ -182,8 +182,8 @@ fn overview_path(title: &str) -> String {
     format!("campaign/{}.html", title.to_lowercase())
 }
 
-fn section_of(kind: Kind) -> &'static str {
-    if kind == Kind::Character { "Journal" } else { kind.plural() }
+fn section_of(kind: Kind) -> String {
+    if kind == Kind::CHARACTER { "Journal".to_owned() } else { kind.plural() }
 }
 
 /// Paths are made of [`Stems`], numbers and our own words, so they need no escaping.

@@ -22,12 +22,16 @@ impl Site<'_> {
             let [first, second] = pair.ids.each_ref().map(|id| self.one_of_pair(id));
             Some(context! { subjects => [first?, second?], reason => &pair.reason })
         });
+        let gaps = self.chronicle.sessions.iter().enumerate().flat_map(|(at, session)| {
+            session.gap_notes().into_iter().map(move |note| Value::from((self.session_link(at), note)))
+        });
         // A record stands in one list only, since its card has an id.
         let content = context! {
             rejected => those(|entry| entry.is_rejected),
             hidden => those(|entry| !entry.is_rejected && entry.hidden),
             doubted => those(|entry| !entry.is_rejected && !entry.hidden && entry.warnings.iter().any(is_doubt)),
             duplicates => duplicates.collect::<Value>(),
+            gaps => gaps.collect::<Value>(),
             unapplied => Serde(&self.chronicle.unapplied),
         };
         Page::overview("Review", "review.html", content)

@@ -26,7 +26,7 @@ impl Site<'_> {
                     let entry = chronicle.entry(place);
                     let card = || format!("{}#r-{}", self.session_path(place.0), record_key(entry));
                     (
-                        heading(&entry.lane).replace("Npc", "NPC"),
+                        heading(&entry.lane.name).replace("Npc", "NPC"),
                         self.evidence_path(place.0, entry).unwrap_or_else(card),
                     )
                 }
