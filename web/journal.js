@@ -44,10 +44,14 @@ let place = null;
 try {
   if (!history.state) history.replaceState(`place ${Math.random()}`, "");
   const key = history.state;
-  place = JSON.parse(sessionStorage.getItem(key) ?? "null");
+  // After correcting a record in `notarius serve`, the reader is sent to the page that they had left for its form.
+  const hasCorrected = parameters.has("outcome") && location.hash.startsWith("#r-");
+  place = JSON.parse(sessionStorage.getItem(hasCorrected ? location.pathname : key) ?? "null");
   // A link within the page makes an entry of its own, which has no state yet.
   addEventListener("hashchange", () => history.replaceState(key, ""));
-  addEventListener("pagehide", () => sessionStorage.setItem(key, JSON.stringify(currentPlace())));
+  addEventListener("pagehide", () => {
+    for (const name of [key, location.pathname]) sessionStorage.setItem(name, JSON.stringify(currentPlace()));
+  });
 } catch {
   // A browser that blocks storage still restores the distance from the top.
 }

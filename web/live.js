@@ -48,4 +48,24 @@ addEventListener("pageshow", () => {
   for (const form of document.forms) form.ariaBusy = null;
 });
 
+/** The message takes the focus, so that it is read out and Undo is one Tab away. Closing it gives the focus back.
+ * @param {HTMLElement} outcome */
+function offerOutcome(outcome) {
+  const before = /** @type {HTMLElement} */ (document.activeElement);
+  const close = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    outcome.remove();
+    before.focus({ preventScroll: true });
+  };
+  find("#close").addEventListener("click", close);
+  outcome.addEventListener("keydown", (event) => event.key === "Escape" && close(event));
+  outcome.focus({ preventScroll: true });
+  history.replaceState(history.state, "", location.pathname);
+}
+
+addEventListener("load", () => {
+  const outcome = document.getElementById("outcome");
+  if (outcome) requestAnimationFrame(() => offerOutcome(outcome));
+});
+
 void followChanges();

@@ -3,8 +3,10 @@
 //! Every path starts with the token, and the site's links are relative, so they carry it. A cookie
 //! would also go to every other program that listens on this computer.
 
+mod correcting;
 mod guard;
 mod pages;
+mod records;
 mod running;
 
 use super::{current::Current, runtime};
@@ -41,6 +43,8 @@ struct Server {
     guard: Guard,
     current: Mutex<Current>,
     runner: Runner,
+    /// Held while a correction is made.
+    correcting: Mutex<()>,
     /// What came of each form. The page that follows one names it by its place here.
     outcomes: Mutex<Vec<Outcome>>,
 }
@@ -54,6 +58,8 @@ struct Outcome {
     is_error: bool,
     /// The keys of the corrections that it made.
     undo: Vec<String>,
+    /// Where undoing them leads.
+    came_from: String,
 }
 
 impl Listening {
@@ -70,6 +76,7 @@ impl Listening {
             guard: Guard::new(listener.local_addr().map_err(refused)?.port())?,
             runner: Runner::new(&campaign, selection)?,
             current: Mutex::new(Current::of(campaign)),
+            correcting: Mutex::default(),
             outcomes: Mutex::default(),
         };
         Ok(Self { listener, server: Arc::new(server) })
@@ -115,7 +122,7 @@ async fn show(
     headers: HeaderMap,
 ) -> Response {
     let referrer = headers.get(header::REFERER).and_then(|url| url.to_str().ok());
-    let came_from = referrer.and_then(|url| Some(url.split_once(&server.guard.root())?.1.to_owned()));
+    let came_from = referrer.and_then(|url| Some(url.split_once(&server.guard.root())?.1.split('?').next()?.to_owned()));
     blocking(move || server.show(&path, &Input(query), came_from.as_deref())).await
 }
 
@@ -124,7 +131,7 @@ async fn act(State(server): State<Arc<Server>>, Path(action): Path<String>, Form
     blocking(move || match action.as_str() {
         "run" => Ok(server.run(&form)),
         "stop" => Ok(server.stop()),
-        _ => Ok(StatusCode::NOT_FOUND.into_response()),
+        action => server.correct(action, &form),
     })
     .await
 }
@@ -166,6 +173,6 @@ impl Input {
 impl From<&Error> for Outcome {
     fn from(error: &Error) -> Self {
         let lines = [error.to_string()].into_iter().chain(error.hint().map(str::to_owned)).collect();
-        Self { lines, is_error: true, undo: Vec::new() }
+        Self { lines, is_error: true, ..Self::default() }
     }
 }

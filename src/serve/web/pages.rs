@@ -1,6 +1,6 @@
 //! Answers to a browser that only looks.
 
-use super::{Input, Outcome, Server, running::PLAN_PAGE};
+use super::{Input, Outcome, Server, correcting::CORRECTIONS_PAGE, records::{RECORD_PAGE, form_page, saved_form}, running::PLAN_PAGE};
 use crate::{
     Error, Result,
     share::site::{Frame, LiveSite},
@@ -24,32 +24,36 @@ impl Server {
         if let Some(asset) = LiveSite::asset(path.strip_prefix(PLAYERS).unwrap_or(path)) {
             return Ok(respond(StatusCode::OK, path, asset.to_owned()));
         }
-        let _ = came_from;
         let (path, players) = path.strip_prefix(PLAYERS).map_or((path, false), |path| (path, true));
         let outcome = query.one("outcome").parse().ok().and_then(|at: usize| lock(&self.outcomes).get(at).cloned());
-        let plan = (path == PLAN_PAGE && !players).then(|| self.plan_page());
-        self.with_site(path, players, outcome, |site, fault| {
-            let page = match (plan, fault) {
-                (Some(plan), _) => Some(site.own_page("plan.html", "Plan", plan)?),
-                (None, Some(fault)) => return message(site, StatusCode::CONFLICT, "Nothing to show", fault),
-                (None, None) => site.file(path, || self.campaign())?,
+        self.with_site(path, players, outcome, |site| {
+            let page = match path {
+                _ if players => site.file(path, || self.campaign()),
+                PLAN_PAGE => site.own_page("plan.html", "Plan", self.plan_page()).map(Some),
+                CORRECTIONS_PAGE => self.corrections_page(site).map(Some),
+                RECORD_PAGE => site.chronicle().and_then(|chronicle| {
+                    let back = came_from.filter(|&page| site.has(page)).unwrap_or_default();
+                    form_page(site, &saved_form(chronicle, query)?, back, None).map(Some)
+                }),
+                _ => site.file(path, || self.campaign()),
             };
             let whose = if players { "the players’ copy" } else { "this campaign" };
-            let missing = Error::usage(format!("{whose} has no such page"));
-            page.map_or_else(
-                || message(site, StatusCode::NOT_FOUND, "Not here", &missing),
-                |text| Ok(respond(StatusCode::OK, path, text)),
-            )
+            let (status, error) = match page {
+                Ok(Some(text)) => return Ok(respond(StatusCode::OK, path, text)),
+                Ok(None) => (StatusCode::NOT_FOUND, Error::usage(format!("{whose} has no such page"))),
+                Err(error) => (StatusCode::CONFLICT, error),
+            };
+            let content = context! { lines => Outcome::from(&error).lines };
+            Ok(respond(status, ".html", site.own_page("message.html", "Nothing to show", content)?))
         })
     }
 
-    /// If the last run cannot be shown, `make` gets the reason, and a site that has only the server's own pages.
     pub(super) fn with_site<T>(
         &self,
         path: &str,
         players: bool,
         outcome: Option<Outcome>,
-        make: impl FnOnce(&LiveSite, Option<&Error>) -> Result<T>,
+        make: impl FnOnce(&LiveSite) -> Result<T>,
     ) -> Result<T> {
         let (seen, version) = {
             let mut current = lock(&self.current);
@@ -62,14 +66,8 @@ impl Server {
         let (top, other) = if players { (top, other) } else { (other, top) };
         let other = other + if path.starts_with("live/") { "index.html" } else { path };
         let live = context! { root => Value::from_safe_string(root), other, path, version, outcome => Serde(&outcome) };
-        let site = LiveSite::new(seen.as_ref().ok().map(|seen| &*seen.view), Frame { top, players, live });
-        make(&site, seen.as_ref().err())
+        make(&LiveSite::new(seen.as_ref().map(|seen| &*seen.view).map_err(Error::clone), Frame { top, players, live }))
     }
-}
-
-fn message(site: &LiveSite, status: StatusCode, title: &str, error: &Error) -> Result<Response> {
-    let content = context! { lines => Outcome::from(error).lines };
-    Ok(respond(status, ".html", site.own_page("message.html", title, content)?))
 }
 
 pub(super) fn respond(status: StatusCode, path: &str, text: String) -> Response {

@@ -5,6 +5,7 @@
 mod cards;
 mod dag;
 mod fights;
+mod form;
 mod lists;
 mod live;
 mod pipeline;
@@ -12,6 +13,7 @@ mod review;
 mod search;
 mod sessions;
 
+pub use form::RecordForm;
 pub use live::{Frame, LiveSite};
 pub use pipeline::{Runs, bill, dollars, reruns};
 
