@@ -11,6 +11,7 @@ mod fix;
 mod graph;
 mod init;
 mod mcp;
+mod names;
 mod plan;
 mod policy;
 mod prose;
@@ -63,6 +64,7 @@ enum Command {
     Explain(explain::Args),
     Diff(diff::Args),
     Graph(graph::Args),
+    Names(names::Args),
     Fix(fix::Args),
     Serve(serve::Args),
     Search(search::Args),
@@ -117,10 +119,11 @@ pub fn main() -> ExitCode {
         Command::Diff(args) => diff::main(&context, &args),
         Command::Graph(args) => graph::main(&context, &args),
         Command::Completions(args) => completions::main(&context, &args),
-        Command::Fix(args) => fix::main(&context, &args),
         Command::Search(args) => search::main(&context, &args),
         Command::Serve(args) => serve::main(&context, &args),
         Command::Mcp(args) => mcp::main(&context, &args),
+        Command::Names(args) => names::main(&context, &args),
+        Command::Fix(args) => fix::main(&context, args),
         Command::Report(args) => report::main(&context, &args),
         Command::Export(args) => export::main(&context, &args),
         Command::Policy(args) => policy::main(&context, &args),

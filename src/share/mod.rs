@@ -12,6 +12,7 @@ mod secrets;
 mod sheets;
 pub mod site;
 mod view;
+mod transcripts;
 
 pub use search::{Found, Hit, Order, Query};
 pub use view::View;
@@ -30,6 +31,7 @@ pub enum Format {
     Obsidian,
     Csv,
     Markdown,
+    Transcripts,
 }
 
 /// What was written, and where.
@@ -59,13 +61,18 @@ impl Campaign {
             .hinting("add `--players`, or choose another folder for your own copy"));
         }
 
-        let update = FolderUpdate::new(&folder, format, secrets.as_ref())?;
+        let mut update = FolderUpdate::new(&folder, format, secrets.as_ref())?;
+        // For players, words that were written about one subject could give away that it is another.
+        if format == Format::Obsidian && !players {
+            notes::move_words(&chronicle, &self.corrections()?, &mut update)?;
+        }
         match format {
             Format::Site => {
                 site::write(&chronicle, (!players).then(|| site::Runs::of(self, &report)).transpose()?, &update)?;
             }
             Format::Obsidian => notes::write(&chronicle, Dialect::Obsidian, &update),
             Format::Markdown => notes::write(&chronicle, Dialect::Plain, &update),
+            Format::Transcripts => transcripts::write(&chronicle, &update),
             Format::Csv => sheets::write(&chronicle, &update),
         }
         // The list of files can be large too.
