@@ -34,6 +34,13 @@ document.addEventListener("input", ({ target }) => {
   hasInput ||= target instanceof Element && target.closest("form[method=post]") !== null;
 });
 
+document.addEventListener("change", ({ target }) => {
+  if (!(target instanceof HTMLInputElement && target.matches(".all"))) return;
+  for (const box of target.form?.querySelectorAll("input") ?? []) {
+    if (box.name === "pick") box.checked = target.checked;
+  }
+});
+
 document.addEventListener("submit", (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
   if (form.method !== "post") return;

@@ -5,7 +5,7 @@ use super::{
     prose::{clipped, counted, number, wrapped},
     screen::safe,
 };
-use crate::{Campaign, Changes, Fix, Fixed, RecordChanges, Result, Status, Within, spellings::Spelling};
+use crate::{Campaign, Changes, Fix, Fixed, RecordChanges, Result, Status, Within, fix::unit_range, spellings::Spelling};
 use serde_json::{Value, json};
 use stages::{dnd::lane::JsonFields, document::UnitId};
 use std::process::ExitCode;
@@ -112,7 +112,7 @@ struct Edit {
     #[arg(value_name = "FIELD=VALUE", value_parser = field)]
     fields: Vec<(String, String)>,
     /// The ids of the cited lines, such as 12-14,20 (`notarius read` shows them)
-    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = range)]
+    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = unit_range)]
     units: Vec<[UnitId; 2]>,
 }
 
@@ -205,10 +205,4 @@ impl Edit {
 fn field(text: &str) -> Result<(String, String), &'static str> {
     let (field, value) = text.split_once('=').ok_or("write FIELD=VALUE, with quotes around a value that has spaces")?;
     Ok((field.trim().to_owned(), value.to_owned()))
-}
-
-fn range(text: &str) -> Result<[UnitId; 2], &'static str> {
-    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
-    let id = |id: &str| id.trim().parse().ok().filter(|id| *id >= 0).ok_or("give ids such as 12-14,20");
-    Ok([id(first)?, id(last)?])
 }

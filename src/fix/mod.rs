@@ -8,7 +8,7 @@ mod subjects;
 mod undo;
 
 pub use changes::{Changes, RecordChanges};
-pub use request::{Fix, Fixed, Within};
+pub use request::{Fix, Fixed, Within, unit_range};
 
 use crate::{
     Campaign, Error, Result, RunOptions, RunReport, Standing,

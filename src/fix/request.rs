@@ -85,3 +85,10 @@ pub struct Fixed {
     pub report: Option<RunReport>,
     pub(crate) entries: Vec<Entry>,
 }
+
+/// The first and the last id of a range such as `12-14`, or of one line.
+pub fn unit_range(text: &str) -> Result<[UnitId; 2], &'static str> {
+    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+    let id = |id: &str| id.trim().parse().ok().filter(|id| *id >= 0).ok_or("give ids such as 12-14,20");
+    Ok([id(first)?, id(last)?])
+}

@@ -6,6 +6,7 @@
 mod correcting;
 mod guard;
 mod pages;
+mod proposals;
 mod records;
 mod running;
 
@@ -20,6 +21,7 @@ use axum::{
     routing::{get, post},
 };
 use guard::Guard;
+use proposals::Proposed;
 use running::Runner;
 use serde::Serialize;
 use std::{
@@ -45,6 +47,7 @@ struct Server {
     runner: Runner,
     /// Held while a correction is made.
     correcting: Mutex<()>,
+    proposed: Mutex<Option<Proposed>>,
     /// What came of each form. The page that follows one names it by its place here.
     outcomes: Mutex<Vec<Outcome>>,
 }
@@ -77,6 +80,7 @@ impl Listening {
             runner: Runner::new(&campaign, selection)?,
             current: Mutex::new(Current::of(campaign)),
             correcting: Mutex::default(),
+            proposed: Mutex::default(),
             outcomes: Mutex::default(),
         };
         Ok(Self { listener, server: Arc::new(server) })
@@ -122,7 +126,8 @@ async fn show(
     headers: HeaderMap,
 ) -> Response {
     let referrer = headers.get(header::REFERER).and_then(|url| url.to_str().ok());
-    let came_from = referrer.and_then(|url| Some(url.split_once(&server.guard.root())?.1.split('?').next()?.to_owned()));
+    let came_from =
+        referrer.and_then(|url| Some(url.split_once(&server.guard.root())?.1.split('?').next()?.to_owned()));
     blocking(move || server.show(&path, &Input(query), came_from.as_deref())).await
 }
 

@@ -1,6 +1,12 @@
 //! Answers to a browser that only looks.
 
-use super::{Input, Outcome, Server, correcting::CORRECTIONS_PAGE, records::{RECORD_PAGE, form_page, saved_form}, running::PLAN_PAGE};
+use super::{
+    Input, Outcome, Server,
+    correcting::CORRECTIONS_PAGE,
+    proposals::SPELLINGS_PAGE,
+    records::{RECORD_PAGE, form_page, saved_form},
+    running::PLAN_PAGE,
+};
 use crate::{
     Error, Result,
     share::site::{Frame, LiveSite},
@@ -31,6 +37,7 @@ impl Server {
                 _ if players => site.file(path, || self.campaign()),
                 PLAN_PAGE => site.own_page("plan.html", "Plan", self.plan_page()).map(Some),
                 CORRECTIONS_PAGE => self.corrections_page(site).map(Some),
+                SPELLINGS_PAGE => self.spellings_page(site).map(Some),
                 RECORD_PAGE => site.chronicle().and_then(|chronicle| {
                     let back = came_from.filter(|&page| site.has(page)).unwrap_or_default();
                     form_page(site, &saved_form(chronicle, query)?, back, None).map(Some)

@@ -3,7 +3,10 @@
 use super::{Input, Outcome, Server, pages::respond};
 use crate::{
     Error, Result,
-    share::{chronicle::Chronicle, site::{LiveSite, RecordForm}},
+    share::{
+        chronicle::Chronicle,
+        site::{LiveSite, RecordForm},
+    },
 };
 use axum::{http::StatusCode, response::Response};
 use minijinja::context;

@@ -3,9 +3,14 @@
 use super::{ASSETS, RecordForm, Runs, Site, faulty, href, overview_path, templates};
 use crate::{
     Campaign, Result,
-    share::{View, chronicle::Chronicle},
+    share::{
+        View,
+        chronicle::{Chronicle, Subject, shortened},
+    },
+    spellings::{Example, Heard, Proposal},
 };
 use minijinja::{Environment, Value, context};
+use stages::dnd::lane::Role;
 
 pub struct LiveSite<'a> {
     /// If there is no run to show, this says why, and only the server's own pages can be made.
@@ -45,11 +50,35 @@ impl<'a> LiveSite<'a> {
         site.is_ok_and(|site| site.files().iter().any(|file| file.0 == path))
     }
 
-    /// The page of the subject that the record with this id is filed under.
-    pub fn page_of_subject(&self, record: &str) -> Option<String> {
+    /// `id` is what a merge takes: a subject's id, or a character's name.
+    pub fn page_of_subject(&self, id: &str) -> Option<String> {
         let site = self.site(self.view.clone().ok()?, None).ok()?;
-        let mut entries = site.chronicle.sessions.iter().flat_map(|session| &session.entries);
-        Some(site.subjects[entries.find(|entry| entry.id == record)?.subject?].clone())
+        Some(site.subjects[site.chronicle.subjects.iter().position(|subject| id_or_name(subject) == id)?].clone())
+    }
+
+    /// Each with a few of its lines, cut to the words around what was heard.
+    pub fn proposals(&self, proposals: &[Proposal]) -> Result<Value> {
+        const MOST_LINES: usize = 2;
+        const AROUND: usize = 70;
+        let site = self.site(self.view.clone()?, None)?;
+        let line = |Example { session, unit, text, span: [start, end], .. }: &Example| {
+            let backwards = |text: &str| text.chars().rev().collect::<String>();
+            let link =
+                site.chronicle.session_number(session).map(|at| href(format!("{}#L{unit}", site.transcript_path(at))));
+            context! {
+                session, unit, href => link.ok(),
+                before => backwards(&shortened(&backwards(&text[..*start]), AROUND)),
+                words => &text[*start..*end],
+                after => shortened(&text[*end..], AROUND),
+            }
+        };
+        let proposals = proposals.iter().map(|Proposal { name, count, heard, .. }| {
+            let heard = heard.iter().map(|Heard { text, count, ordinary, examples, .. }| {
+                context! { text, count, ordinary, examples => examples.iter().take(MOST_LINES).map(line).collect::<Value>() }
+            });
+            context! { name, count, heard => heard.collect::<Value>() }
+        });
+        Ok(proposals.collect())
     }
 
     /// A file that `report` would write.
@@ -82,7 +111,17 @@ impl<'a> LiveSite<'a> {
 
     fn site<'s>(&self, view: &'s View, runs: Option<&'s Runs>) -> Result<Site<'s>> {
         let mut site = Site::new(&view.chronicle, runs).map_err(faulty)?;
-        site.templates.add_global("live", self.frame.live.clone());
+        let Chronicle { subjects, lanes, .. } = &view.chronicle;
+        let subjects =
+            subjects.iter().map(|it| Value::from((it.kind.singular(), id_or_name(it), view.chronicle.filing_name(it))));
+        // Scenes cover the session already, so none can be added.
+        let lanes = lanes.iter().filter(|lane| !matches!(lane.role, Role::Scenes)).map(|lane| lane.name.as_str());
+        let live = context! { subjects => subjects.collect::<Value>(), lanes => lanes.collect::<Value>(), ..self.frame.live.clone() };
+        site.templates.add_global("live", live);
         Ok(site)
     }
+}
+
+fn id_or_name(subject: &Subject) -> &str {
+    subject.id.as_deref().unwrap_or(&subject.name)
 }

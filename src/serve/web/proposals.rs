@@ -1,0 +1,102 @@
+//! Accepting and dismissing what Notarius proposes: spellings, and likely duplicates.
+
+use super::{Input, Server, correcting::Correcting};
+use crate::{
+    Error, Fix, Result, Within,
+    share::site::LiveSite,
+    spellings::{Proposal, Spelling},
+    sync::lock,
+};
+use minijinja::context;
+use std::collections::{BTreeMap, HashMap};
+
+pub const SPELLINGS_PAGE: &str = "live/spellings.html";
+
+/// Listening takes far longer than a correction, so the proposals are kept while they are being worked through.
+pub struct Proposed {
+    version: u64,
+    proposals: Vec<Proposal>,
+}
+
+impl Server {
+    pub(super) fn spellings_page(&self, site: &LiveSite) -> Result<String> {
+        let (mut kept, version) = (lock(&self.proposed), lock(&self.current).version());
+        let proposals = match kept.take().filter(|kept| kept.version == version) {
+            Some(kept) => kept.proposals,
+            None => self.campaign()?.proposed_spellings()?,
+        };
+        let proposals = site.proposals(&kept.insert(Proposed { version, proposals }).proposals)?;
+        site.own_page("spellings.html", "Spellings", context! { proposals })
+    }
+
+    /// Each `pick` is a proposal's number on the page, and after a space the words that were heard.
+    pub(super) fn decide_spellings(&self, correcting: &mut Correcting, form: &Input) -> Result<()> {
+        let mut picked = BTreeMap::<_, Vec<String>>::new();
+        for (number, heard) in picks(form)? {
+            picked.entry(number).or_default().push(heard.to_owned());
+        }
+        let named = |field: &str, number: &str| form.one(&format!("{field}.{number}")).trim().to_owned();
+        let proposed =
+            picked.iter().map(|(number, heard)| Spelling { name: named("proposed", number), heard: heard.clone() });
+        let proposed: Vec<_> = proposed.collect();
+        // Where the user has put another name, the proposed one is a mishearing too.
+        let accepted = picked.keys().zip(proposed.clone()).map(|(number, Spelling { name: was, mut heard })| {
+            let name = named("name", number);
+            heard.push(was);
+            heard.retain(|words| *words != name);
+            Spelling { name, heard }
+        });
+        let fix = if form.one("decision") == "accept" {
+            Fix::Spellings(accepted.collect())
+        } else {
+            Fix::Dismiss(proposed.clone())
+        };
+
+        let before = lock(&self.current).version();
+        correcting.make(fix)?;
+        if let Some(kept) = lock(&self.proposed).as_mut().filter(|kept| kept.version == before) {
+            kept.version = lock(&self.current).version();
+            kept.proposals.retain_mut(|Proposal { name, heard, .. }| {
+                heard.retain(|heard| !proposed.iter().any(|it| it.name == *name && it.heard.contains(&heard.text)));
+                !heard.is_empty()
+            });
+        }
+        Ok(())
+    }
+
+    /// Each `pick` is the ids of a pair.
+    pub(super) fn decide_duplicates(&self, correcting: &mut Correcting, form: &Input) -> Result<()> {
+        let pairs = picks(form)?;
+        if form.one("decision") != "accept" {
+            let view = lock(&self.current).view(false)?.view;
+            let picked = view.chronicle.duplicates.iter().filter(|pair| pairs.contains(&(&pair.ids[0], &pair.ids[1])));
+            let picked =
+                picked.map(|pair| Spelling { name: pair.names[1].clone(), heard: vec![pair.names[0].clone()] });
+            return correcting.make(Fix::Dismiss(picked.collect()));
+        }
+        // One subject may stand in several pairs.
+        let mut merged_into = HashMap::new();
+        for (first, second) in pairs {
+            let pair =
+                if form.one(&format!("stays.{first}.{second}")) == first { [second, first] } else { [first, second] };
+            let [goes, stays] =
+                pair.map(|id| std::iter::successors(Some(id), |id| merged_into.get(id).copied()).last().unwrap_or(id));
+            if goes != stays {
+                match correcting.make(Fix::Merge {
+                    names: vec![goes.into()],
+                    into: stays.into(),
+                    within: Within::ItsOwn,
+                }) {
+                    Ok(()) => _ = merged_into.insert(goes, stays),
+                    Err(refusal) => correcting.refused.push(refusal),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn picks(form: &Input) -> Result<Vec<(&str, &str)>> {
+    let picks: Vec<_> = form.all("pick").filter_map(|pick| pick.split_once(' ')).collect();
+    if picks.is_empty() { Err(Error::usage("nothing was ticked")) } else { Ok(picks) }
+}
