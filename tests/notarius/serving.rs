@@ -122,6 +122,8 @@ fn without_the_token_or_from_elsewhere_nothing_is_shown_or_changed() {
     assert_eq!(served.get(&format!("do/run?version={version}")).0, 405);
     assert!(sources() == before && table.model.take_calls().is_empty());
     assert!(served.get("").1.contains("Tolliver"));
+    served.send(served.form(&format!("{}do/reject", served.url), &fields).header("origin", &origin));
+    assert!(sources() != before, "the same form is taken from the site itself");
     assert_ne!(Url::parse(&Served::of(&table).url).unwrap().path(), url.path());
 }
 
@@ -193,4 +195,30 @@ fn a_new_campaign_is_run_from_the_browser_and_a_broken_setting_is_explained() {
     assert!(served.get("index.html").1.contains("notarius.toml"));
     table.write("notarius.toml", settings);
     assert_eq!(served.get("index.html").0, 200);
+}
+
+#[test]
+fn a_correction_calls_no_model_while_a_changed_transcript_waits() {
+    let table = played();
+    let served = Served::of(&table);
+    table.edit("s2", |lines| lines.push("Noor: I cast Bless. I do so once more.".into()));
+    let id = table.records("s1", "spells")[0]["id"].as_str().unwrap().to_owned();
+    assert!(served.post("hide", &[("id", &id)]).contains("after the next run"));
+    assert!(table.model.take_calls().is_empty());
+    assert_eq!(served.get("players/index.html").0, 409);
+}
+
+#[test]
+fn undo_takes_back_its_own_correction_after_the_file_has_changed() {
+    let table = played();
+    let served = Served::of(&table);
+    table.json(&["fix", "hide", "Marguerite"]);
+    let page = served.post("rename", &[("id", "Tolliver"), ("to", "Tolliver Dare"), ("back", "//elsewhere.example/")]);
+    let key = &Regex::new(r#"name="key" value="(\w+)""#).unwrap().captures(&page).unwrap()[1];
+    table.json(&["fix", "undo", "1"]);
+    table.json(&["fix", "reject", "Marguerite"]);
+    served.post("undo", &[("key", key)]);
+    assert!(served.post("undo", &[("key", key)]).contains("undone already"));
+    let left = table.json(&["fix", "list"])["corrections"].take();
+    assert!(left[0]["action"] == "reject" && left[1].is_null(), "{left}");
 }

@@ -104,6 +104,19 @@ impl Browser {
         self.post(&format!("{}/value", self.find(selector)), json!({"text": text}));
     }
 
+    /// Clicks a link, having unfolded whatever it stands in.
+    pub fn follow(&self, selector: &str) {
+        self.find(selector);
+        self.script("document.querySelector(arguments[0]).closest('details')?.setAttribute('open', '')", selector);
+        self.click(selector);
+    }
+
+    /// Types in place of what a control holds.
+    pub fn replace(&self, selector: &str, text: &str) {
+        self.post(&format!("{}/clear", self.find(selector)), json!({}));
+        self.type_into(selector, text);
+    }
+
     pub fn texts(&self, selector: &str) -> Vec<String> {
         self.find(selector);
         let texts = self
