@@ -3,7 +3,7 @@
 const liveBar = find("#live");
 const planLink = find("#plan");
 /** A page with unsaved input is not loaded again behind the user's back. */
-let hasInput = false;
+let hasInput = document.getElementById("refusal") !== null;
 
 async function followChanges() {
   let isRunning = false;
@@ -58,7 +58,7 @@ addEventListener("pageshow", () => {
 /** The message takes the focus, so that it is read out and Undo is one Tab away. Closing it gives the focus back.
  * @param {HTMLElement} outcome */
 function offerOutcome(outcome) {
-  const before = /** @type {HTMLElement} */ (document.activeElement);
+  const before = find(".entry:target a.fix") ?? document.activeElement;
   const close = (/** @type {Event} */ event) => {
     event.preventDefault();
     outcome.remove();

@@ -1,6 +1,6 @@
 //! The last run, kept in memory and read again when the campaign changes.
 
-use crate::{Campaign, Error, Result, inspect::Sources, share::View};
+use crate::{Campaign, Error, Result, Status, inspect::Sources, share::View};
 use std::{
     sync::Arc,
     thread,
@@ -35,7 +35,7 @@ impl Current {
     /// Rises when a run ends, and when a transcript, setting or correction changes.
     pub fn version(&mut self) -> u64 {
         let last_run = self.campaign.run_numbers().ok().and_then(|numbers| numbers.last().copied());
-        let has_run = last_run != self.last_run && !is_store_held(&self.campaign);
+        let has_run = last_run != self.last_run && !is_running(&self.campaign);
         if has_run {
             self.last_run = last_run;
         }
@@ -43,20 +43,23 @@ impl Current {
         self.version
     }
 
-    /// While another command holds the store, the game master goes on seeing the run before.
-    /// Players do not, since a correction may have hidden more.
+    /// During a run, the game master goes on seeing the one before. Players do not, since a
+    /// correction may have hidden more.
     pub fn view(&mut self, players: bool) -> Result<Versioned> {
         let version = self.version();
         let kept = self.views[usize::from(players)].clone();
-        if let Some(kept) = kept.filter(|kept| kept.version == version || (!players && is_store_held(&self.campaign))) {
+        if let Some(kept) = kept.filter(|kept| kept.version == version || (!players && is_running(&self.campaign))) {
             return Ok(kept);
         }
-        self.views[usize::from(players)] = None;
         await_store(&self.campaign)?;
         let version = self.version();
         let view = Arc::new(Campaign::open(self.campaign.dir())?.view(players, |_| {})?);
         Ok(self.views[usize::from(players)].insert(Versioned { version, view }).clone())
     }
+}
+
+fn is_running(campaign: &Campaign) -> bool {
+    campaign.report(None).is_ok_and(|last| last.status == Status::Running)
 }
 
 pub fn is_store_held(campaign: &Campaign) -> bool {

@@ -14,7 +14,7 @@ use minijinja::{Value, context, value::Serde};
 use serde_json::json;
 use std::{
     sync::{
-        Arc, Mutex,
+        Arc, Mutex, TryLockError,
         atomic::{AtomicBool, Ordering},
     },
     thread::{self, JoinHandle},
@@ -87,6 +87,9 @@ impl Server {
     pub(super) fn state(&self) -> serde_json::Value {
         if let Some(progress) = self.runner.progress() {
             return json!({"status": progress, "is_running": true});
+        }
+        if matches!(self.correcting.try_lock(), Err(TryLockError::WouldBlock)) {
+            return json!({"status": "Saving"});
         }
         let version = lock(&self.current).version();
         let is_planned = lock(&self.runner.plan).as_ref().is_some_and(|(planned, _)| *planned == version);

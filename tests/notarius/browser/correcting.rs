@@ -19,7 +19,7 @@ impl LivePages {
         let talk = "Ysane: Isembard, what do you do?\nNoor: I cast Fire Bolt at the door.\nYsane: Izembard, the door burns.\n\
                     Ysane: Isembart, you hear steps.\nNoor: I bless the three of us.\nYsane: Go on, Isembard.\n";
         table.write("sessions/s1.txt", [talk, &greets("Tolliver"), &greets("Garrick Vane"), &greets("Marlowe Finch")].concat());
-        table.write("sessions/s2.txt", [talk, &greets("Tolliver"), &greets("Garrick"), &greets("Marlowe")].concat());
+        table.write("sessions/s2.txt", [talk, &greets("Tolliver"), &greets("Garick Vane"), &greets("Marlow Finch")].concat());
         table.run();
         Self { browser: Browser::start(), served: Served::of(&table), table }
     }
@@ -131,7 +131,7 @@ fn a_subject_is_renamed_merged_respelt_rejected_and_hidden_from_its_page() {
     live.undo();
     assert_eq!(browser.texts("h1"), ["Tolliver"]);
 
-    correct(&|browser| browser.type_into("#into", &format!("Marlowe F{TAB}{ENTER}")));
+    correct(&|browser| browser.type_into("#into", &format!("Marlowe{TAB}{ENTER}")));
     assert_eq!((browser.texts("h1"), live.npcs().len()), (vec!["Marlowe Finch".to_owned()], 4));
     live.undo();
 
@@ -163,8 +163,11 @@ fn proposals_are_accepted_or_dismissed_many_at_once() {
     browser.shrink_to_a_phone();
     let decide = |page: &str, decision: &str| {
         live.open(page);
-        assert!(browser.fits_its_width() && browser.texts("[name=pick]").len() == 2, "{:?}", browser.texts("main"));
+        assert!(browser.fits_its_width() && browser.texts("[name=pick]").len() >= 2, "{:?}", browser.texts("main"));
         browser.click(".all");
+        if page.contains("review") {
+            browser.click(".entry:last-of-type [type=radio]:not(:checked)");
+        }
         live.submit(|browser| browser.click(&format!("[value={decision}]")));
         assert!(!live.shows("[name=pick]"));
     };
