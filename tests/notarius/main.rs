@@ -2,11 +2,13 @@
 
 mod batch;
 mod browser;
+mod buying_again;
 mod causes;
 mod corrections;
 mod declared;
 mod engine;
 mod faults;
+mod folders;
 mod incremental;
 mod init;
 mod inspecting;

@@ -26,6 +26,7 @@ use crate::{Error, Result};
 use include_dir::{Dir, include_dir};
 use minijinja::{Environment, UndefinedBehavior, Value, context, syntax::SyntaxConfig};
 use rayon::prelude::*;
+use stages::read::names::Title;
 use std::{collections::HashMap, sync::OnceLock};
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/web/templates");
@@ -52,6 +53,7 @@ struct Site<'a> {
     templates: Environment<'static>,
     /// The stem of each session's files.
     sessions: Vec<String>,
+    titles: Vec<Title>,
     /// Paths from the top folder.
     subjects: Vec<String>,
     lanes: Vec<(&'a str, String)>,
@@ -86,9 +88,10 @@ impl<'a> Site<'a> {
             format!("{folder}/{}.html", stem(&folder, &chronicle.filing_name(subject)))
         });
         let subjects = subjects.collect();
+        let titles = Title::of_all(chronicle.sessions.iter().map(|session| &*session.id));
         let cards = chronicle.sessions.iter().map(|session| vec![OnceLock::new(); session.all_entries().count()]);
         let mut site =
-            Self { chronicle, runs, templates: templates()?, sessions, subjects, lanes, cards: cards.collect() };
+            Self { chronicle, runs, templates: templates()?, sessions, titles, subjects, lanes, cards: cards.collect() };
         site.templates.add_global("campaign", chronicle.name.as_str());
         site.templates.add_global("credit", chronicle.credit());
         site.templates.add_global("players", chronicle.is_for_players);

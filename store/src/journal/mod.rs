@@ -10,10 +10,11 @@ pub use transfer::Imported;
 use crate::{
     Asked, Digest, Hashed, Key, Reply,
     error::{At, Result},
-    files,
+    files::{self, Span},
 };
 use frame::Kind;
 use log::{Batch, Log};
+use serde::{Deserialize, Serialize};
 use std::{
     fs::File,
     io::{self, Write},
@@ -25,6 +26,9 @@ use std::{
     },
 };
 
+/// How many bytes at its end tell one journal from another. That is dozens of replies, and is read in 0.1 ms.
+const COMPARED: u64 = 128 << 10;
+
 /// Replies by key and attempt, each with the request that it answered. Only one may be open on a file at a time.
 pub struct Journal {
     path: PathBuf,
@@ -33,6 +37,20 @@ pub struct Journal {
     written: AtomicU64,
     /// How many of those are on disk. Held during an fsync, which appending and reading do not wait for.
     synced: Mutex<u64>,
+}
+
+/// A journal's length at some time, and the digest of how it ended. A journal only grows, so it keeps those bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    length: u64,
+    ending: Digest,
+}
+
+/// That of an empty journal, which every journal reaches.
+impl Default for Mark {
+    fn default() -> Self {
+        Self { length: 0, ending: Digest::of(&[]) }
+    }
 }
 
 struct State {
@@ -167,6 +185,31 @@ impl Journal {
             ));
         }
         notices
+    }
+
+    /// Whether the file holds nothing at all. Reads none of it.
+    pub fn is_empty(&self) -> Result<bool> {
+        Ok(self.state().file.metadata().at(&self.path)?.len() == 0)
+    }
+
+    /// How far the journal reaches on disk. `None` if no reply has been read or written since opening.
+    pub fn mark(&self) -> Result<Option<Mark>> {
+        let Some(length) = self.state().log.as_ref().map(Log::end).transpose().at(&self.path)? else { return Ok(None) };
+        // A mark must not name bytes that a power cut could take away.
+        self.sync()?;
+        self.mark_at(length).map(Some)
+    }
+
+    /// False if the journal that had this mark was since deleted, cut short or swapped for another.
+    pub fn reaches(&self, mark: Mark) -> Result<bool> {
+        Ok(self.mark_at(mark.length)? == mark)
+    }
+
+    fn mark_at(&self, length: u64) -> Result<Mark> {
+        let (compared, mut bytes) = (length.min(COMPARED), Vec::new());
+        let span = Span { offset: length - compared, length: compared as usize };
+        files::read_at(&self.state().file, span, &mut bytes).at(&self.path)?;
+        Ok(Mark { length, ending: Digest::of(&bytes) })
     }
 
     fn with<T>(&self, call: impl FnOnce(&mut Log) -> io::Result<T>) -> Result<T> {

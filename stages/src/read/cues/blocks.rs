@@ -28,7 +28,13 @@ pub struct Captions<'a> {
 }
 
 pub fn recognizes(lines: &[&str]) -> bool {
-    opening(lines).any(|line| is_signature(line) || Timing::of(line).is_some())
+    let is_timed = || lines.iter().any(|line| is_broken_timing(line) || Timing::of(line.trim()).is_some());
+    opening(lines).any(|line| Timing::of(line).is_some()) || opening(lines).any(is_signature) && is_timed()
+}
+
+/// People cut the times out of WebVTT to shorten it, which leaves text under its header.
+pub fn without_header(lines: Vec<&str>) -> Vec<&str> {
+    if opening(&lines).any(is_signature) { spoken(&lines, true).collect() } else { lines }
 }
 
 pub fn parse<'a>(lines: &[&'a str]) -> Result<Captions<'a>, Fault> {
