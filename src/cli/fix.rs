@@ -5,7 +5,9 @@ use super::{
     prose::{clipped, counted, number, wrapped},
     screen::safe,
 };
-use crate::{Campaign, Changes, Fix, Fixed, RecordChanges, Result, Status, Within, fix::unit_range, spellings::Spelling};
+use crate::{
+    Campaign, Changes, Fix, Fixed, RecordChanges, Result, Status, Within, fix::unit_range, spellings::Spelling,
+};
 use serde_json::{Value, json};
 use stages::{dnd::lane::JsonFields, document::UnitId};
 use std::process::ExitCode;

@@ -12,7 +12,7 @@ use stages::{
     dnd::link::is_named,
     names::{Names, bare_key, one_line},
 };
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 pub struct ByName<'a> {
     pub subjects: &'a Subjects<'a>,
@@ -114,6 +114,23 @@ impl ByName<'_> {
             entries.push(Entry { merge, into, into_extracted: Some(into_extracted.clone()), ..entry });
         }
         Ok(entries)
+    }
+
+    pub fn merge_pairs(&self, pairs: &[[String; 2]]) -> Result<Vec<Entry>> {
+        // By the id of each subject that stays, those that become part of it.
+        let mut groups = BTreeMap::<String, Vec<String>>::new();
+        for pair in pairs {
+            let [goes, stays] = pair.each_ref().map(|given| {
+                let id = &self.subjects.one(given, self.within, None)?.subject.id;
+                Ok::<_, Error>(groups.iter().find(|(_, parts)| parts.contains(id)).map_or(id, |group| group.0).clone())
+            });
+            let (goes, stays) = (goes?, stays?);
+            if goes != stays {
+                let parts = groups.remove(&goes).unwrap_or_default();
+                groups.entry(stays).or_default().extend(parts.into_iter().chain([goes]));
+            }
+        }
+        Ok(groups.iter().map(|(stays, parts)| self.merge(parts, stays)).collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// An entry that refers to the subject, and does nothing yet.

@@ -148,6 +148,7 @@ impl<'a> Fixing<'a> {
         let entries = match fix {
             Fix::Rename { name, to, .. } => vec![by_name.rename(name, to)?],
             Fix::Merge { names, into, .. } => by_name.merge(names, into)?,
+            Fix::MergePairs(pairs) => by_name.merge_pairs(pairs)?,
             Fix::Reject { what, .. } => {
                 let one = |given: &String| {
                     let entry = Entry { reject: Some(given.clone()), ..Entry::default() };

@@ -33,6 +33,8 @@ pub enum Fix {
         #[serde(default)]
         within: Within,
     },
+    /// Makes the first of each pair of subjects part of the second, or of whatever an earlier pair made of that.
+    MergePairs(Vec<[String; 2]>),
     /// Rejects subjects. A record's id stands for that record alone.
     Reject {
         what: Vec<String>,

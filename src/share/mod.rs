@@ -11,8 +11,8 @@ mod search;
 mod secrets;
 mod sheets;
 pub mod site;
-mod view;
 mod transcripts;
+mod view;
 
 pub use search::{Found, Hit, Order, Query};
 pub use view::View;

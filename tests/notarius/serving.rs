@@ -59,8 +59,8 @@ impl Served {
         Regex::new(r#"name="version" value="(\d+)""#).unwrap().captures(&plan).expect(&plan)[1].to_owned()
     }
 
-    fn run(&self) {
-        self.post("run", &[("version", &self.planned_version())]);
+    fn run(&self, more: &[(&str, &str)]) {
+        self.post("run", &[&[("version", &*self.planned_version())], more].concat());
         while self.state()["is_running"] == true {
             thread::sleep(Duration::from_millis(20));
         }
@@ -176,7 +176,7 @@ fn a_model_is_called_only_on_a_click_for_the_plan_that_was_shown() {
     assert!(served.post("run", &[("version", &version)]).contains("nothing was run"));
     assert!(table.model.take_calls().is_empty());
 
-    served.run();
+    served.run(&[]);
     assert!(!table.model.take_calls().is_empty());
     assert!(served.get("spells/bless.html").1.contains("once more"));
     assert_eq!(served.state()["status"], Value::Null);
@@ -187,7 +187,7 @@ fn a_new_campaign_is_run_from_the_browser_and_a_broken_setting_is_explained() {
     let table = Table::with_model();
     let served = Served::of(&table);
     assert!(served.get("index.html").1.contains("has not been run yet"));
-    served.run();
+    served.run(&[]);
     assert_eq!(served.get("npcs/tolliver.html").0, 200);
 
     let settings = table.read("notarius.toml");
@@ -218,7 +218,32 @@ fn undo_takes_back_its_own_correction_after_the_file_has_changed() {
     table.json(&["fix", "undo", "1"]);
     table.json(&["fix", "reject", "Marguerite"]);
     served.post("undo", &[("key", key)]);
-    assert!(served.post("undo", &[("key", key)]).contains("undone already"));
+    assert!(served.post("undo", &[("key", key)]).contains("undone or changed"));
     let left = table.json(&["fix", "list"])["corrections"].take();
     assert!(left[0]["action"] == "reject" && left[1].is_null(), "{left}");
+}
+
+#[test]
+fn asking_again_about_what_was_read_takes_a_second_click() {
+    let table = played();
+    std::fs::remove_file(table.path(".notarius/journal")).unwrap();
+    table.write("sessions/s3.txt", crate::table::speech("s3", 20));
+    let served = Served::of(&table);
+    served.run(&[("yes", "yes")]);
+    assert!(served.get("live/plan.html").1.contains("the journal that held the replies"));
+    assert!(table.model.take_calls().is_empty());
+    served.run(&[("yes", "yes")]);
+    assert!(!table.model.take_calls().is_empty());
+}
+
+#[test]
+fn pairs_of_duplicates_that_share_a_subject_become_one_subject() {
+    let table = played();
+    table.edit("s2", |lines| lines.push("Ysane: Osric says hello.".into()));
+    table.run();
+    let served = Served::of(&table);
+    let picks = ["Osric Tolliver", "Osric Marguerite", "Tolliver Marguerite"].map(|pair| ("pick", pair));
+    served.post("duplicates", &[&picks[..], &[("decision", "accept")]].concat());
+    let npcs = table.output("campaign/npcs.json")["records"].take();
+    assert!(npcs[0]["name"] == "Marguerite" && npcs[1].is_null(), "{npcs}");
 }

@@ -15,7 +15,7 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use stages::{
-    dnd::{lane::LaneRecord, scenes::Scene},
+    dnd::{lane::LaneRecord, recap::Sentence, scenes::Scene},
     document::UnitId,
     names::bare_key,
 };
@@ -83,9 +83,11 @@ impl Question for Recap {
     fn answer(self, View { chronicle, .. }: &View) -> Result<Value> {
         let latest = chronicle.sessions.last().map_or("", |session| &session.id);
         let number = chronicle.session_number(self.session.as_deref().unwrap_or(latest))?;
-        let told = chronicle.places(Scene::LANE).into_iter().filter(|place| place.0 == number);
+        let of_lane = |lane| Vec::from_iter(chronicle.places(lane).into_iter().filter(|place| place.0 == number));
+        let told =
+            Some(of_lane(Sentence::LANE)).filter(|told| !told.is_empty()).unwrap_or_else(|| of_lane(Scene::LANE));
         let reply = json!({"session": chronicle.sessions[number].id});
-        paged(reply, "recap", told.map(|place| record(chronicle, place)), self.page)
+        paged(reply, "recap", told.into_iter().map(|place| record(chronicle, place)), self.page)
     }
 }
 

@@ -13,65 +13,55 @@ use crate::{
     spellings::Spelling,
     sync::lock,
 };
-use axum::{
-    http::StatusCode,
-    response::{IntoResponse, Response},
-};
+use axum::response::Response;
 use minijinja::{Value, context, value::Serde};
 use stages::dnd::lane::JsonFields;
-use std::collections::HashSet;
 
 pub const CORRECTIONS_PAGE: &str = "live/corrections.html";
 const MOST_NAMED: usize = 3;
 
-/// The fixes of one form, and what has come of them so far.
-pub struct Correcting {
-    campaign: Campaign,
-    made: Vec<Fixed>,
-    pub refused: Vec<Error>,
-}
-
 impl Server {
     pub(super) fn correct(&self, action: &str, form: &Input) -> Result<Response> {
         let _one_at_a_time = lock(&self.correcting);
-        let (id, within) = (form.one("id").to_owned(), Within::ItsOwn);
-        let text = |name| form.one(name).trim().to_owned();
-        let mut correcting = match self.campaign() {
-            Ok(campaign) => Correcting { campaign, made: Vec::new(), refused: Vec::new() },
-            Err(error) => return Ok(self.go_to("index.html", Some(Outcome::from(&error)))),
-        };
-        let done = match action {
-            "save" => {
-                let seen = lock(&self.current).view(false);
-                let saved = seen.and_then(|seen| correcting.make(edit(&seen.view.chronicle, form)?));
-                if let Err(refusal) = &saved
-                    && let Ok(page) = self.refused_form(form, refusal)
-                {
-                    return Ok(page);
-                }
-                saved
+        let made = self.campaign().and_then(|campaign| {
+            let fixed = self.carry_out(&campaign, action, form)?;
+            let outcome = if action == "undo" { told("Undone", &fixed) } else { saved(&campaign, &fixed)? };
+            Ok((outcome, fixed.record.map(|id| format!("#r-{id}"))))
+        });
+        let (outcome, anchor) = match made {
+            Ok((outcome, anchor)) => (outcome, anchor.unwrap_or_default()),
+            Err(refusal)
+                if action == "save"
+                    && let Ok(page) = self.refused_form(form, &refusal) =>
+            {
+                return Ok(page);
             }
-            "reject" => correcting.make(Fix::Reject { what: vec![id], within }),
-            "hide" => correcting.make(Fix::Hide { what: id, only_here: false }),
-            "rename" => correcting.make(Fix::Rename { name: id, to: text("to"), within }),
-            "merge" => correcting.make(Fix::Merge { names: vec![id], into: text("into"), within }),
+            Err(refusal) => (Outcome::from(&refusal), String::new()),
+        };
+        let page = self.with_site("", false, None, |site| Ok(next_page(site, action, form)))?;
+        let came_from = format!("{}{anchor}", form.one("back"));
+        Ok(self.go_to(&(page + &anchor), Some(Outcome { came_from, ..outcome })))
+    }
+
+    fn carry_out(&self, campaign: &Campaign, action: &str, form: &Input) -> Result<Fixed> {
+        let text = |name| form.one(name).trim().to_owned();
+        let (id, within) = (text("id"), Within::ItsOwn);
+        let fix = match action {
+            "save" => edit(&lock(&self.current).view(false)?.view.chronicle, form)?,
+            "reject" => Fix::Reject { what: vec![id], within },
+            "hide" => Fix::Hide { what: id, only_here: false },
+            "rename" => Fix::Rename { name: id, to: text("to"), within },
+            "merge" => Fix::Merge { names: vec![id], into: text("into"), within },
             "respell" => {
                 let heard = form.one("heard").split(',').map(str::trim).filter(|words| !words.is_empty());
-                correcting
-                    .make(Fix::Spellings(vec![Spelling { name: text("name"), heard: heard.map(Into::into).collect() }]))
+                Fix::Spellings(vec![Spelling { name: text("name"), heard: heard.map(Into::into).collect() }])
             }
-            "spellings" => self.decide_spellings(&mut correcting, form),
-            "duplicates" => self.decide_duplicates(&mut correcting, form),
-            "undo" => correcting.undo(form.all("key").collect()),
-            _ => return Ok(StatusCode::NOT_FOUND.into_response()),
+            "undo" => undoing(campaign, &form.all("key").collect::<Vec<_>>())?,
+            "spellings" => return self.decide_spellings(campaign, form),
+            "duplicates" => return self.decide_duplicates(campaign, form),
+            _ => return Err(Error::usage(format!("there is no form `{action}`"))),
         };
-        correcting.refused.extend(done.err());
-
-        let record = correcting.made.iter().find_map(|fixed| fixed.record.as_ref());
-        let anchor = record.map(|id| format!("#r-{id}")).unwrap_or_default();
-        let outcome = Outcome { came_from: text("back") + &anchor, ..correcting.outcome(action == "undo") };
-        let page = self.with_site("", false, None, |site| Ok(next_page(site, action, form)))?;
-        Ok(self.go_to(&(page + &anchor), Some(outcome)))
+        make(campaign, &fix)
     }
 
     pub(super) fn corrections_page(&self, site: &LiveSite) -> Result<String> {
@@ -82,54 +72,42 @@ impl Server {
     }
 }
 
-impl Correcting {
-    pub fn make(&mut self, fix: Fix) -> Result<()> {
-        await_store(&self.campaign)?;
-        self.made.push(self.campaign.fix(&fix, |_| {})?);
-        Ok(())
-    }
+pub fn make(campaign: &Campaign, fix: &Fix) -> Result<Fixed> {
+    await_store(campaign)?;
+    campaign.fix(fix, |_| {})
+}
 
-    /// By their keys, since their numbers may have changed since the page was shown.
-    fn undo(&mut self, keys: HashSet<&str>) -> Result<()> {
-        let (entries, mut left) = (self.campaign.corrections()?.entries, keys);
-        let numbers: Vec<_> = (1..=entries.len()).rev().filter(|at| left.remove(&*entries[at - 1].key())).collect();
-        if numbers.is_empty() {
-            return Err(Error::usage("that correction has been undone already"));
-        }
-        let mut runs = numbers.chunk_by(|later, earlier| *later == earlier + 1);
-        runs.try_for_each(|run| self.make(Fix::Undo(Some(format!("{}-{}", run[run.len() - 1], run[0])))))
-    }
+/// The corrections are given by their keys, since their numbers may have changed since the page was shown.
+fn undoing(campaign: &Campaign, keys: &[&str]) -> Result<Fix> {
+    let all: Vec<_> = campaign.corrections()?.entries.iter().map(Entry::key).collect();
+    let first = all.windows(keys.len().max(1)).rposition(|run| run == keys).ok_or_else(|| {
+        Error::usage("that has been undone or changed since").hinting("the Corrections page lists what is left")
+    })?;
+    Ok(Fix::Undo(Some(format!("{}-{}", first + 1, first + keys.len()))))
+}
 
-    fn outcome(&self, is_undo: bool) -> Outcome {
-        let corrections: Vec<_> = self.made.iter().flat_map(|fixed| &fixed.corrections).collect();
-        let done = if is_undo { "Undone" } else { "Saved" };
-        let mut lines = match corrections.len() {
-            0 if self.refused.is_empty() => vec!["There is nothing new to save".to_owned()],
-            ..=MOST_NAMED => corrections.iter().map(|(_, words)| format!("{done}: {words}")).collect(),
-            many => vec![format!("{done}: {many} corrections")],
-        };
-        let lanes = self.made.iter().flat_map(|fixed| fixed.changes.records.values());
-        let records: usize = lanes.map(|lane| lane.changed + lane.added + lane.removed).sum();
-        let sessions: HashSet<_> = self.made.iter().flat_map(|fixed| &fixed.changes.sessions).collect();
-        lines.extend(self.made.last().map(|last| match &last.report {
-            Some(report) if report.status != Status::Complete => "Some work failed, as the plan shows".to_owned(),
-            Some(_) if records == 0 => "No record changed".to_owned(),
-            Some(_) => format!(
-                "{} changed, in {}",
-                counted(records as u64, "record"),
-                counted(sessions.len() as u64, "session")
-            ),
-            None => "It shows after the next run, which needs a model: see the plan".to_owned(),
-        }));
-        lines.extend(self.refused.iter().flat_map(|error| Outcome::from(error).lines));
-        let entries = self.made.iter().filter(|_| !is_undo).flat_map(|fixed| &fixed.entries);
-        Outcome {
-            lines,
-            is_error: !self.refused.is_empty(),
-            undo: entries.map(Entry::key).collect(),
-            ..Outcome::default()
-        }
-    }
+/// The keys are those of the entries as they are read back, since writing them may reorder their fields.
+fn saved(campaign: &Campaign, fixed: &Fixed) -> Result<Outcome> {
+    let entries = campaign.corrections()?.entries;
+    let undo = fixed.corrections.iter().filter_map(|(number, _)| entries.get(number - 1)).map(Entry::key);
+    Ok(Outcome { undo: undo.collect(), ..told("Saved", fixed) })
+}
+
+fn told(done: &str, Fixed { corrections, changes, report, .. }: &Fixed) -> Outcome {
+    let mut lines = match corrections.len() {
+        0 => vec!["There is nothing new to save".to_owned()],
+        1..=MOST_NAMED => corrections.iter().map(|(_, words)| format!("{done}: {words}")).collect(),
+        many => vec![format!("{done}: {many} corrections")],
+    };
+    let records: usize = changes.records.values().map(|lane| lane.changed + lane.added + lane.removed).sum();
+    let sessions = counted(changes.sessions.len() as u64, "session");
+    lines.push(match report {
+        Some(report) if report.status != Status::Complete => "Some work failed, as the plan shows".to_owned(),
+        Some(_) if records == 0 => "No record changed".to_owned(),
+        Some(_) => format!("{} changed, in {sessions}", counted(records as u64, "record")),
+        None => "It shows after the next run, which needs a model: see the plan".to_owned(),
+    });
+    Outcome { lines, ..Outcome::default() }
 }
 
 /// Only what differs from the record is set, so that a better extraction of its other fields still counts.

@@ -1,14 +1,14 @@
 //! Accepting and dismissing what Notarius proposes: spellings, and likely duplicates.
 
-use super::{Input, Server, correcting::Correcting};
+use super::{Input, Server, correcting::make};
 use crate::{
-    Error, Fix, Result, Within,
+    Campaign, Error, Fix, Fixed, Result,
     share::site::LiveSite,
     spellings::{Proposal, Spelling},
     sync::lock,
 };
 use minijinja::context;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 pub const SPELLINGS_PAGE: &str = "live/spellings.html";
 
@@ -30,7 +30,7 @@ impl Server {
     }
 
     /// Each `pick` is a proposal's number on the page, and after a space the words that were heard.
-    pub(super) fn decide_spellings(&self, correcting: &mut Correcting, form: &Input) -> Result<()> {
+    pub(super) fn decide_spellings(&self, campaign: &Campaign, form: &Input) -> Result<Fixed> {
         let mut picked = BTreeMap::<_, Vec<String>>::new();
         for (number, heard) in picks(form)? {
             picked.entry(number).or_default().push(heard.to_owned());
@@ -53,7 +53,7 @@ impl Server {
         };
 
         let before = lock(&self.current).version();
-        correcting.make(fix)?;
+        let fixed = make(campaign, &fix)?;
         if let Some(kept) = lock(&self.proposed).as_mut().filter(|kept| kept.version == before) {
             kept.version = lock(&self.current).version();
             kept.proposals.retain_mut(|Proposal { name, heard, .. }| {
@@ -61,38 +61,24 @@ impl Server {
                 !heard.is_empty()
             });
         }
-        Ok(())
+        Ok(fixed)
     }
 
     /// Each `pick` is the ids of a pair.
-    pub(super) fn decide_duplicates(&self, correcting: &mut Correcting, form: &Input) -> Result<()> {
+    pub(super) fn decide_duplicates(&self, campaign: &Campaign, form: &Input) -> Result<Fixed> {
         let pairs = picks(form)?;
         if form.one("decision") != "accept" {
             let view = lock(&self.current).view(false)?.view;
             let picked = view.chronicle.duplicates.iter().filter(|pair| pairs.contains(&(&pair.ids[0], &pair.ids[1])));
             let picked =
                 picked.map(|pair| Spelling { name: pair.names[1].clone(), heard: vec![pair.names[0].clone()] });
-            return correcting.make(Fix::Dismiss(picked.collect()));
+            return make(campaign, &Fix::Dismiss(picked.collect()));
         }
-        // One subject may stand in several pairs.
-        let mut merged_into = HashMap::new();
-        for (first, second) in pairs {
-            let pair =
-                if form.one(&format!("stays.{first}.{second}")) == first { [second, first] } else { [first, second] };
-            let [goes, stays] =
-                pair.map(|id| std::iter::successors(Some(id), |id| merged_into.get(id).copied()).last().unwrap_or(id));
-            if goes != stays {
-                match correcting.make(Fix::Merge {
-                    names: vec![goes.into()],
-                    into: stays.into(),
-                    within: Within::ItsOwn,
-                }) {
-                    Ok(()) => _ = merged_into.insert(goes, stays),
-                    Err(refusal) => correcting.refused.push(refusal),
-                }
-            }
-        }
-        Ok(())
+        let pairs = pairs.into_iter().map(|(first, second)| {
+            let first_stays = form.one(&format!("stays.{first}.{second}")) == first;
+            if first_stays { [second, first] } else { [first, second] }.map(str::to_owned)
+        });
+        make(campaign, &Fix::MergePairs(pairs.collect()))
     }
 }
 

@@ -27,6 +27,8 @@ pub struct Runner {
     /// With the version of the campaign that it is for.
     plan: Mutex<Option<(u64, Result<Arc<Plan>>)>>,
     run: Mutex<Run>,
+    /// Why the last run stopped short of asking again about lines already read, with the campaign's version.
+    repurchase: Arc<Mutex<Option<(u64, String)>>>,
 }
 
 enum Run {
@@ -39,7 +41,7 @@ impl Runner {
     /// Refuses a lane or a profile that the campaign does not have.
     pub fn new(campaign: &Campaign, selection: Selection) -> Result<Self> {
         Job::outline(campaign, &selection)?;
-        Ok(Self { selection, plan: Mutex::default(), run: Mutex::new(Run::NotStarted) })
+        Ok(Self { selection, plan: Mutex::default(), run: Mutex::new(Run::NotStarted), repurchase: Arc::default() })
     }
 
     pub fn stop_and_wait(&self) {
@@ -115,10 +117,12 @@ impl Server {
             _ => None,
         };
         let ended = ended.transpose();
-        let faults = [ended.as_ref().err(), plan.as_ref().err()].into_iter().flatten();
+        let repurchase = lock(&self.runner.repurchase).clone().filter(|(warned, _)| Some(*warned) == version).unzip().1;
+        let faults = [ended.as_ref().err().filter(|_| repurchase.is_none()), plan.as_ref().err()].into_iter().flatten();
         context! {
             progress,
             version,
+            repurchase,
             faults => faults.map(|fault| Outcome::from(fault).lines).collect::<Value>(),
             ended => ended.iter().flatten().next().map(|report| context! {
                 number => report.run,
@@ -141,7 +145,7 @@ impl Server {
 
     /// Starts a run, if the plan that the user saw still holds.
     pub(super) fn run(&self, form: &Input) -> Response {
-        self.go_to(PLAN_PAGE, self.start_run(form.one("version")).err().as_ref().map(Outcome::from))
+        self.go_to(PLAN_PAGE, self.start_run(form).err().as_ref().map(Outcome::from))
     }
 
     pub(super) fn stop(&self) -> Response {
@@ -149,7 +153,7 @@ impl Server {
         self.go_to(PLAN_PAGE, None)
     }
 
-    fn start_run(&self, version_seen: &str) -> Result<()> {
+    fn start_run(&self, form: &Input) -> Result<()> {
         let mut run = lock(&self.runner.run);
         if matches!(&*run, Run::Going { thread, .. } if !thread.is_finished()) {
             return Ok(());
@@ -157,20 +161,23 @@ impl Server {
         let campaign = self.campaign()?;
         await_store(&campaign)?;
         let (version, plan) = self.plan();
-        if version.to_string() != version_seen {
+        if version.to_string() != form.one("version") {
             return Err(Error::usage("the campaign changed after that plan was shown, so nothing was run")
                 .hinting("this is the new plan"));
         }
         // A plan that promised no call is held to it.
         let max_calls = (plan?.model_calls.expected == 0).then_some(0);
-        let options = RunOptions { selection: self.runner.selection.clone(), max_calls, ..RunOptions::default() };
+        let yes = lock(&self.runner.repurchase)
+            .take()
+            .is_some_and(|(warned, _)| warned == version && form.one("yes") == "yes");
+        let options = RunOptions { selection: self.runner.selection.clone(), max_calls, yes, ..RunOptions::default() };
         let (cancelled, progress) = (options.cancelled.clone(), Arc::new(Mutex::new(None)));
-        let heard = progress.clone();
+        let (heard, warning) = (progress.clone(), self.runner.repurchase.clone());
         let thread = thread::spawn(move || {
-            campaign.run_watched(&options, &|event| {
-                if let Event::Progress(progress) = event {
-                    *lock(&heard) = Some(progress);
-                }
+            campaign.run_watched(&options, &|event| match event {
+                Event::Progress(progress) => *lock(&heard) = Some(progress),
+                Event::Repurchase(repurchase) => *lock(&warning) = Some((version, repurchase.to_string())),
+                _ => {}
             })
         });
         *run = Run::Going { thread, cancelled, progress };

@@ -114,8 +114,11 @@ impl<'a> LiveSite<'a> {
         let Chronicle { subjects, lanes, .. } = &view.chronicle;
         let subjects =
             subjects.iter().map(|it| Value::from((it.kind.singular(), id_or_name(it), view.chronicle.filing_name(it))));
-        // Scenes cover the session already, so none can be added.
-        let lanes = lanes.iter().filter(|lane| !matches!(lane.role, Role::Scenes)).map(|lane| lane.name.as_str());
+        // Scenes cover the session already, and a recap rests on other records.
+        let lanes = lanes
+            .iter()
+            .filter(|lane| !matches!(lane.role, Role::Scenes | Role::Recap(_)))
+            .map(|lane| lane.name.as_str());
         let live = context! { subjects => subjects.collect::<Value>(), lanes => lanes.collect::<Value>(), ..self.frame.live.clone() };
         site.templates.add_global("live", live);
         Ok(site)

@@ -90,8 +90,16 @@ impl<'a> Site<'a> {
         let subjects = subjects.collect();
         let titles = Title::of_all(chronicle.sessions.iter().map(|session| &*session.id));
         let cards = chronicle.sessions.iter().map(|session| vec![OnceLock::new(); session.all_entries().count()]);
-        let mut site =
-            Self { chronicle, runs, templates: templates()?, sessions, titles, subjects, lanes, cards: cards.collect() };
+        let mut site = Self {
+            chronicle,
+            runs,
+            templates: templates()?,
+            sessions,
+            titles,
+            subjects,
+            lanes,
+            cards: cards.collect(),
+        };
         site.templates.add_global("campaign", chronicle.name.as_str());
         site.templates.add_global("credit", chronicle.credit());
         site.templates.add_global("players", chronicle.is_for_players);

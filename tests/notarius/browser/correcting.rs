@@ -15,11 +15,19 @@ impl LivePages {
     fn new() -> Self {
         let table = Table::empty();
         table.write("notarius.toml", "gm = 'Ysane'\n[[party]]\nplayer = 'Noor'\ncharacter = 'Isembard'\n");
-        let greets = |name: &str| format!("Ysane: A man named {name} waves. {name} says, \"Good day to you.\"\nNoor: We greet {name}.\n");
+        let greets = |name: &str| {
+            format!("Ysane: A man named {name} waves. {name} says, \"Good day to you.\"\nNoor: We greet {name}.\n")
+        };
         let talk = "Ysane: Isembard, what do you do?\nNoor: I cast Fire Bolt at the door.\nYsane: Izembard, the door burns.\n\
                     Ysane: Isembart, you hear steps.\nNoor: I bless the three of us.\nYsane: Go on, Isembard.\n";
-        table.write("sessions/s1.txt", [talk, &greets("Tolliver"), &greets("Garrick Vane"), &greets("Marlowe Finch")].concat());
-        table.write("sessions/s2.txt", [talk, &greets("Tolliver"), &greets("Garick Vane"), &greets("Marlow Finch")].concat());
+        table.write(
+            "sessions/s1.txt",
+            [talk, &greets("Tolliver"), &greets("Garrick Vane"), &greets("Marlowe Finch")].concat(),
+        );
+        table.write(
+            "sessions/s2.txt",
+            [talk, &greets("Tolliver"), &greets("Garick Vane"), &greets("Marlow Finch")].concat(),
+        );
         table.run();
         Self { browser: Browser::start(), served: Served::of(&table), table }
     }
