@@ -19,7 +19,7 @@ impl LivePages {
             format!("Ysane: A man named {name} waves. {name} says, \"Good day to you.\"\nNoor: We greet {name}.\n")
         };
         let talk = "Ysane: Isembard, what do you do?\nNoor: I cast Fire Bolt at the door.\nYsane: Izembard, the door burns.\n\
-                    Ysane: Isembart, you hear steps.\nNoor: I bless the three of us.\nYsane: Go on, Isembard.\n";
+                    Ysane: Isembart, you hear steps.\nNoor: I say a prayer for the three of us.\nYsane: Go on, Isembard.\n";
         table.write(
             "sessions/s1.txt",
             [talk, &greets("Tolliver"), &greets("Garrick Vane"), &greets("Marlowe Finch")].concat(),
