@@ -143,7 +143,7 @@ fn replies_bought_without_the_remote_give_way_to_the_first_writers() {
 
     let (report, calls) = second.run();
     assert_eq!((second.outputs(), calls), (first.outputs(), vec![]));
-    assert!(serde_json::to_string(&report.reruns).unwrap().contains(r#""input":"reply""#), "{:?}", report.reruns);
+    assert!(serde_json::to_string(&report.reruns).unwrap().contains(r#""input":"answers""#), "{:?}", report.reruns);
     assert_eq!(second.run_with(&without_remote()).1, []);
     assert_eq!(second.outputs(), first.outputs());
 }
@@ -180,7 +180,7 @@ fn an_object_is_a_checksum_and_a_reply_with_no_transcript() {
         let key = body["key"].as_str().unwrap();
         assert_eq!(path, shelf.dir().join("notarius-replies-1").join(&key[..2]).join(key));
         let fields: Vec<_> = body["reply"].as_object().unwrap().keys().collect();
-        assert_eq!(fields, ["attempt", "text", "ending", "model", "usage", "cost"]);
+        assert_eq!(fields, ["attempt", "text", "ending", "model", "usage", "cost", "share"]);
         assert!(!text.contains("hedges"));
     }
 }

@@ -2,6 +2,8 @@
 
 mod briefing;
 mod calls;
+mod catalog;
+pub mod coins;
 pub mod glossary;
 mod registry;
 mod speakers;
@@ -10,7 +12,8 @@ mod voices;
 
 pub use briefing::Briefing;
 pub use calls::{Call, calls};
+pub use catalog::Catalog;
 pub use registry::Registry;
 pub use speakers::Speakers;
-pub use table::{Member, Table};
+pub use table::{Member, PARTY, Table};
 pub use voices::{Voice, is_joint, likely_gm, voices};
