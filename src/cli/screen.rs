@@ -30,6 +30,10 @@ impl Screen {
         !self.json && io::stderr().is_terminal()
     }
 
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
     /// Whether the pipe that stdout goes to was found closed.
     pub fn is_unread(&self) -> bool {
         self.is_unread.load(Ordering::Relaxed)
