@@ -10,7 +10,7 @@ pub use lines::{Line, Lines};
 pub use stages::dnd::lane::{heading, spoken};
 pub use subjects::{Kind, Subject};
 
-use crate::{Standing, campaign::BUILTIN};
+use crate::{Error, Result, Standing, campaign::BUILTIN};
 use stages::dnd::{
     lane::{Gap, Lane, Role},
     link::LikelyDuplicate,
@@ -64,6 +64,12 @@ pub struct Chapter {
 impl Chronicle {
     pub fn entry(&self, (session, at): Place) -> &Entry {
         &self.sessions[session].entries[at]
+    }
+
+    /// The place of the session with this id.
+    pub fn session_number(&self, id: &str) -> Result<usize> {
+        let ids = || self.sessions.iter().map(|session| session.id.as_str());
+        ids().position(|known| known == id).ok_or_else(|| Error::unknown("session", id, ids()))
     }
 
     /// The places of one lane's entries, in order.

@@ -1,9 +1,9 @@
 //! The page that shows what the last run reused, and what the runs have cost.
 
-use super::{Page, dag};
+use super::{Page, counted, dag};
 use crate::{
-    Campaign, Result, RunReport, Selection,
-    engine::{Counts, Graph},
+    Campaign, Rerun, Result, RunReport, Selection,
+    engine::{Bill, Counts, Graph},
     pipeline::Job,
 };
 use minijinja::{Value, context};
@@ -49,6 +49,8 @@ impl Runs {
         let content = context! {
             last => summary(&self.last),
             failures => self.last.failures.iter().map(|work| Value::from((work.places.join(", "), &work.message))).collect::<Value>(),
+            reruns => reruns(&self.last.reruns),
+            undone => self.last.undone.iter().map(String::as_str).collect::<Value>(),
             dag => dag::drawing(&self.graph, &self.last),
             sessions => sessions.collect::<Value>(),
             stages => stages.iter().copied().collect::<Value>(),
@@ -58,14 +60,41 @@ impl Runs {
     }
 }
 
+/// Each set of causes, with the stages that ran for it.
+pub fn reruns(reruns: &[Rerun]) -> Value {
+    let reruns = reruns.iter().map(|rerun| {
+        let stages = rerun.stages.iter().map(|row| {
+            let name = row.lane.as_ref().map_or(row.stage.clone(), |lane| format!("{lane} {}", row.stage));
+            Value::from((name, row.counts.nodes))
+        });
+        context! {
+            why => rerun.why.join("; "),
+            nodes => rerun.total().nodes,
+            calls => rerun.total().spent.calls,
+            sessions => rerun.sessions.iter().map(String::as_str).collect::<Value>(),
+            stages => stages.collect::<Value>(),
+        }
+    });
+    reruns.collect()
+}
+
 /// `percent` is rounded down, so that 100 means that nothing ran.
 pub(super) fn rate(&Counts { nodes, hits, computed, failed, .. }: &Counts) -> Value {
     context! { nodes, hits, computed, failed, percent => (hits * 100).checked_div(nodes) }
 }
 
+/// Such as `12 model calls, $0.31`.
+pub fn bill(bill: &Bill) -> String {
+    let cost = bill.cost.filter(|_| bill.calls > 0).map(|cost| format!(", {}", dollars(cost)));
+    counted(bill.calls, "model call") + &cost.unwrap_or_default()
+}
+
+pub fn dollars(cost: f64) -> String {
+    if cost > 0.0 && cost < 0.1 { format!("${cost:.4}") } else { format!("${cost:.2}") }
+}
+
 fn summary(run: &RunReport) -> Value {
     let tokens = run.spent.tokens;
-    let dollars = |cost: f64| if cost > 0.0 && cost < 0.1 { format!("${cost:.4}") } else { format!("${cost:.2}") };
     context! {
         number => run.run,
         status => format!("{:?}", run.status).to_lowercase(),
