@@ -25,13 +25,13 @@ impl Screen {
         io::stdout().is_terminal()
     }
 
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
     /// Whether a question would reach a person.
     pub fn can_ask(&self) -> bool {
         !self.json && io::stderr().is_terminal()
-    }
-
-    pub fn is_json(&self) -> bool {
-        self.json
     }
 
     /// Whether the pipe that stdout goes to was found closed.
@@ -53,6 +53,17 @@ impl Screen {
 
     pub fn notice(&self, message: &str) {
         say(style("note:").yellow(), message);
+    }
+
+    /// Whether the user agrees to go on after reading `message`. False unless a person is there to be asked.
+    pub fn confirm(&self, message: &str) -> bool {
+        if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
+            return false;
+        }
+        self.notice(message);
+        let mut answer = String::new();
+        let asked = write!(io::stderr(), "Go ahead? [y/N] ").and_then(|()| io::stdin().read_line(&mut answer));
+        asked.is_ok() && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
     }
 
     pub fn waiting_for(&self, holder: &str) {
@@ -79,7 +90,7 @@ fn safe_json(json: String) -> String {
 }
 
 fn escaped(text: &str, escape: fn(char) -> String) -> Cow<'_, str> {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let steers = |c: char| c.is_control() || stages::names::turns_text(c);
     match text.contains(steers) {
         true => text.chars().map(|c| if steers(c) { escape(c) } else { c.to_string() }).collect(),
         false => Cow::Borrowed(text),

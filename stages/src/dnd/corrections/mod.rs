@@ -12,6 +12,7 @@ mod settled;
 pub use anchor::Anchor;
 pub use effects::Effects;
 pub use fates::{Becomes, ByName, Called};
+pub use hiding::hide_new_names;
 pub use passage::Passage;
 pub use settled::Settled;
 
@@ -123,8 +124,9 @@ pub struct Correcting<'a> {
 }
 
 /// Applies the spellings, then the corrections of subjects, and then those of single records in their order.
-pub fn correct(records: Records, with: Correcting) -> Corrected {
+pub fn correct(mut records: Records, with: Correcting) -> Corrected {
     let Correcting { validators, document, settled, respeller, effects } = with;
+    records.title = records.title.map(|title| respeller.text(&title).into_owned());
     let (mut editor, mut outcomes) = (editor::Editor::new(validators, records, document), Outcomes::new());
     // Before the rest, so that a new name unhides no one, and after, for the names that it brings in.
     hiding::follow(&mut editor, &settled.hidden, effects, &mut outcomes);
@@ -141,7 +143,8 @@ pub fn correct(records: Records, with: Correcting) -> Corrected {
 
 /// Whether `respeller` changes anything in `records`.
 pub fn respells(respeller: &Respeller, records: &Records) -> bool {
-    let mut texts = records.all().flat_map(|record| record.fields.texts()).filter(|(holds, _)| *holds != Holds::Value);
+    let texts = records.all().flat_map(|record| record.fields.texts()).filter(|(holds, _)| *holds != Holds::Value);
+    let mut texts = texts.chain(records.title.as_deref().map(|title| (Holds::Text, title)));
     texts.any(|(holds, text)| text != if holds.is_name() { respeller.name(text) } else { respeller.text(text) })
 }
 

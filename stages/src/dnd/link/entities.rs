@@ -5,7 +5,7 @@
 
 use super::{Mention, Session, Subject, is_named, titles};
 use crate::{
-    dnd::lane::Namesakes,
+    dnd::lane::{Namesakes, is_kind_of},
     names::{Names, bare_key, singular},
 };
 use std::collections::{HashMap, HashSet};
@@ -66,7 +66,10 @@ struct AllNames<'a> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Who<'a> {
     Named(usize),
-    Nameless { session: &'a str, key: String },
+    Nameless {
+        session: &'a str,
+        key: String,
+    },
     /// By the key of the name that the user gave.
     Chosen(String),
 }
@@ -90,7 +93,8 @@ impl<'a> AllNames<'a> {
         let (seen, chosen, moved) = Default::default();
         let mut names = Self { are_people, glossary, titles, namesakes, seen, chosen, moved };
         let corrected = sessions.iter().flat_map(|session| {
-            let origins = session.entities.iter().flat_map(|entity| session.origins_of(entity).map(move |it| (entity, it)));
+            let origins =
+                session.entities.iter().flat_map(|entity| session.origins_of(entity).map(move |it| (entity, it)));
             origins.filter(|(_, origin)| origin.everywhere).map(|(entity, origin)| (session.id, entity, origin))
         });
         let corrected: Vec<_> = corrected.collect();
@@ -125,7 +129,11 @@ impl<'a> AllNames<'a> {
         let listed = self.glossary.exact(name).map(|entry| entry.name.as_str());
         let place = self.is_one_subjects(name).then(|| {
             // Next week, "the captain" is someone else.
-            let telling: Vec<_> = aliases.iter().map(String::as_str).filter(|alias| self.is_name(alias)).collect();
+            let telling: Vec<_> = aliases
+                .iter()
+                .map(String::as_str)
+                .filter(|alias| self.is_name(alias) && (self.are_people || !is_kind_of(name, alias)))
+                .collect();
             self.namesakes.add(listed.unwrap_or(name), &telling, listed.is_some())
         });
         self.seen.insert(name, place);
