@@ -4,6 +4,7 @@ mod bump;
 mod corrections;
 mod lanes;
 mod people;
+mod private;
 mod prompts;
 mod sessions;
 mod settings;
@@ -11,6 +12,7 @@ mod toml_file;
 
 pub use corrections::Standing;
 pub(crate) use corrections::{CORRECTIONS_FILE, Corrections, Entry};
+pub(crate) use private::{PrivateTalk, Treated};
 pub(crate) use sessions::{Found, Session, SessionFiles, is_between, listing, natural_key, passed_over, start_of};
 pub(crate) use sessions::{Patterns, shown};
 pub(crate) use settings::{BUILTIN, Bumps, Chunker, LaneSettings, Settings};
@@ -18,6 +20,7 @@ pub(crate) use toml_file::{TomlFile, quoted};
 
 use crate::{Error, Result};
 use std::path::{Path, PathBuf};
+use store::Digest;
 
 pub(crate) const SETTINGS_FILE: &str = "notarius.toml";
 
@@ -56,6 +59,11 @@ impl Campaign {
     /// Where the records are published.
     pub fn out_dir(&self) -> PathBuf {
         self.dir.join("out")
+    }
+
+    /// Equal for settings that differ only in their comments and layout.
+    pub(crate) fn settings_digest(&self) -> Result<Digest> {
+        Ok(Digest::of(self.settings_file.parse::<toml::Table>()?.to_string().as_bytes()))
     }
 
     pub(crate) fn store_dir(&self) -> PathBuf {

@@ -36,7 +36,7 @@ impl Settings {
         }
 
         let mut speakers = people.clone();
-        for (mapped, ignored) in [(&self.speakers, &self.ignore), (&own.speakers, &own.ignore)] {
+        for (mapped, ignored) in [(&self.speakers, &self.ignore), (&own.speakers, &own.ignore.clone().unwrap_or_default())] {
             mapped.iter().for_each(|(label, person)| speakers.name(label, people.person(person).unwrap_or(person)));
             ignored.0.iter().for_each(|label| speakers.ignore(label));
         }
@@ -51,6 +51,15 @@ impl Settings {
             speakers,
             Table::new(gms.iter().map(person).collect(), party.collect(), guests.into_iter().map(person).collect()),
         )
+    }
+
+    /// Every speaker label that the settings give, for any session.
+    pub fn labels(&self) -> impl Iterator<Item = &String> {
+        let own = self.sessions.values().flat_map(|own| own.gm.iter().chain([&own.guests]).chain(&own.ignore));
+        let lists = [&self.gm, &self.guests, &self.ignore].into_iter().chain(own);
+        let lists = lists.chain(self.party.iter().map(|member| &member.player));
+        let mapped = self.sessions.values().flat_map(|own| &own.speakers).chain(&self.speakers);
+        lists.flat_map(|labels| &labels.0).chain(mapped.flat_map(|(label, person)| [label, person]))
     }
 
     /// The player characters of all sessions, with all that they are called.

@@ -76,7 +76,8 @@ pub struct SessionSettings {
     /// In place of the campaign's.
     pub gm: Option<Labels>,
     pub guests: Labels,
-    pub ignore: Labels,
+    /// Even an empty list says that no other session's `ignore` was meant for this one.
+    pub ignore: Option<Labels>,
     pub speakers: BTreeMap<String, String>,
 }
 
@@ -196,6 +197,12 @@ impl Settings {
         require("max_bytes", (500..=2_000_000).contains(&max_bytes), "from 500 to 2000000")?;
         require("min_bytes", min_bytes.is_none_or(|min| (100..=max_bytes).contains(&min)), "from 100 to `max_bytes`")?;
         require("context_lines", context_lines <= 200, "at most 200")
+    }
+}
+
+impl SessionSettings {
+    pub fn ignores(&self) -> bool {
+        self.ignore.as_ref().is_some_and(|labels| !labels.0.is_empty())
     }
 }
 

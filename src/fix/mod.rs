@@ -2,6 +2,7 @@
 
 mod by_name;
 mod changes;
+mod hiding;
 mod records;
 mod request;
 mod subjects;

@@ -42,7 +42,8 @@ impl Campaign {
         Ok(names.iter().map(|name| all_spellings(name, &spellings)).collect())
     }
 
-    fn transcript(&self, session: &Session) -> Result<Document> {
+    /// As it is now, with its speakers settled and no word respelt.
+    pub(crate) fn transcript(&self, session: &Session) -> Result<Document> {
         let mut units = session.load()?.read().map_err(Error::from)?.units;
         self.settings.people(&session.id).0.apply(&mut units);
         Ok(Document { source_id: session.id.clone(), units })

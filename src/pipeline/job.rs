@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    campaign::{Campaign, Corrections, Found, Session, natural_key, passed_over},
+    campaign::{Campaign, Corrections, Found, PrivateTalk, Session, Treated, natural_key, passed_over},
     engine::{self, Input},
     model::{Address, Profile},
     publish::Policy,
@@ -57,6 +57,8 @@ pub struct Job {
     /// The built-in lanes that need a model, and that some session has none for.
     pub left_out: BTreeSet<String>,
     pub notices: Vec<String>,
+    /// For a run to keep.
+    pub private_talk: PrivateTalk,
 }
 
 pub struct SessionJob {
@@ -96,6 +98,12 @@ impl Job {
         {
             return Err(Error::unknown("session", unknown, job.sessions.iter().map(|job| job.session.id.as_str())));
         }
+        let treated = job.sessions.iter().map(|SessionJob { session, is_selected, work, .. }| Treated {
+            session,
+            is_selected: *is_selected,
+            goes_to_a_model: work.has_model && selection.model.is_none(),
+        });
+        job.private_talk = campaign.check_private_sessions(&Vec::from_iter(treated))?;
         job.notices.extend(unmatched_ids(campaign, &job.sessions));
         Ok(job)
     }
@@ -194,6 +202,7 @@ impl Job {
             steps,
             corrections: Corrections::default(),
             respeller: None,
+            private_talk: PrivateTalk::default(),
             policies: by_model[&selection.model.as_deref()].0.policies.clone(),
             remote: settings.cache.remote.clone().filter(|_| !profiles.is_empty() && !selection.no_remote),
             profiles,

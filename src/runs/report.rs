@@ -53,6 +53,10 @@ pub struct RunReport {
     pub steps: BTreeMap<String, [u64; 2]>,
     /// The fingerprints in force.
     pub policies: Vec<Policy>,
+    /// The digest of the settings that it ran with.
+    pub settings: Option<Digest>,
+    /// The digest of the corrections that it applied.
+    pub corrections: Option<Digest>,
     /// The digest of the manifest that it published.
     pub manifest: Option<Digest>,
     /// The digest of its trace in the store.

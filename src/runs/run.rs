@@ -88,6 +88,7 @@ impl Campaign {
             .try_for_each(|permit| permit.map_err(|refusal| Error::usage(refusal.message).hinting(refusal.hint)))?;
         let store = Arc::new(Store::open(&self.store_dir(), |holder| watcher(Event::Waiting(holder)))?);
         watcher(Event::Started);
+        self.keep_private_talk(&job.private_talk)?;
         let readings = Readings::load(self, &store, &job)?;
         if job.profiles.iter().any(|profile| environment.costs_money(profile)) {
             notices::strangers_in_unread(&job, &readings).inspect(|notice| watcher(Event::Notice(notice)));
@@ -103,7 +104,8 @@ impl Campaign {
         let limits = Limits { max_calls, max_cost, retry_failed, spending: options.spending.clone() };
         let models = Models::new(store.journal().clone(), limits, environment);
         let number = self.next_run_number()?;
-        let blank = RunReport { run: number, started, policies: job.policies.to_vec(), ..RunReport::default() };
+        let (settings, corrections) = (Some(self.settings_digest()?), Some(job.corrections.digest()));
+        let blank = RunReport { run: number, started, policies: job.policies.to_vec(), settings, corrections, ..RunReport::default() };
         let run = Run { campaign: self, options, watcher, job: &job, store: &store, models: &models, blank, began };
         let (mut report, manifest) = recovering(&store, || run.attempt())??;
         readings.save(&store, &manifest)?;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use stages::{
     dnd::{
-        corrections::{Act, Anchor, Becomes, ByName, Called, Cites, Correction, Edit, Passage, Target},
+        corrections::{Act, Anchor, Becomes, ByName, Called, Cites, Correction, Edit, Held, Passage, Target},
         lane::JsonFields,
     },
     document::UnitId,
@@ -61,6 +61,9 @@ pub struct Entry {
     pub cites: Option<Passage>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub anchor: Option<Anchor>,
+    /// The lines that a hide covered when it was made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<Held>,
     /// Never in the file, where an inserted line would make them cite something else.
     #[serde(skip)]
     pub units: Vec<[UnitId; 2]>,
@@ -112,6 +115,7 @@ impl Entry {
             ("extracted", self.extracted.is_some(), is_by_name, false),
             ("into_extracted", self.into_extracted.is_some(), verb == "merge", false),
             ("everywhere", self.everywhere.is_some(), verb == "hide", false),
+            ("lines", self.lines.is_some(), verb == "hide", false),
             ("session", self.session.is_some(), !is_about_words, verb == "add" || self.anchor.is_some()),
             ("lane", self.lane.is_some(), verb != "add" && !is_about_words, self.anchor.is_some()),
             ("fields", self.fields.is_some(), is_edit, verb == "add"),

@@ -17,6 +17,7 @@ use stages::{
     names::key,
 };
 use std::{collections::HashSet, ops::Range, sync::OnceLock};
+use store::Digest;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
 pub const CORRECTIONS_FILE: &str = "corrections.toml";
@@ -127,6 +128,11 @@ impl Corrections {
     pub fn of_session(&self, id: &str) -> Vec<Correction> {
         let is_tried = |it: &&Correction| it.is_orphan || it.session.as_deref().is_none_or(|only| only == id);
         self.acts.iter().filter(is_tried).cloned().collect()
+    }
+
+    /// Equal for files that differ only in their comments and layout.
+    pub fn digest(&self) -> Digest {
+        Digest::of(self.entries.iter().map(Entry::key).collect::<String>().as_bytes())
     }
 
     pub fn respeller(&self) -> &Respeller {

@@ -11,6 +11,8 @@ pub mod score;
 pub mod spellings;
 mod talk;
 
+pub use talk::vocabulary;
+
 /// Each line gives a lane's folder, which is also its name, then its record type and any other public types.
 macro_rules! lanes {
     ($($name:ident: $record:ident $(, $other:ident)*;)+) => {

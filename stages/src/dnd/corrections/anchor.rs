@@ -5,7 +5,7 @@ use super::{
     editor::Slot,
     passage::{Lines, Span, only},
 };
-use crate::dnd::spellings::Respeller;
+use crate::{dnd::spellings::Respeller, document::Unit};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 
@@ -51,6 +51,11 @@ impl Anchor {
         }
     }
 
+    /// Where the ranges that its record cited now are, as far as they can be found.
+    pub fn spans_in(&self, units: &[Unit]) -> Vec<Span> {
+        if self.quote.is_empty() { Vec::new() } else { spans(&Lines::new(units).ends(&self.passage())) }
+    }
+
     pub(super) fn passage(&self) -> Passage {
         Passage { quote: self.quote.clone(), marks: self.marks.clone() }
     }
@@ -86,8 +91,7 @@ impl Anchor {
             return same.map(|at| vec![at]).ok_or("the extractor no longer reports that record");
         }
         let ends = lines.ends(&self.passage());
-        let spans = ends.iter().filter_map(|&[first, last]| Some(first.or(last)?..=last.or(first)?));
-        let spans: Vec<_> = spans.filter(|span| !span.is_empty()).collect();
+        let spans = spans(&ends);
         if spans.is_empty() {
             return Err("its lines are no longer in the transcript, or cannot be told from others");
         }
@@ -113,6 +117,12 @@ impl Anchor {
             _ => Ok(fits.into_iter().map(|(_, at)| at).take(if self.exact { 1 } else { usize::MAX }).collect()),
         }
     }
+}
+
+/// Where one end of a range is gone, the other stands for it.
+fn spans(ends: &[[Option<usize>; 2]]) -> Vec<Span> {
+    let spans = ends.iter().filter_map(|&[first, last]| Some(first.or(last)?..=last.or(first)?));
+    spans.filter(|span| !span.is_empty()).collect()
 }
 
 /// How many lines both cite.

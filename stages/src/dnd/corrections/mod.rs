@@ -4,6 +4,7 @@ mod anchor;
 mod editor;
 mod effects;
 mod fates;
+mod held;
 mod hiding;
 mod naming;
 mod passage;
@@ -13,6 +14,7 @@ pub use anchor::Anchor;
 pub use effects::Effects;
 pub use fates::{Becomes, ByName, Called};
 pub use hiding::hide_new_names;
+pub use held::{Held, Printed, Whereabouts};
 pub use passage::Passage;
 pub use settled::Settled;
 

@@ -25,7 +25,7 @@ pub(super) type Span = RangeInclusive<usize>;
 /// A transcript's lines with their fingerprints.
 pub(super) struct Lines<'a> {
     units: &'a [Unit],
-    prints: Vec<u32>,
+    pub prints: Vec<u32>,
 }
 
 const LONGEST_QUOTE: usize = 160;

@@ -2,7 +2,7 @@
 
 use crate::{
     chunk::{Word, WordId},
-    dnd::talk::vocabulary::{DETERMINER, GRAMMAR, is_everyday},
+    dnd::talk::vocabulary::{is_everyday, is_grammar},
     names::is_title,
 };
 use std::ops::Range;
@@ -164,8 +164,7 @@ impl<'a> Words<'a> {
     }
 
     pub fn is_grammar(&self, at: usize) -> bool {
-        let word = self.word(at);
-        GRAMMAR.has_spelling(word) || DETERMINER.has_spelling(word)
+        is_grammar(self.word(at))
     }
 
     fn is_before(&self, word: &str, at: usize) -> bool {

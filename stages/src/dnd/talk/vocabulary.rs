@@ -58,6 +58,11 @@ pub static PLACE: Cue = Cue::nouns(
      tavern temple tent tomb tower town tunnel valley vault village warehouse wood workshop",
 );
 
+/// Whether `word` only holds a sentence together.
+pub fn is_grammar(word: &str) -> bool {
+    GRAMMAR.has_spelling(word) || DETERMINER.has_spelling(word)
+}
+
 /// Whether `word`, in lower case, is a trade, a people or a monster.
 pub fn is_kind_of_being(word: &str) -> bool {
     ROLE.has_spelling(word) || MONSTER.has_spelling(word)

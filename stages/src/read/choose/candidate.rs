@@ -1,15 +1,12 @@
 //! One file that may hold a session, read in full so that it can be compared with others.
 
-use super::Kind;
+use super::{Kind, runs::{HIGH_SHARE, LONG, LOW_SHARE, RUN, Runs, hashed_words}};
 use crate::document::Unit;
 use crate::read::names::{self, Marks, Part};
 use crate::read::{Source, is_anonymous, listed, possibly_silent, tracks, words};
 
 /// Whisper writes every format at once. The earlier here, the more of the times a format keeps.
 const PREFERRED: [&str; 4] = ["json", "vtt", "srt", "tsv"];
-
-/// Two evenings share few runs of this many words. Two transcriptions of one evening share many.
-const RUN: usize = 5;
 
 /// A file as far as choosing needs it.
 pub struct Candidate {
@@ -31,8 +28,7 @@ pub(super) struct Content {
     pub is_chat: bool,
     pub speakers: Speakers,
     pub words: usize,
-    /// A hash of each run of words, sorted.
-    runs: Vec<u64>,
+    runs: Runs,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -92,7 +88,7 @@ impl Candidate {
     /// Whether two files of one session hold the same stretch of the same voices.
     pub(super) fn is_copy_of(&self, other: &Self) -> bool {
         let (own, others) = (&self.content, &other.content);
-        let shares = [own.share_in(others), others.share_in(own)];
+        let shares = [own.runs.share_in(&others.runs), others.runs.share_in(&own.runs)];
         if self.part != other.part {
             false
         } else if self.has_base_of(other) {
@@ -139,25 +135,10 @@ impl Candidate {
     }
 }
 
-/// The share of a long text's runs that another transcription of the same talk has too.
-const LOW_SHARE: f64 = 0.15;
-
-/// A short text can share that many by chance.
-const HIGH_SHARE: f64 = 0.5;
-const LONG: usize = 1000;
-
 impl Content {
     fn of(units: &[Unit]) -> Self {
-        let hash = |hash: u64, next: u64| (hash ^ next).wrapping_mul(0x0100_0000_01b3).rotate_left(23);
-        let words = units.iter().flat_map(|unit| unit.text.split(' ')).filter_map(|word| {
-            let letters = word.bytes().filter(|byte| !byte.is_ascii_punctuation());
-            letters.map(|byte| u64::from(byte.to_ascii_lowercase())).reduce(|word, byte| hash(word << 8, byte))
-        });
-        let words: Vec<_> = words.collect();
-        let runs = words.windows(RUN.min(words.len()).max(1));
-        let mut runs: Vec<_> = runs.map(|run| run.iter().fold(1, |all, word| hash(all, *word))).collect();
-        runs.sort_unstable();
-        runs.dedup();
+        let words = hashed_words(units);
+        let runs = Runs::of_words(&words);
         let labels = || units.iter().filter_map(|unit| unit.speaker.as_deref());
         let speakers = match (labels().count(), labels().filter(|label| is_anonymous(label)).count()) {
             (all, _) if all * 2 <= units.len() => Speakers::None,
@@ -170,17 +151,10 @@ impl Content {
 
     /// Whether either holds a good part of the other.
     pub fn overlaps(&self, other: &Self) -> bool {
-        let (short, long) = if self.runs.len() < other.runs.len() { (self, other) } else { (other, self) };
-        short.share_in(long) >= if short.runs.len() >= LONG { LOW_SHARE } else { HIGH_SHARE }
+        self.runs.overlaps(&other.runs)
     }
 
     pub fn is_plain(&self) -> bool {
         self.is_readable && !self.is_timed && self.speakers == Speakers::None
-    }
-
-    fn share_in(&self, other: &Self) -> f64 {
-        // The hashes are in no order of the text, so the first are a fair sample.
-        let sample = &self.runs[..self.runs.len().min(LONG)];
-        sample.iter().filter(|run| other.runs.binary_search(run).is_ok()).count() as f64 / sample.len().max(1) as f64
     }
 }

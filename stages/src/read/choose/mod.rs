@@ -6,10 +6,12 @@
 
 mod candidate;
 mod kind;
+mod runs;
 mod version;
 
 pub use candidate::Candidate;
 pub use kind::{Kind, OPENING_BYTES};
+pub use runs::Runs;
 
 use super::names;
 use version::Version;
