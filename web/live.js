@@ -34,6 +34,13 @@ document.addEventListener("input", ({ target }) => {
   hasInput ||= target instanceof Element && target.closest("form[method=post]") !== null;
 });
 
+document.addEventListener("change", ({ target }) => {
+  if (!(target instanceof HTMLInputElement && target.matches(".all"))) return;
+  for (const box of target.form?.querySelectorAll("input") ?? []) {
+    if (box.name === "pick") box.checked = target.checked;
+  }
+});
+
 document.addEventListener("submit", (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
   if (form.method !== "post") return;
@@ -46,6 +53,26 @@ document.addEventListener("submit", (event) => {
 // Back may show the page as it was left.
 addEventListener("pageshow", () => {
   for (const form of document.forms) form.ariaBusy = null;
+});
+
+/** The message takes the focus, so that it is read out and Undo is one Tab away. Closing it gives the focus back.
+ * @param {HTMLElement} outcome */
+function offerOutcome(outcome) {
+  const before = /** @type {HTMLElement} */ (document.activeElement);
+  const close = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    outcome.remove();
+    before.focus({ preventScroll: true });
+  };
+  find("#close").addEventListener("click", close);
+  outcome.addEventListener("keydown", (event) => event.key === "Escape" && close(event));
+  outcome.focus({ preventScroll: true });
+  history.replaceState(history.state, "", location.pathname);
+}
+
+addEventListener("load", () => {
+  const outcome = document.getElementById("outcome");
+  if (outcome) requestAnimationFrame(() => offerOutcome(outcome));
 });
 
 void followChanges();

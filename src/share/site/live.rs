@@ -1,12 +1,20 @@
 //! The site as a server shows it: one page at a time, inside the server's frame.
 
-use super::{ASSETS, Runs, Site, faulty, href, overview_path, templates};
-use crate::{Campaign, Result, share::View};
+use super::{ASSETS, RecordForm, Runs, Site, faulty, href, overview_path, templates};
+use crate::{
+    Campaign, Result,
+    share::{
+        View,
+        chronicle::{Chronicle, Subject, shortened},
+    },
+    spellings::{Example, Heard, Proposal},
+};
 use minijinja::{Environment, Value, context};
+use stages::dnd::lane::Role;
 
 pub struct LiveSite<'a> {
-    /// `None` if there is no run to show.
-    view: Option<&'a View>,
+    /// If there is no run to show, this says why, and only the server's own pages can be made.
+    view: Result<&'a View>,
     frame: Frame,
 }
 
@@ -21,7 +29,7 @@ pub struct Frame {
 const SCRIPT: (&str, &str) = ("assets/live.js", include_str!("../../../web/live.js"));
 
 impl<'a> LiveSite<'a> {
-    pub fn new(view: Option<&'a View>, frame: Frame) -> Self {
+    pub fn new(view: Result<&'a View>, frame: Frame) -> Self {
         Self { view, frame }
     }
 
@@ -29,9 +37,53 @@ impl<'a> LiveSite<'a> {
         ASSETS.into_iter().chain([SCRIPT]).find(|asset| asset.0 == path).map(|(_, text)| text)
     }
 
+    pub fn chronicle(&self) -> Result<&'a Chronicle> {
+        Ok(&self.view.clone()?.chronicle)
+    }
+
+    pub fn record_form(&self, form: &RecordForm) -> Result<Value> {
+        Ok(self.site(self.view.clone()?, None)?.record_form(form))
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        let site = self.view.clone().and_then(|view| self.site(view, None));
+        site.is_ok_and(|site| site.files().iter().any(|file| file.0 == path))
+    }
+
+    /// `id` is what a merge takes: a subject's id, or a character's name.
+    pub fn page_of_subject(&self, id: &str) -> Option<String> {
+        let site = self.site(self.view.clone().ok()?, None).ok()?;
+        Some(site.subjects[site.chronicle.subjects.iter().position(|subject| id_or_name(subject) == id)?].clone())
+    }
+
+    /// Each with a few of its lines, cut to the words around what was heard.
+    pub fn proposals(&self, proposals: &[Proposal]) -> Result<Value> {
+        const MOST_LINES: usize = 2;
+        const AROUND: usize = 70;
+        let site = self.site(self.view.clone()?, None)?;
+        let line = |Example { session, unit, text, span: [start, end], .. }: &Example| {
+            let backwards = |text: &str| text.chars().rev().collect::<String>();
+            let link =
+                site.chronicle.session_number(session).map(|at| href(format!("{}#L{unit}", site.transcript_path(at))));
+            context! {
+                session, unit, href => link.ok(),
+                before => backwards(&shortened(&backwards(&text[..*start]), AROUND)),
+                words => &text[*start..*end],
+                after => shortened(&text[*end..], AROUND),
+            }
+        };
+        let proposals = proposals.iter().map(|Proposal { name, count, heard, .. }| {
+            let heard = heard.iter().map(|Heard { text, count, ordinary, examples, .. }| {
+                context! { text, count, ordinary, examples => examples.iter().take(MOST_LINES).map(line).collect::<Value>() }
+            });
+            context! { name, count, heard => heard.collect::<Value>() }
+        });
+        Ok(proposals.collect())
+    }
+
     /// A file that `report` would write.
     pub fn file(&self, path: &str, campaign: impl FnOnce() -> Result<Campaign>) -> Result<Option<String>> {
-        let Some(view) = self.view else { return Ok(None) };
+        let view = self.view.clone()?;
         let needs_runs = path == overview_path("Pipeline") && !self.frame.players;
         let runs = needs_runs.then(|| Runs::of(&campaign()?, &view.report)).transpose()?;
         let site = self.site(view, runs.as_ref())?;
@@ -45,7 +97,7 @@ impl<'a> LiveSite<'a> {
             let page = context! { up => href(&self.frame.top), title, section => title, page };
             templates.get_template(template).and_then(|template| template.render(page)).map_err(faulty)
         };
-        if let Some(view) = self.view {
+        if let Ok(view) = self.view {
             return render(&self.site(view, None)?.templates);
         }
         let mut bare = templates().map_err(faulty)?;
@@ -59,7 +111,17 @@ impl<'a> LiveSite<'a> {
 
     fn site<'s>(&self, view: &'s View, runs: Option<&'s Runs>) -> Result<Site<'s>> {
         let mut site = Site::new(&view.chronicle, runs).map_err(faulty)?;
-        site.templates.add_global("live", self.frame.live.clone());
+        let Chronicle { subjects, lanes, .. } = &view.chronicle;
+        let subjects =
+            subjects.iter().map(|it| Value::from((it.kind.singular(), id_or_name(it), view.chronicle.filing_name(it))));
+        // Scenes cover the session already, so none can be added.
+        let lanes = lanes.iter().filter(|lane| !matches!(lane.role, Role::Scenes)).map(|lane| lane.name.as_str());
+        let live = context! { subjects => subjects.collect::<Value>(), lanes => lanes.collect::<Value>(), ..self.frame.live.clone() };
+        site.templates.add_global("live", live);
         Ok(site)
     }
+}
+
+fn id_or_name(subject: &Subject) -> &str {
+    subject.id.as_deref().unwrap_or(&subject.name)
 }

@@ -5,6 +5,7 @@
 mod cards;
 mod dag;
 mod fights;
+mod form;
 mod lists;
 mod live;
 mod pipeline;
@@ -12,6 +13,7 @@ mod review;
 mod search;
 mod sessions;
 
+pub use form::RecordForm;
 pub use live::{Frame, LiveSite};
 pub use pipeline::{Runs, bill, dollars, reruns};
 
@@ -223,7 +225,7 @@ fn capital(message: &str) -> String {
     }
 }
 
-fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
