@@ -5,7 +5,7 @@ use super::{
     prose::{clipped, counted, number, wrapped},
     screen::safe,
 };
-use crate::{Campaign, Changes, Fix, Fixed, RecordChanges, Result, Status, Within, fix::unit_range, spellings::Spelling};
+use crate::{Campaign, Changes, Fix, Fixed, RecordChanges, Result, Status, Within, fix::unit_range, share::Audience, spellings::Spelling};
 use serde_json::{Value, json};
 use stages::{dnd::lane::JsonFields, document::UnitId};
 use std::process::ExitCode;
@@ -86,6 +86,12 @@ enum Action {
         #[arg(long)]
         only_here: bool,
     },
+    /// Let players see a record or a subject again
+    Unhide {
+        /// As for `hide`
+        #[arg(value_name = "ID|NAME")]
+        what: String,
+    },
     /// Show the corrections, and which are not in force
     List,
     /// Remove a correction; by default the last
@@ -129,6 +135,7 @@ pub fn main(context: &Context, args: Args) -> Result<ExitCode> {
         Action::Reject { what, sessions } => Fix::Reject { what, within: sessions.within() },
         Action::Set { id, edit } => Fix::Set { id, fields: edit.fields(), units: edit.units },
         Action::Add { session, lane, edit } => Fix::Add { session, lane, fields: edit.fields(), units: edit.units },
+        Action::Unhide { what } => Fix::Unhide(what),
         Action::Hide { what, only_here } => Fix::Hide { what, only_here },
     };
     apply(context, &campaign, &fix)
@@ -140,11 +147,15 @@ pub fn apply(context: &Context, campaign: &Campaign, fix: &Fix) -> Result<ExitCo
         campaign.fix(fix, |it| context.screen.waiting_for(it))?;
     report.iter().flat_map(|report| &report.notices).for_each(|notice| context.screen.notice(notice));
     let is_current = report.as_ref().is_some_and(|report| report.status == Status::Complete);
+    // Where the players' copy would be refused, asking for it will say why.
+    let copy = (is_current && matches!(fix, Fix::Hide { .. })).then(|| campaign.view(Audience::Players { transcripts: false }, |_| {}));
+    let withheld = copy.and_then(|view| Some(view.ok()?.secrets?.withheld));
     let data = json!({
+        "withheld": withheld,
         "fix": entries.first(), "fixes": entries, "record": record, "changes": changes, "out_is_current": is_current
     });
     context.screen.show(&data, || {
-        let is_undo = matches!(fix, Fix::Undo(_));
+        let is_undo = matches!(fix, Fix::Undo(_) | Fix::Unhide(_));
         let done = if is_undo { "Removed" } else { "Saved" };
         let added = record.filter(|_| matches!(fix, Fix::Add { .. })).map(|id| format!(", as the record {id}"));
         let mut text = match &corrections[..] {
@@ -163,6 +174,7 @@ pub fn apply(context: &Context, campaign: &Campaign, fix: &Fix) -> Result<ExitCo
             }
         };
         text.extend(report.iter().map(|_| described(&changes)));
+        text.extend(withheld.as_ref().map(super::report::withheld));
         text + if is_current { "out/ is up to date." } else { "Run `notarius run` to bring out/ up to date." }
     })
 }

@@ -1,6 +1,6 @@
 //! `notarius mcp`.
 
-use super::Context;
+use super::{Context, report::Readers};
 use crate::{Result, serve::mcp};
 use std::process::ExitCode;
 
@@ -11,11 +11,10 @@ use std::process::ExitCode;
   {"mcpServers": {"campaign": {
     "command": "notarius", "args": ["-C", "/path/to/campaign", "mcp"]}}}"#)]
 pub struct Args {
-    /// Answer only from what players may see
-    #[arg(long)]
-    players: bool,
+    #[command(flatten)]
+    readers: Readers,
 }
 
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
-    mcp::serve(context.campaign()?, args.players).map(|()| ExitCode::SUCCESS)
+    mcp::serve(context.campaign()?, args.readers.audience()).map(|()| ExitCode::SUCCESS)
 }

@@ -52,6 +52,11 @@ impl Campaign {
             let places = undo::meant(&corrections.entries, which.as_deref())?;
             self.remove_corrections(places.clone())?;
             (places.start, corrections.entries[places].to_vec(), None)
+        } else if let (Fix::Unhide(given), Some(fixing)) = (fix, &fixing) {
+            let run = PublishedRun::of(self, &fixing.store, fixing.report.clone())?;
+            let places = hiding::hides_of(given, &corrections.entries, &Subjects::of(&run, Names::default())?)?;
+            places.iter().rev().try_for_each(|&at| self.remove_corrections(at..at + 1))?;
+            (places[0], places.iter().map(|&at| corrections.entries[at].clone()).collect(), None)
         } else {
             let (entries, record) = match fixing.as_ref().filter(|_| needs_a_run) {
                 Some(fixing) => fixing.entries(fix, &corrections)?,
@@ -169,9 +174,10 @@ impl<'a> Fixing<'a> {
                 )?]
             }
             Fix::Hide { what, only_here } => {
-                vec![of_record(records::hiding(&subjects, what, *only_here)?, *only_here)?]
+                let entry = of_record(records::hiding(&subjects, what, *only_here)?, *only_here)?;
+                vec![Entry { lines: hiding::lines_covered(&entry, &run, &subjects)?, ..entry }]
             }
-            Fix::Spellings(_) | Fix::Dismiss(_) | Fix::Undo(_) => Vec::new(),
+            Fix::Spellings(_) | Fix::Dismiss(_) | Fix::Undo(_) | Fix::Unhide(_) => Vec::new(),
         };
         entries.iter().try_for_each(checked)?;
         Ok((entries, record))

@@ -3,11 +3,17 @@
 use super::{
     chronicle::Chronicle,
     search::{Found, Query, Search},
-    secrets::Secrets,
+    players::Secrets,
 };
-use crate::{Campaign, Error, Result, RunReport, Standing, campaign::CORRECTIONS_FILE, runs::PublishedRun};
+use crate::{Campaign, Result, RunReport, Standing, runs::PublishedRun};
 use std::sync::OnceLock;
 use store::Store;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Audience {
+    GameMaster,
+    Players { transcripts: bool },
+}
 
 /// It is all in memory, and does not hold the store.
 pub struct View {
@@ -21,6 +27,11 @@ pub struct View {
 }
 
 impl View {
+    /// The last check of anything that is made of this view: see [`Secrets::check`]. The game master's always passes.
+    pub fn check(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        self.secrets.as_ref().map_or(Ok(()), |secrets| secrets.check(path, bytes))
+    }
+
     pub fn search(&self, query: &Query) -> Result<Found> {
         self.search.get_or_init(|| Search::of(&self.chronicle)).find(&self.chronicle, query)
     }
@@ -28,24 +39,19 @@ impl View {
 
 impl Campaign {
     /// `waiting` hears who holds the store, if anyone does.
-    pub(crate) fn view(&self, players: bool, waiting: impl FnOnce(&str)) -> Result<View> {
+    pub(crate) fn view(&self, audience: Audience, waiting: impl FnOnce(&str)) -> Result<View> {
         // Before the store is opened, which would create it.
         self.report(None)?;
         let store = Store::open(&self.store_dir(), waiting)?;
         let report = self.report(None)?;
-        let mut chronicle = Chronicle::read(self, &PublishedRun::of(self, &store, report.clone())?)?;
-
-        let is_new = |fix: &Standing| report.unapplied_corrections.iter().all(|old| old.correction != fix.correction);
-        if players && chronicle.unapplied.iter().any(is_new) {
-            return Err(Error::usage(format!(
-                "{CORRECTIONS_FILE} has changed since the last run, so players might see what it corrects"
-            ))
-            .hinting("run `notarius run` first"));
-        }
+        let run = PublishedRun::of(self, &store, report.clone())?;
+        let mut chronicle = Chronicle::read(self, &run)?;
         let unapplied = chronicle.unapplied.iter().filter_map(Standing::notice);
         let notices = unapplied.chain(chronicle.staleness()).chain(store.take_notices()).collect();
-        let glossary = self.settings.glossary.iter().cloned().collect();
-        let secrets = players.then(|| Secrets::withhold(&mut chronicle, &glossary)).transpose()?;
+        let secrets = match audience {
+            Audience::GameMaster => None,
+            Audience::Players { transcripts } => Some(Secrets::withhold(&mut chronicle, self, &run, transcripts)?),
+        };
         chronicle.cross_reference();
         Ok(View { chronicle, report, secrets, notices, search: OnceLock::new() })
     }

@@ -4,7 +4,7 @@ mod paging;
 mod tools;
 
 use super::{current::Current, runtime};
-use crate::{Campaign, Error, Result, share::View, sync::lock};
+use crate::{Campaign, Error, Result, share::{Audience, View}, sync::lock};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -44,8 +44,10 @@ struct Server {
 }
 
 /// Answers until the client closes stdin.
-pub fn serve(campaign: Campaign, players: bool) -> Result<()> {
-    let server = Server { tools: tools::all(), current: Arc::new(Mutex::new(Current::of(campaign))), players };
+pub fn serve(campaign: Campaign, audience: Audience) -> Result<()> {
+    let (mut current, players) = (Current::of(campaign), audience != Audience::GameMaster);
+    current.players_get_transcripts = audience == Audience::Players { transcripts: true };
+    let server = Server { tools: tools::all(), current: Arc::new(Mutex::new(current)), players };
     runtime()?.block_on(async {
         let session = server.serve(rmcp::transport::stdio()).await.map_err(|error| {
             Error::failed(format!("no MCP client connected: {error}"))
@@ -93,7 +95,8 @@ impl ServerHandler for Server {
         let (current, players, answer) = (self.current.clone(), self.players, tool.answer);
         let answered = tokio::task::spawn_blocking(move || {
             let view = lock(&current).view(players).map_err(|error| if players { not_ready() } else { error })?;
-            answer(request.arguments.unwrap_or_default(), &view.view)
+            let value = answer(request.arguments.unwrap_or_default(), &view.view)?;
+            view.view.check("answer.json", value.to_string().as_bytes()).map(|()| value).map_err(|_| not_ready())
         });
         let result = match answered.await.map_err(|error| ErrorData::internal_error(error.to_string(), None))? {
             Ok(value) => CallToolResult::structured(value),

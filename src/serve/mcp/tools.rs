@@ -84,7 +84,7 @@ impl Question for Recap {
         let latest = chronicle.sessions.last().map_or("", |session| &session.id);
         let number = chronicle.session_number(self.session.as_deref().unwrap_or(latest))?;
         let told = chronicle.places(Scene::LANE).into_iter().filter(|place| place.0 == number);
-        let reply = json!({"session": chronicle.sessions[number].id});
+        let reply = json!({"session": chronicle.sessions[number].id, "gaps": chronicle.sessions[number].gap_notes()});
         paged(reply, "recap", told.map(|place| record(chronicle, place)), self.page)
     }
 }
@@ -134,6 +134,9 @@ impl Question for Lines {
     const DESCRIPTION: &str = "A range of a session's transcript, with speakers and times.";
 
     fn answer(self, View { chronicle, .. }: &View) -> Result<Value> {
+        if !chronicle.has_transcripts {
+            return Err(Error::usage("the players' copy has no transcripts").hinting("go by the records and their quotations"));
+        }
         let session = &chronicle.sessions[chronicle.session_number(&self.session)?];
         let range = self.from..=self.to.unwrap_or(self.from.saturating_add(29));
         let lines: Vec<_> = session.lines.iter().filter(|line| range.contains(&line.id)).collect();

@@ -4,6 +4,7 @@ use super::{Line, Session};
 use stages::{
     dnd::{
         lane::{Fields, Holds, Lane, LaneRecord, Record, Warning},
+        recap::Sentence,
         scenes::Scene,
     },
     evidence::Positions,
@@ -24,6 +25,10 @@ pub struct Entry {
     pub is_rejected: bool,
     /// The NPC, item or spell that the link files it under.
     pub subject: Option<usize>,
+    /// Equal for the steps of one thread.
+    pub thread: Option<usize>,
+    /// For players: all that may be quoted of its lines.
+    pub quotation: Option<String>,
     /// What it says, in a line. Empty until the chronicle is cross-referenced, as are the details.
     pub headline: Vec<Part>,
     pub details: Vec<Vec<Part>>,
@@ -59,6 +64,8 @@ impl Entry {
             is_unconfirmed,
             is_rejected: false,
             subject: None,
+            thread: None,
+            quotation: None,
             headline,
             details,
         }
@@ -71,6 +78,16 @@ impl Entry {
 
     pub fn scene(&self) -> Option<&Scene> {
         self.fields.get()
+    }
+
+    /// Whether it is a sentence of the recap.
+    pub fn is_recap(&self) -> bool {
+        !self.lane.written_from().is_empty()
+    }
+
+    /// The ids of the records that a sentence of the recap rests on.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.fields.get::<Sentence>().into_iter().flat_map(|sentence| &sentence.notes).map(String::as_str)
     }
 
     /// The word for a scene's kind.
@@ -139,8 +156,13 @@ impl Entry {
 
     /// The start of the cited lines, with their speakers.
     pub fn quote(&self, session: &Session, most_chars: usize) -> String {
+        self.quotation.as_ref().map_or_else(|| self.quote_from(0, session, most_chars), |it| shortened(it, most_chars))
+    }
+
+    /// As [`Self::quote`], from the line at `first` on.
+    pub fn quote_from(&self, first: usize, session: &Session, most_chars: usize) -> String {
         let (mut quote, mut last): (_, Option<Line>) = (String::new(), None);
-        for line in self.cited().map(|at| session.lines.at(at)) {
+        for line in self.cited().filter(|&at| at >= first).map(|at| session.lines.at(at)) {
             if quote.chars().count() > most_chars {
                 break;
             }

@@ -12,7 +12,8 @@ pub use subjects::{Kind, Subject};
 
 use crate::{Error, Result, Standing, campaign::BUILTIN};
 use stages::dnd::{
-    lane::{Gap, Lane, Role},
+    lane::{Gap, Lane, LaneRecord, Role},
+    threads::ThreadStep,
     link::LikelyDuplicate,
     reference::Table,
 };
@@ -24,6 +25,8 @@ use std::{
 pub struct Chronicle {
     pub name: String,
     pub is_for_players: bool,
+    /// Otherwise its lines have only their numbers and times, and nothing may link to a transcript.
+    pub has_transcripts: bool,
     pub extractors: BTreeSet<String>,
     /// The built-in lanes first.
     pub lanes: Vec<Arc<Lane>>,
@@ -36,6 +39,8 @@ pub struct Chronicle {
 
 pub struct Session {
     pub id: String,
+    /// That of its recap.
+    pub title: Option<String>,
     pub table: Table,
     /// Empty if the transcript could not be read.
     pub lines: Lines,
@@ -46,8 +51,8 @@ pub struct Session {
     pub stale: Vec<String>,
     /// The lines whose records are missing, each with its lane.
     pub gaps: Vec<(String, Gap)>,
-    /// The names that corrections hide here.
-    pub hidden_names: Vec<String>,
+    /// For each correction that hides by name here, its names.
+    pub hidden_names: Vec<Vec<String>>,
 }
 
 /// An entry, by its session's place and its own.
@@ -62,6 +67,9 @@ pub struct Chapter {
 }
 
 impl Chronicle {
+    /// The name of a campaign whose settings give none.
+    pub const UNNAMED: &str = "Campaign journal";
+
     pub fn entry(&self, (session, at): Place) -> &Entry {
         &self.sessions[session].entries[at]
     }
@@ -77,6 +85,18 @@ impl Chronicle {
         let all = self.sessions.iter().enumerate();
         let all = all.flat_map(|(number, session)| (0..session.entries.len()).map(move |at| (number, at)));
         all.filter(|&place| self.entry(place).lane.name == lane).collect()
+    }
+
+    /// The steps of each of the campaign's threads, in order. A thread has the title of its first step and the
+    /// state of its last, so players learn neither from a step that they do not get.
+    pub fn threads(&self) -> Vec<Vec<Place>> {
+        let mut threads = BTreeMap::<_, Vec<_>>::new();
+        for place in self.places(ThreadStep::LANE) {
+            self.entry(place).thread.inspect(|&thread| threads.entry(thread).or_default().push(place));
+        }
+        let mut threads: Vec<_> = threads.into_values().collect();
+        threads.sort_unstable();
+        threads
     }
 
     /// The lanes that the campaign's settings declare.

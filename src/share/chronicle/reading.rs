@@ -9,7 +9,7 @@ use crate::{
 };
 use rayon::prelude::*;
 use stages::{
-    dnd::{corrections::Settled, lane::Warning},
+    dnd::{corrections::Settled, lane::Warning, threads::link::Thread},
     evidence::Positions,
     names::Names,
 };
@@ -30,16 +30,25 @@ impl Chronicle {
                 None => lanes.push(entry.lane.clone()),
             }
         }
-        let name = campaign.name().filter(|name| !name.trim().is_empty()).unwrap_or("Campaign journal").to_owned();
+        let name = campaign.name().filter(|name| !name.trim().is_empty()).unwrap_or(Self::UNNAMED).to_owned();
         let (subjects, duplicates, unapplied) = (Vec::new(), Vec::new(), corrections.unapplied(&run.manifest));
         let files = published.iter().flat_map(|session| session.lanes.values());
         let extractors = files.map(|file| file.summary.extractor.clone()).collect();
         let mut chronicle =
-            Self { name, extractors, is_for_players: false, lanes, sessions, subjects, duplicates, unapplied };
+            Self { name, extractors, is_for_players: false, has_transcripts: true, lanes, sessions, subjects, duplicates, unapplied };
         for kind in Kind::all().filter(|kind| *kind != Kind::CHARACTER) {
             run.linked(kind.lane)?.into_iter().for_each(|linked| chronicle.add_subjects(kind, linked));
         }
+        chronicle.join_threads(&run.threads()?);
         Ok(chronicle)
+    }
+
+    fn join_threads(&mut self, threads: &[Thread]) {
+        let steps = threads.iter().zip(0..).flat_map(|(thread, at)| thread.history.iter().map(move |step| (step, at)));
+        let owners: HashMap<_, _> = steps.map(|(step, at)| ((&step.session, &step.id), at)).collect();
+        for Session { id, entries, .. } in &mut self.sessions {
+            entries.iter_mut().for_each(|entry| entry.thread = owners.get(&(&*id, &entry.id)).copied());
+        }
     }
 
     fn add_subjects(&mut self, kind: Kind, linked: LinkedFile) {
@@ -74,9 +83,11 @@ fn session(
     let units = document.as_ref().map_or(&[][..], |document| &document.units);
     let (lines, positions) = (Lines::of_units(units), Positions::of_units(&id, units));
     let (mut entries, mut rejected, mut stale, mut gaps) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut title = None;
     for (lane, file) in &published.lanes {
         stale.extend((file.stale || is_unread).then(|| lane.clone()));
         let Some((lane, file)) = run.records(&id, lane)? else { continue };
+        title = title.or(file.title);
         gaps.extend(file.gaps.into_iter().map(|gap| (lane.name.clone(), gap)));
         entries.extend(file.records.into_iter().map(|record| Entry::new(&lane, record, &positions)));
         rejected.extend(file.rejected.into_iter().map(|mut rejected| {
@@ -86,9 +97,9 @@ fn session(
     }
     let settled =
         Settled::new(&corrections.of_session(&id), corrections.respeller(), glossary, &document.unwrap_or_default());
-    let hidden_names = settled.hidden_names().cloned().collect();
+    let hidden_names = settled.hidden_names().map(<[_]>::to_vec).collect();
     let mut session =
-        Session { table: campaign.settings.people(&id).1, id, lines, entries, rejected, stale, gaps, hidden_names };
+        Session { table: campaign.settings.people(&id).1, id, title, lines, entries, rejected, stale, gaps, hidden_names };
     session.sort_entries();
     Ok(session)
 }

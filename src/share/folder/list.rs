@@ -3,7 +3,7 @@
 use crate::{
     Error, Result,
     publish::{OwnedFolder, folders_of, stays_inside},
-    share::{Format, notes::Marks},
+    share::{Format, notes::Marks, players},
 };
 use serde::{Deserialize, Serialize};
 use std::{
@@ -28,6 +28,9 @@ pub struct List {
 pub struct Section {
     /// For players: the digest of what was kept from them.
     pub secrets: Option<Digest>,
+    /// For players: what the folder has kept from them. The first release wrote none, and left their names in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hidden: Option<players::Marks>,
     pub files: BTreeMap<String, Written>,
 }
 
@@ -38,6 +41,13 @@ pub struct Written {
     /// For a note: which of its lines are ours.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub marks: Option<Marks>,
+}
+
+impl Section {
+    /// Whether its files keep from players all that a copy with these `secrets` does.
+    pub fn is_as_secret_as(&self, secrets: &players::Secrets) -> bool {
+        self.secrets == Some(secrets.digest) && self.hidden.as_ref().is_some_and(|marks| secrets.marked.are_among(marks))
+    }
 }
 
 impl List {
@@ -78,7 +88,7 @@ impl List {
         let mut both = self.clone();
         for (format, section) in &next.sections {
             let joined =
-                both.sections.entry(*format).or_insert(Section { secrets: section.secrets, files: BTreeMap::new() });
+                both.sections.entry(*format).or_insert(Section { secrets: section.secrets, hidden: section.hidden.clone(), files: BTreeMap::new() });
             joined.secrets = joined.secrets.filter(|_| joined.secrets == section.secrets);
             for (path, written) in &section.files {
                 let joined = joined.files.entry(path.clone()).or_default();

@@ -11,7 +11,7 @@ use crate::{
     share::{
         Format,
         notes::{Note, Words},
-        secrets::Secrets,
+        players::Secrets,
     },
 };
 use rayon::prelude::*;
@@ -64,7 +64,7 @@ impl<'a> FolderUpdate<'a> {
         }
         let (mut earlier, mut others) = (HashMap::new(), BTreeMap::new());
         for (&other, section) in &folder.list.sections {
-            if other == format || secrets.is_some_and(|secrets| section.secrets != Some(secrets.digest)) {
+            if other == format || secrets.is_some_and(|secrets| !section.is_as_secret_as(secrets)) {
                 let files = section.files.iter();
                 earlier.extend(files.map(|(path, written)| (&**path, Earlier { written, secrets: section.secrets })));
             } else {
@@ -111,7 +111,9 @@ impl<'a> FolderUpdate<'a> {
         steps.extend(unwanted.collect::<Vec<_>>());
         let steps = all_or_first_error(steps)?;
 
-        let mut section = Section { secrets: self.secrets.map(|secrets| secrets.digest), files: BTreeMap::new() };
+        let hidden = self.secrets.map(|secrets| secrets.marked.after(&self.folder.marks()));
+        self.others.values_mut().filter(|_| hidden.is_some()).for_each(|other| other.hidden.clone_from(&hidden));
+        let mut section = Section { secrets: self.secrets.map(|secrets| secrets.digest), hidden, files: BTreeMap::new() };
         let (mut staged, mut removed) = (Vec::new(), Vec::new());
         for (path, step) in steps {
             match step {
@@ -180,6 +182,10 @@ impl<'a> FolderUpdate<'a> {
             Content::Whole(whole) => bytes = whole,
             Content::Long(write) => staged = Some(files.stage(path, write)?),
             Content::Note(note) => (bytes, marks) = (note.text(words).into_bytes(), Some(note.marks())),
+        }
+        if let Some(secrets) = self.secrets {
+            let long = staged.as_ref().map(|staged| fs::read(staged.path())).transpose().map_err(files.failure(path))?;
+            secrets.check(path, long.as_ref().unwrap_or(&bytes))?;
         }
         let digest =
             staged.as_ref().map_or_else(|| Ok(Digest::of(&bytes)), |it| digest_of(it.path())).map_err(failed)?;

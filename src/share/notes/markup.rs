@@ -1,6 +1,6 @@
 //! Links and text in the two kinds of Markdown.
 
-use stages::{document::UnitId, names::one_line};
+use stages::{document::UnitId, names::{one_line, turns_text}};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -32,7 +32,7 @@ impl Dialect {
 pub fn escaped(text: &str) -> String {
     let mut markdown = String::with_capacity(text.len());
     let (mut opens_line, mut last) = (true, ' ');
-    for c in text.chars() {
+    for c in text.chars().filter(|&c| !turns_text(c)) {
         match c {
             '<' => markdown.push_str("&lt;"),
             '&' => markdown.push_str("&amp;"),
@@ -55,5 +55,5 @@ pub fn escaped(text: &str) -> String {
 /// For a wikilink's label or a property, where nothing can be escaped: `text` without what could be markup.
 pub fn inert(text: &str) -> String {
     let plain = text.replace(['[', ']', '<', '>', '|', '\\', '`', '*', '#', '^', '%', '$', '{', '}', '=', '~'], " ");
-    Some(one_line(&plain)).filter(|text| !text.is_empty()).unwrap_or_else(|| "unnamed".to_owned())
+    Some(one_line(&plain.replace(turns_text, ""))).filter(|text| !text.is_empty()).unwrap_or_else(|| "unnamed".to_owned())
 }

@@ -22,9 +22,9 @@ const MOST_QUOTED: usize = 240;
 
 pub fn write(chronicle: &Chronicle, dialect: Dialect, update: &FolderUpdate) {
     let notes = Notes::new(chronicle, dialect);
-    let sessions = (0..chronicle.sessions.len()).into_par_iter();
-    let sessions = sessions
-        .flat_map_iter(|at| [(&notes.sessions[at], notes.session(at)), (&notes.transcripts[at], notes.transcript(at))]);
+    let numbers = || (0..chronicle.sessions.len()).into_par_iter();
+    let transcripts = numbers().filter(|_| chronicle.has_transcripts).map(|at| (&notes.transcripts[at], notes.transcript(at)));
+    let sessions = numbers().map(|at| (&notes.sessions[at], notes.session(at))).chain(transcripts);
     let subjects =
         notes.subjects.par_iter().zip(&chronicle.subjects).map(|(path, subject)| (path, notes.subject(subject)));
     let lanes = notes.lanes.par_iter().map(|(lane, path)| (path, notes.lane(lane)));
@@ -103,8 +103,10 @@ impl<'a> Notes<'a> {
 
     fn session(&self, number: usize) -> Note {
         let session = &self.chronicle.sessions[number];
-        let mut body =
-            format!("# {}\n\n{}\n", escaped(&session.id), self.link(&self.transcripts[number], "Transcript"));
+        let mut body = format!("# {}\n", escaped(&session.id));
+        if self.chronicle.has_transcripts {
+            body += &format!("\n{}\n", self.link(&self.transcripts[number], "Transcript"));
+        }
         if !session.stale.is_empty() {
             body += &format!(
                 "\n> Left from an earlier run, and may cite other lines: {}.\n",
@@ -179,8 +181,9 @@ impl<'a> Notes<'a> {
         let entry = self.chronicle.entry(place);
         let mut text = format!("- {}{}\n", self.line(&entry.headline), self.evidence(place.0, entry));
         text.extend(entry.details.iter().map(|detail| format!("  - {}\n", self.line(detail))));
-        if entry.details.is_empty() && !entry.spans.is_empty() {
-            text += &format!("  > {}\n", escaped(&entry.quote(&self.chronicle.sessions[place.0], MOST_QUOTED)));
+        let quote = entry.quote(&self.chronicle.sessions[place.0], MOST_QUOTED);
+        if (entry.details.is_empty() || !self.chronicle.has_transcripts) && !quote.is_empty() {
+            text += &format!("  > {}\n", escaped(&quote));
         }
         text
     }
@@ -188,12 +191,11 @@ impl<'a> Notes<'a> {
     fn evidence(&self, number: usize, entry: &Entry) -> String {
         let session = &self.chronicle.sessions[number];
         let link = entry.first_line().map(|first| {
-            self.dialect.link(
-                "../",
-                &self.transcripts[number],
-                Some(session.lines.at(first).id),
-                &entry.citation(session),
-            )
+            let (line, citation) = (session.lines.at(first).id, entry.citation(session));
+            match self.chronicle.has_transcripts {
+                true => self.dialect.link("../", &self.transcripts[number], Some(line), &citation),
+                false => citation,
+            }
         });
         let hidden = entry.hidden.then(|| "*hidden from players*".to_owned());
         [link, entry.time(session), hidden].into_iter().flatten().map(|part| format!(" · {part}")).collect()

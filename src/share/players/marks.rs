@@ -52,6 +52,11 @@ impl Marked {
         earlier.0.iter().filter_map(|mark| self.shown.get(mark).copied())
     }
 
+    /// Whether all that is hidden now was hidden when `earlier` was made.
+    pub fn are_among(&self, earlier: &Marks) -> bool {
+        self.hidden.0.is_subset(&earlier.0)
+    }
+
     /// What a folder is to remember. The marks of a transcript that is missing stay, for when it is back.
     pub fn after(&self, earlier: &Marks) -> Marks {
         let still = earlier.0.iter().filter(|mark| !self.shown.contains_key(mark));

@@ -17,7 +17,6 @@ mod subjects;
 mod words;
 
 pub use marks::{Marked, Marks, digest_of_nothing};
-pub use subjects::AlsoHidden;
 
 use super::chronicle::{Chronicle, Entry, Session};
 use crate::{Campaign, Error, Result, runs::PublishedRun};
@@ -45,7 +44,7 @@ use std::{
     ops::RangeInclusive,
 };
 use store::Digest;
-use subjects::Naming;
+use subjects::{AlsoHidden, Naming};
 use words::{ids, words};
 
 /// What was left out, so that other text can be checked for it.
@@ -112,6 +111,10 @@ impl Secrets {
         (chronicle.is_for_players, chronicle.has_transcripts) = (true, transcripts);
         secrets.withheld.records -= count_records(chronicle);
         Ok(secrets)
+    }
+
+    pub fn hides_nothing(&self) -> bool {
+        self.digest == digest_of_nothing() && self.withheld.lines == 0 && self.names.is_empty()
     }
 
     /// Whether words that someone wrote in a note hold a hidden name, or quote a hidden line.

@@ -75,6 +75,7 @@ impl Site<'_> {
     pub(super) fn summary(&self, at: usize, subject: &Subject) -> Value {
         let mut sessions = subject.by_session().map(|places| places[0].0);
         let first = sessions.next();
+        let own = || subject.entries.iter().map(|&place| self.chronicle.entry(place)).filter(|it| it.subject == Some(at));
         context! {
             link => self.subject_link(at),
             // A spell belongs to the catalog, so only its casts can be corrected.
@@ -87,9 +88,8 @@ impl Site<'_> {
             sessions => subject.by_session().count(),
             first => first.map(|at| &self.chronicle.sessions[at].id),
             last => sessions.last().map(|at| &self.chronicle.sessions[at].id),
-            hidden => subject.entries.iter().map(|&place| self.chronicle.entry(place)).any(|entry| {
-                entry.hidden && entry.subject == Some(at) && entry.is_listing()
-            }),
+            hidden => own().next().is_some() && own().all(|entry| entry.hidden),
+            partly_hidden => own().any(|entry| entry.hidden && entry.is_listing()),
         }
     }
 

@@ -95,6 +95,7 @@ impl<'a> Site<'a> {
         site.templates.add_global("campaign", chronicle.name.as_str());
         site.templates.add_global("credit", chronicle.credit());
         site.templates.add_global("players", chronicle.is_for_players);
+        site.templates.add_global("transcripts", chronicle.has_transcripts);
         site.templates.add_global("menu", site.menu());
         Ok(site)
     }
@@ -115,6 +116,8 @@ impl<'a> Site<'a> {
         }
         for at in 0..self.sessions.len() {
             files.push((self.session_path(at), Source::page(move || self.session(at))));
+        }
+        for at in (0..self.sessions.len()).filter(|_| self.chronicle.has_transcripts) {
             files.push((self.transcript_path(at), Source::page(move || self.transcript(at))));
             files.push((self.line_data_path(at), Source::text(move || self.line_data(at))));
         }
