@@ -25,18 +25,22 @@ mod campaign;
 pub mod cli;
 pub mod engine;
 mod error;
+mod fix;
 mod init;
 mod inspect;
 mod model;
+mod names;
 mod pipeline;
 mod publish;
 mod runs;
 mod score;
+mod serve;
 mod share;
 mod sync;
 
 pub use campaign::{Campaign, Standing};
 pub use error::{Error, Result};
+pub use fix::{Changes, Fix, Fixed, RecordChanges, Within};
 pub use inspect::{Calls, Change, ChangeKind, Diff, Difference, Finding, Plan, Rejection};
 pub use model::Spending;
 pub use pipeline::Selection;
@@ -46,6 +50,12 @@ pub use runs::{
     StageRow, Status,
 };
 
+/// Misheard names: the types of [`Campaign::proposed_spellings`].
+pub mod spellings {
+    pub use stages::dnd::spellings::{Example, Heard, Proposal, Source, Spelling};
+}
+
+/// The types of the files in `out/sessions/`.
 /// The types of the files in `out/sessions/`, and of `out/campaign/threads.json`.
 pub mod records {
     pub use crate::publish::{SessionFile, ThreadsFile};

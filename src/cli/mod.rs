@@ -10,6 +10,8 @@ mod export;
 mod fix;
 mod graph;
 mod init;
+mod mcp;
+mod names;
 mod plan;
 mod policy;
 mod prose;
@@ -19,6 +21,8 @@ mod report;
 mod run;
 mod score;
 mod screen;
+mod search;
+mod serve;
 mod stats;
 mod store;
 mod table;
@@ -60,7 +64,11 @@ enum Command {
     Explain(explain::Args),
     Diff(diff::Args),
     Graph(graph::Args),
+    Names(names::Args),
     Fix(fix::Args),
+    Serve(serve::Args),
+    Search(search::Args),
+    Mcp(mcp::Args),
     Report(report::Args),
     Export(export::Args),
     Policy(policy::Args),
@@ -111,7 +119,11 @@ pub fn main() -> ExitCode {
         Command::Diff(args) => diff::main(&context, &args),
         Command::Graph(args) => graph::main(&context, &args),
         Command::Completions(args) => completions::main(&context, &args),
-        Command::Fix(args) => fix::main(&context, &args),
+        Command::Names(args) => names::main(&context, &args),
+        Command::Fix(args) => fix::main(&context, args),
+        Command::Search(args) => search::main(&context, &args),
+        Command::Serve(args) => serve::main(&context, &args),
+        Command::Mcp(args) => mcp::main(&context, &args),
         Command::Report(args) => report::main(&context, &args),
         Command::Export(args) => export::main(&context, &args),
         Command::Policy(args) => policy::main(&context, &args),

@@ -7,14 +7,15 @@ use super::{
 };
 use crate::{
     Error, Result,
-    campaign::{Campaign, Corrections, Found, Session, natural_key, passed_over},
-    engine,
+    campaign::{Campaign, Corrections, Found, PrivateTalk, Session, Treated, natural_key, passed_over},
+    engine::{self, Input},
     model::{Address, Profile},
     publish::Policy,
 };
 use stages::dnd::{
     lane::{Lane, LaneRecord},
     reference::{Catalog, Speakers, Table},
+    spellings::Respeller,
     spells::SpellCast,
 };
 use std::{
@@ -42,6 +43,8 @@ pub struct Job {
     pub lanes: Vec<Arc<Lane>>,
     pub steps: Steps,
     pub corrections: Corrections,
+    /// `None` if there are no spellings.
+    pub respeller: Option<Input<Respeller>>,
     /// Every session of the campaign, selected or not.
     pub sessions: Vec<SessionJob>,
     /// Those of a session that has no model of its own.
@@ -54,6 +57,8 @@ pub struct Job {
     /// The built-in lanes that need a model, and that some session has none for.
     pub left_out: BTreeSet<String>,
     pub notices: Vec<String>,
+    /// For a run to keep.
+    pub private_talk: PrivateTalk,
 }
 
 pub struct SessionJob {
@@ -73,6 +78,8 @@ pub struct Work {
     pub lanes: Arc<[Arc<Lane>]>,
     /// Of all those lanes.
     pub policies: Arc<[Policy]>,
+    /// Whether a model answers for any of them.
+    pub has_model: bool,
 }
 
 impl Job {
@@ -82,12 +89,21 @@ impl Job {
 
     /// With `corrections` in place of the campaign's own.
     pub fn correcting(campaign: &Campaign, selection: &Selection, corrections: Corrections) -> Result<Self> {
-        let mut job = Self { corrections, ..Self::over(campaign, selection, campaign.find_sessions()?)? };
+        let mut job = Self::over(campaign, selection, campaign.find_sessions()?)?;
+        job.corrections = corrections.among(job.sessions.iter().map(|job| job.session.id.as_str()));
+        let respeller = Some(job.corrections.respeller()).filter(|respeller| !respeller.is_empty());
+        job.respeller = respeller.map(|respeller| Root::Corrections(None).input(respeller.clone()));
         if let Some(unknown) =
             selection.sessions.iter().find(|id| job.sessions.iter().all(|job| job.session.id != **id))
         {
             return Err(Error::unknown("session", unknown, job.sessions.iter().map(|job| job.session.id.as_str())));
         }
+        let treated = job.sessions.iter().map(|SessionJob { session, is_selected, work, .. }| Treated {
+            session,
+            is_selected: *is_selected,
+            goes_to_a_model: work.has_model && selection.model.is_none(),
+        });
+        job.private_talk = campaign.check_private_sessions(&Vec::from_iter(treated))?;
         job.notices.extend(unmatched_ids(campaign, &job.sessions));
         Ok(job)
     }
@@ -157,13 +173,14 @@ impl Job {
                 skipped.iter().map(|lane| format!("the lane `{}` needs a model, so `builtin` skips it", lane.name)),
             );
             let (mut setup, all) = (whole.session(&possible, &steps)?, possible.as_slice().into());
+            let has_model = !whole.profiles.is_empty();
             if !wanted.is_empty() {
                 possible.retain(|lane| wanted.contains(&lane.name));
                 let mut part = builder(model);
                 setup = part.session(&possible, &steps)?;
                 whole.profiles = part.profiles;
             }
-            let work = Work { setup: Arc::new(setup), lanes: all, policies: whole.policies.into() };
+            let work = Work { setup: Arc::new(setup), lanes: all, policies: whole.policies.into(), has_model };
             Ok::<_, Error>((work, whole.profiles))
         };
         let mut by_model = HashMap::from([(selection.model.as_deref(), work_of(selection.model.as_deref())?)]);
@@ -184,6 +201,8 @@ impl Job {
             lanes,
             steps,
             corrections: Corrections::default(),
+            respeller: None,
+            private_talk: PrivateTalk::default(),
             policies: by_model[&selection.model.as_deref()].0.policies.clone(),
             remote: settings.cache.remote.clone().filter(|_| !profiles.is_empty() && !selection.no_remote),
             profiles,

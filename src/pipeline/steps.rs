@@ -51,6 +51,7 @@ inputs! {
     #[derive(Clone, Copy)]
     pub struct SessionSteps {
         pub read: Step,
+        pub respell: Step,
         pub chunk: Step,
         pub glossary: Step,
         pub correct: Step,
@@ -92,8 +93,10 @@ impl Steps {
     pub fn new(lanes: &[(&Lane, Wiring)]) -> Self {
         let mut graph = Graph::default();
         let read = graph.add(None, "read", &[]);
+        let respell = graph.add(None, "respell", &[read]);
         let chunk = graph.add(None, "chunk", &[read]);
-        let glossary = graph.add(None, "slice", &[chunk]);
+        // Only in a session that no model reads are the chunks made of the respelt lines.
+        let glossary = graph.add(None, "slice", &[chunk, respell]);
         let scene_chunker = lanes.iter().any(|(_, wiring)| wiring.on_scenes).then(|| {
             let mut add = |stage, after| graph.add(Some(scene_chunker::NAME), stage, &[after]);
             let extract = add("extract", glossary);
@@ -150,7 +153,7 @@ impl Steps {
             let ask = graph.add(None, "reconcile/threads", &[publish]);
             (ask, graph.add(None, "link/threads", &[ask]))
         });
-        let session = SessionSteps { read, chunk, glossary, correct, publish };
+        let session = SessionSteps { read, respell, chunk, glossary, correct, publish };
         Self { graph, session, scene_chunker, lanes: by_lane, links, threads }
     }
 }

@@ -1,5 +1,6 @@
 //! The campaign as linked Markdown files: an Obsidian vault, or plain ones.
 
+mod heirs;
 mod markup;
 mod note;
 
@@ -11,6 +12,7 @@ use super::{
     file_names::Stems,
     folder::{Content, FolderUpdate},
 };
+use crate::campaign::Corrections;
 use markup::{escaped, inert};
 use note::Property;
 use rayon::prelude::*;
@@ -20,9 +22,9 @@ const MOST_QUOTED: usize = 240;
 
 pub fn write(chronicle: &Chronicle, dialect: Dialect, update: &FolderUpdate) {
     let notes = Notes::new(chronicle, dialect);
-    let sessions = (0..chronicle.sessions.len()).into_par_iter();
-    let sessions = sessions
-        .flat_map_iter(|at| [(&notes.sessions[at], notes.session(at)), (&notes.transcripts[at], notes.transcript(at))]);
+    let numbers = || (0..chronicle.sessions.len()).into_par_iter();
+    let transcripts = numbers().filter(|_| chronicle.has_transcripts).map(|at| (&notes.transcripts[at], notes.transcript(at)));
+    let sessions = numbers().map(|at| (&notes.sessions[at], notes.session(at))).chain(transcripts);
     let subjects =
         notes.subjects.par_iter().zip(&chronicle.subjects).map(|(path, subject)| (path, notes.subject(subject)));
     let lanes = notes.lanes.par_iter().map(|(lane, path)| (path, notes.lane(lane)));
@@ -34,6 +36,17 @@ pub fn write(chronicle: &Chronicle, dialect: Dialect, update: &FolderUpdate) {
         };
         update.put(format!("{path}.md"), content);
     });
+}
+
+/// Has what the user wrote in the note of a subject that was merged, renamed or respelt move to its note of today.
+pub fn move_words(chronicle: &Chronicle, corrections: &Corrections, update: &mut FolderUpdate) -> crate::Result<()> {
+    let notes = Notes::new(chronicle, Dialect::Obsidian);
+    let subjects: Vec<_> =
+        chronicle.subjects.iter().zip(&notes.subjects).map(|(it, path)| (&*it.name, &**path)).collect();
+    let folders: Vec<_> = Kind::all().map(|kind| kind.plural() + "/").collect();
+    let earlier = update.earlier_paths().filter(|path| folders.iter().any(|folder| path.starts_with(folder)));
+    let heirs = heirs::heirs(earlier.filter_map(|path| path.strip_suffix(".md")), &subjects, corrections);
+    heirs.into_iter().try_for_each(|(from, to)| update.move_words(format!("{from}.md"), format!("{to}.md")))
 }
 
 /// Every path is without its extension.
@@ -90,8 +103,10 @@ impl<'a> Notes<'a> {
 
     fn session(&self, number: usize) -> Note {
         let session = &self.chronicle.sessions[number];
-        let mut body =
-            format!("# {}\n\n{}\n", escaped(&session.id), self.link(&self.transcripts[number], "Transcript"));
+        let mut body = format!("# {}\n", escaped(&session.id));
+        if self.chronicle.has_transcripts {
+            body += &format!("\n{}\n", self.link(&self.transcripts[number], "Transcript"));
+        }
         if !session.stale.is_empty() {
             body += &format!(
                 "\n> Left from an earlier run, and may cite other lines: {}.\n",
@@ -166,8 +181,9 @@ impl<'a> Notes<'a> {
         let entry = self.chronicle.entry(place);
         let mut text = format!("- {}{}\n", self.line(&entry.headline), self.evidence(place.0, entry));
         text.extend(entry.details.iter().map(|detail| format!("  - {}\n", self.line(detail))));
-        if entry.details.is_empty() && !entry.spans.is_empty() {
-            text += &format!("  > {}\n", escaped(&entry.quote(&self.chronicle.sessions[place.0], MOST_QUOTED)));
+        let quote = entry.quote(&self.chronicle.sessions[place.0], MOST_QUOTED);
+        if (entry.details.is_empty() || !self.chronicle.has_transcripts) && !quote.is_empty() {
+            text += &format!("  > {}\n", escaped(&quote));
         }
         text
     }
@@ -175,12 +191,11 @@ impl<'a> Notes<'a> {
     fn evidence(&self, number: usize, entry: &Entry) -> String {
         let session = &self.chronicle.sessions[number];
         let link = entry.first_line().map(|first| {
-            self.dialect.link(
-                "../",
-                &self.transcripts[number],
-                Some(session.lines.at(first).id),
-                &entry.citation(session),
-            )
+            let (line, citation) = (session.lines.at(first).id, entry.citation(session));
+            match self.chronicle.has_transcripts {
+                true => self.dialect.link("../", &self.transcripts[number], Some(line), &citation),
+                false => citation,
+            }
         });
         let hidden = entry.hidden.then(|| "*hidden from players*".to_owned());
         [link, entry.time(session), hidden].into_iter().flatten().map(|part| format!(" · {part}")).collect()

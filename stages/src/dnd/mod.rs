@@ -8,7 +8,10 @@ pub mod link;
 pub mod reference;
 pub mod scene_chunker;
 pub mod score;
+pub mod spellings;
 mod talk;
+
+pub use talk::vocabulary;
 
 /// Each line gives a lane's folder, which is also its name, then its record type and any other public types.
 macro_rules! lanes {

@@ -2,11 +2,16 @@
 
 mod folded;
 mod list;
+mod mentions;
+mod sound;
+mod sound_index;
 mod spelling;
 mod titles;
 
 pub use folded::{Folded, key};
-pub use list::{Entry, Names};
+pub use list::{Entry, Kind, Names};
+pub use sound::{Sound, likeness};
+pub use sound_index::SoundIndex;
 pub use spelling::{near_miss, singular, sound};
 pub use titles::{is_proper, is_title, without_article};
 
@@ -19,6 +24,11 @@ pub fn bare_key(name: &str) -> String {
 pub fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// Whether `c` overrides the direction of the text after it, which can make that text read as something else.
+pub fn turns_text(c: char) -> bool {
+    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Whether some reader of text would start a new line after `c`.

@@ -8,4 +8,6 @@ mod link;
 mod read;
 mod session;
 mod slices;
+mod sounds;
+mod spellings;
 mod typed;

@@ -5,6 +5,7 @@ use super::{
     editor::Slot,
     passage::{Lines, Span, only},
 };
+use crate::{dnd::spellings::Respeller, document::Unit};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 
@@ -39,13 +40,31 @@ impl Anchor {
             false => other.was.identity == was.identity && shared(&other.was.spans, &was.spans) > 0,
         };
         let exact = slots.iter().enumerate().any(|(place, other)| place != at && other.was.kept && is_alike(other));
-        let Passage { quote, marks } = lines.passage(&was.spans[..was.spans.len().min(MOST_RANGES)]);
+        let Passage { quote, marks } =
+            lines.passage(&was.spans[..was.spans.len().min(if is_entity { 1 } else { MOST_RANGES })]);
         Self {
             identity: was.identity.clone(),
             becomes: if slot.identity == was.identity { Vec::new() } else { slot.identity.clone() },
             exact,
             quote,
-            marks: if is_entity { Vec::new() } else { marks },
+            marks,
+        }
+    }
+
+    /// Where the ranges that its record cited now are, as far as they can be found.
+    pub fn spans_in(&self, units: &[Unit]) -> Vec<Span> {
+        if self.quote.is_empty() { Vec::new() } else { spans(&Lines::new(units).ends(&self.passage())) }
+    }
+
+    pub(super) fn passage(&self) -> Passage {
+        Passage { quote: self.quote.clone(), marks: self.marks.clone() }
+    }
+
+    /// An extractor that reads the respelt transcript gives the right names where this has those that were heard.
+    pub(super) fn allow_for(&mut self, respeller: &Respeller) {
+        let respelt = self.identity.iter().map(|part| respeller.key(part).unwrap_or_else(|| part.clone()));
+        if self.becomes.is_empty() {
+            self.becomes = Some(Vec::from_iter(respelt)).filter(|it| *it != self.identity).unwrap_or_default();
         }
     }
 
@@ -71,9 +90,8 @@ impl Anchor {
             let same = slots.iter().position(|slot| slot.record.id == id);
             return same.map(|at| vec![at]).ok_or("the extractor no longer reports that record");
         }
-        let ends = lines.ends(&Passage { quote: self.quote.clone(), marks: self.marks.clone() });
-        let spans = ends.iter().filter_map(|&[first, last]| Some(first.or(last)?..=last.or(first)?));
-        let spans: Vec<_> = spans.filter(|span| !span.is_empty()).collect();
+        let ends = lines.ends(&self.passage());
+        let spans = spans(&ends);
         if spans.is_empty() {
             return Err("its lines are no longer in the transcript, or cannot be told from others");
         }
@@ -99,6 +117,12 @@ impl Anchor {
             _ => Ok(fits.into_iter().map(|(_, at)| at).take(if self.exact { 1 } else { usize::MAX }).collect()),
         }
     }
+}
+
+/// Where one end of a range is gone, the other stands for it.
+fn spans(ends: &[[Option<usize>; 2]]) -> Vec<Span> {
+    let spans = ends.iter().filter_map(|&[first, last]| Some(first.or(last)?..=last.or(first)?));
+    spans.filter(|span| !span.is_empty()).collect()
 }
 
 /// How many lines both cite.

@@ -1,0 +1,20 @@
+//! `notarius mcp`.
+
+use super::{Context, report::Readers};
+use crate::{Result, serve::mcp};
+use std::process::ExitCode;
+
+/// Let an assistant read the campaign, by the Model Context Protocol
+#[derive(clap::Args)]
+#[command(after_help = r#"The assistant starts it. Add this to the assistant's MCP settings:
+
+  {"mcpServers": {"campaign": {
+    "command": "notarius", "args": ["-C", "/path/to/campaign", "mcp"]}}}"#)]
+pub struct Args {
+    #[command(flatten)]
+    readers: Readers,
+}
+
+pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
+    mcp::serve(context.campaign()?, args.readers.audience()).map(|()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,58 @@
+//! The last run as one audience may see it. Every way of showing a campaign starts here.
+
+use super::{
+    chronicle::Chronicle,
+    search::{Found, Query, Search},
+    players::Secrets,
+};
+use crate::{Campaign, Result, RunReport, Standing, runs::PublishedRun};
+use std::sync::OnceLock;
+use store::Store;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Audience {
+    GameMaster,
+    Players { transcripts: bool },
+}
+
+/// It is all in memory, and does not hold the store.
+pub struct View {
+    pub chronicle: Chronicle,
+    /// Of the run that it shows.
+    pub report: RunReport,
+    /// What was left out, if it is for players.
+    pub secrets: Option<Secrets>,
+    pub notices: Vec<String>,
+    search: OnceLock<Search>,
+}
+
+impl View {
+    /// The last check of anything that is made of this view: see [`Secrets::check`]. The game master's always passes.
+    pub fn check(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        self.secrets.as_ref().map_or(Ok(()), |secrets| secrets.check(path, bytes))
+    }
+
+    pub fn search(&self, query: &Query) -> Result<Found> {
+        self.search.get_or_init(|| Search::of(&self.chronicle)).find(&self.chronicle, query)
+    }
+}
+
+impl Campaign {
+    /// `waiting` hears who holds the store, if anyone does.
+    pub(crate) fn view(&self, audience: Audience, waiting: impl FnOnce(&str)) -> Result<View> {
+        // Before the store is opened, which would create it.
+        self.report(None)?;
+        let store = Store::open(&self.store_dir(), waiting)?;
+        let report = self.report(None)?;
+        let run = PublishedRun::of(self, &store, report.clone())?;
+        let mut chronicle = Chronicle::read(self, &run)?;
+        let unapplied = chronicle.unapplied.iter().filter_map(Standing::notice);
+        let notices = unapplied.chain(chronicle.staleness()).chain(store.take_notices()).collect();
+        let secrets = match audience {
+            Audience::GameMaster => None,
+            Audience::Players { transcripts } => Some(Secrets::withhold(&mut chronicle, self, &run, transcripts)?),
+        };
+        chronicle.cross_reference();
+        Ok(View { chronicle, report, secrets, notices, search: OnceLock::new() })
+    }
+}
