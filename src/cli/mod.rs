@@ -16,6 +16,7 @@ mod plan;
 mod policy;
 mod prose;
 mod read;
+mod recap;
 mod record;
 mod report;
 mod run;
@@ -67,6 +68,7 @@ enum Command {
     Names(names::Args),
     Fix(fix::Args),
     Serve(serve::Args),
+    Recap(recap::Args),
     Search(search::Args),
     Mcp(mcp::Args),
     Report(report::Args),
@@ -121,6 +123,7 @@ pub fn main() -> ExitCode {
         Command::Completions(args) => completions::main(&context, &args),
         Command::Names(args) => names::main(&context, &args),
         Command::Fix(args) => fix::main(&context, args),
+        Command::Recap(args) => recap::main(&context, &args),
         Command::Search(args) => search::main(&context, &args),
         Command::Serve(args) => serve::main(&context, &args),
         Command::Mcp(args) => mcp::main(&context, &args),

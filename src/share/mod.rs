@@ -11,6 +11,7 @@ mod players;
 mod search;
 mod sheets;
 pub mod site;
+pub mod story;
 mod transcripts;
 mod view;
 

@@ -34,6 +34,7 @@ mod sharing;
 mod speakers;
 mod subjects;
 mod story;
+mod story_pages;
 mod table;
 mod transcripts;
 mod upkeep;

@@ -76,7 +76,13 @@ fn links(folder: &BTreeMap<String, String>, pattern: &str) -> Vec<(String, Strin
 fn every_link_leads_to_a_file_and_a_line_that_exist() {
     let table = Table::example();
     table.run();
-    let mut site = table.share(FORMATS[0], "site", &[]);
+    assert_links_lead_somewhere(&table, &[]);
+}
+
+/// In the site, the vault and the Markdown that are written with the options `more`.
+pub fn assert_links_lead_somewhere(table: &Table, more: &[&str]) {
+    let share = |format: usize| table.share(FORMATS[format], &format!("linked{format}{}", more.concat()), more);
+    let mut site = share(0);
     site.retain(|path, _| path != "assets/journal.js");
     for (path, anchor) in
         links(&site, r##"(?:href|src|action)="(?<path>[^"?#:]*)(?:\?[^"#]*)?(?:#(?<anchor>[^"]*))?""##)
@@ -86,11 +92,11 @@ fn every_link_leads_to_a_file_and_a_line_that_exist() {
     }
     assert!(site.values().all(|text| !text.contains("http:") && !text.contains("https:")));
 
-    let vault = table.share(FORMATS[1], "vault", &[]);
+    let vault = share(1);
     for (path, anchor) in links(&vault, r"\[\[(?<path>[^#|\]]+)(?:#(?<anchor>[^|]+))?\|") {
         assert!(vault[&format!("{path}.md")].contains(&format!("{anchor}\n")), "{path}#{anchor}");
     }
-    let plain = table.share(FORMATS[2], "plain", &[]);
+    let plain = share(2);
     for (path, anchor) in links(&plain, r"\]\((?<path>[^#)]+)(?:#(?<anchor>[^)]+))?\)") {
         assert!(anchor.is_empty() && plain.contains_key(&path) || plain[&path].contains(&format!("id=\"{anchor}\"")));
     }

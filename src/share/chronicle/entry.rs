@@ -15,6 +15,8 @@ pub struct Entry {
     pub id: String,
     pub lane: Arc<Lane>,
     pub fields: Fields,
+    /// Its place in its lane's file, which for a recap is the order of telling.
+    pub position: usize,
     /// Positions among the session's lines: in order, and not overlapping.
     pub spans: Vec<RangeInclusive<usize>>,
     /// For a rejected record, the reason comes first.
@@ -35,9 +37,25 @@ pub struct Entry {
 }
 
 /// Some words, which may name a subject.
+#[derive(Clone)]
 pub struct Part {
     pub text: String,
     pub subject: Option<usize>,
+}
+
+impl Part {
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self { text: text.into(), subject: None }
+    }
+
+    /// What follows the words of a record that its lines do not bear out.
+    pub fn unconfirmed() -> Self {
+        Self::plain(" (unconfirmed)")
+    }
+
+    pub fn joined(parts: &[Self]) -> String {
+        parts.iter().map(|part| part.text.as_str()).collect()
+    }
 }
 
 impl Entry {
@@ -58,6 +76,7 @@ impl Entry {
             id,
             lane,
             fields,
+            position: 0,
             spans,
             warnings,
             hidden,
@@ -116,12 +135,26 @@ impl Entry {
     }
 
     pub fn title(&self) -> String {
-        self.headline.iter().map(|part| part.text.as_str()).collect()
+        Part::joined(&self.headline)
+    }
+
+    /// The subjects that its headline and details name, perhaps more than once.
+    pub fn named(&self) -> impl Iterator<Item = usize> {
+        self.parts().filter_map(|part| part.subject)
+    }
+
+    /// A name from one of its fields, with the subject that it means.
+    pub fn name(&self, name: &str) -> Part {
+        let named = self.parts().find(|part| part.subject.is_some() && part.text == name);
+        named.cloned().unwrap_or_else(|| Part::plain(name))
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.headline.iter().chain(self.details.iter().flatten())
     }
 
     pub fn details_text(&self) -> String {
-        let text = |parts: &Vec<Part>| parts.iter().map(|part| part.text.as_str()).collect::<String>();
-        self.details.iter().map(text).collect::<Vec<_>>().join(" ")
+        self.details.iter().map(|parts| Part::joined(parts)).collect::<Vec<_>>().join(" ")
     }
 
     pub fn first_line(&self) -> Option<usize> {

@@ -1,11 +1,14 @@
 //! The one view of a campaign that the site and every export are made from.
 
+mod directory;
 mod entry;
+mod fights;
 mod lines;
 mod reading;
 mod subjects;
 
 pub use entry::{Entry, Part, clock, shortened};
+pub use fights::Fight;
 pub use lines::{Line, Lines};
 pub use stages::dnd::lane::{heading, spoken};
 pub use subjects::{Kind, Subject};
@@ -130,6 +133,11 @@ impl Chronicle {
 }
 
 impl Session {
+    /// Its id, and its title if it has one.
+    pub fn full_title(&self) -> String {
+        self.title.as_ref().map_or_else(|| self.id.clone(), |title| format!("{}: {title}", self.id))
+    }
+
     /// The kept and the rejected.
     pub fn all_entries(&self) -> impl Iterator<Item = &Entry> + Clone {
         self.entries.iter().chain(&self.rejected)

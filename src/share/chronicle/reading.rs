@@ -89,7 +89,8 @@ fn session(
         let Some((lane, file)) = run.records(&id, lane)? else { continue };
         title = title.or(file.title);
         gaps.extend(file.gaps.into_iter().map(|gap| (lane.name.clone(), gap)));
-        entries.extend(file.records.into_iter().map(|record| Entry::new(&lane, record, &positions)));
+        let records = file.records.into_iter().enumerate();
+        entries.extend(records.map(|(position, record)| Entry { position, ..Entry::new(&lane, record, &positions) }));
         rejected.extend(file.rejected.into_iter().map(|mut rejected| {
             rejected.record.warnings.insert(0, Warning { code: rejected.reason, message: rejected.message });
             Entry { is_rejected: true, ..Entry::new(&lane, rejected.record, &positions) }

@@ -1,17 +1,17 @@
 //! Who and what has a page of their own, and which entries belong on it.
 
-use super::{Chronicle, Entry, Part, Place};
+use super::{Chronicle, Entry, Part, Place, directory::Directory};
 use stages::{
     dnd::{
         self,
         lane::{Holds, LaneRecord, Wording, Words},
         records::{Item, Npc, SpellCast},
     },
-    names::{bare_key, is_proper},
+    names::is_proper,
 };
 use std::collections::HashMap;
 
-/// A player character, an NPC, an item or a spell, across all sessions.
+/// A player character, an NPC, an item, a place, a faction or a spell, across all sessions.
 pub struct Subject {
     /// Its id in `out/campaign/`. A character has none.
     pub id: Option<String>,
@@ -57,6 +57,11 @@ impl Subject {
         Self { id: None, kind, name, aliases, players: Vec::new(), entries: Vec::new() }
     }
 
+    /// Its name, and then its aliases.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [&self.name].into_iter().chain(&self.aliases).map(String::as_str)
+    }
+
     /// Its entries, a session at a time.
     pub fn by_session(&self) -> impl Iterator<Item = &[Place]> {
         self.entries.chunk_by(|a, b| a.0 == b.0)
@@ -72,23 +77,19 @@ impl Chronicle {
     /// Words each entry, and lists it under the subjects that it names. Subjects with no entry go.
     pub fn cross_reference(&mut self) {
         self.drop_unused_subjects();
+        let anywhere = Directory::of_campaign(&self.subjects);
         let characters = self.add_characters();
         for (number, session) in self.sessions.iter_mut().enumerate() {
-            let mut npcs = HashMap::new();
-            for entry in session.entries.iter().filter(|entry| entry.is::<Npc>()) {
-                npcs.extend(entry.names().map(bare_key).zip(entry.subject.into_iter().cycle()));
-            }
-            let person = |name: &str| match session.table.characters().exact(name) {
+            let here = Directory::of_session(session, &self.subjects);
+            let named = |name: &str| match session.table.characters().exact(name) {
                 Some(character) => characters.get(&character.name).copied(),
-                None => npcs.get(&bare_key(name)).copied(),
+                None => here.find(name, &anywhere),
             };
             for entry in session.entries.iter_mut().chain(&mut session.rejected) {
-                (entry.headline, entry.details) = worded(entry, &person);
+                (entry.headline, entry.details) = worded(entry, &named);
             }
             for (at, entry) in session.entries.iter().enumerate() {
-                for subject in
-                    entry.headline.iter().chain(entry.details.iter().flatten()).filter_map(|part| part.subject)
-                {
+                for subject in entry.named() {
                     let entries = &mut self.subjects[subject].entries;
                     if entries.last() != Some(&(number, at)) {
                         entries.push((number, at));
@@ -103,12 +104,17 @@ impl Chronicle {
         self.subjects.iter().enumerate().filter(move |(_, subject)| subject.kind == kind)
     }
 
-    /// What a subject's first record with a description says.
+    /// The fullest description that a subject's records give, and that record. The first is often a mere mention.
+    pub fn described(&self, subject: usize) -> Option<(Place, &str)> {
+        let entries = self.subjects[subject].entries.iter().map(|&place| (place, self.entry(place)));
+        let own = entries.filter(|(_, entry)| entry.subject == Some(subject) && entry.is_listing());
+        let texts = own.filter_map(|(place, entry)| Some((place, entry.texts(|holds| holds == Holds::Text).next()?)));
+        let texts = texts.filter(|(_, text)| !text.is_empty());
+        texts.max_by_key(|&(place, text)| (!self.entry(place).is_unconfirmed, text.len()))
+    }
+
     pub fn description(&self, subject: usize) -> &str {
-        let entries = self.subjects[subject].entries.iter().map(|&place| self.entry(place));
-        let mut own = entries.filter(|entry| entry.subject == Some(subject) && entry.is_listing());
-        own.find_map(|entry| entry.texts(|holds| holds == Holds::Text).next().filter(|text| !text.is_empty()))
-            .unwrap_or_default()
+        self.described(subject).map_or("", |(_, text)| text)
     }
 
     /// The name to file a subject under. That of someone nameless says where they were met, so that
@@ -150,15 +156,15 @@ fn worded(entry: &Entry, named: &dyn Fn(&str) -> Option<usize>) -> (Vec<Part>, V
     let Wording { headline, details } = entry.fields.wording();
     let line = |words: Vec<Words>| {
         let parts = words.into_iter().map(|words| match words {
-            Words::Plain(text) => Part { text, subject: None },
+            Words::Plain(text) => Part::plain(text),
             Words::Subject(text) => Part { text, subject: entry.subject },
             Words::Name(text) => Part { subject: named(&text), text },
         });
         Some(parts.collect::<Vec<_>>()).filter(|parts| parts.iter().any(|part| !part.text.is_empty()))
     };
-    let untitled = || vec![Part { text: "Untitled".into(), subject: None }];
+    let untitled = || vec![Part::plain("Untitled")];
     let mut headline = line(headline).unwrap_or_else(untitled);
     // In the headline, so that no page, note or search result can show the record without it.
-    headline.extend(entry.is_unconfirmed.then(|| Part { text: " (unconfirmed)".into(), subject: None }));
+    headline.extend(entry.is_unconfirmed.then(Part::unconfirmed));
     (headline, details.into_iter().filter_map(line).collect())
 }

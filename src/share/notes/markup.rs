@@ -19,6 +19,15 @@ impl Dialect {
         }
     }
 
+    /// `markdown`, which the reader sees once they open `summary`. Nothing, if it is empty.
+    pub fn folded(self, summary: &str, markdown: &str) -> String {
+        match self {
+            _ if markdown.is_empty() => String::new(),
+            Self::Obsidian => markdown.lines().fold(format!("\n> [!note]- {summary}\n"), |all, line| all + "> " + line + "\n"),
+            Self::Plain => format!("\n<details><summary>{summary}</summary>\n\n{markdown}\n</details>\n"),
+        }
+    }
+
     /// A paragraph that [`Self::link`] can lead to.
     pub fn anchored(self, line: UnitId, markdown: &str) -> String {
         match self {
@@ -30,8 +39,13 @@ impl Dialect {
 
 /// `text` as Markdown that shows just that text. Spaces at its ends stay.
 pub fn escaped(text: &str) -> String {
+    escaped_from(true, text)
+}
+
+/// As [`escaped`]. Less needs escaping unless the text `opens_line`.
+pub fn escaped_from(mut opens_line: bool, text: &str) -> String {
     let mut markdown = String::with_capacity(text.len());
-    let (mut opens_line, mut last) = (true, ' ');
+    let mut last = ' ';
     for c in text.chars().filter(|&c| !turns_text(c)) {
         match c {
             '<' => markdown.push_str("&lt;"),

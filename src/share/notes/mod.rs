@@ -3,20 +3,25 @@
 mod heirs;
 mod markup;
 mod note;
+mod story;
 
 pub use markup::Dialect;
 pub use note::{Marks, Note, Words, was_exported};
 
 use super::{
-    chronicle::{Chronicle, Entry, Kind, Part, Place, Session, Subject, clock, heading},
+    chronicle::{Chapter, Chronicle, Entry, Kind, Part, Place, Session, clock, heading},
     file_names::Stems,
     folder::{Content, FolderUpdate},
+    site::counted,
+    story::Story,
 };
 use crate::campaign::Corrections;
-use markup::{escaped, inert};
+use markup::{escaped, escaped_from, inert};
 use note::Property;
 use rayon::prelude::*;
-use std::collections::{BTreeSet, HashMap};
+use stages::dnd::lane::Role;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use story::Within;
 
 const MOST_QUOTED: usize = 240;
 
@@ -26,9 +31,10 @@ pub fn write(chronicle: &Chronicle, dialect: Dialect, update: &FolderUpdate) {
     let transcripts = numbers().filter(|_| chronicle.has_transcripts).map(|at| (&notes.transcripts[at], notes.transcript(at)));
     let sessions = numbers().map(|at| (&notes.sessions[at], notes.session(at))).chain(transcripts);
     let subjects =
-        notes.subjects.par_iter().zip(&chronicle.subjects).map(|(path, subject)| (path, notes.subject(subject)));
+        notes.subjects.par_iter().enumerate().map(|(at, path)| (path, notes.subject(at)));
+    let threads = notes.threads.par_iter().enumerate().map(|(at, path)| (path, notes.thread(at)));
     let lanes = notes.lanes.par_iter().map(|(lane, path)| (path, notes.lane(lane)));
-    let all = sessions.chain(subjects).chain(lanes).chain([(&notes.home, notes.home())]);
+    let all = sessions.chain(subjects).chain(threads).chain(lanes).chain([(&notes.home, notes.home())]);
     all.for_each(|(path, note)| {
         let content = match dialect {
             Dialect::Obsidian => Content::Note(note),
@@ -52,11 +58,13 @@ pub fn move_words(chronicle: &Chronicle, corrections: &Corrections, update: &mut
 /// Every path is without its extension.
 struct Notes<'a> {
     chronicle: &'a Chronicle,
+    story: Story<'a>,
     dialect: Dialect,
     home: String,
     sessions: Vec<String>,
     transcripts: Vec<String>,
     subjects: Vec<String>,
+    threads: Vec<String>,
     lanes: Vec<(&'a str, String)>,
 }
 
@@ -68,6 +76,7 @@ impl<'a> Notes<'a> {
             (Dialect::Plain, stems) => format!("{}/{}", folder.to_lowercase(), stems.claim_slug(name)),
         };
         let (sessions, subjects) = (chronicle.sessions.iter(), chronicle.subjects.iter());
+        let story = Story::of(chronicle);
         Self {
             chronicle,
             dialect,
@@ -75,21 +84,32 @@ impl<'a> Notes<'a> {
             sessions: sessions.clone().map(|session| path("Sessions", &session.id)).collect(),
             transcripts: sessions.map(|session| path("Transcripts", &format!("{} transcript", session.id))).collect(),
             subjects: subjects.map(|subject| path(&subject.kind.plural(), &chronicle.filing_name(subject))).collect(),
+            threads: story.threads.iter().map(|thread| path("Threads", thread.title)).collect(),
             lanes: chronicle.own_lanes().map(|lane| (lane, path("Lanes", &heading(lane)))).collect(),
+            story,
         }
     }
 
     fn home(&self) -> Note {
         let chronicle = self.chronicle;
         let mut body = format!("# {}\n\n{}\n", escaped(&chronicle.name), escaped(&chronicle.credit()));
+        if let Some(at) = self.story.latest_session() {
+            let link = self.dialect.link("", &self.sessions[at], None, &chronicle.sessions[at].full_title());
+            body += &format!("\n## Last time: {link}\n{}", notices(&chronicle.sessions[at]));
+            body += &self.recap(at, "###", Within::Home);
+        }
+        let next_time = self.sections(&self.story.next_time(), "###", Within::Home);
+        body.extend((!next_time.is_empty()).then(|| format!("\n## Next time\n{next_time}")));
         let mut list = |title: &str, links: Vec<(&String, String)>| {
             body.extend((!links.is_empty()).then(|| format!("\n## {title}\n\n")));
             body.extend(links.iter().map(|(path, label)| format!("- {}\n", self.dialect.link("", path, None, label))));
         };
         list(
             "Sessions",
-            self.sessions.iter().zip(chronicle.sessions.iter().map(|session| session.id.clone())).collect(),
+            self.sessions.iter().zip(chronicle.sessions.iter().map(Session::full_title)).collect(),
         );
+        let closed = self.threads.iter().zip(&self.story.threads).filter(|(_, thread)| !thread.is_open);
+        list("Closed threads", closed.map(|(path, thread)| (path, thread.title.to_owned())).collect());
         for kind in Kind::all() {
             let subjects = chronicle.subjects_of(kind);
             list(
@@ -103,36 +123,43 @@ impl<'a> Notes<'a> {
 
     fn session(&self, number: usize) -> Note {
         let session = &self.chronicle.sessions[number];
-        let mut body = format!("# {}\n", escaped(&session.id));
+        let mut body = format!("# {}\n", escaped(&session.full_title()));
         if self.chronicle.has_transcripts {
             body += &format!("\n{}\n", self.link(&self.transcripts[number], "Transcript"));
         }
-        if !session.stale.is_empty() {
-            body += &format!(
-                "\n> Left from an earlier run, and may cite other lines: {}.\n",
-                escaped(&session.stale.join(", "))
-            );
-        }
-        body.extend(session.gap_notes().iter().map(|note| format!("\n> {}\n", escaped(note))));
-        let mut properties = vec![kind("session")];
-        for (key, kind) in [("npcs", Kind::NPC), ("items", Kind::ITEM)] {
+        body += &notices(session);
+        body += &self.recap(number, "##", Within::Session);
+        body += &self.sections(&self.story.moments(number), "##", Within::Session);
+        let chapters = session.chapters();
+        body.extend((!chapters.is_empty()).then_some("\n## Scenes\n"));
+        body.extend(chapters.iter().map(|chapter| self.chapter(number, chapter)));
+        let (mut properties, mut lists) = (vec![kind("session")], String::new());
+        for kind in Kind::all().filter(|kind| ![Kind::CHARACTER, Kind::SPELL].contains(kind)) {
             let subjects = session.entries.iter().filter_map(|entry| entry.subject);
             let subjects: BTreeSet<_> = subjects.filter(|&at| self.chronicle.subjects[at].kind == kind).collect();
             let links = subjects.iter().map(|&at| self.link(&self.subjects[at], &self.chronicle.subjects[at].name));
             let links: Vec<_> = links.collect();
-            body.extend((!links.is_empty()).then(|| format!("\n**{}:** {}\n", kind.plural(), links.join(", "))));
-            properties.push((key, Property::List(links)));
-        }
-        for chapter in session.chapters() {
-            if let Some(scene) = chapter.scene.map(|at| &session.entries[at]) {
-                let (title, kind) = (self.line(&scene.headline), escaped(&heading(scene.scene_kind())));
-                body += &format!("\n## {title}\n\n{kind}{}\n", self.evidence(number, scene));
-                body.extend(scene.details.iter().map(|summary| format!("\n{}\n", self.line(summary))));
+            lists.extend((!links.is_empty()).then(|| format!("\n**{}:** {}\n", kind.plural(), links.join(", "))));
+            if !links.is_empty() || [Kind::NPC, Kind::ITEM].contains(&kind) {
+                properties.push((kind.lane, Property::List(links)));
             }
-            body.extend((!chapter.events.is_empty()).then_some('\n'));
-            body.extend(chapter.events.iter().map(|&at| self.entry((number, at))));
         }
+        body.extend((!lists.is_empty()).then(|| format!("\n## Who and what\n{lists}")));
         Note { properties, body }
+    }
+
+    /// A scene with its clues. All its records are folded away below them.
+    fn chapter(&self, number: usize, chapter: &Chapter) -> String {
+        let mut text = String::new();
+        if let Some(scene) = chapter.scene.map(|at| self.chronicle.entry((number, at))) {
+            let (title, kind) = (self.line(&scene.headline), escaped(&heading(scene.scene_kind())));
+            text += &format!("\n### {title}\n\n{kind}{}\n", self.evidence(number, scene));
+            text.extend(scene.details.iter().map(|summary| format!("\n{}\n", self.line(summary))));
+        }
+        let clues = self.statements(&self.story.clues(number, chapter), Within::Session);
+        text.extend((!clues.is_empty()).then(|| format!("\n{clues}")));
+        let events: String = chapter.events.iter().map(|&at| self.entry((number, at))).collect();
+        text + &self.dialect.folded(&counted(chapter.events.len() as u64, "record"), &events)
     }
 
     fn transcript(&self, number: usize) -> Note {
@@ -148,12 +175,17 @@ impl<'a> Notes<'a> {
         Note { properties: vec![kind("transcript"), ("session", Property::One(session))], body }
     }
 
-    fn subject(&self, subject: &Subject) -> Note {
+    fn subject(&self, at: usize) -> Note {
+        let (subject, dossier) = (&self.chronicle.subjects[at], self.story.dossier(at));
         let mut body = format!("# {}\n", escaped(&subject.name));
         for (lead, names) in [("Also called", &subject.aliases), ("Played by", &subject.players)] {
             body.extend((!names.is_empty()).then(|| format!("\n{lead} {}.\n", escaped(&names.join(", ")))));
         }
-        body += &self.by_session(&subject.entries);
+        body.extend(dossier.description.iter().map(|it| format!("\n{}\n", self.statement(it, Within::Other))));
+        body += &self.sections(&dossier.sections, "##", Within::Other);
+        let told: HashSet<_> = dossier.sections.iter().flat_map(|it| &it.statements).map(|it| it.place).collect();
+        let is_told = |place: &Place| told.contains(place) && matches!(self.chronicle.entry(*place).lane.role, Role::Notes);
+        body += &self.by_session(&Vec::from_iter(subject.entries.iter().copied().filter(|place| !is_told(place))));
         let sessions = subject.by_session().map(|places| self.session_link(places[0].0));
         let properties = vec![
             kind(&subject.kind.singular().to_lowercase()),
@@ -202,10 +234,17 @@ impl<'a> Notes<'a> {
     }
 
     fn line(&self, parts: &[Part]) -> String {
-        let part = |part: &Part| {
-            part.subject.map_or_else(|| escaped(&part.text), |at| self.link(&self.subjects[at], &part.text))
-        };
-        parts.iter().map(part).collect()
+        self.words(parts, Within::Other)
+    }
+
+    fn words(&self, parts: &[Part], within: Within) -> String {
+        parts.iter().fold(String::new(), |line, part| {
+            let opens_line = line.chars().all(|c| c.is_ascii_digit() || c == ' ');
+            line + &match part.subject {
+                Some(at) => self.dialect.link(within.up(), &self.subjects[at], None, &part.text),
+                None => escaped_from(opens_line, &part.text),
+            }
+        })
     }
 
     fn session_link(&self, number: usize) -> String {
@@ -216,6 +255,13 @@ impl<'a> Notes<'a> {
     fn link(&self, path: &str, label: &str) -> String {
         self.dialect.link("../", path, None, label)
     }
+}
+
+/// Says which of a session's records are stale or missing.
+fn notices(session: &Session) -> String {
+    let stale = format!("Left from an earlier run, and may cite other lines: {}.", session.stale.join(", "));
+    let notices = (!session.stale.is_empty()).then_some(stale).into_iter().chain(session.gap_notes());
+    notices.map(|notice| format!("\n> {}\n", escaped(&notice))).collect()
 }
 
 fn kind(kind: &str) -> (&'static str, Property) {

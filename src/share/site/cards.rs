@@ -39,6 +39,8 @@ impl Site<'_> {
         let card = context! {
             id => &entry.id,
             key => record_key(entry),
+            // A sentence's own place on its session's page is in the recap.
+            anchor => if entry.is_recap() && !entry.is_rejected { "sentence" } else { "r" },
             lane => &entry.lane.name,
             headline => self.parts(&entry.headline),
             details => entry.details.iter().map(|detail| self.parts(detail)).collect::<Value>(),
@@ -53,7 +55,7 @@ impl Site<'_> {
         self.templates.get_template("entry.html")?.render(context! { entry => card })
     }
 
-    fn parts(&self, parts: &[Part]) -> Value {
+    pub(super) fn parts(&self, parts: &[Part]) -> Value {
         parts.iter().map(|part| Value::from((&part.text, part.subject.map(|at| href(&self.subjects[at]))))).collect()
     }
 }

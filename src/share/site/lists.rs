@@ -5,9 +5,9 @@ use crate::share::chronicle::{Entry, Kind, Place, Subject, heading, shortened};
 use minijinja::{Value, context};
 use stages::dnd::{
     lane::LaneRecord,
-    records::{Occurrence, SpellCast},
+    records::{Fact, Occurrence, SpellCast},
 };
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{cmp::Reverse, collections::{BTreeMap, BTreeSet}};
 
 /// How many names a short list holds.
 const FEW: usize = 8;
@@ -17,13 +17,22 @@ impl Site<'_> {
     pub(super) fn subject(&self, at: usize) -> Page {
         let subject = &self.chronicle.subjects[at];
         let related = |kind| self.most_named(subject.entries.iter().map(|&place| self.chronicle.entry(place)), kind);
-        let tallies = match subject.kind {
+        let mut tallies = match subject.kind {
             Kind::CHARACTER | Kind::NPC => vec![("Spells", related(Kind::SPELL)), ("Items", related(Kind::ITEM))],
             Kind::SPELL => vec![("Cast by", related(Kind::CHARACTER)), ("And by", related(Kind::NPC))],
             Kind::ITEM => vec![("Handled by", related(Kind::CHARACTER))],
             _ => Vec::new(),
         };
-        let content = context! { subject => self.summary(at, subject), tallies, sessions => self.by_session(&self.history(subject)) };
+        tallies.push(("Comes up with", self.named_with(at)));
+        let dossier = self.story.dossier(at);
+        let content = context! {
+            subject => self.summary(at, subject),
+            description => dossier.description.map(|it| self.statement(&it)),
+            dossier => self.sections(&dossier.sections),
+            has_facts => dossier.has_facts,
+            tallies,
+            sessions => self.by_session(&self.history(subject)),
+        };
         let (title, section) = (subject.name.clone(), section_of(subject.kind));
         Page { template: "subject.html", title, section, content }
     }
@@ -36,12 +45,14 @@ impl Site<'_> {
         let all = || chronicle.sessions.iter().flat_map(|session| &session.entries);
         let party = chronicle.subjects_of(Kind::CHARACTER).map(|(at, subject)| self.summary(at, subject));
         let content = context! {
+            latest => self.story.latest_session().map(|at| context! { session => self.glance(at), recap => self.recap(at) }),
+            next_time => self.sections(&self.story.next_time()),
             sessions => sessions.map(Value::from).collect::<Value>(),
             party => party.collect::<Value>(),
             npcs => chronicle.subjects_of(Kind::NPC).count(),
             items => chronicle.subjects_of(Kind::ITEM).count(),
             casts => all().filter(|entry| entry.is::<SpellCast>()).count(),
-            fights => (0..chronicle.sessions.len()).map(|at| self.fights_in(at).len()).sum::<usize>(),
+            fights => chronicle.sessions.iter().map(|session| session.fights().len()).sum::<usize>(),
             tallies => [("Familiar faces", Kind::NPC), ("Favourite spells", Kind::SPELL), ("Coins and things", Kind::ITEM)]
                 .map(|(title, kind)| (title, self.most_named(all(), kind))),
         };
@@ -103,9 +114,20 @@ impl Site<'_> {
 
     /// The subjects of one kind that the headlines of `entries` name most, each with how often.
     pub(super) fn most_named<'e>(&self, entries: impl Iterator<Item = &'e Entry>, kind: Kind) -> Vec<Value> {
-        let mut counts = BTreeMap::<usize, usize>::new();
         let named = entries.flat_map(|entry| &entry.headline).filter_map(|part| part.subject);
-        named.filter(|&at| self.chronicle.subjects[at].kind == kind).for_each(|at| *counts.entry(at).or_default() += 1);
+        self.tally(named.filter(|&at| self.chronicle.subjects[at].kind == kind))
+    }
+
+    /// The subjects beyond the party that share most facts with this one.
+    fn named_with(&self, subject: usize) -> Vec<Value> {
+        let entries = self.chronicle.subjects[subject].entries.iter().map(|&place| self.chronicle.entry(place));
+        let named = entries.filter(|entry| entry.is::<Fact>()).flat_map(|entry| BTreeSet::from_iter(entry.named()));
+        self.tally(named.filter(|&at| at != subject && self.chronicle.subjects[at].kind != Kind::CHARACTER))
+    }
+
+    fn tally(&self, subjects: impl Iterator<Item = usize>) -> Vec<Value> {
+        let mut counts = BTreeMap::<usize, usize>::new();
+        subjects.for_each(|at| *counts.entry(at).or_default() += 1);
         let mut counts: Vec<_> = counts.into_iter().collect();
         counts.sort_by_key(|&(_, count)| Reverse(count));
         counts.into_iter().take(FEW).map(|(at, count)| context! { link => self.subject_link(at), count }).collect()

@@ -12,6 +12,7 @@ mod pipeline;
 mod review;
 mod search;
 mod sessions;
+mod story;
 
 pub use form::RecordForm;
 pub use live::{Frame, LiveSite};
@@ -21,6 +22,7 @@ use super::{
     chronicle::{Chronicle, Kind, heading},
     file_names::Stems,
     folder::{Content, FolderUpdate},
+    story::Story,
 };
 use crate::{Error, Result};
 use include_dir::{Dir, include_dir};
@@ -49,6 +51,7 @@ pub fn write(chronicle: &Chronicle, runs: Option<Runs>, update: &FolderUpdate) -
 
 struct Site<'a> {
     chronicle: &'a Chronicle,
+    story: Story<'a>,
     runs: Option<&'a Runs>,
     templates: Environment<'static>,
     /// The stem of each session's files.
@@ -56,6 +59,7 @@ struct Site<'a> {
     titles: Vec<Title>,
     /// Paths from the top folder.
     subjects: Vec<String>,
+    threads: Vec<String>,
     lanes: Vec<(&'a str, String)>,
     /// Each session's entries as HTML, once a page has needed them.
     cards: Vec<Vec<OnceLock<Value>>>,
@@ -88,10 +92,12 @@ impl<'a> Site<'a> {
             format!("{folder}/{}.html", stem(&folder, &chronicle.filing_name(subject)))
         });
         let subjects = subjects.collect();
+        let story = Story::of(chronicle);
+        let threads = story.threads.iter().map(|it| format!("threads/{}.html", stem("threads", it.title))).collect();
         let cards = chronicle.sessions.iter().map(|session| vec![OnceLock::new(); session.all_entries().count()]);
         let titles = Title::of_all(chronicle.sessions.iter().map(|session| &*session.id));
         let mut site =
-            Self { chronicle, runs, templates: templates()?, sessions, titles, subjects, lanes, cards: cards.collect() };
+            Self { chronicle, story, runs, templates: templates()?, sessions, titles, subjects, threads, lanes, cards: cards.collect() };
         site.templates.add_global("campaign", chronicle.name.as_str());
         site.templates.add_global("credit", chronicle.credit());
         site.templates.add_global("players", chronicle.is_for_players);
@@ -108,8 +114,14 @@ impl<'a> Site<'a> {
             (overview_path("Search"), Source::page(|| self.search())),
             ("search/records.js".to_owned(), Source::text(|| self.record_data())),
         ];
-        for kind in [Kind::NPC, Kind::SPELL, Kind::ITEM] {
+        for kind in self.indexed_kinds() {
             files.push((overview_path(&kind.plural()), Source::page(move || self.index(kind))));
+        }
+        if !self.threads.is_empty() {
+            files.push((overview_path("Threads"), Source::page(|| self.all_threads())));
+        }
+        for (at, path) in self.threads.iter().enumerate() {
+            files.push((path.clone(), Source::page(move || self.thread(at))));
         }
         for (lane, path) in &self.lanes {
             files.push((path.clone(), Source::page(move || self.lane(lane))));
@@ -132,12 +144,23 @@ impl<'a> Site<'a> {
         files
     }
 
+    /// The kinds that have a list of their own. Those that only a model finds have none while it would be empty.
+    fn indexed_kinds(&self) -> impl Iterator<Item = Kind> {
+        Kind::all().filter(|&kind| match kind {
+            Kind::CHARACTER => false,
+            Kind::NPC | Kind::ITEM | Kind::SPELL => true,
+            _ => self.chronicle.subjects_of(kind).next().is_some(),
+        })
+    }
+
     fn menu(&self) -> Value {
         let overview = |label: &str| (label.to_owned(), overview_path(label));
         let lanes = self.lanes.iter().map(|(lane, path)| (heading(lane), path.clone()));
         let own = ["Review", "Pipeline"].into_iter().filter(|_| !self.chronicle.is_for_players).map(overview);
         let items = [("Journal".to_owned(), "index.html".to_owned())].into_iter();
-        let items = items.chain(["NPCs", "Spells", "Fights", "Items"].map(overview)).chain(lanes).chain(own);
+        let threads = (!self.threads.is_empty()).then(|| overview("Threads"));
+        let kinds = self.indexed_kinds().map(|kind| overview(&kind.plural()));
+        let items = items.chain(threads).chain(kinds).chain([overview("Fights")]).chain(lanes).chain(own);
         items.map(|(label, path)| context! { label, href => href(path) }).collect()
     }
 

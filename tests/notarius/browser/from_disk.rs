@@ -65,3 +65,25 @@ fn search_says_which_data_it_could_not_load() {
     assert_eq!(browser.texts("#missing:not([hidden]) b"), ["the records and the lines of s2"]);
     assert_eq!(browser.texts("#results h2"), ["Records: unknown", "Lines: 2 or more"]);
 }
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn a_sentence_opens_its_lines_and_they_lead_back_to_it() {
+    let table = crate::story_pages::campaign();
+    let site = table.share(FORMATS[0], "site", &[]);
+    let browser = Browser::start();
+    browser.shrink_to_a_phone();
+    browser.open_file(&table.path("site"), "index.html");
+    browser.click(".sentence .note");
+    assert_eq!(browser.texts(".cited span"), ["At dawn Tolliver lies dead in his boat."]);
+    browser.click("#citing a");
+    browser.click(".sentence:target a[href$='tolliver.html']");
+    browser.click(".lead .cite");
+    browser.click("#citing a");
+    assert_eq!(browser.texts("[open] .entry:target .headline"), ["Tolliver"]);
+    for page in site.keys().filter(|path| path.ends_with(".html")) {
+        browser.open_file(&table.path("site"), page);
+        assert!(browser.fits_its_width(), "{page} is wider than a phone");
+    }
+    assert_eq!(browser.complaints(), json!([]));
+}

@@ -1,0 +1,86 @@
+//! The campaign's threads, each with its history.
+
+use super::{ALL, Section, Statement, Story, sections};
+use crate::share::chronicle::{Chronicle, Part, Place, heading};
+use stages::dnd::records::{ThreadChange, ThreadKind, ThreadStep};
+use std::cmp::Reverse;
+
+pub struct Thread<'a> {
+    pub title: &'a str,
+    pub kind: &'a ThreadKind,
+    pub is_open: bool,
+    /// In order. There is at least one.
+    pub steps: Vec<Place>,
+}
+
+impl<'a> Thread<'a> {
+    pub(super) fn new(chronicle: &'a Chronicle, steps: Vec<Place>) -> Option<Self> {
+        let step = |place: Option<&Place>| chronicle.entry(*place?).fields.get::<ThreadStep>();
+        let (first, last) = (step(steps.first())?, step(steps.last())?);
+        Some(Self { title: &first.title, kind: &first.kind, is_open: last.change != ThreadChange::Closed, steps })
+    }
+
+    /// Such as `Open quest`.
+    pub fn standing(&self) -> String {
+        format!("{} {}", if self.is_open { "Open" } else { "Closed" }, self.kind.as_str())
+    }
+
+    fn is_owed(&self) -> bool {
+        matches!(self.kind, ThreadKind::Promise | ThreadKind::Debt)
+    }
+
+    fn last_step(&self) -> Place {
+        self.steps[self.steps.len() - 1]
+    }
+}
+
+impl Story<'_> {
+    /// Every step of a thread, in order.
+    pub fn history(&self, thread: usize) -> Vec<Section> {
+        let steps = self.records::<ThreadStep>(self.threads[thread].steps.iter().copied()).into_iter();
+        let steps = steps.map(|(place, step)| {
+            self.statement(place, self.step_summary(place, None)).labelled(heading(step.change.as_str()))
+        });
+        sections([("History", ALL, steps.collect())])
+    }
+
+    /// All threads as they now stand: the open ones, then the closed.
+    pub fn all_threads(&self) -> Vec<Section> {
+        let closed = self.newest_threads(|thread| !thread.is_open);
+        self.open_threads(ALL).into_iter().chain(sections([("Closed", ALL, closed)])).collect()
+    }
+
+    pub fn open_threads(&self, shown: usize) -> Vec<Section> {
+        sections([
+            ("Open threads", shown, self.newest_threads(|thread| thread.is_open && !thread.is_owed())),
+            ("Promises and debts", shown, self.newest_threads(|thread| thread.is_open && thread.is_owed())),
+        ])
+    }
+
+    /// The threads that have a step among `places`, as they now stand. The open ones come first.
+    pub(super) fn threads_among(&self, places: &[Place], own: Option<usize>) -> Vec<Statement> {
+        let mut threads: Vec<_> = places.iter().filter_map(|place| self.thread_of.get(place).copied()).collect();
+        threads.sort_by_key(|&at| Reverse((self.threads[at].is_open, self.threads[at].last_step())));
+        threads.dedup();
+        threads.into_iter().map(|at| self.thread(at, own).labelled(self.threads[at].standing())).collect()
+    }
+
+    /// Those that moved last come first.
+    fn newest_threads(&self, is_wanted: impl Fn(&Thread) -> bool) -> Vec<Statement> {
+        let mut threads: Vec<_> = (0..self.threads.len()).filter(|&at| is_wanted(&self.threads[at])).collect();
+        threads.sort_by_key(|&at| Reverse(self.threads[at].last_step()));
+        threads.into_iter().map(|at| self.thread(at, None).labelled(heading(self.threads[at].kind.as_str()))).collect()
+    }
+
+    /// Its title, and its last step.
+    fn thread(&self, at: usize, own: Option<usize>) -> Statement {
+        let (title, place) = (self.threads[at].title, self.threads[at].last_step());
+        let statement = self.statement(place, vec![Part::plain(title)]).with_detail(self.step_summary(place, own));
+        Statement { thread: Some(at), ..statement }
+    }
+
+    fn step_summary(&self, place: Place, own: Option<usize>) -> Vec<Part> {
+        let entry = self.entry(place);
+        self.linker(entry.named(), own).link(entry.fields.get::<ThreadStep>().map_or("", |step| &step.summary))
+    }
+}
