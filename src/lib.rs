@@ -55,7 +55,6 @@ pub mod spellings {
     pub use stages::dnd::spellings::{Example, Heard, Proposal, Source, Spelling};
 }
 
-/// The types of the files in `out/sessions/`.
 /// The types of the files in `out/sessions/`, and of `out/campaign/threads.json`.
 pub mod records {
     pub use crate::publish::{SessionFile, ThreadsFile};
