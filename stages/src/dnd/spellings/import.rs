@@ -115,7 +115,11 @@ impl Columns {
         let wrong = column(WRONG, None);
         let whole = |words: &str| row.cells.iter().position(|cell| words.split(' ').any(|word| word == key(cell)));
         // Alone, only the bare word is a heading: "Right Hand of Dawn" is a name.
-        let right = if wrong.is_some() { column(RIGHT, wrong).or(column(NAME, wrong)) } else { whole(NAME) };
+        let right = if wrong.is_some() {
+            column(RIGHT, wrong).or(column(NAME, wrong))
+        } else {
+            whole(NAME).or(whole("right correct"))
+        };
         Some(Self { first_row, wrong, right: right? })
     }
 
@@ -194,11 +198,13 @@ fn spreadsheet(text: &str) -> Vec<Row> {
 static LINK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\[\[([^\]|#\\]*)[^\]]*\]\]|\[([^\]]*)\]\([^)]*\)").expect("it is valid"));
 
-/// Without emphasis, quotation marks or a remark in brackets.
+/// Without emphasis, quotation marks, a remark in brackets or a sentence's full stop.
 fn plain(cell: &str) -> String {
-    static REMARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\([^)]*\)|[*`]").expect("it is valid"));
+    static REMARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\([^)]*\)|</?[a-z]+>|[*`]").expect("it is valid"));
     let text = one_line(&REMARK.replace_all(cell, ""));
     let text = text.trim_matches(['"', '“', '”', '_', ' ']);
+    let is_abbreviated = text.rsplit(' ').next().is_some_and(|word| word.len() <= 4);
+    let text = text.strip_suffix('.').filter(|_| !is_abbreviated).unwrap_or(text);
     text.strip_prefix(['\'', '‘']).map_or(text, |rest| rest.trim_end_matches(['\'', '’'])).to_owned()
 }
 
@@ -218,7 +224,7 @@ fn capitalized(word: &str) -> String {
 fn by_name(pairs: Vec<Spelling>) -> Vec<Spelling> {
     let (mut all, mut places) = (Vec::<Spelling>::new(), foldhash::HashMap::default());
     for Spelling { name, heard } in pairs {
-        let at = *places.entry(name.clone()).or_insert(all.len());
+        let at = *places.entry(key(&name)).or_insert(all.len());
         all.extend((at == all.len()).then(|| Spelling { name, heard: Vec::new() }));
         for heard in heard {
             if !all[at].heard.contains(&heard) {
