@@ -34,8 +34,6 @@ mod shared_bucket;
 mod shared_cache;
 mod sharing;
 mod speakers;
-mod subjects;
-mod story;
 mod story;
 mod subjects;
 mod table;
