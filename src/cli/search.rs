@@ -3,6 +3,7 @@
 use super::{
     Context,
     prose::{counted, wrapped},
+    report::Readers,
 };
 use crate::{
     Result,
@@ -34,18 +35,18 @@ pub struct Args {
     /// Which page to show
     #[arg(long, value_name = "N", default_value = "1")]
     page: NonZeroUsize,
-    /// Search only what players may see
-    #[arg(long)]
-    players: bool,
+    #[command(flatten)]
+    readers: Readers,
 }
 
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
     let screen = &context.screen;
-    let view = context.campaign()?.view(args.players, |holder| screen.waiting_for(holder))?;
+    let view = context.campaign()?.view(args.readers.audience(), |holder| screen.waiting_for(holder))?;
     view.notices.iter().for_each(|notice| screen.notice(notice));
     let (words, session) = (&args.words.join(" "), args.session.as_deref());
     let query = Query { words, session, order: args.order, page: args.page.get(), page_size: args.limit.get() };
     let found = view.search(&query)?;
+    view.check("found.json", serde_json::json!(found).to_string().as_bytes())?;
     screen.show(&found, || listing(&found))
 }
 

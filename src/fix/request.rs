@@ -57,6 +57,8 @@ pub enum Fix {
         #[serde(default)]
         only_here: bool,
     },
+    /// Removes every hide of a record, or of the subject with this name or id.
+    Unhide(String),
     /// Removes corrections: a number or a range such as `3-7`, else the last about an id or name, else the last.
     Undo(Option<String>),
 }

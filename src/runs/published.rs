@@ -6,14 +6,15 @@ use crate::{
     campaign::Campaign,
     engine::{Traced, TracedNode},
     pipeline::Transcript,
-    publish::{LaneEntry, LinkedFile, Manifest},
+    publish::{LaneEntry, LinkedFile, Manifest, ThreadsFile},
 };
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use stages::{
     dnd::{
         declared,
-        lane::{JsonFields, Lane, Records},
+        lane::{JsonFields, Lane, LaneRecord, Records},
+        threads::{ThreadStep, link::Thread},
     },
     document::Document,
 };
@@ -102,6 +103,12 @@ impl<'a> PublishedRun<'a> {
     pub fn linked(&self, lane: &str) -> Result<Option<LinkedFile>> {
         let (run, Some(entry)) = (self.report.run, self.manifest.campaign.get(lane)) else { return Ok(None) };
         serde_json::from_str(&load(self.store, run, entry.digest)?).map(Some).map_err(|_| gone(run))
+    }
+
+    /// The campaign's threads, if the run joined any.
+    pub fn threads(&self) -> Result<Vec<Thread>> {
+        let (run, Some(entry)) = (self.report.run, self.manifest.campaign.get(ThreadStep::LANE)) else { return Ok(Vec::new()) };
+        serde_json::from_str(&load(self.store, run, entry.digest)?).map(|it: ThreadsFile| it.records).map_err(|_| gone(run))
     }
 
     /// The respelt transcript; `None` if the session could not be read. The records of a stale lane may cite an

@@ -1,6 +1,6 @@
 //! The last run, kept in memory and read again when the campaign changes.
 
-use crate::{Campaign, Error, Result, Status, inspect::Sources, share::View};
+use crate::{Campaign, Error, Result, Status, inspect::Sources, share::{Audience, View}};
 use std::{
     sync::Arc,
     thread,
@@ -16,6 +16,7 @@ pub struct Current {
     version: u64,
     /// The game master's and the players'.
     views: [Option<Versioned>; 2],
+    pub players_get_transcripts: bool,
 }
 
 #[derive(Clone)]
@@ -29,7 +30,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(4);
 
 impl Current {
     pub fn of(campaign: Campaign) -> Self {
-        Self { sources: Sources::of(campaign.clone()), campaign, last_run: None, version: 0, views: [None, None] }
+        Self { sources: Sources::of(campaign.clone()), campaign, last_run: None, version: 0, views: [None, None], players_get_transcripts: false }
     }
 
     /// Rises when a run ends, and when a transcript, setting or correction changes.
@@ -53,7 +54,8 @@ impl Current {
         }
         await_store(&self.campaign)?;
         let version = self.version();
-        let view = Arc::new(Campaign::open(self.campaign.dir())?.view(players, |_| {})?);
+        let audience = if players { Audience::Players { transcripts: self.players_get_transcripts } } else { Audience::GameMaster };
+        let view = Arc::new(Campaign::open(self.campaign.dir())?.view(audience, |_| {})?);
         Ok(self.views[usize::from(players)].insert(Versioned { version, view }).clone())
     }
 }

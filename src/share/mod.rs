@@ -7,20 +7,21 @@ pub mod chronicle;
 mod file_names;
 mod folder;
 mod notes;
+mod players;
 mod search;
-mod secrets;
 mod sheets;
 pub mod site;
+pub mod story;
 mod transcripts;
 mod view;
 
 pub use search::{Found, Hit, Order, Query};
-pub use view::View;
+pub use players::Withheld;
+pub use view::{Audience, View};
 
-use crate::{Campaign, Error, Result};
+use crate::{Campaign, Result};
 use folder::{Changes, Folder, FolderUpdate};
 use notes::Dialect;
-use secrets::Withheld;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
@@ -49,17 +50,13 @@ pub struct Shared {
 }
 
 impl Campaign {
-    /// Writes the last run to the folder `to`. `waiting` hears who holds the store, if anyone does.
-    pub(crate) fn share(&self, format: Format, to: &Path, players: bool, waiting: impl FnOnce(&str)) -> Result<Shared> {
+    /// Writes the last run to the folder `to`. With `yes`, even if that shows what the folder has kept from players.
+    /// `waiting` hears who holds the store, if anyone does.
+    pub(crate) fn share(&self, format: Format, to: &Path, audience: Audience, yes: bool, waiting: impl FnOnce(&str)) -> Result<Shared> {
         let folder = Folder::open(self, to)?;
-        let View { chronicle, report, secrets, notices, .. } = self.view(players, waiting)?;
-        if !players && folder.is_for_players() && chronicle.has_hidden() {
-            return Err(Error::usage(format!(
-                "`{}` was written for players, and there are hidden records",
-                to.display()
-            ))
-            .hinting("add `--players`, or choose another folder for your own copy"));
-        }
+        let View { chronicle, report, secrets, notices, .. } = self.view(audience, waiting)?;
+        let players = secrets.is_some();
+        folder.check_audience(&chronicle, secrets.as_ref(), yes)?;
 
         let mut update = FolderUpdate::new(&folder, format, secrets.as_ref())?;
         // For players, words that were written about one subject could give away that it is another.

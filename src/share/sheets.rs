@@ -1,4 +1,4 @@
-//! One CSV file for each lane, and one for the transcripts.
+//! One CSV file for each lane, one for the sessions and their gaps, and one for the transcripts.
 
 use super::{
     chronicle::{Chronicle, clock, spoken},
@@ -7,8 +7,8 @@ use super::{
 };
 use csv::{QuoteStyle, Writer, WriterBuilder};
 use serde_json::Value;
-use stages::dnd::lane::Lane;
-use std::io::{self, Write};
+use stages::{dnd::{lane::{Lane, LaneRecord}, threads::ThreadStep}, names::turns_text};
+use std::{collections::HashMap, io::{self, Write}};
 
 /// The whole of the evidence is in the transcripts' file.
 const MOST_QUOTED: usize = 1000;
@@ -19,15 +19,25 @@ pub fn write(chronicle: &Chronicle, update: &FolderUpdate) {
     for lane in &chronicle.lanes {
         update.put(path(&lane.name), Content::Long(&|file| records(chronicle, lane, file)));
     }
-    update.put(path("transcripts"), Content::Long(&|file| transcripts(chronicle, file)));
+    update.put(path("sessions"), Content::Long(&|file| sessions(chronicle, file)));
+    if chronicle.has_transcripts {
+        update.put(path("transcripts"), Content::Long(&|file| transcripts(chronicle, file)));
+    }
 }
 
 fn records(chronicle: &Chronicle, lane: &Lane, file: &mut dyn Write) -> io::Result<()> {
     const BEFORE: [&str; 2] = ["session", "id"];
-    const AFTER: [&str; 5] = ["lines", "time", "evidence", "warnings", "hidden"];
-    let after = &AFTER[..if chronicle.is_for_players { 3 } else { AFTER.len() }];
+    const AFTER: [&str; 7] = ["lines", "time", "evidence", "warnings", "hidden", "unconfirmed", "thread"];
+    let is_wanted = |own: &str| match own {
+        "warnings" | "hidden" => !chronicle.is_for_players,
+        "thread" => !lane.is_declared && lane.name == ThreadStep::LANE,
+        _ => true,
+    };
+    let after: Vec<_> = AFTER.into_iter().filter(|own| is_wanted(own)).collect();
+    let threads = chronicle.threads().into_iter().zip(1_usize..);
+    let threads: HashMap<_, _> = threads.flat_map(|(steps, number)| steps.into_iter().map(move |it| (it, number))).collect();
     let fields = lane.fields.iter().map(|field| &field.name).map(|field| {
-        match BEFORE.iter().chain(&AFTER).any(|own| own == field) {
+        match BEFORE.iter().chain(&AFTER[..AFTER.len() - 1]).any(|own| own == field) {
             true => format!("{}_{field}", lane.name),
             false => field.clone(),
         }
@@ -49,9 +59,21 @@ fn records(chronicle: &Chronicle, lane: &Lane, file: &mut dyn Write) -> io::Resu
             text(&entry.quote(session, MOST_QUOTED)),
             text(&warnings.join("; ")),
             entry.hidden.to_string(),
+            entry.is_unconfirmed.to_string(),
+            threads.get(&place).map(usize::to_string).unwrap_or_default(),
         ];
         let row = [text(&session.id), text(&entry.id)].into_iter().chain(fields);
-        sheet.write_record(row.chain(rest.into_iter().take(after.len())))?;
+        sheet.write_record(row.chain(rest.into_iter().zip(AFTER).filter_map(|(cell, own)| is_wanted(own).then_some(cell))))?;
+    }
+    sheet.flush()
+}
+
+fn sessions(chronicle: &Chronicle, file: &mut dyn Write) -> io::Result<()> {
+    let mut sheet = sheet(file)?;
+    sheet.write_record(["session", "title", "gaps"])?;
+    for session in &chronicle.sessions {
+        let title = session.title.as_deref().unwrap_or_default();
+        sheet.write_record([&session.id, title, &session.gap_notes().join(" ")].map(text))?;
     }
     sheet.flush()
 }
@@ -74,9 +96,10 @@ fn sheet(file: &mut dyn Write) -> io::Result<Writer<&mut dyn Write>> {
     Ok(WriterBuilder::new().quote_style(QuoteStyle::NonNumeric).buffer_capacity(1 << 16).from_writer(file))
 }
 
-/// A cell that no spreadsheet takes for a formula.
+/// A cell that no spreadsheet takes for a formula, or shows backwards.
 fn text(text: &str) -> String {
+    let text = text.replace(turns_text, "");
     let is_formula =
         text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_formula { format!("'{text}") } else { text.to_owned() }
+    if is_formula { format!("'{text}") } else { text }
 }

@@ -4,6 +4,7 @@ use super::{Line, Session};
 use stages::{
     dnd::{
         lane::{Fields, Holds, Lane, LaneRecord, Record, Warning},
+        recap::Sentence,
         scenes::Scene,
     },
     evidence::Positions,
@@ -14,6 +15,8 @@ pub struct Entry {
     pub id: String,
     pub lane: Arc<Lane>,
     pub fields: Fields,
+    /// Its place in its lane's file, which for a recap is the order of telling.
+    pub position: usize,
     /// Positions among the session's lines: in order, and not overlapping.
     pub spans: Vec<RangeInclusive<usize>>,
     /// For a rejected record, the reason comes first.
@@ -24,15 +27,35 @@ pub struct Entry {
     pub is_rejected: bool,
     /// The NPC, item or spell that the link files it under.
     pub subject: Option<usize>,
+    /// Equal for the steps of one thread.
+    pub thread: Option<usize>,
+    /// For players: all that may be quoted of its lines.
+    pub quotation: Option<String>,
     /// What it says, in a line. Empty until the chronicle is cross-referenced, as are the details.
     pub headline: Vec<Part>,
     pub details: Vec<Vec<Part>>,
 }
 
 /// Some words, which may name a subject.
+#[derive(Clone)]
 pub struct Part {
     pub text: String,
     pub subject: Option<usize>,
+}
+
+impl Part {
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self { text: text.into(), subject: None }
+    }
+
+    /// What follows the words of a record that its lines do not bear out.
+    pub fn unconfirmed() -> Self {
+        Self::plain(" (unconfirmed)")
+    }
+
+    pub fn joined(parts: &[Self]) -> String {
+        parts.iter().map(|part| part.text.as_str()).collect()
+    }
 }
 
 impl Entry {
@@ -53,12 +76,15 @@ impl Entry {
             id,
             lane,
             fields,
+            position: 0,
             spans,
             warnings,
             hidden,
             is_unconfirmed,
             is_rejected: false,
             subject: None,
+            thread: None,
+            quotation: None,
             headline,
             details,
         }
@@ -71,6 +97,16 @@ impl Entry {
 
     pub fn scene(&self) -> Option<&Scene> {
         self.fields.get()
+    }
+
+    /// Whether it is a sentence of the recap.
+    pub fn is_recap(&self) -> bool {
+        !self.lane.written_from().is_empty()
+    }
+
+    /// The ids of the records that a sentence of the recap rests on.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.fields.get::<Sentence>().into_iter().flat_map(|sentence| &sentence.notes).map(String::as_str)
     }
 
     /// The word for a scene's kind.
@@ -99,12 +135,26 @@ impl Entry {
     }
 
     pub fn title(&self) -> String {
-        self.headline.iter().map(|part| part.text.as_str()).collect()
+        Part::joined(&self.headline)
+    }
+
+    /// The subjects that its headline and details name, perhaps more than once.
+    pub fn named(&self) -> impl Iterator<Item = usize> {
+        self.parts().filter_map(|part| part.subject)
+    }
+
+    /// A name from one of its fields, with the subject that it means.
+    pub fn name(&self, name: &str) -> Part {
+        let named = self.parts().find(|part| part.subject.is_some() && part.text == name);
+        named.cloned().unwrap_or_else(|| Part::plain(name))
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.headline.iter().chain(self.details.iter().flatten())
     }
 
     pub fn details_text(&self) -> String {
-        let text = |parts: &Vec<Part>| parts.iter().map(|part| part.text.as_str()).collect::<String>();
-        self.details.iter().map(text).collect::<Vec<_>>().join(" ")
+        self.details.iter().map(|parts| Part::joined(parts)).collect::<Vec<_>>().join(" ")
     }
 
     pub fn first_line(&self) -> Option<usize> {
@@ -139,8 +189,13 @@ impl Entry {
 
     /// The start of the cited lines, with their speakers.
     pub fn quote(&self, session: &Session, most_chars: usize) -> String {
+        self.quotation.as_ref().map_or_else(|| self.quote_from(0, session, most_chars), |it| shortened(it, most_chars))
+    }
+
+    /// As [`Self::quote`], from the line at `first` on.
+    pub fn quote_from(&self, first: usize, session: &Session, most_chars: usize) -> String {
         let (mut quote, mut last): (_, Option<Line>) = (String::new(), None);
-        for line in self.cited().map(|at| session.lines.at(at)) {
+        for line in self.cited().filter(|&at| at >= first).map(|at| session.lines.at(at)) {
             if quote.chars().count() > most_chars {
                 break;
             }

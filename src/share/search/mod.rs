@@ -80,7 +80,7 @@ impl Search {
             index.add("", &format!("{title} {text}"));
             targets.push(target);
         }
-        for (number, session) in chronicle.sessions.iter().enumerate() {
+        for (number, session) in chronicle.sessions.iter().enumerate().filter(|_| chronicle.has_transcripts) {
             for (at, line) in session.lines.iter().enumerate() {
                 index.add(line.speaker.unwrap_or_default(), line.text);
                 targets.push(Target::Line((number, at)));

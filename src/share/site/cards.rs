@@ -20,14 +20,14 @@ impl Site<'_> {
 
     /// The script highlights all that the record cites. Without it, the first line is still found.
     pub(super) fn evidence_path(&self, session: usize, entry: &Entry) -> Option<String> {
-        let first = self.chronicle.sessions[session].lines.at(entry.first_line()?).id;
+        let first = self.chronicle.sessions[session].lines.at(entry.first_line().filter(|_| self.chronicle.has_transcripts)?).id;
         Some(format!("{}?record={}#L{first}", self.transcript_path(session), record_key(entry)))
     }
 
     pub(super) fn evidence(&self, session: usize, entry: &Entry) -> Option<Value> {
         let of = &self.chronicle.sessions[session];
-        let link = self.evidence_path(session, entry)?;
-        Some(context! { href => href(link), citation => entry.citation(of), time => entry.time(of) })
+        let link = self.evidence_path(session, entry).map(href);
+        entry.first_line().map(|_| context! { href => link, citation => entry.citation(of), time => entry.time(of) })
     }
 
     fn render_card(&self, session: usize, entry: &Entry) -> Rendered<String> {
@@ -39,10 +39,12 @@ impl Site<'_> {
         let card = context! {
             id => &entry.id,
             key => record_key(entry),
+            // A sentence's own place on its session's page is in the recap.
+            anchor => if entry.is_recap() && !entry.is_rejected { "sentence" } else { "r" },
             lane => &entry.lane.name,
             headline => self.parts(&entry.headline),
             details => entry.details.iter().map(|detail| self.parts(detail)).collect::<Value>(),
-            quote => entry.details.is_empty().then(|| entry.quote(of, MOST_QUOTED)),
+            quote => (entry.details.is_empty() || !self.chronicle.has_transcripts).then(|| entry.quote(of, MOST_QUOTED)),
             evidence => self.evidence(session, entry),
             hidden => entry.hidden,
             is_rejected => entry.is_rejected,
@@ -53,7 +55,7 @@ impl Site<'_> {
         self.templates.get_template("entry.html")?.render(context! { entry => card })
     }
 
-    fn parts(&self, parts: &[Part]) -> Value {
+    pub(super) fn parts(&self, parts: &[Part]) -> Value {
         parts.iter().map(|part| Value::from((&part.text, part.subject.map(|at| href(&self.subjects[at]))))).collect()
     }
 }

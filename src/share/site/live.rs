@@ -88,7 +88,9 @@ impl<'a> LiveSite<'a> {
         let runs = needs_runs.then(|| Runs::of(&campaign()?, &view.report)).transpose()?;
         let site = self.site(view, runs.as_ref())?;
         let source = site.files().into_iter().find(|file| file.0 == path);
-        source.map(|(_, source)| site.text(path, source).map_err(faulty)).transpose()
+        let text = source.map(|(_, source)| site.text(path, source).map_err(faulty)).transpose()?;
+        text.iter().try_for_each(|text| view.check(path, text.as_bytes()))?;
+        Ok(text)
     }
 
     /// A page that only the server has.

@@ -53,9 +53,9 @@ impl Settled {
         Self { edits, fates, hidden }
     }
 
-    /// Every name that is kept from the players.
-    pub fn hidden_names(&self) -> impl Iterator<Item = &String> {
-        self.hidden.iter().flat_map(|hidden| &hidden.names)
+    /// The names of each subject that is kept from the players, its own first.
+    pub fn hidden_names(&self) -> impl Iterator<Item = &[String]> {
+        self.hidden.iter().map(|hidden| hidden.names.as_slice())
     }
 
     /// The part that can bear on these `records`, so that other corrections do not have them corrected again.
