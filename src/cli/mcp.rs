@@ -13,8 +13,11 @@ use std::process::ExitCode;
 pub struct Args {
     #[command(flatten)]
     readers: Readers,
+    /// Also answer from the sessions that have a model of their own
+    #[arg(long)]
+    with_private_sessions: bool,
 }
 
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
-    mcp::serve(context.campaign()?, args.readers.audience()).map(|()| ExitCode::SUCCESS)
+    mcp::serve(context.campaign()?, args.readers.audience(), args.with_private_sessions).map(|()| ExitCode::SUCCESS)
 }

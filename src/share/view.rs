@@ -2,8 +2,8 @@
 
 use super::{
     chronicle::Chronicle,
+    players::{Secrets, rename_subjects},
     search::{Found, Query, Search},
-    players::Secrets,
 };
 use crate::{Campaign, Result, RunReport, Standing, runs::PublishedRun};
 use std::sync::OnceLock;
@@ -23,6 +23,8 @@ pub struct View {
     /// What was left out, if it is for players.
     pub secrets: Option<Secrets>,
     pub notices: Vec<String>,
+    /// How many sessions were left out for having a model of their own.
+    pub private_sessions: usize,
     search: OnceLock<Search>,
 }
 
@@ -40,6 +42,16 @@ impl View {
 impl Campaign {
     /// `waiting` hears who holds the store, if anyone does.
     pub(crate) fn view(&self, audience: Audience, waiting: impl FnOnce(&str)) -> Result<View> {
+        self.view_of(audience, false, waiting)
+    }
+
+    /// A session that has a model of its own is private, and is not meant for any other model.
+    pub(crate) fn view_of(
+        &self,
+        audience: Audience,
+        leaves_out_private: bool,
+        waiting: impl FnOnce(&str),
+    ) -> Result<View> {
         // Before the store is opened, which would create it.
         self.report(None)?;
         let store = Store::open(&self.store_dir(), waiting)?;
@@ -52,7 +64,15 @@ impl Campaign {
             Audience::GameMaster => None,
             Audience::Players { transcripts } => Some(Secrets::withhold(&mut chronicle, self, &run, transcripts)?),
         };
+        let mut is_left_out = run.manifest.sessions.iter().map(|session| {
+            let has_own_model = self.settings.sessions.get(&session.id).is_some_and(|own| own.model.is_some());
+            leaves_out_private && (has_own_model || !session.fingerprints.is_empty())
+        });
+        let private_sessions = chronicle.sessions.extract_if(.., |_| is_left_out.next() == Some(true)).count();
+        if private_sessions > 0 {
+            rename_subjects(&mut chronicle);
+        }
         chronicle.cross_reference();
-        Ok(View { chronicle, report, secrets, notices, search: OnceLock::new() })
+        Ok(View { chronicle, report, secrets, notices, private_sessions, search: OnceLock::new() })
     }
 }

@@ -75,12 +75,49 @@ fn an_assistant_follows_a_citation_to_its_lines_and_changes_nothing() {
     let recap = assistant.ask("recap", json!({}));
     assert!(recap["session"] == "s2" && recap["recap"][0]["citation"].is_string(), "{recap}");
     let dossier = assistant.ask("dossier", json!({"name": "tolliver"}));
-    assert_eq!((&dossier["name"], &dossier["records"][0]["session"]), (&json!("Tolliver"), &json!("s2")));
+    assert_eq!((&dossier["name"], &dossier["kind"]), (&json!("Tolliver"), &json!("NPC")));
+    let entries = dossier["dossier"].as_array().unwrap();
+    assert!(["s1", "s2"].iter().all(|id| entries.iter().any(|entry| entry["session"] == *id)), "{dossier}");
 
     assert!(assistant.refusal("dossier", json!({"name": "Toliver"})).contains("did you mean `Tolliver`"));
     assert!(assistant.refusal("lines", json!({"session": "s1", "from": 900})).contains("1 to 80"));
     assert!(assistant.refusal("search", json!({"words": "lantern"})).contains("query"));
     assert!(table.outputs() == before && table.model.take_calls().is_empty());
+}
+
+#[test]
+fn the_story_is_told_with_its_citations() {
+    let table = crate::story::campaign(2);
+    table.run();
+    let mut assistant = Assistant::of(&table, &[]);
+    let threads = assistant.ask("open_threads", json!({}));
+    let step = &threads["steps"][0];
+    assert!(threads["open_threads"] == 1 && step["heading"].as_str().unwrap().contains("bell 2"), "{threads}");
+    assert_eq!((&step["session"], &step["citation"]), (&json!("s2"), &json!("line 3")));
+
+    let recap = assistant.ask("recap", json!({"session": "s1"}));
+    assert_eq!(recap["title"], table.output("sessions/s1/recap.json")["title"]);
+    let texts = |sentences: &[Value]| Vec::from_iter(sentences.iter().map(|sentence| sentence["text"].clone()));
+    assert_eq!(texts(recap["recap"].as_array().unwrap()), texts(&table.records("s1", "recap")));
+    assert_eq!(assistant.ask("dossier", json!({"name": "Saltmere"}))["kind"], "Place");
+}
+
+#[test]
+fn a_session_with_a_model_of_its_own_is_kept_from_the_assistant_unless_asked_for() {
+    let table = Table::with_model();
+    table.add_settings("[sessions.s2]\nmodel = 'builtin'");
+    table.edit("s2", |lines| lines.push("Ysane: A man named Osric waves. Osric says, \"Good day.\"".into()));
+    table.run();
+    let mut assistant = Assistant::of(&table, &[]);
+    let found = assistant.ask("search", json!({"query": "Osric"}));
+    assert!(found["total_records"] == 0 && found["total_lines"] == 0, "{found}");
+    assert!(!assistant.refusal("dossier", json!({"name": "Osrick"})).contains("`Osric`"));
+    assistant.refusal("lines", json!({"session": "s2", "from": 1}));
+    assert_eq!(assistant.ask("recap", json!({}))["session"], "s1");
+    assert_eq!(assistant.ask("sessions", json!({}))["private_sessions_left_out"], 1);
+
+    let found = Assistant::of(&table, &["--with-private-sessions"]).ask("search", json!({"query": "Osric"}));
+    assert!(found["total_records"] != 0 && found["total_lines"] == 1, "{found}");
 }
 
 #[test]

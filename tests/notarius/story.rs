@@ -7,7 +7,7 @@ use crate::{
 use serde_json::{Value, json};
 
 /// Sessions `s1` to `sN`, each of which opens a thread. The second also closes that of the first.
-fn campaign(sessions: usize) -> Table {
+pub fn campaign(sessions: usize) -> Table {
     let table = Table::in_one_pass();
     (1..=sessions).for_each(|number| table.write(&format!("sessions/s{number}.txt"), session(number)));
     table

@@ -1,10 +1,15 @@
 //! The Model Context Protocol over stdio. Every tool only reads.
 
 mod paging;
+mod story;
 mod tools;
 
 use super::{current::Current, runtime};
-use crate::{Campaign, Error, Result, share::{Audience, View}, sync::lock};
+use crate::{
+    Campaign, Error, Result,
+    share::{Audience, View},
+    sync::lock,
+};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -44,9 +49,10 @@ struct Server {
 }
 
 /// Answers until the client closes stdin.
-pub fn serve(campaign: Campaign, audience: Audience) -> Result<()> {
+pub fn serve(campaign: Campaign, audience: Audience, with_private_sessions: bool) -> Result<()> {
     let (mut current, players) = (Current::of(campaign), audience != Audience::GameMaster);
     current.players_get_transcripts = audience == Audience::Players { transcripts: true };
+    current.leaves_out_private_sessions = !with_private_sessions;
     let server = Server { tools: tools::all(), current: Arc::new(Mutex::new(current)), players };
     runtime()?.block_on(async {
         let session = server.serve(rmcp::transport::stdio()).await.map_err(|error| {

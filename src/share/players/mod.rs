@@ -206,7 +206,7 @@ fn said_only_in_secret(chronicle: &Chronicle, cuts: &[Vec<Cut>]) -> (Quotes, Has
 }
 
 /// The link may have named a subject after a record that is gone, or after a glossary's true name.
-fn rename_subjects(chronicle: &mut Chronicle) {
+pub fn rename_subjects(chronicle: &mut Chronicle) {
     let mut known = HashMap::<_, Vec<_>>::new();
     let entries = chronicle.sessions.iter().flat_map(|session| &session.entries);
     for entry in entries.filter(|entry| entry.names().next().is_some()) {

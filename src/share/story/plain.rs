@@ -1,4 +1,4 @@
-//! The story as plain data, for the terminal, `--json` and assistants.
+//! The story as plain data, for the terminal and `--json`.
 
 use super::{Section, Statement, Story};
 use crate::share::chronicle::Part;
