@@ -176,8 +176,12 @@ impl Entry {
 
     /// Such as `lines 12–14, 20`.
     pub fn citation(&self, session: &Session) -> String {
-        const MOST_NAMED: usize = 3;
-        let named: Vec<_> = self.line_numbers(session).take(MOST_NAMED).collect();
+        self.citation_within(3, session)
+    }
+
+    /// It names so many passages at most, and counts the rest.
+    pub fn citation_within(&self, passages: usize, session: &Session) -> String {
+        let named: Vec<_> = self.line_numbers(session).take(passages).collect();
         let more = self.spans.len() - named.len();
         let more = if more > 0 { format!(" and {more} more") } else { String::new() };
         format!("{} {}{more}", if self.cited().nth(1).is_some() { "lines" } else { "line" }, named.join(", "))

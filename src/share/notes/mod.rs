@@ -156,8 +156,7 @@ impl<'a> Notes<'a> {
             text += &format!("\n### {title}\n\n{kind}{}\n", self.evidence(number, scene));
             text.extend(scene.details.iter().map(|summary| format!("\n{}\n", self.line(summary))));
         }
-        let clues = self.statements(&self.story.clues(number, chapter), Within::Session);
-        text.extend((!clues.is_empty()).then(|| format!("\n{clues}")));
+        text.extend(self.story.clues(number, chapter).map(|clues| self.list(&clues, Within::Session)));
         let events: String = chapter.events.iter().map(|&at| self.entry((number, at))).collect();
         text + &self.dialect.folded(&counted(chapter.events.len() as u64, "record"), &events)
     }

@@ -44,16 +44,16 @@ impl Notes<'_> {
     }
 
     pub(super) fn sections(&self, sections: &[Section], level: &str, within: Within) -> String {
-        let section = |Section { heading, statements, shown }: &Section| {
-            let (shown, rest) = statements.split_at(*shown);
-            let rest = self.dialect.folded(&format!("{} more", rest.len()), &self.statements(rest, within));
-            format!("\n{level} {heading}\n\n{}{rest}", self.statements(shown, within))
-        };
-        sections.iter().map(section).collect()
+        sections.iter().map(|it| format!("\n{level} {}\n{}", it.heading, self.list(it, within))).collect()
     }
 
-    pub(super) fn statements(&self, statements: &[Statement], within: Within) -> String {
-        statements.iter().map(|statement| format!("- {}\n", self.statement(statement, within))).collect()
+    /// A section without its heading.
+    pub(super) fn list(&self, section: &Section, within: Within) -> String {
+        let list = |part: &[Statement]| -> String {
+            part.iter().map(|statement| format!("- {}\n", self.statement(statement, within))).collect()
+        };
+        let (shown, rest) = section.statements.split_at(section.shown);
+        format!("\n{}{}", list(shown), self.dialect.folded(&format!("{} more", rest.len()), &list(rest)))
     }
 
     pub(super) fn statement(&self, statement: &Statement, within: Within) -> String {

@@ -20,7 +20,12 @@ impl Site<'_> {
 
     /// The script highlights all that the record cites. Without it, the first line is still found.
     pub(super) fn evidence_path(&self, session: usize, entry: &Entry) -> Option<String> {
-        let first = self.chronicle.sessions[session].lines.at(entry.first_line().filter(|_| self.chronicle.has_transcripts)?).id;
+        self.evidence_path_at(session, entry, entry.first_line())
+    }
+
+    /// As [`Self::evidence_path`], but it opens at the line whose position is `start`.
+    pub(super) fn evidence_path_at(&self, session: usize, entry: &Entry, start: Option<usize>) -> Option<String> {
+        let first = self.chronicle.sessions[session].lines.at(start.filter(|_| self.chronicle.has_transcripts)?).id;
         Some(format!("{}?record={}#L{first}", self.transcript_path(session), record_key(entry)))
     }
 

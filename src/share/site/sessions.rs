@@ -26,7 +26,7 @@ impl Site<'_> {
                 gist => scene.map(|scene| shortened(&scene.details_text(), MOST_OF_A_SUMMARY)),
                 hidden => scene.is_some_and(|scene| scene.hidden),
                 scene => chapter.scene.map(|scene| self.card((number, scene))),
-                clues => self.statements(&self.story.clues(number, &chapter)),
+                clues => self.story.clues(number, &chapter).map(|clues| self.section(&clues)),
                 events => cards(&mut chapter.events.iter().copied()),
             }
         });

@@ -36,21 +36,18 @@ impl Site<'_> {
     }
 
     pub(super) fn sections(&self, sections: &[Section]) -> Value {
-        let section = |Section { heading, statements, shown }: &Section| {
-            let (shown, folded) = statements.split_at(*shown);
-            context! { heading => *heading, shown => self.statements(shown), folded => self.statements(folded) }
-        };
-        sections.iter().map(section).collect()
+        sections.iter().map(|section| self.section(section)).collect()
     }
 
-    pub(super) fn statements(&self, statements: &[Statement]) -> Value {
-        statements.iter().map(|statement| self.statement(statement)).collect()
+    pub(super) fn section(&self, Section { heading, statements, shown }: &Section) -> Value {
+        let list = |part: &[Statement]| part.iter().map(|statement| self.statement(statement)).collect::<Value>();
+        context! { heading => *heading, shown => list(&statements[..*shown]), folded => list(&statements[*shown..]) }
     }
 
     pub(super) fn statement(&self, statement: &Statement) -> Value {
         let (entry, session) = (self.chronicle.entry(statement.place), &self.chronicle.sessions[statement.place.0]);
         let citation = match self.chronicle.has_transcripts && entry.first_line().is_some() {
-            true => entry.citation(session),
+            true => entry.citation_within(1, session),
             false => entry.time(session).unwrap_or_else(|| "record".to_owned()),
         };
         context! {
@@ -66,15 +63,14 @@ impl Site<'_> {
         }
     }
 
-    /// A record's lines. Where those are not shown, its card, which quotes them. For a sentence of the recap, that is
-    /// the card of the narrowest note under it.
+    /// A record's lines, or where those are not shown, its card, which quotes them. A sentence of the recap that also
+    /// rests on a whole scene opens at its first other note, and not at the start of that scene.
     fn source_path(&self, place @ (session, _): Place) -> String {
-        let entry = self.chronicle.entry(place);
-        self.evidence_path(session, entry).unwrap_or_else(|| {
-            let entries = &self.chronicle.sessions[session].entries;
-            let notes = entry.notes().filter_map(|id| entries.iter().find(|note| note.id == id));
-            let shown: &Entry = notes.min_by_key(|note| note.cited().count()).unwrap_or(entry);
-            format!("{}#r-{}", self.session_path(session), record_key(shown))
-        })
+        let (entry, entries) = (self.chronicle.entry(place), &self.chronicle.sessions[session].entries);
+        let notes = entry.notes().filter_map(|id| entries.iter().find(|note| note.id == id));
+        let note: &Entry = notes.min_by_key(|note| (note.scene().is_some(), note.first_line())).unwrap_or(entry);
+        let start = note.first_line().filter(|at| entry.spans.first().is_some_and(|span| span.contains(at)));
+        self.evidence_path_at(session, entry, start.or(entry.first_line()))
+            .unwrap_or_else(|| format!("{}#r-{}", self.session_path(session), record_key(note)))
     }
 }

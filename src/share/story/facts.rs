@@ -5,10 +5,16 @@ use crate::share::chronicle::{Part, Place, heading};
 use stages::dnd::records::{CombatTurn, Fact, FactKind, Interaction, InteractionKind, SpellCast};
 
 impl Story<'_> {
-    /// A fact, with its kind and who told it. `own` is the subject on whose page it stands.
+    /// A fact, with its kind and who told it, unless a claim itself begins with that. `own` is the subject on whose page
+    /// it stands.
     pub(super) fn fact(&self, (place, fact): (Place, &Fact), own: Option<usize>) -> Statement {
         let entry = self.entry(place);
-        let teller = fact.source.iter().flat_map(|source| [Part::plain("Told by "), entry.name(source)]);
+        let is_in_text = |teller: &Part| {
+            let names = teller.subject.into_iter().flat_map(|at| self.chronicle.subjects[at].names());
+            fact.kind == FactKind::Claim && names.chain([&*teller.text]).any(|name| fact.text.starts_with(name))
+        };
+        let teller = fact.source.as_ref().map(|source| entry.name(source)).filter(|teller| !is_in_text(teller));
+        let teller = teller.into_iter().flat_map(|teller| [Part::plain("Told by "), teller]);
         let words = self.linker(entry.named(), own).link(&fact.text);
         self.statement(place, words).labelled(heading(fact.kind.as_str())).with_detail(teller.collect())
     }

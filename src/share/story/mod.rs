@@ -12,9 +12,7 @@ mod plain;
 mod session;
 mod threads;
 
-pub use dossier::Dossier;
-pub use plain::{PlainRecap, PlainSection, PlainStatement};
-pub use session::Recap;
+pub use plain::{PlainRecap, PlainStatement};
 pub use threads::Thread;
 
 use super::chronicle::{Chronicle, Entry, Part, Place};

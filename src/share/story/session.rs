@@ -16,6 +16,7 @@ pub struct Recap<'a> {
 }
 
 const LONGEST_OUTLINE: usize = 8;
+const CLUES_SHOWN: usize = 2;
 
 impl<'a> Story<'a> {
     /// The last session in which anything was recorded.
@@ -46,11 +47,12 @@ impl<'a> Story<'a> {
         sections([("Moments", FEW, moments.into_iter().map(|(place, _)| self.in_full(place)).collect())])
     }
 
-    /// What the party finds out or is told in a scene.
-    pub fn clues(&self, session: usize, chapter: &Chapter) -> Vec<Statement> {
-        let facts = self.records::<Fact>(chapter.events.iter().map(|&at| (session, at))).into_iter();
-        let clues = facts.filter(|(_, fact)| matches!(fact.kind, FactKind::Clue | FactKind::Claim));
-        clues.map(|clue| self.fact(clue, None)).collect()
+    /// What the party finds out in a scene, and then what it is told.
+    pub fn clues(&self, session: usize, chapter: &Chapter) -> Option<Section> {
+        let facts = self.records::<Fact>(chapter.events.iter().map(|&at| (session, at)));
+        let of_kind = |kind| facts.iter().filter(move |(_, fact)| fact.kind == kind);
+        let clues = of_kind(FactKind::Clue).chain(of_kind(FactKind::Claim)).map(|&clue| self.fact(clue, None));
+        sections([("Clues", CLUES_SHOWN, clues.collect())]).pop()
     }
 
     /// The scenes that are neither table talk nor a retelling.
