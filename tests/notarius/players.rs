@@ -3,13 +3,13 @@
 use crate::{
     model::Instead,
     sharing::{FORMATS, played},
-    table::Table,
+    table::{Table, speech},
 };
 use notarius::RunOptions;
 use serde_json::json;
 use std::{collections::BTreeMap, fs};
 
-const PLAYERS: &[&str] = &["--players"];
+const PLAYERS: &[&str] = &["--players", "--with-transcripts"];
 const OBSIDIAN: &[&str] = FORMATS[1];
 
 #[track_caller]
@@ -92,7 +92,7 @@ fn a_hidden_event_takes_its_lines_and_the_text_that_rests_on_them() {
     // The numbers leave no gap to wonder about, and still lead to the right lines.
     let plain = table.texts("to2");
     assert!(plain["npcs/tolliver.md"].contains("[line 7](../transcripts/s1-transcript.md#l7)"));
-    assert!(plain["transcripts/s1-transcript.md"].contains("`7` **Ysane:** Tolliver says"));
+    assert!(plain["transcripts/s1-transcript.md"].contains("`7` **GM:** Tolliver says"));
 }
 
 #[test]
@@ -210,4 +210,159 @@ fn a_players_own_words_outlast_a_merge() {
     table.write("vault/NPCs/Tolliver.md", table.read("vault/NPCs/Tolliver.md") + "We owe him.\n");
     table.json(&["fix", "merge", "Tolliver", "Marguerite"]);
     assert!(table.share(OBSIDIAN, "vault", PLAYERS)["NPCs/Tolliver.md"].contains("We owe him."));
+}
+
+/// All that the Markdown copy for players says.
+fn handout(table: &Table, more: &[&str]) -> String {
+    table.share(FORMATS[2], "handout", &[&["--players"], more].concat()).into_values().collect()
+}
+
+fn with_lines(lines: &str) -> Table {
+    let table = Table::in_one_pass();
+    table.write("sessions/s1.txt", format!("{lines}\n{}", speech("s1", 40)));
+    table.run();
+    table
+}
+
+const TRANSCRIPTS: &[&str] = &["--with-transcripts"];
+
+#[test]
+fn by_default_players_get_only_what_records_quote() {
+    let table = with_lines("Noor: My test results came back.");
+    for (at, command) in FORMATS.into_iter().enumerate() {
+        let folder = table.share(command, &format!("to{at}"), &["--players"]);
+        assert_no_trace(&folder, &["test results", "step s1-", "transcripts/s1", "s1 transcript"]);
+        assert!(folder.values().any(|text| text.contains("Wren: I cast Fire Bolt.")));
+    }
+    assert_eq!(table.json(&["search", "results", "--players"])["total_lines"], 0);
+    assert_eq!(table.json(&["search", "results", "--players", "--with-transcripts"])["total_lines"], 1);
+}
+
+#[test]
+fn people_appear_as_their_characters() {
+    let table = Table::in_one_pass();
+    table.add_settings("[[party]]\nplayer = 'Will'\ncharacter = 'Bram'");
+    let lines = "Ysane: Will you help, Will? Ask Noor Haddad.\nWill: YSANE'S dice will do.\nOrsolya: Hello.\n\
+                 Noor: Orsolya, I am Noor Haddad.\nWill: Well done, Haddad.\nNoor and Will: Yes.\n";
+    table.write("sessions/s1.txt", format!("{lines}{}", speech("s1", 20)));
+    table.run();
+    let text = table.share(&["export", "transcripts"], "clean", &["--players"]).remove("s1.txt").unwrap();
+    let shown = "GM: Will you help, Bram? Ask Wren.\nBram: GM'S dice will do.\nGuest: Hello.\n\
+                 Wren: Guest, I am Wren.\nBram: Well done, Wren.\nWren and Bram: Yes.\n";
+    assert!(text.starts_with(shown), "{text}");
+}
+
+#[test]
+fn an_everyday_word_goes_only_where_it_means_what_is_hidden() {
+    let table = with_lines("Ysane: You find a Book.\nNoor: I open the book.\nNoor: We book a room.");
+    table.edit("s2", |lines| lines.extend(["Noor: I read the book of tides.", "Noor: Who has the Book?"].map(String::from)));
+    table.run();
+    table.json(&["fix", "hide", "Book"]);
+    let text = handout(&table, TRANSCRIPTS);
+    assert!(!text.contains("Book") && !text.contains("open the book"), "{text}");
+    assert!(text.contains("We book a room") && text.contains("the book of tides"), "{text}");
+}
+
+#[test]
+fn hiding_lists_the_names_that_sound_the_same_until_they_are_parted() {
+    let table = with_lines("Ysane: Cathrin says hello.");
+    table.edit("s2", |lines| lines.push("Ysane: Kathryn says goodbye.".into()));
+    table.run();
+    assert_eq!(table.json(&["fix", "hide", "Cathrin"])["withheld"]["also"], json!([{"with": "Cathrin", "name": "Kathryn"}]));
+    assert!(!handout(&table, TRANSCRIPTS).contains("goodbye"));
+    table.json(&["names", "dismiss", "Cathrin", "Kathryn"]);
+    assert!(handout(&table, &["--yes"]).contains("Kathryn says goodbye"));
+}
+
+#[test]
+fn scenes_keep_the_titles_that_give_nothing_away() {
+    let table = Table::example();
+    table.run();
+    table.json(&["fix", "hide", "Lucan Sprake"]);
+    let folder = table.share(FORMATS[3], "sheets", &["--players"]);
+    assert_no_trace(&folder, &["lucan", "sprake", "snuffer", "renske", "kwame"]);
+    let titles = |csv: &str| Vec::from_iter(csv.lines().skip(1).map(|row| row.split(',').nth(3).unwrap().to_owned()));
+    let (all, shown) = (titles(&table.share(FORMATS[3], "mine", &[])["scenes.csv"]), titles(&folder["scenes.csv"]));
+    assert!(shown.iter().all(|title| title.len() > 2));
+    assert!(3 * shown.iter().filter(|title| all.contains(title)).count() > 2 * shown.len(), "{shown:?}");
+}
+
+#[test]
+fn the_story_does_not_retell_what_is_hidden() {
+    let table = with_lines("Noor: We must rob the abbey.\nYsane: We learn that eels sing.");
+    table.edit("s2", |lines| lines.push("Noor: We did finish the errand.".into()));
+    table.model.script(|call| {
+        let answer = call.answer_with(json!({"same_threads": [{"entries": [1, 2]}]}));
+        Some(Instead::Say(answer.replace("A long walk", "The abbey job")))
+    });
+    table.json(&["policy", "bump", "recap.extract"]);
+    table.run();
+    assert!(table.share(FORMATS[3], "mine", &[])["sessions.csv"].contains(r#""s1","The abbey job""#));
+    hide_first(&table, "s1", "threads", &[]);
+    let folder = table.share(FORMATS[3], "sheets", &["--players"]);
+    assert!(folder["sessions.csv"].contains(r#""s1","""#) && !folder["recap.csv"].contains("abbey"));
+    assert!(folder["recap.csv"].contains("eels sing") && folder["threads.csv"].contains("finish the errand"));
+
+    let sentence = table.records("s1", "recap").into_iter().find(|it| it.to_string().contains("eels")).unwrap();
+    table.json(&["fix", "hide", sentence["id"].as_str().unwrap()]);
+    assert_no_trace(&table.share(FORMATS[3], "sheets", PLAYERS), &["eels"]);
+}
+
+#[test]
+fn any_change_since_the_run_is_waited_for() {
+    let changes: [(&str, fn(&Table)); 4] = [
+        ("s1", |table| table.edit("s1", |lines| _ = lines.pop())),
+        ("s2", |table| fs::remove_file(table.path("sessions/s2.txt")).unwrap()),
+        ("notarius.toml", |table| table.add_settings("[sessions.s1]\nignore = 'Noor'")),
+        ("corrections.toml", |table| table.write("corrections.toml", "[[fix]]\nspelling = 'A'\nheard = ['Bee']")),
+    ];
+    for (cause, change) in changes {
+        let table = played();
+        table.add_settings("# A comment changes nothing.");
+        table.share(FORMATS[3], "shared", PLAYERS);
+        change(&table);
+        table.assert_refuses(FORMATS[3], "shared", PLAYERS, cause);
+    }
+}
+
+#[test]
+fn a_folder_shows_what_it_has_kept_hidden_only_when_told_to() {
+    let table = played();
+    table.json(&["fix", "hide", "Tolliver"]);
+    table.json(&["fix", "hide", "Marguerite"]);
+    table.share(FORMATS[0], "handout", &["--players"]);
+    table.json(&["fix", "unhide", "Tolliver"]);
+    table.assert_refuses(FORMATS[2], "handout", &["--players"], "--yes");
+    let text = handout(&table, &["--yes"]);
+    assert!(text.contains("Tolliver") && !text.contains("Marguerite"));
+    handout(&table, &[]);
+}
+
+#[test]
+fn a_hidden_name_in_the_finished_bytes_stops_the_export() {
+    let table = Table::in_one_pass();
+    table.add_settings("[lanes.finds]\ntask = 'List what is found.'\nfields = { title = 'string', tolliver = 'string?' }");
+    table.run();
+    table.json(&["fix", "hide", "Tolliver"]);
+    table.assert_refuses(FORMATS[3], "sheets", PLAYERS, "finds.csv");
+}
+
+#[test]
+fn the_game_master_is_told_of_an_npc_whom_players_still_see() {
+    let table = played();
+    let badge = || table.share(FORMATS[0], "site", &[])["npcs/tolliver.html"].contains(r#"NPC <span class="badge">hidden"#);
+    hide_first(&table, "s2", "npcs", &["--only-here"]);
+    assert!(!badge());
+    table.json(&["fix", "hide", "Tolliver"]);
+    assert!(badge());
+}
+
+#[test]
+fn no_export_has_a_character_that_reverses_text() {
+    let table = with_lines("Ysane: You find a lamp \u{202e}nwod edispu\u{2066}, and Edda says so.");
+    for (at, command) in FORMATS[1..].iter().chain([&&["export", "transcripts"][..]]).enumerate() {
+        let folder = table.share(command, &format!("to{at}"), &[]);
+        assert_no_trace(&folder, &["\u{202e}", "\u{2066}"]);
+        assert!(folder.values().any(|text| text.contains("lamp nwod")));
+    }
 }

@@ -103,7 +103,7 @@ impl Secrets {
             Cutting { number, cuts, secrets: &secrets, rare_words: &rare_words }.cut(session);
         });
         rename_subjects(chronicle);
-        people.replace(chronicle, settings);
+        people.replace(chronicle);
         secrets.clear_headings(chronicle, &rare_words);
         chronicle.sessions.par_iter_mut().for_each(|session| secrets.quote(session, transcripts));
         chronicle.duplicates.clear();

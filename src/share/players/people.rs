@@ -1,162 +1,228 @@
 //! Puts characters, or "GM", in place of the people at the table, in speakers' labels and in text.
 
-use super::words::{NameIndex, Use, ids, is_ordinary, words};
+use super::words::{NameIndex, Use, ids, is_ordinary, is_plain, words};
 use crate::{
     campaign::Settings,
     share::chronicle::{Chronicle, Entry, Session},
 };
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use stages::{
     chunk::WordId,
     dnd::{
         lane::Holds,
-        reference::{Member, Table, is_joint},
+        reference::{Catalog, Member, Table, is_joint},
         vocabulary::{is_everyday, is_grammar},
     },
     names::{is_title, key},
     read::is_anonymous,
 };
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 /// The people of a campaign, while the chronicle still has every line.
 pub struct People {
-    /// Every label and name, with what players see in its place wherever a session has nothing else for it.
-    shown_as: BTreeMap<String, String>,
+    /// By label, for the sessions that have nothing else for it.
+    everywhere: BTreeMap<String, Shown>,
+    /// By session and label.
+    sessions: Vec<BTreeMap<String, Shown>>,
+    /// Surnames and fuller first names that the transcripts have, each with the first name that a label has.
+    more_names: Vec<(String, WordId)>,
     /// The names of the story. Their words stay, though a person at the table may share one.
-    story: BTreeSet<String>,
-    /// By session: each speaker, and what players see in their place.
-    speakers: Vec<BTreeMap<String, String>>,
+    story: Vec<Vec<WordId>>,
+    story_words: HashSet<WordId>,
+}
+
+/// What players see in place of a label. Where two labels share a name, the later kind has it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Shown {
+    /// It is no one's real name.
+    AsItIs,
+    Someone,
+    /// Numbered within a session, from 1.
+    Guest(usize),
+    /// A character, or the game master.
+    Role(String),
 }
 
 /// How one session's people are shown.
 struct Cast<'a> {
-    /// With `None`, the words stay.
-    names: NameIndex<(Option<&'a str>, bool)>,
-    story_words: HashSet<WordId>,
+    /// With no replacement, the words stay. The flag is set for everyday words.
+    names: NameIndex<(Option<String>, bool)>,
+    story_words: &'a HashSet<WordId>,
+    has_capitals: bool,
 }
 
-const GM: &str = "GM";
-const GUEST: &str = "Guest";
-/// For one who is ignored, and for a name that two people share.
-const SOMEONE: &str = "someone";
 /// A label that is also an NPC's name, and has fewer of a session's lines than one in so many, is that NPC speaking.
 const RARELY: usize = 30;
 
 impl People {
     pub fn of(chronicle: &Chronicle, settings: &Settings) -> Self {
-        let glossary = settings.glossary.iter().flat_map(|entry| entry.spellings());
-        let characters = settings.characters();
-        let mut story: BTreeSet<_> = glossary.chain(characters.entries().iter().flat_map(|it| it.spellings())).map(str::to_owned).collect();
-        let given: HashSet<_> = story.iter().map(|name| key(name)).collect();
-        let speakers: Vec<_> = chronicle.sessions.par_iter().map(|session| speakers(session, &given)).collect();
+        let (characters, spells) = (settings.characters(), Catalog::with_homebrew(settings.spells.iter().cloned().collect()));
+        let given: Vec<_> = settings.glossary.iter().chain(characters.entries()).flat_map(|it| it.spellings()).collect();
+        let keys: HashSet<_> = given.iter().map(|name| key(name)).collect();
+        let sessions: Vec<_> = chronicle.sessions.par_iter().map(|session| labels(session, settings, &keys)).collect();
 
-        let mut shown_as = BTreeMap::new();
-        shown_as.extend(settings.labels().map(|label| (label.clone(), SOMEONE.to_owned())));
-        for (session, speakers) in chronicle.sessions.iter().zip(&speakers) {
-            shown_as.extend(seated(session, settings).chain(speakers.clone()));
+        let is_person = |label: &&String| !is_anonymous(label) && !keys.contains(&key(label));
+        let mut everywhere: BTreeMap<_, _> = settings.labels().filter(is_person).map(|it| (it.clone(), Shown::Someone)).collect();
+        for (label, shown) in sessions.iter().flatten() {
+            match shown {
+                Shown::Role(_) => everywhere.insert(label.clone(), shown.clone()),
+                // One evening's "Max" is an everyday word on all the others.
+                Shown::Guest(_) if !is_plain(label) => everywhere.insert(label.clone(), Shown::Guest(1)),
+                _ => None,
+            };
         }
-        let is_person = |label: &String| !is_anonymous(label) && !is_joint(label, |_| true) && !given.contains(&key(label));
-        shown_as.retain(|label, shown| label != shown && is_person(label));
 
+        let people: HashSet<_> = everywhere.keys().chain(sessions.iter().flat_map(BTreeMap::keys)).flat_map(|it| ids(it)).collect();
+        let is_another = |name: &&str| {
+            let words = words(name);
+            words.iter().any(|it| it.is_capital() && !people.contains(&it.id) && !is_title(it.text))
+                && words.iter().all(|word| word.text != "s")
+        };
         let listings = chronicle.sessions.iter().flat_map(|session| &session.entries).filter(|it| it.is_listing());
-        let people: HashSet<_> = shown_as.keys().flat_map(|label| ids(label)).collect();
-        let is_another = |name: &&str| words(name).iter().any(|it| it.is_capital() && !people.contains(&it.id) && !is_title(it.text));
-        let is_possessive = |name: &&str| words(name).iter().any(|word| word.text == "s");
-        story.extend(listings.filter_map(Entry::doer).filter(|it| is_another(it) && !is_possessive(it)).map(str::to_owned));
-        Self { shown_as, story, speakers }
+        let spells = spells.all().entries().iter().flat_map(|entry| entry.spellings()).filter(|it| it.contains(' '));
+        let story: BTreeSet<_> = listings.filter_map(Entry::doer).filter(is_another).chain(given).map(ids).collect();
+        let story_words = story.iter().flatten().copied().collect();
+        let story = story.into_iter().chain(spells.map(ids)).filter(|name| name.iter().any(|word| people.contains(word)));
+        let more_names = more_names(chronicle, &everywhere, &story_words);
+        Self { everywhere, sessions, more_names, story: story.collect(), story_words }
     }
 
     /// Afterwards nothing in `chronicle` says who is at the table.
-    pub fn replace(&self, chronicle: &mut Chronicle, settings: &Settings) {
-        chronicle.sessions.par_iter_mut().zip(&self.speakers).for_each(|(session, speakers)| {
-            let mut shown_as = self.shown_as.clone();
-            let here = seated(session, settings).chain(speakers.clone());
-            shown_as.extend(here.filter(|(label, _)| self.shown_as.contains_key(label)));
-            Cast::of(&shown_as, &self.story).replace_in(session, speakers);
+    pub fn replace(&self, chronicle: &mut Chronicle) {
+        chronicle.sessions.par_iter_mut().zip(&self.sessions).for_each(|(session, labels)| {
+            let is_cased = |text: &str| text.contains(char::is_uppercase) && text.contains(char::is_lowercase);
+            let has_capitals = 2 * session.lines.iter().filter(|line| is_cased(line.text)).count() > session.lines.len();
+            self.cast(labels, has_capitals).replace_in(session, labels);
         });
-        let cast = Cast::of(&self.shown_as, &self.story);
+        let cast = self.cast(&BTreeMap::new(), true);
         let names = chronicle.subjects.iter_mut().flat_map(|it| it.aliases.iter_mut().chain([&mut it.name]));
         names.chain([&mut chronicle.name]).for_each(|name| *name = cast.text(name));
     }
-}
 
-/// The labels that the settings give to those at this session's table.
-fn seated<'a>(session: &'a Session, settings: &'a Settings) -> impl Iterator<Item = (String, String)> {
-    let speakers = settings.people(&session.id).0;
-    settings.labels().filter_map(move |label| Some((label.clone(), role(&session.table, speakers.person(label)?)?)))
-}
-
-fn role(table: &Table, person: &str) -> Option<String> {
-    let played: Vec<_> = table.played_by(person).map(|member| member.character.as_str()).collect();
-    match played[..] {
-        _ if table.is_gm(person) => Some(GM.to_owned()),
-        [] => table.character_of(person).map(str::to_owned),
-        _ => Some(played.join("/")),
+    fn cast(&self, own: &BTreeMap<String, Shown>, has_capitals: bool) -> Cast<'_> {
+        let labels = self.everywhere.iter().filter(|(label, _)| !own.contains_key(*label)).chain(own);
+        let mut meanings = BTreeMap::<_, (BTreeSet<_>, bool)>::new();
+        for (label, shown) in labels.filter(|(_, shown)| **shown != Shown::AsItIs) {
+            for name in names_in(label) {
+                meanings.entry(ids(name)).or_insert((BTreeSet::new(), is_ordinary(name))).0.insert(shown);
+            }
+        }
+        for (name, first) in &self.more_names {
+            let shown = meanings.get(&vec![*first]).map(|(shown, _)| shown.clone()).unwrap_or_default();
+            meanings.entry(ids(name)).or_insert((shown, is_ordinary(name)));
+        }
+        let mut names = NameIndex::default();
+        self.story.iter().for_each(|name| names.insert(name.clone(), (None, false)));
+        for (name, (shown, is_ordinary)) in meanings {
+            let is_shared = shown.iter().filter(|it| matches!(it, Shown::Role(_))).count() > 1;
+            let shown = shown.last().filter(|_| !is_shared).unwrap_or(&&Shown::Someone).words();
+            names.insert(name, (shown, is_ordinary));
+        }
+        Cast { names, story_words: &self.story_words, has_capitals }
     }
 }
 
-/// `given` has the keys of the names that the settings know to be of the story.
-fn speakers(session: &Session, given: &HashSet<String>) -> BTreeMap<String, String> {
+impl Shown {
+    fn words(&self) -> Option<String> {
+        match self {
+            Self::AsItIs => None,
+            Self::Someone => Some("someone".to_owned()),
+            Self::Guest(1) => Some("Guest".to_owned()),
+            Self::Guest(number) => Some(format!("Guest {number}")),
+            Self::Role(role) => Some(role.clone()),
+        }
+    }
+}
+
+/// A session's speakers, and the other labels of those at its table. `given` has the keys of the story's names.
+fn labels(session: &Session, settings: &Settings, given: &HashSet<String>) -> BTreeMap<String, Shown> {
+    let table = &session.table;
+    let role = |person: &str| {
+        let played: Vec<_> = table.played_by(person).map(|member| member.character.as_str()).collect();
+        match played[..] {
+            _ if table.is_gm(person) => Some("GM".to_owned()),
+            [] => table.character_of(person).map(str::to_owned),
+            _ => Some(played.join("/")),
+        }
+    };
     let mut counts = BTreeMap::<_, usize>::new();
     session.lines.iter().filter_map(|line| line.speaker).for_each(|label| *counts.entry(label).or_default() += 1);
     let npcs = session.entries.iter().filter(|entry| entry.lane.subjects().is_some_and(|it| it.are_people));
     let npcs: HashSet<_> = npcs.filter_map(Entry::doer).map(key).collect();
-    let labels: HashSet<_> = counts.keys().map(|label| key(label)).collect();
-    let mut guests = 0;
-    let speakers = counts.iter().map(|(&label, &count)| {
-        let is_npc = !session.table.seats(label) && npcs.contains(&key(label)) && count * RARELY < session.lines.len();
-        let are_several = is_joint(label, |person| labels.contains(&key(person)) || session.table.seats(person));
-        let stays = is_npc || are_several || is_anonymous(label) || given.contains(&key(label));
-        let shown = role(&session.table, label).or(stays.then(|| label.to_owned())).unwrap_or_else(|| {
+    let keys: HashSet<_> = counts.keys().map(|label| key(label)).collect();
+    let (mut speakers, mut guests) = (Vec::from_iter(counts), 0);
+    speakers.sort_by_key(|&(_, count)| Reverse(count));
+    let speakers = speakers.into_iter().map(|(label, count)| {
+        let is_npc = !table.seats(label) && npcs.contains(&key(label)) && count * RARELY < session.lines.len();
+        let are_several = is_joint(label, |person| keys.contains(&key(person)) || table.seats(person));
+        let stays = is_npc || are_several || is_anonymous(label) || (given.contains(&key(label)) && !table.seats(label));
+        let shown = role(label).map(Shown::Role).or(stays.then_some(Shown::AsItIs)).unwrap_or_else(|| {
             guests += 1;
-            if guests == 1 { GUEST.to_owned() } else { format!("{GUEST} {guests}") }
+            Shown::Guest(guests)
         });
         (label.to_owned(), shown)
     });
-    speakers.collect()
+    let mut labels: BTreeMap<_, _> = speakers.collect();
+    let people = settings.people(&session.id).0;
+    for (label, person) in settings.labels().filter_map(|label| Some((label, people.person(label)?))) {
+        labels.extend(role(person).map(Shown::Role).or_else(|| labels.get(person).cloned()).map(|it| (label.clone(), it)));
+    }
+    labels
 }
 
-impl<'a> Cast<'a> {
-    fn of(shown_as: &'a BTreeMap<String, String>, story: &BTreeSet<String>) -> Self {
-        let story_keys: HashSet<_> = story.iter().map(|name| key(name)).collect();
-        let mut meanings = BTreeMap::new();
-        for (label, shown) in shown_as {
-            let words = words(label);
-            let parts = words.iter().map(|word| word.text.trim_end_matches(|c: char| c.is_ascii_digit()));
-            let is_unspaced = words.iter().all(|word| word.text.chars().count() == 1);
-            let parts = parts.filter(|it| it.len() > 2 && !is_unspaced && !is_title(it) && !Table::default().is_gm(it));
-            // A name comes before what a label adds to it, as in "Noor (she/her)" and "noor_phone".
-            let parts = parts.enumerate().filter(|(at, it)| *at == 0 || !(is_grammar(it) || it.starts_with(char::is_lowercase) && is_everyday(it)));
-            let names = parts.map(|(_, part)| part).chain([label.as_str()]);
-            for name in names.filter(|name| !story_keys.contains(&key(name)) && !Table::default().is_gm(name)) {
-                let (meaning, _) = meanings.entry(ids(name)).or_insert((shown.as_str(), is_ordinary(name)));
-                if meaning != shown {
-                    *meaning = if *meaning == SOMEONE { shown } else if shown == SOMEONE { meaning } else { GUEST };
-                }
+/// A label, and those of its words by which a person may be called.
+fn names_in(label: &str) -> impl Iterator<Item = &str> {
+    let words = words(label);
+    let is_unspaced = words.iter().all(|word| word.text.chars().count() == 1);
+    let parts = words.into_iter().map(|word| word.text.trim_end_matches(|c: char| c.is_ascii_digit()));
+    let parts = parts.filter(move |part| part.len() > 2 && !is_unspaced && !is_title(part));
+    // A name comes before what a label adds to it, as in "Noor (she/her)" and "noor_phone".
+    let is_added = |part: &str| is_grammar(part) || (part.starts_with(char::is_lowercase) && is_everyday(part));
+    let parts = parts.enumerate().filter(move |(at, part)| *at == 0 || !is_added(part)).map(|(_, part)| part);
+    parts.chain([label]).filter(|name| !Table::default().is_gm(name) && !is_anonymous(name))
+}
+
+/// A label may be "Kit", while the table also says "Kit Marlow" and "Kitty Marlow".
+fn more_names(chronicle: &Chronicle, labels: &BTreeMap<String, Shown>, story: &HashSet<WordId>) -> Vec<(String, WordId)> {
+    let first_names: HashMap<_, _> = labels.keys().filter_map(|it| names_in(it).next()).map(|it| (WordId::of(it), key(it))).collect();
+    let pairs = chronicle.sessions.par_iter().flat_map_iter(|session| session.lines.iter()).flat_map_iter(|line| {
+        let words = Vec::from_iter(line.text.split(' '));
+        let is_capital = |word: &str| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+        let pairs = words.windows(2).filter(|pair| is_capital(pair[0]) && is_capital(pair[1]));
+        let pairs = pairs.filter(|pair| pair[0].chars().all(char::is_alphabetic));
+        Vec::from_iter(pairs.filter_map(|pair| Some((pair[0], pair[1].split(|c: char| !c.is_alphabetic()).next()?))))
+    });
+    let mut counts = BTreeMap::<_, usize>::new();
+    pairs.collect::<Vec<_>>().into_iter().for_each(|pair| *counts.entry(pair).or_default() += 1);
+    let is_free = |word: &str| word.len() > 2 && !story.contains(&WordId::of(word)) && !is_grammar(word);
+    let mut found = Vec::new();
+    for (&(first, surname), _) in counts.iter().filter(|((_, surname), count)| **count > 1 && is_free(surname)) {
+        let Some(name) = first_names.get(&WordId::of(first)) else { continue };
+        let fuller = counts.keys().filter(|(other, its)| *its == surname && key(other).starts_with(name) && is_free(other));
+        found.extend(fuller.map(|(other, _)| *other).chain([surname]).map(|it| (it.to_owned(), WordId::of(first))));
+    }
+    found
+}
+
+impl Cast<'_> {
+    fn replace_in(&self, session: &mut Session, labels: &BTreeMap<String, Shown>) {
+        // What lists a person at the table as someone in the story would list a character twice.
+        let shown: HashSet<_> = labels.values().filter_map(Shown::words).collect();
+        let is_person = |name: &str| !shown.contains(name) && shown.contains(&self.name(name));
+        session.entries.retain(|entry| !entry.names().next().is_some_and(is_person));
+        for (holds, text) in session.entries.iter_mut().flat_map(|entry| entry.fields.texts_mut()) {
+            match holds {
+                Holds::Value | Holds::Spell => {}
+                Holds::Text => *text = self.text(text),
+                _ => *text = self.name(text),
             }
         }
-        let mut names = NameIndex::default();
-        let people: HashSet<_> = meanings.keys().flatten().copied().collect();
-        for name in story.iter().map(|name| ids(name)).filter(|name| name.iter().any(|word| people.contains(word))) {
-            names.insert(name, (None, false));
-        }
-        for (name, (shown, is_ordinary)) in meanings {
-            names.insert(name, (Some(shown), is_ordinary));
-        }
-        Self { names, story_words: story.iter().flat_map(|name| ids(name)).collect() }
-    }
-
-    fn replace_in(&self, session: &mut Session, speakers: &BTreeMap<String, String>) {
-        // What lists a person at the table as someone in the story would list a character twice.
-        let is_person = |name: &str| speakers.values().any(|shown| shown != name && *shown == self.text(name));
-        session.entries.retain(|entry| !entry.names().next().is_some_and(is_person));
-        for entry in &mut session.entries {
-            let texts = entry.fields.texts_mut().into_iter().filter(|(holds, _)| !matches!(holds, Holds::Value | Holds::Spell));
-            texts.for_each(|(holds, text)| *text = if holds.is_name() { self.name(text) } else { self.text(text) });
-        }
-        let shown: BTreeMap<_, _> = speakers.iter().map(|(label, it)| (&**label, if it == label { self.name(it) } else { it.clone() })).collect();
-        session.lines = session.lines.rewritten(|line| (line.speaker.map(|label| &*shown[label]), self.text(line.text)));
+        let speakers: BTreeMap<_, _> = labels.iter().map(|(label, it)| (&**label, it.words().unwrap_or_else(|| self.name(label)))).collect();
+        session.lines = session.lines.rewritten(|line| (line.speaker.map(|label| &*speakers[label]), self.text(line.text)));
         session.id = self.text(&session.id);
         session.title = session.title.as_deref().map(|title| self.text(title));
         let party = session.table.party().iter().map(|member| Member { player: None, ..member.clone() });
@@ -164,26 +230,31 @@ impl<'a> Cast<'a> {
     }
 
     fn text(&self, text: &str) -> String {
-        self.replaced(text, |found| found.may_be_name())
+        self.replaced(text, |found| self.is_name(found))
     }
 
-    /// For a text that is known to be a name, or several.
+    /// For a text that may as a whole be a name, or several.
     fn name(&self, name: &str) -> String {
-        self.replaced(name, |found| found.may_be_name() || key(&name[found.bytes()]) == key(name) || is_joint(name, |_| true))
+        let is_among = |found: &Use| name.split([',', '&', '/', '+']).flat_map(|it| it.split(" and ")).any(|it| key(it) == key(&name[found.bytes()]));
+        self.replaced(name, |found| self.is_name(found) || is_among(found))
+    }
+
+    fn is_name(&self, found: &Use) -> bool {
+        found.has_capital_of_name() || (!self.has_capitals && found.may_be_name())
     }
 
     /// `is_name` decides where the words are everyday ones.
     fn replaced(&self, text: &str, is_name: impl Fn(&Use) -> bool) -> String {
         let (words, mut replaced, mut done) = (words(text), String::new(), 0);
-        for (found, &(shown, is_ordinary)) in self.names.find(text, &words) {
+        for (found, (shown, is_ordinary)) in self.names.find(text, &words) {
             let bytes = found.bytes();
-            if bytes.start < done || (is_ordinary && !is_name(&found)) {
+            if bytes.start < done || (*is_ordinary && !is_name(&found)) {
                 continue;
             }
-            replaced.extend([&text[done..bytes.start], shown.unwrap_or(&text[bytes.clone()])]);
+            replaced.extend([&text[done..bytes.start], shown.as_deref().unwrap_or(&text[bytes.clone()])]);
             // The settings may have only a first name, and the surname after it gives as much away.
             let surname = found.after().filter(|next| {
-                let is_unknown = !is_everyday(next.text) && !self.story_words.contains(&next.id);
+                let is_unknown = next.text.len() > 2 && !is_grammar(next.text) && !self.story_words.contains(&next.id);
                 shown.is_some() && next.is_capital() && is_unknown && !found.is_caseless()
             });
             done = surname.map_or(bytes.end, |surname| surname.end());

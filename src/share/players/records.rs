@@ -130,7 +130,10 @@ impl Judge<'_> {
             let proof = if worst == Cut::Happening || is_mostly_cut { Proof::All } else { least };
             !self.tells(Holds::Text, text, entry) && sources.as_ref().is_none_or(|it| it.bear_out(text, proof))
         };
-        let title = if stays(&title, Proof::None) { title } else { String::new() };
+        // "The cellar, with Oda" still has a title without her.
+        let ends = [", ", " and ", " with ", ": "].into_iter().flat_map(|gap| title.match_indices(gap)).map(|(at, _)| at);
+        let starts = ends.chain([title.len()]).map(|end| title[..end].trim_end_matches(','));
+        let title = starts.filter(|start| stays(start, Proof::None)).max_by_key(|it| it.len()).unwrap_or_default().to_owned();
         let summary = sentences_of(&summary, |sentence| !is_retold && stays(sentence, Proof::Most));
         entry.fields.get_mut().map(|scene| *scene = Scene { kind, title, summary }).is_some()
     }

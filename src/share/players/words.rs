@@ -36,6 +36,12 @@ const DEFINITE: [&str; 9] = ["the", "this", "that", "my", "your", "his", "her", 
 /// What follows a verb, as in "Will you" and "Mark it", and hardly a name.
 const AFTER_A_VERB: [&str; 9] = ["i", "you", "he", "she", "it", "we", "they", "me", "them"];
 
+/// What follows a name that opens a sentence, besides a verb that ends in "s" or "ed".
+const AFTER_A_NAME: [&str; 20] = [
+    "and", "or", "just", "will", "would", "can", "could", "should", "did", "had", "said", "told", "went", "took",
+    "made", "got", "gave", "left", "came", "knew",
+];
+
 pub fn words(text: &str) -> Vec<Word<'_>> {
     let mut words = Vec::with_capacity(text.len() / 4);
     let mut push = |bytes: Range<usize>| {
@@ -128,18 +134,20 @@ impl<'a> Use<'a> {
 
     /// Whether everyday words stand here as a name does: "ask Rose", but not "a rose" or "Rose petals fall".
     pub fn is_name(&self) -> bool {
+        self.has_capital_of_name() && !self.is_in_another_name()
+    }
+
+    /// As [`Self::is_name`], though it may be part of a longer one.
+    pub fn has_capital_of_name(&self) -> bool {
         let is_mid_sentence = |at: usize| self.words[at].is_capital() && !self.opens(at);
         let opens_as_subject = || {
             let acts = |next: Word| {
                 let is_verb = next.text.ends_with("ed") || (next.text.ends_with('s') && !next.text.ends_with("ss"));
-                is_verb || next.is_capital() || is_grammar(next.text) || next.is_among(&["said", "told", "went", "took"])
+                is_verb || next.is_capital() || next.is_among(&AFTER_A_NAME)
             };
             self.words[self.at.start].is_capital() && self.is_bare() && self.after().is_none_or(acts)
         };
-        !self.before().is_some_and(|word| word.is_among(&ARTICLES))
-            && !self.is_in_another_name()
-            && !self.is_caseless()
-            && (self.at.clone().any(is_mid_sentence) || opens_as_subject())
+        !self.follows(&ARTICLES) && self.text.contains(char::is_lowercase) && (self.at.clone().any(is_mid_sentence) || opens_as_subject())
     }
 
     /// As [`Self::is_name`], or else where the text has no capitals to tell by.
@@ -149,12 +157,12 @@ impl<'a> Use<'a> {
 
     /// Whether it is written as "the Widow" is.
     pub fn is_title(&self) -> bool {
-        self.is_definite() && self.words[self.at.end - 1].is_capital() && !self.is_in_another_name() && !self.is_caseless()
+        self.follows(&ARTICLES) && self.words[self.at.end - 1].is_capital() && !self.is_in_another_name() && !self.is_caseless()
     }
 
     /// Whether it follows "the", "his" or the like, and so means one that is known already.
     pub fn is_definite(&self) -> bool {
-        self.before().is_some_and(|word| word.is_among(&DEFINITE))
+        self.follows(&DEFINITE)
     }
 
     pub fn is_caseless(&self) -> bool {
@@ -165,6 +173,10 @@ impl<'a> Use<'a> {
     /// The next word, unless punctuation comes first.
     pub fn after(&self) -> Option<Word<'a>> {
         self.words.get(self.at.end).copied().filter(|_| self.is_joined(self.at.end))
+    }
+
+    fn follows(&self, list: &[&str]) -> bool {
+        self.before().is_some_and(|word| word.is_among(list))
     }
 
     fn before(&self) -> Option<Word<'a>> {

@@ -60,9 +60,9 @@ impl Printed {
     fn is_in_company(&self, at: usize, range: &[u32], nth: usize) -> bool {
         let back = REACH.min(at).min(nth);
         let pairs = self.0[at - back..].iter().zip(&range[nth - back..]).take(back + 1 + REACH);
-        let same = pairs.filter(|(line, print)| line.print == **print);
-        let (lines, words) = same.fold((0, 0), |(lines, words), (line, _)| (lines + 1, words + line.words));
-        lines >= COMPANY_LINES || (lines > 1 && words >= COMPANY_WORDS)
+        let same = pairs.filter(|(line, print)| line.print == **print).map(|(line, _)| line.words);
+        let (lines, words) = same.clone().fold((0, 0), |(lines, all), words| (lines + usize::from(words > 0), all + words));
+        lines >= COMPANY_LINES || (lines > 1 && words >= COMPANY_WORDS) || same.count() == range.len()
     }
 }
 
