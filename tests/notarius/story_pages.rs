@@ -48,7 +48,7 @@ fn replies() -> [Value; 2] {
     };
     let scene = |start, title, summary| json!({"start": start, "continues": false, "kind": "narrative", "title": title, "summary": summary});
     let sentence = |paragraph, text, note| json!({"paragraph": paragraph, "text": text, "notes": [note]});
-    let ties = json!([{"target": "Marguerite", "relationship": "brother"}]);
+    let ties = json!(["brother", "elder brother"].map(|tie| json!({"target": "Marguerite", "relationship": tie})));
     [
         json!({
             "npcs": [first(2, npc("Tolliver", "A ferryman.", ties)), first(8, npc("Drowned Abbot", "A ghost.", json!([])))],
@@ -182,7 +182,19 @@ fn a_dossier_tells_state_ties_and_what_was_learned_from_whom() {
     for (path, told) in dossiers {
         in_each_format(&table, path).iter().for_each(|page| assert_tells(page, told));
     }
+    assert!(!read(&in_each_format(&table, "npcs/marguerite")[0]).contains("elder brother of"));
     assert!(in_each_format(&table, "items/gold-piece").iter().all(|page| !page.contains("Last seen")));
+}
+
+#[test]
+fn a_later_deed_comes_before_who_last_had_an_item() {
+    let table = campaign_with(|[_, second]| {
+        let deed = json!({"kind": "deed", "text": "Marguerite melts it.", "about": ["Marguerite", "Brass Key"]});
+        second["facts"][1].as_object_mut().unwrap().extend(deed.as_object().unwrap().clone());
+        (second["facts"][1]["lines"], second["facts"][1]["quote"]) = ("5".into(), "The bell comes up".into());
+    });
+    table.run();
+    assert_tells(&in_each_format(&table, "items/brass-key")[0], &["Last known", "melts it", "Last seen with"]);
 }
 
 #[test]
