@@ -36,7 +36,9 @@ impl Settings {
         }
 
         let mut speakers = people.clone();
-        for (mapped, ignored) in [(&self.speakers, &self.ignore), (&own.speakers, &own.ignore.clone().unwrap_or_default())] {
+        for (mapped, ignored) in
+            [(&self.speakers, &self.ignore), (&own.speakers, &own.ignore.clone().unwrap_or_default())]
+        {
             mapped.iter().for_each(|(label, person)| speakers.name(label, people.person(person).unwrap_or(person)));
             ignored.0.iter().for_each(|label| speakers.ignore(label));
         }

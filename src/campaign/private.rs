@@ -49,7 +49,9 @@ impl Campaign {
             let own = self.settings.sessions.get(&it.session.id);
             let model = it.goes_to_a_model && table.model.is_some() && own.is_none_or(|own| own.model.is_none());
             let ignore = table.ignores() && own.is_none_or(|own| own.ignore.is_none());
-            [(model, "model"), (ignore, "ignore")].into_iter().find_map(|(is, key)| (is && it.is_selected).then_some(key))
+            [(model, "model"), (ignore, "ignore")]
+                .into_iter()
+                .find_map(|(is, key)| (is && it.is_selected).then_some(key))
         };
         let runs_of = |session: &Session| Some(Runs::of(&session.load().ok()?.read().ok()?.units));
         for session in sessions.iter().map(|it| it.session).filter(|it| tables.contains_key(&it.id)) {
@@ -162,9 +164,10 @@ fn may_follow(id: &str, session: &str, ids: &[&str]) -> bool {
             let is_slip = digits(id) == digits(session) || strsim::osa_distance(id, session) <= 1;
             own > last && (own - last <= NEXT_SESSIONS || !is_slip)
         }),
-        (None, Some(own)) => {
-            earlier.filter_map(|it| it.date).max().is_some_and(|last| (1..=NEXT_DAYS).contains(&(own - last).get_days()))
-        }
+        (None, Some(own)) => earlier
+            .filter_map(|it| it.date)
+            .max()
+            .is_some_and(|last| (1..=NEXT_DAYS).contains(&(own - last).get_days())),
         (None, None) => false,
     };
     let own = Title::of(session);

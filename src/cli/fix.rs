@@ -5,7 +5,10 @@ use super::{
     prose::{clipped, counted, number, wrapped},
     screen::safe,
 };
-use crate::{Campaign, Changes, Fix, Fixed, RecordChanges, Result, Status, Within, fix::unit_range, share::Audience, spellings::Spelling};
+use crate::{
+    Campaign, Changes, Fix, Fixed, RecordChanges, Result, Status, Within, fix::unit_range, share::Audience,
+    spellings::Spelling,
+};
 use serde_json::{Value, json};
 use stages::{dnd::lane::JsonFields, document::UnitId};
 use std::process::ExitCode;
@@ -148,7 +151,8 @@ pub fn apply(context: &Context, campaign: &Campaign, fix: &Fix) -> Result<ExitCo
     report.iter().flat_map(|report| &report.notices).for_each(|notice| context.screen.notice(notice));
     let is_current = report.as_ref().is_some_and(|report| report.status == Status::Complete);
     // Where the players' copy would be refused, asking for it will say why.
-    let copy = (is_current && matches!(fix, Fix::Hide { .. })).then(|| campaign.view(Audience::Players { transcripts: false }, |_| {}));
+    let copy = (is_current && matches!(fix, Fix::Hide { .. }))
+        .then(|| campaign.view(Audience::Players { transcripts: false }, |_| {}));
     let withheld = copy.and_then(|view| Some(view.ok()?.secrets?.withheld));
     let data = json!({
         "withheld": withheld,

@@ -1,7 +1,14 @@
 //! `notarius report`, and what `export` shares with it.
 
-use super::{Context, prose::{counted, wrapped}, screen::safe};
-use crate::{Result, share::{Audience, Format, Withheld}};
+use super::{
+    Context,
+    prose::{counted, wrapped},
+    screen::safe,
+};
+use crate::{
+    Result,
+    share::{Audience, Format, Withheld},
+};
 use std::{path::PathBuf, process::ExitCode};
 
 /// Write the last run as a site that opens from disk
@@ -45,11 +52,13 @@ impl Readers {
 
 /// What the players' copy leaves out, with the names that the user did not ask to hide.
 pub fn withheld(Withheld { records, lines, table_talk, also }: &Withheld) -> String {
-    let [records, lines, talk] = [(records, "record"), (lines, "secret line"), (table_talk, "line")].map(|(count, noun)| counted(*count as u64, noun));
+    let [records, lines, talk] = [(records, "record"), (lines, "secret line"), (table_talk, "line")]
+        .map(|(count, noun)| counted(*count as u64, noun));
     let mut text = wrapped("", &format!("Kept from players: {records}, {lines}, and {talk} of table talk."));
     for same in Vec::from_iter(also).chunk_by(|a, b| a.with == b.with) {
         let names: Vec<_> = same.iter().map(|it| it.name.as_str()).collect();
-        text += &wrapped("  ", &format!("Hidden with {}, since they may be the same: {}", same[0].with, names.join(", ")));
+        text +=
+            &wrapped("  ", &format!("Hidden with {}, since they may be the same: {}", same[0].with, names.join(", ")));
     }
     text + if also.is_empty() { "" } else { "  `notarius names dismiss NAME HEARD` parts two names.\n" }
 }

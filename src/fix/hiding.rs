@@ -19,7 +19,8 @@ pub fn lines_covered(entry: &Entry, run: &PublishedRun, subjects: &Subjects) -> 
         Some(id) => it.subject.holds(id),
         None => bare_key(&it.subject.name) == name,
     });
-    let is_covered = |session: &String| entry.everywhere.is_some() || entry.session.as_ref().is_none_or(|it| it == session);
+    let is_covered =
+        |session: &String| entry.everywhere.is_some() || entry.session.as_ref().is_none_or(|it| it == session);
     for appearance in meant.flat_map(|it| &it.subject.appearances).filter(|it| is_covered(&it.session)) {
         let own = appearance.records.iter().chain(appearance.events.iter().map(|event| &event.id));
         ids.entry(&appearance.session).or_default().extend(own.map(String::as_str));

@@ -107,8 +107,12 @@ impl<'a> PublishedRun<'a> {
 
     /// The campaign's threads, if the run joined any.
     pub fn threads(&self) -> Result<Vec<Thread>> {
-        let (run, Some(entry)) = (self.report.run, self.manifest.campaign.get(ThreadStep::LANE)) else { return Ok(Vec::new()) };
-        serde_json::from_str(&load(self.store, run, entry.digest)?).map(|it: ThreadsFile| it.records).map_err(|_| gone(run))
+        let (run, Some(entry)) = (self.report.run, self.manifest.campaign.get(ThreadStep::LANE)) else {
+            return Ok(Vec::new());
+        };
+        serde_json::from_str(&load(self.store, run, entry.digest)?)
+            .map(|it: ThreadsFile| it.records)
+            .map_err(|_| gone(run))
     }
 
     /// The respelt transcript; `None` if the session could not be read. The records of a stale lane may cite an

@@ -105,7 +105,14 @@ impl Campaign {
         let models = Models::new(store.journal().clone(), limits, environment);
         let number = self.next_run_number()?;
         let (settings, corrections) = (Some(self.settings_digest()?), Some(job.corrections.digest()));
-        let blank = RunReport { run: number, started, policies: job.policies.to_vec(), settings, corrections, ..RunReport::default() };
+        let blank = RunReport {
+            run: number,
+            started,
+            policies: job.policies.to_vec(),
+            settings,
+            corrections,
+            ..RunReport::default()
+        };
         let run = Run { campaign: self, options, watcher, job: &job, store: &store, models: &models, blank, began };
         let (mut report, manifest) = recovering(&store, || run.attempt())??;
         readings.save(&store, &manifest)?;

@@ -7,8 +7,17 @@ use super::{
 };
 use csv::{QuoteStyle, Writer, WriterBuilder};
 use serde_json::Value;
-use stages::{dnd::{lane::{Lane, LaneRecord}, threads::ThreadStep}, names::turns_text};
-use std::{collections::HashMap, io::{self, Write}};
+use stages::{
+    dnd::{
+        lane::{Lane, LaneRecord},
+        threads::ThreadStep,
+    },
+    names::turns_text,
+};
+use std::{
+    collections::HashMap,
+    io::{self, Write},
+};
 
 /// The whole of the evidence is in the transcripts' file.
 const MOST_QUOTED: usize = 1000;
@@ -35,7 +44,8 @@ fn records(chronicle: &Chronicle, lane: &Lane, file: &mut dyn Write) -> io::Resu
     };
     let after: Vec<_> = AFTER.into_iter().filter(|own| is_wanted(own)).collect();
     let threads = chronicle.threads().into_iter().zip(1_usize..);
-    let threads: HashMap<_, _> = threads.flat_map(|(steps, number)| steps.into_iter().map(move |it| (it, number))).collect();
+    let threads: HashMap<_, _> =
+        threads.flat_map(|(steps, number)| steps.into_iter().map(move |it| (it, number))).collect();
     let fields = lane.fields.iter().map(|field| &field.name).map(|field| {
         match BEFORE.iter().chain(&AFTER[..AFTER.len() - 1]).any(|own| own == field) {
             true => format!("{}_{field}", lane.name),
@@ -63,7 +73,9 @@ fn records(chronicle: &Chronicle, lane: &Lane, file: &mut dyn Write) -> io::Resu
             threads.get(&place).map(usize::to_string).unwrap_or_default(),
         ];
         let row = [text(&session.id), text(&entry.id)].into_iter().chain(fields);
-        sheet.write_record(row.chain(rest.into_iter().zip(AFTER).filter_map(|(cell, own)| is_wanted(own).then_some(cell))))?;
+        sheet.write_record(
+            row.chain(rest.into_iter().zip(AFTER).filter_map(|(cell, own)| is_wanted(own).then_some(cell))),
+        )?;
     }
     sheet.flush()
 }

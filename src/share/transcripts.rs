@@ -18,6 +18,9 @@ pub fn write(chronicle: &Chronicle, update: &FolderUpdate) {
             let speaker = line.speaker.map(|speaker| format!("{speaker}: "));
             format!("{}{}{}\n", time.unwrap_or_default(), speaker.unwrap_or_default(), line.text)
         });
-        update.put(format!("{}.txt", stems.claim(&session.id)), Content::Whole(lines.collect::<String>().replace(turns_text, "").into_bytes()));
+        update.put(
+            format!("{}.txt", stems.claim(&session.id)),
+            Content::Whole(lines.collect::<String>().replace(turns_text, "").into_bytes()),
+        );
     }
 }

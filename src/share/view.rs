@@ -2,8 +2,8 @@
 
 use super::{
     chronicle::Chronicle,
-    search::{Found, Query, Search},
     players::Secrets,
+    search::{Found, Query, Search},
 };
 use crate::{Campaign, Result, RunReport, Standing, runs::PublishedRun};
 use std::sync::OnceLock;

@@ -255,7 +255,9 @@ fn people_appear_as_their_characters() {
 #[test]
 fn an_everyday_word_goes_only_where_it_means_what_is_hidden() {
     let table = with_lines("Ysane: You find a Book.\nNoor: I open the book.\nNoor: We book a room.");
-    table.edit("s2", |lines| lines.extend(["Noor: I read the book of tides.", "Noor: Who has the Book?"].map(String::from)));
+    table.edit("s2", |lines| {
+        lines.extend(["Noor: I read the book of tides.", "Noor: Who has the Book?"].map(String::from))
+    });
     table.run();
     table.json(&["fix", "hide", "Book"]);
     let text = handout(&table, TRANSCRIPTS);
@@ -268,7 +270,10 @@ fn hiding_lists_the_names_that_sound_the_same_until_they_are_parted() {
     let table = with_lines("Ysane: Cathrin says hello.");
     table.edit("s2", |lines| lines.push("Ysane: Kathryn says goodbye.".into()));
     table.run();
-    assert_eq!(table.json(&["fix", "hide", "Cathrin"])["withheld"]["also"], json!([{"with": "Cathrin", "name": "Kathryn"}]));
+    assert_eq!(
+        table.json(&["fix", "hide", "Cathrin"])["withheld"]["also"],
+        json!([{"with": "Cathrin", "name": "Kathryn"}])
+    );
     assert!(!handout(&table, TRANSCRIPTS).contains("goodbye"));
     table.json(&["names", "dismiss", "Cathrin", "Kathryn"]);
     assert!(handout(&table, &["--yes"]).contains("Kathryn says goodbye"));
@@ -341,7 +346,9 @@ fn a_folder_shows_what_it_has_kept_hidden_only_when_told_to() {
 #[test]
 fn a_hidden_name_in_the_finished_bytes_stops_the_export() {
     let table = Table::in_one_pass();
-    table.add_settings("[lanes.finds]\ntask = 'List what is found.'\nfields = { title = 'string', tolliver = 'string?' }");
+    table.add_settings(
+        "[lanes.finds]\ntask = 'List what is found.'\nfields = { title = 'string', tolliver = 'string?' }",
+    );
     table.run();
     table.json(&["fix", "hide", "Tolliver"]);
     table.assert_refuses(FORMATS[3], "sheets", PLAYERS, "finds.csv");
@@ -350,7 +357,8 @@ fn a_hidden_name_in_the_finished_bytes_stops_the_export() {
 #[test]
 fn the_game_master_is_told_of_an_npc_whom_players_still_see() {
     let table = played();
-    let badge = || table.share(FORMATS[0], "site", &[])["npcs/tolliver.html"].contains(r#"NPC <span class="badge">hidden"#);
+    let badge =
+        || table.share(FORMATS[0], "site", &[])["npcs/tolliver.html"].contains(r#"NPC <span class="badge">hidden"#);
     hide_first(&table, "s2", "npcs", &["--only-here"]);
     assert!(!badge());
     table.json(&["fix", "hide", "Tolliver"]);

@@ -73,12 +73,16 @@ fn hidden_scene() -> Vec<String> {
 
 fn session(number: usize) -> String {
     let filler = |part: &str| {
-        Vec::from_iter((0..4).map(|at| format!("Ysane Varga: The path climbs by {part} {number}{at} toward ridge {at}{number}.")))
+        Vec::from_iter(
+            (0..4).map(|at| format!("Ysane Varga: The path climbs by {part} {number}{at} toward ridge {at}{number}.")),
+        )
     };
     let lines = |text: String| Vec::from_iter(text.lines().map(str::to_owned));
     let spelling = ["Cathrin", "Kathryn", "Cathrin"][number - 1];
     let parts = [
-        lines(format!("Noor Haddad: Off topic, my zqdiagnosis{number} came back.\nYsane Varga: Off topic, I am zqsorry.")),
+        lines(format!(
+            "Noor Haddad: Off topic, my zqdiagnosis{number} came back.\nYsane Varga: Off topic, I am zqsorry."
+        )),
         lines(format!(
             "Ysane Varga: Later, on day {number}. We reach Saltmere at noon.\n\
              Ysane Varga: Marguerite says that Noor has an honest face, on day {number}.\n\
@@ -108,13 +112,16 @@ fn answer(call: &Call, mood: u64) -> String {
     let is_talk = |at: usize| lines[at].1.contains("Off topic");
     let is_start = |at: usize| {
         let moved = (at + [0, 2][mood as usize % 2]).saturating_sub(mood as usize % 3 * 2);
-        at == 0 || is_talk(at) != is_talk(at - 1) || (!is_talk(at) && lines.get(moved).is_some_and(|it| it.1.contains("Later,")))
+        at == 0
+            || is_talk(at) != is_talk(at - 1)
+            || (!is_talk(at) && lines.get(moved).is_some_and(|it| it.1.contains("Later,")))
     };
     let starts: Vec<_> = (0..lines.len()).filter(|&at| is_start(at)).chain([lines.len()]).collect();
     let scenes = starts.windows(2).map(|scene| {
         let lines = &lines[scene[0]..scene[1]];
         let words = || lines.iter().flat_map(|line| line.1.split(|c: char| !c.is_alphanumeric()));
-        let striking: Vec<_> = words().filter(|word| MARKERS.iter().any(|it| word.to_lowercase().starts_with(it))).collect();
+        let striking: Vec<_> =
+            words().filter(|word| MARKERS.iter().any(|it| word.to_lowercase().starts_with(it))).collect();
         let summary: Vec<_> = lines.iter().map(|line| line.1.as_str()).collect();
         json!({
             "start": lines[0].0, "continues": false, "kind": if is_talk(scene[0]) { "meta" } else { "narrative" },
@@ -122,13 +129,17 @@ fn answer(call: &Call, mood: u64) -> String {
             "summary": format!("It concerns {}. {}", striking.join(" and "), summary.join(" ")),
         })
     });
-    let mut answer: Value = serde_json::from_str(&call.answer_with(json!({"scenes": Value::from_iter(scenes)}))).unwrap();
+    let mut answer: Value =
+        serde_json::from_str(&call.answer_with(json!({"scenes": Value::from_iter(scenes)}))).unwrap();
     if let Some(recap) = answer.get_mut("recap") {
         let secret = call.prompt.split(|c: char| !c.is_alphanumeric()).rfind(|word| word.starts_with("zq"));
         recap["title"] = format!("The night of the {}", secret.unwrap_or("path")).into();
     }
     for key in ["npcs", "interactions", "facts"].into_iter().filter(|key| mood > 4 && call.asks(key)) {
-        answer[key].as_array_mut().unwrap().retain(|record| !["Cathrin", "zqwell"].iter().any(|it| record.to_string().contains(it)));
+        answer[key]
+            .as_array_mut()
+            .unwrap()
+            .retain(|record| !["Cathrin", "zqwell"].iter().any(|it| record.to_string().contains(it)));
     }
     answer.to_string()
 }
@@ -169,9 +180,12 @@ impl Played {
         self.made += 1;
         let (table, sessions, new) = (&self.table, self.sessions(), format!("s{}", self.made));
         let (pick, path) = (|at: usize| &sessions[at % sessions.len()], |id: &str| format!("sessions/{id}.txt"));
-        let insert = |session: usize, at: usize, line: String| table.edit(pick(session), |it| it.insert(at % it.len(), line));
+        let insert =
+            |session: usize, at: usize, line: String| table.edit(pick(session), |it| it.insert(at % it.len(), line));
         match *change {
-            Change::Insert(session, at) => insert(session, at, format!("Noor Haddad: One moment, number {}.", self.made)),
+            Change::Insert(session, at) => {
+                insert(session, at, format!("Noor Haddad: One moment, number {}.", self.made))
+            }
             Change::Reword(session, at) => table.edit(pick(session), |lines| {
                 let at = at % lines.len();
                 lines[at] += " Truly.";
@@ -189,10 +203,15 @@ impl Played {
             Change::Rename(session) => fs::rename(table.path(&path(pick(session))), table.path(&path(&new))).unwrap(),
             Change::Copy(session) => table.write(&path(&new), table.read(&path(pick(session)))),
             Change::JoinSessions(session) if sessions.len() > 1 => {
-                table.write(&path(pick(session)), table.read(&path(pick(session))) + &table.read(&path(pick(session + 1))));
+                table.write(
+                    &path(pick(session)),
+                    table.read(&path(pick(session))) + &table.read(&path(pick(session + 1))),
+                );
                 fs::remove_file(table.path(&path(pick(session + 1)))).unwrap();
             }
-            Change::LoseSession(session) if sessions.len() > 1 => fs::remove_file(table.path(&path(pick(session)))).unwrap(),
+            Change::LoseSession(session) if sessions.len() > 1 => {
+                fs::remove_file(table.path(&path(pick(session)))).unwrap()
+            }
             Change::JoinSessions(_) | Change::LoseSession(_) => {}
             Change::MergeNames => _ = table.say(&["fix", "merge", "Cathrin", "Kathryn"]),
             Change::AskAgain(mood) => {
@@ -202,7 +221,9 @@ impl Played {
                 }
             }
             Change::Delete => {
-                sessions.iter().for_each(|id| table.edit(id, |lines| lines.retain(|line| !line.contains("the mistake"))));
+                sessions
+                    .iter()
+                    .for_each(|id| table.edit(id, |lines| lines.retain(|line| !line.contains("the mistake"))));
                 self.markers.push("the mistake");
             }
             Change::Ignore if !self.markers.contains(&"bertram") => {
@@ -210,7 +231,9 @@ impl Played {
                 self.markers.push("bertram");
             }
             Change::Ignore => {}
-            Change::Lose(name) => _ = fs::remove_file(table.path(name)).or_else(|_| fs::remove_dir_all(table.path(name))),
+            Change::Lose(name) => {
+                _ = fs::remove_file(table.path(name)).or_else(|_| fs::remove_dir_all(table.path(name)))
+            }
         }
     }
 

@@ -4,7 +4,11 @@ mod paging;
 mod tools;
 
 use super::{current::Current, runtime};
-use crate::{Campaign, Error, Result, share::{Audience, View}, sync::lock};
+use crate::{
+    Campaign, Error, Result,
+    share::{Audience, View},
+    sync::lock,
+};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{

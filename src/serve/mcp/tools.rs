@@ -137,7 +137,9 @@ impl Question for Lines {
 
     fn answer(self, View { chronicle, .. }: &View) -> Result<Value> {
         if !chronicle.has_transcripts {
-            return Err(Error::usage("the players' copy has no transcripts").hinting("go by the records and their quotations"));
+            return Err(
+                Error::usage("the players' copy has no transcripts").hinting("go by the records and their quotations")
+            );
         }
         let session = &chronicle.sessions[chronicle.session_number(&self.session)?];
         let range = self.from..=self.to.unwrap_or(self.from.saturating_add(29));

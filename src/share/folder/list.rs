@@ -46,7 +46,8 @@ pub struct Written {
 impl Section {
     /// Whether its files keep from players all that a copy with these `secrets` does.
     pub fn is_as_secret_as(&self, secrets: &players::Secrets) -> bool {
-        self.secrets == Some(secrets.digest) && self.hidden.as_ref().is_some_and(|marks| secrets.marked.are_among(marks))
+        self.secrets == Some(secrets.digest)
+            && self.hidden.as_ref().is_some_and(|marks| secrets.marked.are_among(marks))
     }
 }
 
@@ -87,8 +88,11 @@ impl List {
     pub fn joined_with(&self, next: &Self) -> Self {
         let mut both = self.clone();
         for (format, section) in &next.sections {
-            let joined =
-                both.sections.entry(*format).or_insert(Section { secrets: section.secrets, hidden: section.hidden.clone(), files: BTreeMap::new() });
+            let joined = both.sections.entry(*format).or_insert(Section {
+                secrets: section.secrets,
+                hidden: section.hidden.clone(),
+                files: BTreeMap::new(),
+            });
             joined.secrets = joined.secrets.filter(|_| joined.secrets == section.secrets);
             for (path, written) in &section.files {
                 let joined = joined.files.entry(path.clone()).or_default();

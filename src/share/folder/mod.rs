@@ -73,8 +73,10 @@ impl Folder {
             let is_for_players = !self.list.sections.is_empty() && sections().all(|section| section.secrets.is_some());
             let or_yes = if chronicle.has_hidden() { "" } else { "; `--yes` puts your copy there all the same" };
             return match is_for_players && (!yes || chronicle.has_hidden()) {
-                true => Err(Error::usage(format!("`{dir}` was written for players, and your own copy holds everything"))
-                    .hinting(format!("add `--players`, or choose another folder{or_yes}"))),
+                true => {
+                    Err(Error::usage(format!("`{dir}` was written for players, and your own copy holds everything"))
+                        .hinting(format!("add `--players`, or choose another folder{or_yes}")))
+                }
                 false => Ok(()),
             };
         };

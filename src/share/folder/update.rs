@@ -113,7 +113,8 @@ impl<'a> FolderUpdate<'a> {
 
         let hidden = self.secrets.map(|secrets| secrets.marked.after(&self.folder.marks()));
         self.others.values_mut().filter(|_| hidden.is_some()).for_each(|other| other.hidden.clone_from(&hidden));
-        let mut section = Section { secrets: self.secrets.map(|secrets| secrets.digest), hidden, files: BTreeMap::new() };
+        let mut section =
+            Section { secrets: self.secrets.map(|secrets| secrets.digest), hidden, files: BTreeMap::new() };
         let (mut staged, mut removed) = (Vec::new(), Vec::new());
         for (path, step) in steps {
             match step {
@@ -184,7 +185,8 @@ impl<'a> FolderUpdate<'a> {
             Content::Note(note) => (bytes, marks) = (note.text(words).into_bytes(), Some(note.marks())),
         }
         if let Some(secrets) = self.secrets {
-            let long = staged.as_ref().map(|staged| fs::read(staged.path())).transpose().map_err(files.failure(path))?;
+            let long =
+                staged.as_ref().map(|staged| fs::read(staged.path())).transpose().map_err(files.failure(path))?;
             secrets.check(path, long.as_ref().unwrap_or(&bytes))?;
         }
         let digest =

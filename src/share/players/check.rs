@@ -41,7 +41,8 @@ fn without_markup(page: &str) -> String {
     static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new("<[^>]*>").expect("it is valid"));
     let text = TAG.replace_all(page, |tag: &regex::Captures| {
         let pieces: Vec<_> = tag[0].split('"').collect();
-        let is_ours = |key: &str| ["class=", "style=", "rel=", "role=", "type=", "name="].iter().any(|it| key.ends_with(it));
+        let is_ours =
+            |key: &str| ["class=", "style=", "rel=", "role=", "type=", "name="].iter().any(|it| key.ends_with(it));
         let values = pieces.chunks_exact(2).filter(|pair| !is_ours(pair[0])).map(|pair| pair[1]);
         values.fold("\n".to_owned(), |all, value| all + value + "\n")
     });

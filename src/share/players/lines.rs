@@ -95,7 +95,8 @@ fn add_held(cuts: &mut [Vec<Cut>], chronicle: &Chronicle, run: &PublishedRun, co
     let transcripts = chronicle.sessions.par_iter().zip(cuts.par_iter_mut()).map(|(session, cuts)| {
         let document = run.document_as_heard(&session.id)?.unwrap_or_default();
         // A hide that was made without `lines` still has the ends of what its record cited.
-        let unheld = hides.clone().filter(|(hide, _)| hide.lines.is_none() && hide.session.as_ref() == Some(&session.id));
+        let unheld =
+            hides.clone().filter(|(hide, _)| hide.lines.is_none() && hide.session.as_ref() == Some(&session.id));
         for (hide, _) in unheld {
             let spans = hide.anchor.iter().flat_map(|anchor| anchor.spans_in(&document.units));
             spans.flatten().for_each(|at| raise(&mut cuts[at], cut_of(hide)));
@@ -119,14 +120,19 @@ fn add_held(cuts: &mut [Vec<Cut>], chronicle: &Chronicle, run: &PublishedRun, co
     }
 
     let holds = |number| found.iter().any(|(found, _, of)| *of == number && found.are_most);
-    let Some(fix) = chronicle.unapplied.iter().find(|fix| fix.action == "hide" && !holds(fix.number)) else { return Ok(()) };
+    let Some(fix) = chronicle.unapplied.iter().find(|fix| fix.action == "hide" && !holds(fix.number)) else {
+        return Ok(());
+    };
     Err(Error::usage(format!(
         "cannot tell what to keep from players: fix {} is not in force: {}\n{}",
         fix.number,
         fix.correction,
         fix.problem.as_deref().unwrap_or_default()
     ))
-    .hinting(format!("run `notarius run`; if it stays so, hide the record anew, then `notarius fix undo {}`", fix.number)))
+    .hinting(format!(
+        "run `notarius run`; if it stays so, hide the record anew, then `notarius fix undo {}`",
+        fix.number
+    )))
 }
 
 /// Adds the stretches that repeat secret lines nearly word for word.
@@ -139,7 +145,10 @@ fn add_copies(cuts: &mut [Vec<Cut>], chronicle: &Chronicle) {
         let lines = Vec::from_iter((0..cuts.len()).filter(|&at| cuts[at] != Cut::Kept));
         for stretch in lines.chunk_by(|a, b| a + 1 == *b) {
             let (words, lines) = words_of(session, &mut stretch.iter().copied());
-            words.windows(COPIED_RUN).zip(lines).for_each(|(run, at)| raise(secret.entry(hash(run)).or_default(), cuts[at]));
+            words
+                .windows(COPIED_RUN)
+                .zip(lines)
+                .for_each(|(run, at)| raise(secret.entry(hash(run)).or_default(), cuts[at]));
         }
     }
     cuts.par_iter_mut().zip(&chronicle.sessions).for_each(|(cuts, session)| {
@@ -172,14 +181,15 @@ fn add_naming(cuts: &mut [Cut], session: &Session, number: usize, names: &Hidden
     let named: Vec<_> = (0..cuts.len()).map(is_named).collect();
     for (at, line) in session.lines.iter().enumerate() {
         // A caption may end in the middle of a name.
-        let is_cut_short = !named[at] && named.get(at + 1) == Some(&false) && line.text.ends_with(char::is_alphanumeric);
+        let is_cut_short =
+            !named[at] && named.get(at + 1) == Some(&false) && line.text.ends_with(char::is_alphanumeric);
         let next = is_cut_short.then(|| session.lines.at(at + 1)).filter(|next| next.speaker == line.speaker);
-        let is_across = next.is_some_and(|next| names.are_in(&format!("{} {}", line.text, next.text), Whence::Line(number, at)));
+        let is_across =
+            next.is_some_and(|next| names.are_in(&format!("{} {}", line.text, next.text), Whence::Line(number, at)));
         let count = if is_across { 2 } else { usize::from(named[at]) };
         cuts[at..at + count].iter_mut().for_each(|cut| raise(cut, Cut::Naming));
     }
 }
-
 
 fn add_table_talk(cuts: &mut [Cut], session: &Session) {
     let talk = session.entries.iter().filter(|entry| entry.scene().is_some_and(|scene| scene.kind == SceneKind::Meta));

@@ -4,9 +4,9 @@
 
 use super::{lines::Cut, quotes::hash, words::ids};
 use crate::share::chronicle::Chronicle;
+use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use foldhash::HashMap;
 use std::collections::BTreeSet;
 use store::{Digest, Hasher};
 
@@ -31,7 +31,10 @@ impl Marked {
             let lines: Vec<_> = session.lines.iter().map(|line| ids(line.text)).collect();
             let lines = (0..lines.len()).filter(|&at| cuts[at] != Cut::TableTalk).map(|at| {
                 let around = if lines[at].len() < TELLING_WORDS { 1 } else { 0 };
-                (hash(&lines[at.saturating_sub(around)..lines.len().min(at + around + 1)].concat()), cuts[at] != Cut::Kept)
+                (
+                    hash(&lines[at.saturating_sub(around)..lines.len().min(at + around + 1)].concat()),
+                    cuts[at] != Cut::Kept,
+                )
             });
             let records = session.entries.iter().map(|entry| (hash(&ids(&entry.id)), entry.hidden));
             Vec::from_iter(lines.chain(records))

@@ -73,7 +73,12 @@ const MOST_QUOTED_CHARS: usize = 200;
 
 impl Secrets {
     /// Afterwards `chronicle` holds nothing that players may not see. It refuses if it cannot tell what that is.
-    pub fn withhold(chronicle: &mut Chronicle, campaign: &Campaign, run: &PublishedRun, transcripts: bool) -> Result<Self> {
+    pub fn withhold(
+        chronicle: &mut Chronicle,
+        campaign: &Campaign,
+        run: &PublishedRun,
+        transcripts: bool,
+    ) -> Result<Self> {
         let (settings, corrections) = (&campaign.settings, campaign.corrections()?);
         freshness::check(campaign, run, &corrections, chronicle)?;
         if transcripts {
@@ -87,7 +92,8 @@ impl Secrets {
             Ok(corrections.spellings.iter().cloned().chain(proposed.iter().map(Proposal::spelling)).collect())
         };
         let glossary = settings.glossary.iter().cloned().collect();
-        let (naming, mut also) = (Naming { glossary, dismissed: &corrections.dismissed, spellings: &spellings }, BTreeSet::new());
+        let (naming, mut also) =
+            (Naming { glossary, dismissed: &corrections.dismissed, spellings: &spellings }, BTreeSet::new());
         let subjects = subjects::hidden_subjects(chronicle, &naming, &mut also)?;
         let names = HiddenNames::of(subjects, chronicle, &naming, &mut also);
         let cuts = lines::cuts(chronicle, run, &corrections, &names)?;
@@ -130,7 +136,8 @@ impl Secrets {
         chronicle.extractors.retain(|model| !self.are_in(model));
         let mut taken = HashSet::default();
         for (at, session) in chronicle.sessions.iter_mut().enumerate() {
-            let is_rare = |word: &words::Word| rare_words.contains(&word.id) && word.text.chars().all(char::is_alphabetic);
+            let is_rare =
+                |word: &words::Word| rare_words.contains(&word.id) && word.text.chars().all(char::is_alphabetic);
             let tells = self.names.are_in(&session.id, Whence::Session(at)) || words(&session.id).iter().any(is_rare);
             if tells || self.are_in(&session.id) {
                 session.id = format!("Session {}", Title::of(&session.id).number.unwrap_or((at + 1).to_string()));
@@ -147,7 +154,8 @@ impl Secrets {
         let quotations = session.entries.iter().map(|entry| {
             // Evidence may begin well before the line that matters.
             let name = entry.fields.subject().map(without_article);
-            let naming = entry.cited().find(|&at| name.is_some_and(|name| Folded::new(session.lines.at(at).text).holds(name)));
+            let naming =
+                entry.cited().find(|&at| name.is_some_and(|name| Folded::new(session.lines.at(at).text).holds(name)));
             let quotation = entry.quote_from(naming.unwrap_or(0), session, MOST_QUOTED_CHARS);
             let is_wide = matches!(entry.lane.role, Role::Scenes | Role::Recap(_));
             if is_wide || self.found_in(&quotation).is_some() { String::new() } else { quotation }
@@ -164,11 +172,14 @@ impl Secrets {
 fn check_scenes(chronicle: &Chronicle, run: &PublishedRun) -> Result<()> {
     let lacks_scenes = |session: &&Session| {
         session.lines.len() > 0
-            && (run.entry(&session.id, Scene::LANE).is_none() || session.gaps.iter().any(|(lane, _)| lane == Scene::LANE))
+            && (run.entry(&session.id, Scene::LANE).is_none()
+                || session.gaps.iter().any(|(lane, _)| lane == Scene::LANE))
     };
     chronicle.sessions.iter().find(lacks_scenes).map_or(Ok(()), |session| {
         Err(Error::usage(format!("cannot tell table talk from play in {}, since scenes are missing there", session.id))
-            .hinting("leave out the transcripts, or run `notarius run --retry-failed` with the lane `scenes` switched on"))
+            .hinting(
+                "leave out the transcripts, or run `notarius run --retry-failed` with the lane `scenes` switched on",
+            ))
     })
 }
 

@@ -78,7 +78,10 @@ impl HiddenNames {
         for (at, subject) in subjects.iter().enumerate() {
             let mut add = |name: &str, counts, is_local: bool| {
                 let is_local = is_local || !subject.is_hidden_everywhere;
-                for form in forms(name, counts).into_iter().filter(|form| counts != Counts::Always || !shown.is_word(form, name)) {
+                for form in forms(name, counts)
+                    .into_iter()
+                    .filter(|form| counts != Counts::Always || !shown.is_word(form, name))
+                {
                     names.index.insert(form, Meaning { subject: at, counts, is_local });
                 }
             };
@@ -95,9 +98,12 @@ impl HiddenNames {
                 if subject.is_person && !is_shared && !is_description && bare != name {
                     add(name, Counts::Always, false);
                 }
-                telling.extend(parts(bare, subject, &vocabulary).filter(|part| !shown.people.contains(&WordId::of(part))));
+                telling
+                    .extend(parts(bare, subject, &vocabulary).filter(|part| !shown.people.contains(&WordId::of(part))));
             }
-            telling.iter().for_each(|part| add(part, if is_plain(part) { Counts::AsName } else { Counts::Always }, false));
+            telling
+                .iter()
+                .for_each(|part| add(part, if is_plain(part) { Counts::AsName } else { Counts::Always }, false));
 
             let is_dismissed = |word: &str| {
                 let pairs = naming.dismissed.iter().flat_map(|it| it.heard.iter().map(move |heard| [&it.name, heard]));
@@ -118,7 +124,8 @@ impl HiddenNames {
         }
         for (number, session) in chronicle.sessions.iter().enumerate() {
             for entry in session.entries.iter().filter(|entry| entry.hidden) {
-                let Some(at) = subjects.iter().position(|it| entry.subject.is_some_and(|at| it.subjects.contains(&at))) else {
+                let Some(at) = subjects.iter().position(|it| entry.subject.is_some_and(|at| it.subjects.contains(&at)))
+                else {
                     continue;
                 };
                 let around = entry.spans.iter().map(|it| it.start().saturating_sub(NEAR_LINES)..=it.end() + NEAR_LINES);
@@ -163,8 +170,10 @@ impl HiddenNames {
             let mut around = session.and_then(|number| self.near.get(&(at, number))).into_iter().flatten();
             around.any(|lines| lines.contains(&line))
         };
-        let is_name = || if subject.is_person && is_named(&subject.name) { found.may_be_name() } else { found.is_name() };
-        let is_title = || found.is_title() || (subject.is_person && !is_local && found.is_definite() && found.is_caseless());
+        let is_name =
+            || if subject.is_person && is_named(&subject.name) { found.may_be_name() } else { found.is_name() };
+        let is_title =
+            || found.is_title() || (subject.is_person && !is_local && found.is_definite() && found.is_caseless());
         let refers_back = || match whence {
             Whence::Line(_, line) => found.is_definite() && is_near(line),
             Whence::Record(_, entry) => entry.cited().any(is_near),
@@ -189,14 +198,17 @@ struct Shown {
 impl Shown {
     fn of(chronicle: &Chronicle, hidden: &[HiddenSubject], naming: &Naming) -> Self {
         let listings = chronicle.sessions.iter().flat_map(|it| &it.entries).filter(|it| it.is_listing() && !it.hidden);
-        let is_local = |entry: &&Entry| hidden.iter().any(|it| entry.subject.is_some_and(|at| it.subjects.contains(&at)));
+        let is_local =
+            |entry: &&Entry| hidden.iter().any(|it| entry.subject.is_some_and(|at| it.subjects.contains(&at)));
         let listings = listings.filter(|entry| !is_local(entry));
         let npcs = listings.clone().filter(|entry| entry.lane.subjects().is_some_and(|it| it.are_people));
         // "Oda's brother" does not make Oda known, and neither does "Lady Oda".
         let is_another = |name: &&str| {
             let telling = |name: &str| Vec::from_iter(name.split(' ').filter(|word| !is_title(word)).map(key));
             let is_kin = words(name).iter().any(|word| ["s", "of"].contains(&word.text));
-            is_named(name) && !is_kin && hidden.iter().flat_map(|it| it.names()).all(|own| telling(own) != telling(name))
+            is_named(name)
+                && !is_kin
+                && hidden.iter().flat_map(|it| it.names()).all(|own| telling(own) != telling(name))
         };
         let party = chronicle.sessions.iter().flat_map(|session| session.table.characters().entries());
         let people = npcs.filter_map(Entry::doer).filter(is_another).chain(party.flat_map(|it| it.spellings()));

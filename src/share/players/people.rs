@@ -60,13 +60,16 @@ const RARELY: usize = 30;
 
 impl People {
     pub fn of(chronicle: &Chronicle, settings: &Settings) -> Self {
-        let (characters, spells) = (settings.characters(), Catalog::with_homebrew(settings.spells.iter().cloned().collect()));
-        let given: Vec<_> = settings.glossary.iter().chain(characters.entries()).flat_map(|it| it.spellings()).collect();
+        let (characters, spells) =
+            (settings.characters(), Catalog::with_homebrew(settings.spells.iter().cloned().collect()));
+        let given: Vec<_> =
+            settings.glossary.iter().chain(characters.entries()).flat_map(|it| it.spellings()).collect();
         let keys: HashSet<_> = given.iter().map(|name| key(name)).collect();
         let sessions: Vec<_> = chronicle.sessions.par_iter().map(|session| labels(session, settings, &keys)).collect();
 
         let is_person = |label: &&String| !is_anonymous(label) && !keys.contains(&key(label));
-        let mut everywhere: BTreeMap<_, _> = settings.labels().filter(is_person).map(|it| (it.clone(), Shown::Someone)).collect();
+        let mut everywhere: BTreeMap<_, _> =
+            settings.labels().filter(is_person).map(|it| (it.clone(), Shown::Someone)).collect();
         for (label, shown) in sessions.iter().flatten() {
             match shown {
                 Shown::Role(_) => everywhere.insert(label.clone(), shown.clone()),
@@ -76,7 +79,8 @@ impl People {
             };
         }
 
-        let people: HashSet<_> = everywhere.keys().chain(sessions.iter().flat_map(BTreeMap::keys)).flat_map(|it| ids(it)).collect();
+        let people: HashSet<_> =
+            everywhere.keys().chain(sessions.iter().flat_map(BTreeMap::keys)).flat_map(|it| ids(it)).collect();
         let is_another = |name: &&str| {
             let words = words(name);
             words.iter().any(|it| it.is_capital() && !people.contains(&it.id) && !is_title(it.text))
@@ -86,7 +90,8 @@ impl People {
         let spells = spells.all().entries().iter().flat_map(|entry| entry.spellings()).filter(|it| it.contains(' '));
         let story: BTreeSet<_> = listings.filter_map(Entry::doer).filter(is_another).chain(given).map(ids).collect();
         let story_words = story.iter().flatten().copied().collect();
-        let story = story.into_iter().chain(spells.map(ids)).filter(|name| name.iter().any(|word| people.contains(word)));
+        let story =
+            story.into_iter().chain(spells.map(ids)).filter(|name| name.iter().any(|word| people.contains(word)));
         let more_names = more_names(chronicle, &everywhere, &story_words);
         Self { everywhere, sessions, more_names, story: story.collect(), story_words }
     }
@@ -95,7 +100,8 @@ impl People {
     pub fn replace(&self, chronicle: &mut Chronicle) {
         chronicle.sessions.par_iter_mut().zip(&self.sessions).for_each(|(session, labels)| {
             let is_cased = |text: &str| text.contains(char::is_uppercase) && text.contains(char::is_lowercase);
-            let has_capitals = 2 * session.lines.iter().filter(|line| is_cased(line.text)).count() > session.lines.len();
+            let has_capitals =
+                2 * session.lines.iter().filter(|line| is_cased(line.text)).count() > session.lines.len();
             self.cast(labels, has_capitals).replace_in(session, labels);
         });
         let cast = self.cast(&BTreeMap::new(), true);
@@ -159,7 +165,8 @@ fn labels(session: &Session, settings: &Settings, given: &HashSet<String>) -> BT
     let speakers = speakers.into_iter().map(|(label, count)| {
         let is_npc = !table.seats(label) && npcs.contains(&key(label)) && count * RARELY < session.lines.len();
         let are_several = is_joint(label, |person| keys.contains(&key(person)) || table.seats(person));
-        let stays = is_npc || are_several || is_anonymous(label) || (given.contains(&key(label)) && !table.seats(label));
+        let stays =
+            is_npc || are_several || is_anonymous(label) || (given.contains(&key(label)) && !table.seats(label));
         let shown = role(label).map(Shown::Role).or(stays.then_some(Shown::AsItIs)).unwrap_or_else(|| {
             guests += 1;
             Shown::Guest(guests)
@@ -169,7 +176,9 @@ fn labels(session: &Session, settings: &Settings, given: &HashSet<String>) -> BT
     let mut labels: BTreeMap<_, _> = speakers.collect();
     let people = settings.people(&session.id).0;
     for (label, person) in settings.labels().filter_map(|label| Some((label, people.person(label)?))) {
-        labels.extend(role(person).map(Shown::Role).or_else(|| labels.get(person).cloned()).map(|it| (label.clone(), it)));
+        labels.extend(
+            role(person).map(Shown::Role).or_else(|| labels.get(person).cloned()).map(|it| (label.clone(), it)),
+        );
     }
     labels
 }
@@ -187,8 +196,13 @@ fn names_in(label: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A label may be "Kit", while the table also says "Kit Marlow" and "Kitty Marlow".
-fn more_names(chronicle: &Chronicle, labels: &BTreeMap<String, Shown>, story: &HashSet<WordId>) -> Vec<(String, WordId)> {
-    let first_names: HashMap<_, _> = labels.keys().filter_map(|it| names_in(it).next()).map(|it| (WordId::of(it), key(it))).collect();
+fn more_names(
+    chronicle: &Chronicle,
+    labels: &BTreeMap<String, Shown>,
+    story: &HashSet<WordId>,
+) -> Vec<(String, WordId)> {
+    let first_names: HashMap<_, _> =
+        labels.keys().filter_map(|it| names_in(it).next()).map(|it| (WordId::of(it), key(it))).collect();
     let pairs = chronicle.sessions.par_iter().flat_map_iter(|session| session.lines.iter()).flat_map_iter(|line| {
         let words = Vec::from_iter(line.text.split(' '));
         let is_capital = |word: &str| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
@@ -202,7 +216,8 @@ fn more_names(chronicle: &Chronicle, labels: &BTreeMap<String, Shown>, story: &H
     let mut found = Vec::new();
     for (&(first, surname), _) in counts.iter().filter(|((_, surname), count)| **count > 1 && is_free(surname)) {
         let Some(name) = first_names.get(&WordId::of(first)) else { continue };
-        let fuller = counts.keys().filter(|(other, its)| *its == surname && key(other).starts_with(name) && is_free(other));
+        let fuller =
+            counts.keys().filter(|(other, its)| *its == surname && key(other).starts_with(name) && is_free(other));
         found.extend(fuller.map(|(other, _)| *other).chain([surname]).map(|it| (it.to_owned(), WordId::of(first))));
     }
     found
@@ -221,8 +236,10 @@ impl Cast<'_> {
                 _ => *text = self.name(text),
             }
         }
-        let speakers: BTreeMap<_, _> = labels.iter().map(|(label, it)| (&**label, it.words().unwrap_or_else(|| self.name(label)))).collect();
-        session.lines = session.lines.rewritten(|line| (line.speaker.map(|label| &*speakers[label]), self.text(line.text)));
+        let speakers: BTreeMap<_, _> =
+            labels.iter().map(|(label, it)| (&**label, it.words().unwrap_or_else(|| self.name(label)))).collect();
+        session.lines =
+            session.lines.rewritten(|line| (line.speaker.map(|label| &*speakers[label]), self.text(line.text)));
         session.id = self.text(&session.id);
         session.title = session.title.as_deref().map(|title| self.text(title));
         let party = session.table.party().iter().map(|member| Member { player: None, ..member.clone() });
@@ -235,7 +252,11 @@ impl Cast<'_> {
 
     /// For a text that may as a whole be a name, or several.
     fn name(&self, name: &str) -> String {
-        let is_among = |found: &Use| name.split([',', '&', '/', '+']).flat_map(|it| it.split(" and ")).any(|it| key(it) == key(&name[found.bytes()]));
+        let is_among = |found: &Use| {
+            name.split([',', '&', '/', '+'])
+                .flat_map(|it| it.split(" and "))
+                .any(|it| key(it) == key(&name[found.bytes()]))
+        };
         self.replaced(name, |found| self.is_name(found) || is_among(found))
     }
 

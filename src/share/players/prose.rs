@@ -66,7 +66,8 @@ pub fn sentences_of(text: &str, stays: impl Fn(&str) -> bool) -> String {
 fn stems(text: &str) -> impl Iterator<Item = (WordId, &str)> {
     words(text).into_iter().filter(|word| word.text.len() > 2 && !is_grammar(word.text)).map(|word| {
         let lower = word.text.to_lowercase();
-        let shorter = ["ing", "ed", "es", "s", "e"].iter().find_map(|end| lower.strip_suffix(end).filter(|it| it.len() > 2));
+        let shorter =
+            ["ing", "ed", "es", "s", "e"].iter().find_map(|end| lower.strip_suffix(end).filter(|it| it.len() > 2));
         let stem = shorter.unwrap_or(&lower);
         let length = if is_everyday(word.text) { stem.floor_char_boundary(STEM_LETTERS) } else { stem.len() };
         (WordId::of(&stem[..length]), word.text)

@@ -47,7 +47,8 @@ impl Cutting<'_> {
         let judge = Judge { cutting: self, session, quotes };
         let hidden_sentences = entries.iter().filter(|entry| entry.hidden && entry.is_recap());
         let retold: Vec<_> = hidden_sentences.flat_map(Entry::notes).map(str::to_owned).collect();
-        let (mut whole, title) = (HashSet::default(), session.title.as_deref().filter(|it| judge.fits_session(it, &entries)));
+        let (mut whole, title) =
+            (HashSet::default(), session.title.as_deref().filter(|it| judge.fits_session(it, &entries)));
         let title = title.map(str::to_owned);
         entries.retain_mut(|entry| {
             let before = entry.fields.clone();
@@ -66,7 +67,9 @@ impl Cutting<'_> {
     fn renumber(&self, session: &mut Session) {
         // How many lines stay before each position, which is the position that it will have.
         let mut kept_before = vec![0];
-        self.cuts.iter().for_each(|cut| kept_before.push(kept_before[kept_before.len() - 1] + usize::from(*cut == Cut::Kept)));
+        self.cuts
+            .iter()
+            .for_each(|cut| kept_before.push(kept_before[kept_before.len() - 1] + usize::from(*cut == Cut::Kept)));
         let moved = |span: &RangeInclusive<usize>| {
             let (start, end) = (kept_before[*span.start()], kept_before[span.end() + 1]);
             (start < end).then(|| start..=end - 1)
@@ -80,7 +83,8 @@ impl Cutting<'_> {
             let at = |id| lines.iter().position(|line| line.id == id);
             let span = at(gap.start_unit_id).zip(at(gap.end_unit_id)).and_then(|(start, end)| moved(&(start..=end)));
             gap.message.clear();
-            span.map(|it| (gap.start_unit_id, gap.end_unit_id) = (*it.start() as i64 + 1, *it.end() as i64 + 1)).is_some()
+            span.map(|it| (gap.start_unit_id, gap.end_unit_id) = (*it.start() as i64 + 1, *it.end() as i64 + 1))
+                .is_some()
         });
         session.lines = lines.without(&Vec::from_iter(self.cuts.iter().map(|cut| *cut != Cut::Kept)));
         session.sort_entries();
@@ -125,15 +129,18 @@ impl Judge<'_> {
     fn revise_scene(&self, entry: &mut Entry, worst: Cut, is_retold: bool) -> bool {
         let Some(Scene { kind, title, summary }) = entry.scene().cloned() else { return false };
         let sources = (worst != Cut::Kept).then(|| self.sources(entry.cited()));
-        let is_mostly_cut = 2 * entry.cited().filter(|&at| self.cutting.cuts[at] != Cut::Kept).count() >= entry.cited().count();
+        let is_mostly_cut =
+            2 * entry.cited().filter(|&at| self.cutting.cuts[at] != Cut::Kept).count() >= entry.cited().count();
         let stays = |text: &str, least: Proof| {
             let proof = if worst == Cut::Happening || is_mostly_cut { Proof::All } else { least };
             !self.tells(Holds::Text, text, entry) && sources.as_ref().is_none_or(|it| it.bear_out(text, proof))
         };
         // "The cellar, with Oda" still has a title without her.
-        let ends = [", ", " and ", " with ", ": "].into_iter().flat_map(|gap| title.match_indices(gap)).map(|(at, _)| at);
+        let ends =
+            [", ", " and ", " with ", ": "].into_iter().flat_map(|gap| title.match_indices(gap)).map(|(at, _)| at);
         let starts = ends.chain([title.len()]).map(|end| title[..end].trim_end_matches(','));
-        let title = starts.filter(|start| stays(start, Proof::None)).max_by_key(|it| it.len()).unwrap_or_default().to_owned();
+        let title =
+            starts.filter(|start| stays(start, Proof::None)).max_by_key(|it| it.len()).unwrap_or_default().to_owned();
         let summary = sentences_of(&summary, |sentence| !is_retold && stays(sentence, Proof::Most));
         entry.fields.get_mut().map(|scene| *scene = Scene { kind, title, summary }).is_some()
     }
@@ -168,7 +175,9 @@ impl Judge<'_> {
         let is_borne_out = || {
             let mut sources = self.sources(0..cuts.len());
             let hidden = entries.iter().filter(|entry| entry.hidden);
-            hidden.flat_map(|entry| entry.texts(|holds| holds != Holds::Value)).for_each(|text| sources.leave_out(text));
+            hidden
+                .flat_map(|entry| entry.texts(|holds| holds != Holds::Value))
+                .for_each(|text| sources.leave_out(text));
             sources.bear_out(title, if worst == Cut::Happening { Proof::All } else { Proof::None })
         };
         !secrets.names.are_in(title, Whence::Session(number))
@@ -180,7 +189,9 @@ impl Judge<'_> {
         let Cutting { number, secrets, .. } = *self.cutting;
         match holds {
             Holds::Value => false,
-            Holds::Text | Holds::AnyName => secrets.names.are_in(text, Whence::Record(number, entry)) || self.repeats(text),
+            Holds::Text | Holds::AnyName => {
+                secrets.names.are_in(text, Whence::Record(number, entry)) || self.repeats(text)
+            }
             _ => secrets.names.are_in(text, Whence::Session(number)) || secrets.names.is_hidden(text, number),
         }
     }

@@ -65,7 +65,8 @@ pub fn words(text: &str) -> Vec<Word<'_>> {
 /// Accents that follow their letter, and characters that only steer the display.
 fn is_unseen(c: char) -> bool {
     !c.is_ascii()
-        && (turns_text(c) || matches!(c, '\u{ad}' | '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}'))
+        && (turns_text(c)
+            || matches!(c, '\u{ad}' | '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}'))
 }
 
 pub fn ids(text: &str) -> Vec<WordId> {
@@ -147,7 +148,9 @@ impl<'a> Use<'a> {
             };
             self.words[self.at.start].is_capital() && self.is_bare() && self.after().is_none_or(acts)
         };
-        !self.follows(&ARTICLES) && self.text.contains(char::is_lowercase) && (self.at.clone().any(is_mid_sentence) || opens_as_subject())
+        !self.follows(&ARTICLES)
+            && self.text.contains(char::is_lowercase)
+            && (self.at.clone().any(is_mid_sentence) || opens_as_subject())
     }
 
     /// As [`Self::is_name`], or else where the text has no capitals to tell by.
@@ -157,7 +160,10 @@ impl<'a> Use<'a> {
 
     /// Whether it is written as "the Widow" is.
     pub fn is_title(&self) -> bool {
-        self.follows(&ARTICLES) && self.words[self.at.end - 1].is_capital() && !self.is_in_another_name() && !self.is_caseless()
+        self.follows(&ARTICLES)
+            && self.words[self.at.end - 1].is_capital()
+            && !self.is_in_another_name()
+            && !self.is_caseless()
     }
 
     /// Whether it follows "the", "his" or the like, and so means one that is known already.
@@ -196,7 +202,11 @@ impl<'a> Use<'a> {
         let sides = [self.before().map(|_| self.at.start - 1), self.after().map(|_| self.at.end)];
         sides.into_iter().flatten().any(|at| {
             let word = self.words[at];
-            word.is_capital() && !self.opens(at) && is_everyday(word.text) && !is_title(word.text) && !is_grammar(word.text)
+            word.is_capital()
+                && !self.opens(at)
+                && is_everyday(word.text)
+                && !is_title(word.text)
+                && !is_grammar(word.text)
         })
     }
 

@@ -61,7 +61,8 @@ impl Printed {
         let back = REACH.min(at).min(nth);
         let pairs = self.0[at - back..].iter().zip(&range[nth - back..]).take(back + 1 + REACH);
         let same = pairs.filter(|(line, print)| line.print == **print).map(|(line, _)| line.words);
-        let (lines, words) = same.clone().fold((0, 0), |(lines, all), words| (lines + usize::from(words > 0), all + words));
+        let (lines, words) =
+            same.clone().fold((0, 0), |(lines, all), words| (lines + usize::from(words > 0), all + words));
         lines >= COMPANY_LINES || (lines > 1 && words >= COMPANY_WORDS) || same.count() == range.len()
     }
 }
@@ -117,7 +118,9 @@ impl Held {
             let held: Vec<_> = places[&print].iter().copied().filter(|&place| is_held(place)).collect();
             let has_moved = held.iter().any(|place| !seen.contains(place));
             let is_rare = strays.len() <= MOST_STRAYS;
-            let is_it = line.words >= LONG_WORDS || (has_moved && line.is_telling) || (is_rare && (has_moved || line.is_telling));
+            let is_it = line.words >= LONG_WORDS
+                || (has_moved && line.is_telling)
+                || (is_rare && (has_moved || line.is_telling));
             if is_it && !held.is_empty() {
                 seen.extend(held);
                 lines.extend(strays);
@@ -137,7 +140,8 @@ impl TryFrom<Vec<String>> for Held {
 
     fn try_from(ranges: Vec<String>) -> Result<Self, Self::Error> {
         let range = |text: &String| {
-            let prints = (0..text.len()).step_by(DIGITS).map(|at| u32::from_str_radix(text.get(at..at + DIGITS)?, 16).ok());
+            let prints =
+                (0..text.len()).step_by(DIGITS).map(|at| u32::from_str_radix(text.get(at..at + DIGITS)?, 16).ok());
             prints.collect::<Option<Vec<_>>>().filter(|prints| prints.len() > 2 * AROUND)
         };
         let ranges = ranges.iter().map(range).collect::<Option<_>>();

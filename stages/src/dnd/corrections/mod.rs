@@ -13,8 +13,8 @@ mod settled;
 pub use anchor::Anchor;
 pub use effects::Effects;
 pub use fates::{Becomes, ByName, Called};
-pub use hiding::hide_new_names;
 pub use held::{Held, Printed, Whereabouts};
+pub use hiding::hide_new_names;
 pub use passage::Passage;
 pub use settled::Settled;
 

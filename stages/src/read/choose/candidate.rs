@@ -1,6 +1,9 @@
 //! One file that may hold a session, read in full so that it can be compared with others.
 
-use super::{Kind, runs::{HIGH_SHARE, LONG, LOW_SHARE, RUN, Runs, hashed_words}};
+use super::{
+    Kind,
+    runs::{HIGH_SHARE, LONG, LOW_SHARE, RUN, Runs, hashed_words},
+};
 use crate::document::Unit;
 use crate::read::names::{self, Marks, Part};
 use crate::read::{Source, is_anonymous, listed, possibly_silent, tracks, words};
