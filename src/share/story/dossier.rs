@@ -26,10 +26,8 @@ impl Story<'_> {
     pub fn dossier(&self, at: usize) -> Dossier {
         let (subject, own) = (&self.chronicle.subjects[at], Some(at));
         let places = || subject.entries.iter().copied();
-        let is_about = |(place, fact): &(Place, &Fact)| {
-            fact.about.iter().any(|name| self.entry(*place).name(name).subject == own)
-        };
-        let (learned, told): (Vec<_>, Vec<_>) = self.records::<Fact>(places()).into_iter().partition(is_about);
+        let (learned, told): (Vec<_>, Vec<_>) =
+            self.records::<Fact>(places()).into_iter().partition(|&fact| self.is_about(fact, at));
         let has_facts = !learned.is_empty() || !told.is_empty();
         let learned = learned.into_iter().map(|fact| self.fact(fact, own));
         let told = told.into_iter().map(|fact| self.fact(fact, own).with_detail(Vec::new()));
@@ -46,11 +44,16 @@ impl Story<'_> {
             ("What they told the party", shown, told.collect()),
             ("Moments", FEW, moments.collect()),
         ]);
-        let description = self.chronicle.described(at).map(|(place, text)| self.statement(place, vec![Part::plain(text)]));
+        let description =
+            self.chronicle.described(at).map(|(place, text)| self.statement(place, vec![Part::plain(text)]));
         Dossier { description, sections, has_facts }
     }
 
-    /// A death, or else the latest change and the latest meeting. For an item, also who had it last.
+    fn is_about(&self, (place, fact): (Place, &Fact), subject: usize) -> bool {
+        fact.about.iter().any(|name| self.entry(place).name(name).subject == Some(subject))
+    }
+
+    /// A death, or else the latest change and the latest meeting. For an item, also who had it last. The newest is first.
     fn state(&self, at: usize) -> Vec<Statement> {
         let places = || self.chronicle.subjects[at].entries.iter().copied();
         let facts = self.confirmed::<Fact>(places());
@@ -64,7 +67,14 @@ impl Story<'_> {
         let met = met.map(|(place, _)| self.headline(place).labelled("Last met"));
         let mut state: Vec<_> = [change, met, self.whereabouts(at)].into_iter().flatten().collect();
         state.sort_by_key(|statement| std::cmp::Reverse(statement.place));
-        state
+        // A thing can be destroyed, or a prisoner freed, in a fact that is chiefly about whoever did it.
+        let is_news = |fact: &(Place, &Fact)| {
+            matches!(fact.1.kind, FactKind::Deed | FactKind::Change)
+                && self.is_about(*fact, at)
+                && state.first().is_none_or(|latest| latest.place < fact.0)
+        };
+        let news = facts.iter().copied().rfind(is_news).map(|fact| self.fact(fact, Some(at)).labelled("Latest"));
+        news.into_iter().chain(state).collect()
     }
 
     /// What last happened to an item. Coins are in everyone's purse, so they have no whereabouts.
@@ -93,11 +103,13 @@ impl Story<'_> {
         for (place, npc) in self.records::<Npc>(self.chronicle.subjects[at].entries.iter().copied()) {
             let entry = self.entry(place);
             for tie in &npc.relationships {
-                let target = entry.name(&tie.target);
+                let is_party = [PARTY, &self.chronicle.name].map(bare_key).contains(&bare_key(&tie.target));
+                let target = Some(entry.name(&tie.target)).filter(|target| target.subject.is_some() || !is_party);
+                let target = target.unwrap_or_else(|| Part::plain("the party"));
+                // "Guide" and "hired guide" are one tie.
+                let noun = tie.relationship.split_whitespace().next_back().map(bare_key);
                 let whom = target.subject.ok_or_else(|| bare_key(&target.text));
-                if [entry.subject, target.subject].contains(&Some(at))
-                    && seen.insert((entry.subject, whom, bare_key(&tie.relationship)))
-                {
+                if [entry.subject, target.subject].contains(&Some(at)) && seen.insert((entry.subject, whom, noun)) {
                     let holder = entry.subject.filter(|&holder| holder != at).map(|holder| self.name(holder));
                     ties.push(self.statement(place, worded(holder, tie, target)));
                 }

@@ -16,6 +16,7 @@ pub struct Recap<'a> {
 }
 
 const LONGEST_OUTLINE: usize = 8;
+const CLUES_SHOWN: usize = 2;
 
 impl<'a> Story<'a> {
     /// The last session in which anything was recorded.
@@ -46,11 +47,12 @@ impl<'a> Story<'a> {
         sections([("Moments", FEW, moments.into_iter().map(|(place, _)| self.in_full(place)).collect())])
     }
 
-    /// What the party finds out or is told in a scene.
-    pub fn clues(&self, session: usize, chapter: &Chapter) -> Vec<Statement> {
-        let facts = self.records::<Fact>(chapter.events.iter().map(|&at| (session, at))).into_iter();
-        let clues = facts.filter(|(_, fact)| matches!(fact.kind, FactKind::Clue | FactKind::Claim));
-        clues.map(|clue| self.fact(clue, None)).collect()
+    /// What the party finds out in a scene, and then what it is told.
+    pub fn clues(&self, session: usize, chapter: &Chapter) -> Option<Section> {
+        let facts = self.records::<Fact>(chapter.events.iter().map(|&at| (session, at)));
+        let of_kind = |kind| facts.iter().filter(move |(_, fact)| fact.kind == kind);
+        let clues = of_kind(FactKind::Clue).chain(of_kind(FactKind::Claim)).map(|&clue| self.fact(clue, None));
+        sections([("Clues", CLUES_SHOWN, clues.collect())]).pop()
     }
 
     /// The scenes that are neither table talk nor a retelling.
@@ -69,7 +71,8 @@ impl<'a> Story<'a> {
         let chapters = of.chapters();
         let fights = of.fights().into_iter().filter_map(|fight| self.fight(session, &fight, &chapters));
         let moved = self.records::<Occurrence>(self.places_in(session)).into_iter();
-        let moved = moved.filter(|(_, it)| it.kind != OccurrenceKind::Discovered).map(|(place, _)| self.headline(place));
+        let moved =
+            moved.filter(|(_, it)| it.kind != OccurrenceKind::Discovered).map(|(place, _)| self.headline(place));
         let outline = sections([
             ("Who was met", LONGEST_OUTLINE, met.collect()),
             ("Fights", LONGEST_OUTLINE, fights.collect()),
@@ -78,7 +81,11 @@ impl<'a> Story<'a> {
         if !outline.is_empty() {
             return outline;
         }
-        sections([("What happened", ALL, self.scenes_of_play(session).into_iter().map(|it| self.in_full(it)).collect())])
+        sections([(
+            "What happened",
+            ALL,
+            self.scenes_of_play(session).into_iter().map(|it| self.in_full(it)).collect(),
+        )])
     }
 
     /// It is named after the party's opponents, or else after its first scene.
