@@ -18,7 +18,7 @@ fn proposed(table: &Table) -> Vec<String> {
 #[test]
 fn a_spelling_reaches_names_text_and_every_export_but_no_prompt_and_no_transcript() {
     let table = meeting(&[&["Izenbart", "Rennet"], &["Eason Bard"]]);
-    table.edit("s1", |lines| lines.extend(["Ysane: Rennet, you're up.".into(), "Noor: I cast Madge Hand.".into()]));
+    table.edit("s1", |lines| lines.extend(["Ysane: Rennet, you're up.".into(), "Noor: I try Madge Hand.".into()]));
     table.model.script(|call| {
         Some(Instead::Say(call.answer().replace("Eason_Bard", "Eason Bard").replace("A local.", "Izenbart's kin.")))
     });
@@ -43,6 +43,32 @@ fn a_spelling_reaches_names_text_and_every_export_but_no_prompt_and_no_transcrip
     assert_outputs_conform(&table);
     table.cold_copy().run();
     assert!(table.model.take_calls().iter().all(|call| !call.prompt.contains("Isembard")));
+}
+
+#[test]
+fn the_story_follows_spellings_and_the_corrections_of_every_kind_of_subject() {
+    let table = Table::in_one_pass();
+    let lines = "Ysane: We reach Saltmere, seat of the Eel Guild.\nYsane: We learn that Saltmere owes Tolliver boats.\n\
+                 Noor: We must find Tolliver.\nNoor: I cast Madge Hand.\n";
+    table.write("sessions/s1.txt", lines);
+    table.model.script(|call| Some(Instead::Say(call.answer().replace("A long walk", "Tolliver's boats"))));
+    table.run();
+    fix(&table, &["rename", "Saltmere", "Brinemere"]);
+    fix(&table, &["reject", "Eel Guild"]);
+    fix(&table, &["spelling", "Taliver", "Tolliver"]);
+    fix(&table, &["spelling", "Mage Hand", "Madge Hand"]);
+    assert_eq!(column(&table, "s1", "places", "name"), json!(["Brinemere"]));
+    assert_eq!(column(&table, "s1", "facts", "about"), json!([["Brinemere"]]));
+    assert_eq!(column(&table, "s1", "spells", "warnings"), json!([[]]));
+    assert!(table.records("s1", "factions").is_empty());
+    for file in ["sessions/s1/recap.json", "sessions/s1/facts.json", "campaign/threads.json"] {
+        let text = table.read(&format!("out/{file}"));
+        assert!(text.contains("Taliver") && !text.contains("Tolliver"), "{text}");
+    }
+    table.assert_equals_a_cold_run();
+    assert!(
+        table.model.take_calls().iter().all(|call| !["Taliver", "Brinemere"].iter().any(|it| call.prompt.contains(it)))
+    );
 }
 
 #[test]

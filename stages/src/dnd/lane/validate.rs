@@ -27,7 +27,7 @@ pub fn validator_of(code: &str) -> Option<&'static str> {
     }
 }
 
-/// Whether a record that was rejected for this reason may be valid once a name in it is spelt rightly.
+/// Whether this reason for a rejection or a warning may fall away once a name in the record is spelt rightly.
 pub(in crate::dnd) fn is_about_names(reason: &str) -> bool {
     reason == "invalid_holders" || validator_of(reason) == Some(CHAIN[1])
 }
