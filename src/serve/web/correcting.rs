@@ -25,7 +25,8 @@ impl Server {
         let _one_at_a_time = lock(&self.correcting);
         let made = self.campaign().and_then(|campaign| {
             let fixed = self.carry_out(&campaign, action, form)?;
-            let outcome = if action == "undo" { told("Undone", &fixed) } else { saved(&campaign, &fixed)? };
+            let is_removal = ["undo", "unhide"].contains(&action);
+            let outcome = if is_removal { told("Undone", &fixed) } else { saved(&campaign, &fixed)? };
             Ok((outcome, fixed.record.map(|id| format!("#r-{id}"))))
         });
         let (outcome, anchor) = match made {
@@ -50,6 +51,7 @@ impl Server {
             "save" => edit(&lock(&self.current).view(false)?.view.chronicle, form)?,
             "reject" => Fix::Reject { what: vec![id], within },
             "hide" => Fix::Hide { what: id, only_here: false },
+            "unhide" => Fix::Unhide(id),
             "rename" => Fix::Rename { name: id, to: text("to"), within },
             "merge" => Fix::Merge { names: vec![id], into: text("into"), within },
             "respell" => {

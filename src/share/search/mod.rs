@@ -140,7 +140,12 @@ pub fn records(chronicle: &Chronicle) -> impl Iterator<Item = (Target, String, S
 fn wording(chronicle: &Chronicle, target: Target) -> (String, String) {
     match target {
         Target::Subject(at) => (chronicle.subjects[at].name.clone(), chronicle.subjects[at].aliases.join(", ")),
-        Target::Record(place) => (chronicle.entry(place).title(), chronicle.entry(place).details_text()),
+        Target::Record(place) => {
+            // Where there are no lines to search, a record's quotation stands for them.
+            let entry = chronicle.entry(place);
+            let quotation = entry.quotation.as_deref().filter(|_| !chronicle.has_transcripts).unwrap_or_default();
+            (entry.title(), format!("{} {quotation}", entry.details_text()).trim().to_owned())
+        }
         Target::Line((session, at)) => {
             let line = chronicle.sessions[session].lines.at(at);
             (line.speaker.unwrap_or_default().to_owned(), line.text.to_owned())

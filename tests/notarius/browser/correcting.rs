@@ -161,8 +161,7 @@ fn a_subject_is_renamed_merged_respelt_rejected_and_hidden_from_its_page() {
     live.open("players/campaign/npcs.html");
     assert!(!browser.texts("main")[0].contains("Tolliver") && !live.shows(".fix"));
     assert_eq!(browser.complaints().as_array().unwrap().len(), 1, "players have no such page");
-    live.open("live/corrections.html");
-    live.submit(|browser| browser.click("[name=key]"));
+    correct(&|browser| browser.click("#unhide"));
     assert!(live.table.outputs() == before);
     live.finish();
 }
