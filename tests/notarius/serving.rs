@@ -256,7 +256,8 @@ fn the_form_of_every_lane_has_all_its_fields_and_a_sentence_is_reworded_in_one()
     for lane in ["scenes", "places", "factions", "facts", "threads", "moments", "recap"] {
         let record = table.records("s1", lane).remove(0);
         let (status, form) = served.get(&format!("live/record.html?id={}", record["id"].as_str().unwrap()));
-        let fields = record.as_object().unwrap().keys().filter(|key| !["id", "source_refs", "warnings"].contains(&key.as_str()));
+        let fields =
+            record.as_object().unwrap().keys().filter(|key| !["id", "source_refs", "warnings"].contains(&key.as_str()));
         let missing: Vec<_> = fields.filter(|field| !form.contains(&format!("name=\"field.{field}\""))).collect();
         assert!(status == 200 && missing.is_empty(), "{lane}: {missing:?}");
     }
@@ -265,5 +266,8 @@ fn the_form_of_every_lane_has_all_its_fields_and_a_sentence_is_reworded_in_one()
     let (id, notes) = (sentence["id"].as_str().unwrap(), sentence["notes"][0].as_str().unwrap());
     let typed = [("id", id), ("field.paragraph", "1"), ("field.notes", notes), ("field.text", "They came ashore.")];
     let page = served.post("save", &[&typed[..], &[("lines", "1"), ("back", "sessions/s1.html")]].concat());
-    assert!(page.contains("Saved") && page.contains(&format!("id=\"r-{id}\" class=\"sentence\">They came ashore.")), "{page}");
+    assert!(
+        page.contains("Saved") && page.contains(&format!("id=\"r-{id}\" class=\"sentence\">They came ashore.")),
+        "{page}"
+    );
 }
