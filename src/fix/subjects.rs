@@ -25,6 +25,9 @@ pub struct Meant<'a> {
     pub subject: &'a Subject,
 }
 
+/// A record's name and aliases as it was extracted, with its origin if a correction has reached it.
+type Extracted<'a> = (String, Vec<String>, Option<&'a Origin>);
+
 const MOST_LISTED: usize = 8;
 
 impl<'a> Subjects<'a> {
@@ -124,6 +127,12 @@ impl<'a> Subjects<'a> {
         Ok(names)
     }
 
+    /// Whether corrections can know it only by the name that they gave it, as with one session's "guard".
+    pub fn has_only_a_given_name(&self, meant: Meant) -> Result<bool> {
+        let is_bound = |origin: &Origin| origin.merged || (!origin.everywhere && !is_named(&origin.name));
+        Ok(meant.is_person() && self.records(meant)?.iter().all(|(.., origin)| origin.is_some_and(is_bound)))
+    }
+
     /// Whether one of its records is now called `name`.
     pub fn bears(&self, meant: Meant, name: &str) -> Result<bool> {
         let is_it = |own: &str| meant.key(own) == meant.key(name);
@@ -142,8 +151,7 @@ impl<'a> Subjects<'a> {
         Ok(record.zip(document).map(|(record, document)| Passage::first_cited(&document, &record.source_refs)))
     }
 
-    /// The name and aliases of each record as it was extracted, with its origin if a correction has reached it.
-    fn records(&self, meant: Meant) -> Result<Vec<(String, Vec<String>, Option<&Origin>)>> {
+    fn records(&self, meant: Meant) -> Result<Vec<Extracted<'_>>> {
         let mut all = Vec::new();
         for appearance in &meant.subject.appearances {
             let origins: Vec<_> = self.origins(meant, &appearance.session).collect();

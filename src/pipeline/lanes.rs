@@ -2,7 +2,9 @@
 //! and the next one begins when they are answered.
 
 use super::{
+    Transcript,
     chunks::{self, Reports},
+    extractor::Extractor,
     material::Material,
     merge::{self, Merged, ToMerge},
     notes,
@@ -16,9 +18,12 @@ use crate::{
     sync::lock,
 };
 use futures::future::{OptionFuture, join_all, join3};
-use stages::dnd::{
-    lane::reconcile::SameNames,
-    reference::{Registry, Table},
+use stages::{
+    chunk::Cuts,
+    dnd::{
+        lane::reconcile::SameNames,
+        reference::{Registry, Table},
+    },
 };
 use std::{collections::HashMap, sync::Mutex};
 
@@ -27,6 +32,8 @@ type Tried<T> = Option<Result<T, Blocked>>;
 
 /// One way of cutting the session, with each chunk's share of the glossary.
 struct Cut {
+    /// Tells its nodes from those of the other ways.
+    label: &'static str,
     pieces: Pieces,
     glossary: Input<Slices>,
     /// The chunks of the scene chunker about which the replies were of no use.
@@ -39,7 +46,10 @@ struct Progress<'a> {
     scope: &'a Scope,
     setup: &'a SessionSetup,
     table: &'a Input<Table>,
-    by_content: Cut,
+    /// For the models, if any is asked.
+    by_content: Option<Cut>,
+    /// For the built-in rules, which have no limit on what they read, and weigh names and fights over the session.
+    whole: Option<Cut>,
     by_scenes: Tried<Cut>,
     /// These three go with the setup's lanes.
     reports: Vec<Tried<Reports>>,
@@ -52,13 +62,24 @@ pub async fn run(
     scope: &Scope,
     setup: &SessionSetup,
     table: &Input<Table>,
-    pieces: Pieces,
+    transcript: &Input<Transcript>,
 ) -> Result<Vec<Option<Merged>>, Blocked> {
-    let glossary = slices::of_glossary(scope, setup.steps.glossary, &pieces, &setup.glossary)?;
-    let (by_content, lanes) =
-        (Cut { pieces, glossary, gaps: Vec::new(), registries: Mutex::default() }, setup.lanes.len());
+    let (steps, lanes) = (setup.steps, setup.lanes.len());
+    let on_content = setup.lanes.iter().filter(|lane| *lane.chunker.given() == Chunker::Content);
+    let extractors = on_content.map(|lane| &lane.extractor).chain(setup.scene_chunker.iter().map(|it| &it.extractor));
+    let by_content = extractors.clone().any(|extractor| extractor.prompt.is_some()).then(|| {
+        let cuts = scope.node(steps.chunk, "", (transcript, &setup.sizes), |(transcript, sizes)| {
+            Ok(Cuts::by_content(&transcript.get()?.document, sizes.get()?))
+        })?;
+        Cut::new(scope, setup, steps.glossary, "content", Pieces::new(transcript.clone(), cuts))
+    });
+    let whole = extractors.clone().any(|extractor| extractor.prompt.is_none()).then(|| {
+        let cuts = scope.node(steps.chunk, "whole", transcript, |it| Ok(Cuts::none(&it.get()?.document)))?;
+        Cut::new(scope, setup, steps.glossary, "whole", Pieces::new(transcript.clone(), cuts))
+    });
+    let (by_content, whole) = (by_content.transpose()?, whole.transpose()?);
     let (reports, same, merged) = (vec![None; lanes], vec![None; lanes], vec![None; lanes]);
-    let mut progress = Progress { scope, setup, table, by_content, by_scenes: None, reports, same, merged };
+    let mut progress = Progress { scope, setup, table, by_content, whole, by_scenes: None, reports, same, merged };
     while progress.ask_a_wave().await {
         for at in 0..lanes {
             if progress.merged[at].is_none() {
@@ -67,6 +88,19 @@ pub async fn run(
         }
     }
     Ok(progress.merged.into_iter().map(|merged| merged?.ok()).collect())
+}
+
+impl Cut {
+    fn new(
+        scope: &Scope,
+        setup: &SessionSetup,
+        step: Step,
+        label: &'static str,
+        pieces: Pieces,
+    ) -> Result<Self, Blocked> {
+        let glossary = slices::of_glossary(scope, step, label, &pieces, &setup.glossary)?;
+        Ok(Self { label, pieces, glossary, gaps: Vec::new(), registries: Mutex::default() })
+    }
 }
 
 impl Progress<'_> {
@@ -84,11 +118,13 @@ impl Progress<'_> {
     }
 
     async fn cut_scenes(&self) -> Result<Cut, Blocked> {
-        let (chunker, material) = (self.setup.scene_chunker.as_ref().ok_or(Blocked)?, self.material(&self.by_content));
-        let (cuts, gaps) = chunks::cut_scenes(self.scope, chunker, &self.setup.sizes, material).await?;
-        let pieces = self.by_content.pieces.cut_at(cuts);
-        let glossary = slices::of_glossary(self.scope, chunker.steps.glossary, &pieces, &self.setup.glossary)?;
-        Ok(Cut { pieces, glossary, gaps, registries: Mutex::default() })
+        let chunker = self.setup.scene_chunker.as_ref().ok_or(Blocked)?;
+        let read = self.read_by(&chunker.extractor)?;
+        let (cuts, gaps) = chunks::cut_scenes(self.scope, chunker, &self.setup.sizes, self.material(read)).await?;
+        Ok(Cut {
+            gaps,
+            ..Cut::new(self.scope, self.setup, chunker.steps.glossary, "scenes", read.pieces.cut_at(cuts))?
+        })
     }
 
     /// `None` if the lane at `at` has to wait for another wave.
@@ -106,8 +142,7 @@ impl Progress<'_> {
             }
             if let Some((source, registry)) = self.source(at).zip(registry) {
                 let step = self.setup.lanes[source].steps.registry_slice.ok_or(Blocked)?;
-                let label = if *setup.chunker.given() == Chunker::Scenes { "scenes" } else { "content" };
-                let slice = || slices::of_registry(scope, step, label, pieces, registry);
+                let slice = || slices::of_registry(scope, step, cut.label, pieces, registry);
                 material.registry = Some(lock(&cut.registries).entry(step).or_insert_with(slice).clone()?);
             }
             let mut reports = chunks::report(scope, setup, material, registry).await?;
@@ -125,7 +160,8 @@ impl Progress<'_> {
                 sources.push((&other.checks.lane, records));
             }
         }
-        Some(notes::recap(self.scope, setup, sources, &self.by_content.pieces.cuts).await)
+        let Ok(cut) = self.read_by(&setup.extractor) else { return Some(Err(Blocked)) };
+        Some(notes::recap(self.scope, setup, sources, &cut.pieces.cuts).await)
     }
 
     async fn reconcile(&self, at: usize) -> Tried<Option<Input<Vec<SameNames>>>> {
@@ -153,9 +189,13 @@ impl Progress<'_> {
 
     fn cut(&self, at: usize) -> Tried<&Cut> {
         match self.setup.lanes[at].chunker.given() {
-            Chunker::Content => Some(Ok(&self.by_content)),
+            Chunker::Content => Some(self.read_by(&self.setup.lanes[at].extractor)),
             Chunker::Scenes => self.by_scenes.as_ref().map(|cut| cut.as_ref().map_err(|_| Blocked)),
         }
+    }
+
+    fn read_by(&self, extractor: &Extractor) -> Result<&Cut, Blocked> {
+        if extractor.prompt.is_some() { &self.by_content } else { &self.whole }.as_ref().ok_or(Blocked)
     }
 
     /// The place of the lane that grounds the one at `at`.

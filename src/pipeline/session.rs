@@ -5,7 +5,6 @@ use super::{
     files::{self, Correcting, LaneFile, LaneRecords, Mentions, ToPublish},
     job::SessionJob,
     lanes,
-    pieces::Pieces,
     setup::SessionSetup,
     threads,
 };
@@ -19,7 +18,6 @@ use crate::{
 };
 use futures::FutureExt;
 use stages::{
-    chunk::Cuts,
     dnd::{
         corrections::Correction,
         lane::{Lane, Records},
@@ -143,18 +141,15 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
         Some(edits::describe(&before.document.units, &transcript.get().ok()?.document.units))
     });
     let was_just_read = transcript.loaded().is_some();
-    let cuts = scope.node(steps.chunk, "", (&transcript, &setup.sizes), |(transcript, sizes)| {
-        Ok(Cuts::by_content(&transcript.get()?.document, sizes.get()?))
-    })?;
 
     let respeller = inputs.respeller.as_ref();
     let respelt = respeller.map(|respeller| scope.node(steps.respell, "", (&transcript, respeller), respell));
     let respelt = respelt.transpose()?.unwrap_or_else(|| transcript.clone());
 
     // Where any lane has a model, even the built-in rules read what was heard, since their records can reach its
-    // prompts. The cuts are always those of what was heard, so that a spelling moves none.
+    // prompts.
     let text = if inputs.has_model { &transcript } else { &respelt };
-    let merged = lanes::run(scope, setup, table, Pieces::new(text.clone(), cuts)).await?;
+    let merged = lanes::run(scope, setup, table, text).await?;
     let lanes = setup.lanes.iter().zip(merged.clone()).map(|(lane, merged)| {
         let Some((records, _)) = merged else { return Ok(None) };
         let titles = titles(lane.lane(), &records, text)?;

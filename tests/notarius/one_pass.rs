@@ -102,6 +102,18 @@ fn a_quotation_is_checked_against_the_lines_that_it_cites() {
 }
 
 #[test]
+fn a_record_is_unconfirmed_only_if_its_lines_lack_the_thing() {
+    let item = |name| json!({"name": name, "aliases": [], "description": null, "lines": "1", "quote": "you pocket"});
+    let table = answered(
+        "Ysane: So you pocket two potions of healing and a twig that the storm scorched.\nNoor: Good.\n",
+        json!({"items": [item("Potion of Healing"), item("Scorched Twig"), item("Iron Key")]}),
+    );
+    let warned = table.records("s1", "items").into_iter().filter(|item| item["warnings"] != json!([]));
+    assert_eq!(Value::from_iter(warned.map(|item| item["name"].clone())), json!(["Iron Key"]));
+    assert!(table.say(&["run"]).out.contains("1 of them unconfirmed"));
+}
+
+#[test]
 fn the_model_joins_names_and_picks_the_spelling_but_adds_none() {
     let transcript =
         "Ysane: Captain says halt.\nYsane: Oriel says she commands here.\nYsane: Oreo says go.\nYsane: Pim says hi.\n";
@@ -124,6 +136,15 @@ fn a_scene_that_crosses_a_chunks_edge_is_one() {
     table.run();
     let scenes: Vec<_> = table.records("s1", "scenes").iter().flat_map(lines).collect();
     assert_eq!(scenes, [[1, 17], [18, 37], [38, 57], [58, 77], [78, 80]]);
+}
+
+#[test]
+fn records_under_a_key_that_was_not_asked_for_are_not_lost() {
+    let table = Table::in_one_pass();
+    let misplaced = |call: &Call| call.answer().replace("\"spell_casts\":", "\"spell_casts\":[],\"spells\":");
+    table.model.script(move |call| (call.keys.len() > 1).then(|| Instead::Say(misplaced(call))));
+    table.run();
+    assert_eq!(table.records("s1", "spells").len(), 4);
 }
 
 #[test]

@@ -6,77 +6,77 @@ use crate::{
         lane::Claim,
         reference::Briefing,
         talk::{
-            Person, Said, Talk, claim, line,
+            Mention, Person, Said, Talk, claim, quoted,
             vocabulary::{KIN, ROLE, is_everyday},
         },
     },
     names::key,
 };
-use std::{cmp::Reverse, ops::Range};
+use std::{cmp::Reverse, collections::BTreeSet, ops::Range};
 
 const MOST_CITED: usize = 3;
-/// Merging keeps the longest description, so a passing mention is kept shorter than an introduction.
-const PASSING_WORDS: usize = 16;
+/// How many words on either side of the name a description shows.
+const SHOWN_WORDS: usize = 20;
 /// A shorter sentence, such as "I'm Oswin", describes no one.
 const SHORTEST_DESCRIPTION: usize = 6;
 
 pub(super) fn find(briefing: &Briefing) -> Vec<Claim<Npc>> {
     let talk = Talk::new(briefing);
-    let in_play = |person: &Person| {
-        person.mentions.iter().any(|mention| {
-            talk.lines[mention.line].words[mention.words.start].quoted
-                || talk.worldliness(mention.line.saturating_sub(4)..talk.lines.len().min(mention.line + 5)) <= 0
-        })
-    };
-    let npcs = talk.people().into_iter().filter(in_play).map(|mut person| {
+    let npcs = talk.people().into_iter().map(|mut person| {
         let (aliases, relationships) = (aliases(&talk, &person), relationships(&talk, &person));
         person.mentions.sort_by_cached_key(|mention| {
             let said = &talk.lines[mention.line];
             let sentence = &said.words[said.sentence_at(mention.words.start)];
-            let is_story = said.narrates()
-                && sentence.len() >= SHORTEST_DESCRIPTION
-                && !sentence.iter().any(|word| word.quoted || word.asked);
-            Reverse((mention.signs.introduces, is_story, said.narrates(), mention.signs.weight))
+            let is_story = !said.is_spoken(mention.words.start) && !said.asks(mention.words.start);
+            let is_portrayed = portrait(said, mention).is_some();
+            let is_told = said.narrates() && sentence.len() >= SHORTEST_DESCRIPTION;
+            Reverse((is_portrayed, is_told, mention.signs.introduces, is_story, mention.signs.weight))
         });
-        let (description, described_at) = description(&talk, &person);
-        let mut cited: Vec<_> =
-            person.mentions.iter().take(MOST_CITED).map(|mention| mention.line).chain([described_at]).collect();
-        cited.sort_unstable();
+        let description = quoted(&description(&talk, &person.mentions[0]));
+        let cite = |mention: &Mention| talk.cited(mention.line, mention.words.start, mention.line);
+        let mut cited: Vec<_> = person.mentions.iter().take(MOST_CITED).map(cite).collect();
+        cited.sort_unstable_by_key(|lines| (lines.start, lines.end));
         cited.dedup();
-        claim(Npc { name: person.name, aliases, description, relationships }, cited.into_iter().map(line))
+        claim(Npc { name: person.name, aliases, description, relationships }, cited)
     });
     npcs.collect()
 }
 
-/// The forms met here, and the parts of the name by which other chunks may know this person.
+/// The forms that were heard, and the parts of the name by which other sessions may know this person.
 fn aliases(talk: &Talk, person: &Person) -> Vec<String> {
-    let whole = person
-        .mentions
-        .iter()
-        .filter(|mention| talk.cased && !talk.lines[mention.line].words[mention.words.end - 1].possessive);
-    let met = whole.map(|mention| talk.lines[mention.line].text(mention.words.clone()));
-    let parts = person.name.split(' ').filter(|part| !is_everyday(part));
-    met.chain(parts).filter(|alias| key(alias) != key(&person.name)).map(str::to_owned).collect()
+    let heard = person.mentions.iter().map(|mention| {
+        let said = &talk.lines[mention.line];
+        let is_whole = talk.cased && !said.words[mention.words.end - 1].possessive;
+        if is_whole { said.phrase(mention.words.clone()) } else { mention.name.clone() }
+    });
+    let parts = person.name.split(' ').filter(|part| !is_everyday(part)).take(1).map(str::to_owned);
+    let aliases: BTreeSet<_> = heard.chain(parts).filter(|alias| key(alias) != key(&person.name)).collect();
+    aliases.into_iter().collect()
 }
 
-/// The sentence that best says who this is, and its line. The most telling mention comes first.
-fn description(talk: &Talk, person: &Person) -> (String, usize) {
-    let mention = &person.mentions[0];
-    let said = &talk.lines[mention.line];
-    let sentence = said.sentence_at(mention.words.start);
-    if !mention.signs.introduces {
-        let start = sentence.start.max(mention.words.start.saturating_sub(PASSING_WORDS / 2));
-        return (said.clip(sentence.clone(), start..start + PASSING_WORDS), mention.line);
+/// The words around a mention, after the sentence that portrays its bearer if that is another.
+fn description(talk: &Talk, mention: &Mention) -> String {
+    let (said, start) = (&talk.lines[mention.line], mention.words.start);
+    let own = said.clip(said.sentence_at(start), start.saturating_sub(SHOWN_WORDS)..start + SHOWN_WORDS);
+    match portrait(said, mention).filter(|portrait| !portrait.contains(&start)) {
+        Some(portrait) if portrait.end == said.sentence_at(start).start => format!("{} {own}", said.quote(portrait)),
+        Some(portrait) => format!("{} […] {own}", said.quote(portrait)),
+        None => own,
     }
-    let portrays =
-        |sentence: &Range<usize>| sentence.len() >= SHORTEST_DESCRIPTION && ROLE.is_in(&said.words[sentence.clone()]);
-    let portrait = said
-        .sentences()
-        .take_while(|earlier| earlier.end <= sentence.start)
-        .filter(|earlier| !said.words[earlier.start].quoted && portrays(earlier))
-        .last();
-    let parts = portrait.filter(|_| !portrays(&sentence)).into_iter().chain([sentence]);
-    (parts.map(|part| said.quote(part)).collect::<Vec<_>>().join(" "), mention.line)
+}
+
+/// "A stooped dwarf looks up", in the sentence that introduces someone or earlier in that speech.
+fn portrait(said: &Said, mention: &Mention) -> Option<Range<usize>> {
+    let portrays = |sentence: &Range<usize>| {
+        let words = &said.words[sentence.clone()];
+        words.len() >= SHORTEST_DESCRIPTION
+            && ROLE.find_all(words).any(|role| !words[role.start].quoted && !words[role.start].capital)
+    };
+    let earlier = said.sentences().take_while(|sentence| sentence.start <= mention.words.start);
+    // A full name that is a phrase of its own in someone's speech is the speaker's.
+    let (first, next) = (&said.words[mention.words.start], said.words.get(mention.words.end));
+    let is_given = first.quoted && first.after_pause && mention.words.len() > 1 && next.is_none_or(|it| it.after_pause);
+    earlier.filter(|_| mention.signs.introduces || is_given).filter(portrays).last()
 }
 
 /// "Oswin, Tilda's brother" and "Tilda's brother, Oswin".

@@ -1,6 +1,6 @@
 //! The signs of a fight, and where one starts and ends.
 
-use super::{Cue, Said, Talk};
+use super::{Cue, FOE_STRIKES, Talk, Voice};
 use std::ops::Range;
 
 static INITIATIVE: Cue = Cue::new(
@@ -12,7 +12,7 @@ static ORDER: Cue = Cue::new(
     "you're/you are? up $, you're up first/next/now/again, you're on deck, your/their/its turn, \
      ends/finishes .. turn/go, end of .. turn, top/end/bottom of the? round/order/initiative, next round, round #, \
      that's my turn, end my turn, attack of opportunity, opportunity attack, legendary/lair action+, \
-     death save/saves/saving, roll for/your/some/the? damage",
+     death save/saves/saving, roll for/your/some/the? damage, turn order, whose/who's turn, who's up/next $",
 );
 /// Said mostly in a fight.
 static BLOW: Cue = Cue::new(
@@ -20,26 +20,32 @@ static BLOW: Cue = Cue::new(
      hits $, points/point of .. damage, piercing/slashing/bludgeoning/necrotic/radiant/psychic/force/fire/cold/\
      poison/thunder damage, bonus action, my/your action/movement/reaction, attack roll, \
      roll to/an/for/your attack/hit, sneak/second/extra attack, make an/your attack, armor/armour class, your ac, \
-     in/into melee, going to attack, i attack",
+     in/into melee, going to attack, i .. attack/swing, what's the/your spell? save? dc, take/takes/for # damage, \
+     bloodied, fails/failed/makes/made the/its/his/her save, doesn't/does not? make it $, half damage",
 );
 /// Said anywhere, but enough to show that a fight goes on.
 static ECHO: Cue = Cue::new(
     "damage/attack/attacks/melee/action/turn/disadvantage/concentration/prone/initiative/range/d4/d6/d8/d10/d12, \
-     saving throw, hit points",
+     saving throw, hit points, hp/ac/dc/crit/save",
 );
 static OVER: Cue = Cue::new(
     "out of initiative/combat, end of the? combat/fight/encounter/initiative, \
      combat/fight/battle/encounter is/has over/ended/done, combat/fight's/combat's ends/over, \
      ends the? combat/fight/encounter, combat/fight/battle .. to an end, drop/dropping initiative",
 );
-static CALL: Cue = Cue::new("you're/you are? up/next, your turn/go, what do/would/are you, back to you, go ahead");
-static HAND_OVER: Cue = Cue::new("brings/goes/over/back/on us/it? to, it's/is/now/then/next");
-static TURN: Cue = Cue::new("turn/go");
+/// Said mostly when no one is fighting.
+static PEACE: Cue = Cue::new(
+    "perception/investigation/insight/persuasion/deception/survival/history/arcana check, long/short rest, \
+     gold/silver/copper pieces, hour+/days later, next morning/day, loot/search the/his/her/their, you .. arrive",
+);
 
-/// Table talk interrupts a fight for at most this many lines.
-const LONGEST_LULL: usize = 30;
-/// A sign farther than this from the rest is talk before or after the fight.
-const LONGEST_STRAY: usize = 10;
+/// Talk interrupts a fight for at most this many lines, of which a sign of peace counts as several.
+const LONGEST_LULL: usize = 35;
+const PEACE_LINES: usize = 20;
+/// A fight that is surely one on both sides can be interrupted for this long.
+const LONGEST_CHAT: usize = 150;
+/// Each unit of a sign's weight makes up for this many lines without one.
+const LINES_PER_WEIGHT: usize = 20;
 const LEAST_WEIGHT: usize = 6;
 /// The last blow is described within this many lines.
 const AFTERMATH: usize = 4;
@@ -52,63 +58,74 @@ struct Sign {
     ends: bool,
 }
 
-impl<'a> Talk<'a> {
-    /// The lines of each fight, as far as the excerpt shows it.
-    pub fn fights(&self) -> Vec<Range<usize>> {
-        let signs: Vec<_> = self.lines.iter().enumerate().filter_map(|(at, said)| sign(at, said)).collect();
-        let runs = signs.chunk_by(|a, b| !a.ends && b.line - a.line <= a.lull());
-        runs.filter_map(|run| self.fight(run)).collect()
+impl Talk<'_> {
+    /// The lines of each fight.
+    pub fn fights(&self) -> &[Range<usize>] {
+        self.fights.get_or_init(|| self.find_fights())
+    }
+
+    pub fn is_in_fight(&self, at: usize) -> bool {
+        self.fights().iter().any(|fight| fight.contains(&at))
+    }
+
+    fn find_fights(&self) -> Vec<Range<usize>> {
+        let signs: Vec<_> = (0..self.lines.len()).filter_map(|at| self.sign(at)).collect();
+        let peace = |lines: Range<usize>| self.lines[lines].iter().filter(|said| PEACE.is_in(said.words)).count();
+        let goes_on = |a: &Sign, b: &Sign| {
+            let lull = a.line + 1..b.line;
+            !a.ends && lull.len() <= a.lull() && lull.len() + PEACE_LINES * peace(lull) <= a.lull()
+        };
+        let mut fights: Vec<_> = signs.chunk_by(goes_on).filter_map(|run| self.fight(run)).collect();
+        // Only a word that one is over, that another starts, or of something peaceful parts two fights that are near.
+        fights.dedup_by(|next, fight| {
+            let edges = fight.end.saturating_sub(1)..next.end.min(next.start + LONGEST_LULL);
+            let is_parted = signs
+                .iter()
+                .any(|sign| edges.contains(&sign.line) && (sign.starts || (sign.ends && sign.line < next.start)));
+            let is_one = !is_parted
+                && next.start <= fight.end + LONGEST_CHAT
+                && peace(fight.end..next.start.max(fight.end)) == 0;
+            fight.end = if is_one { next.end } else { fight.end };
+            is_one
+        });
+        fights
     }
 
     /// Whether line `at` sounds like a fight.
     pub fn is_warlike(&self, at: usize) -> bool {
-        sign(at, &self.lines[at]).is_some_and(|sign| sign.weight > 0)
+        self.sign(at).is_some_and(|sign| sign.weight > 0)
     }
 
-    pub fn opens_fight(&self, at: usize) -> bool {
-        sign(at, &self.lines[at]).is_some_and(|sign| sign.starts)
+    fn sign(&self, line: usize) -> Option<Sign> {
+        let said = &self.lines[line];
+        let unquoted = |cue: &Cue| cue.find_all(said.words).any(|found| !said.words[found.start].quoted);
+        let ends = said.narrates() && unquoted(&OVER);
+        let starts = said.narrates() && !ends && unquoted(&INITIATIVE);
+        // Where a map keeps the order, a bare name is all that calls a turn.
+        let last = said.words.iter().rposition(|word| word.after_pause).unwrap_or(0);
+        let is_call = said.voice == Voice::Gm
+            && (1..=3).contains(&(said.words.len() - last))
+            && self.called_in(line, last..said.words.len()).is_some();
+        let is_blow = ends || is_call || unquoted(&BLOW) || (said.narrates() && unquoted(&FOE_STRIKES));
+        let weight = 4 * usize::from(starts) + 2 * usize::from(unquoted(&ORDER)) + usize::from(is_blow);
+        (weight > 0 || unquoted(&ECHO)).then_some(Sign { line, weight, starts, ends })
     }
 
-    pub fn closes_fight(&self, at: usize) -> bool {
-        sign(at, &self.lines[at]).is_some_and(|sign| sign.ends)
-    }
-
-    /// The member whom the game master calls on at the end of a line.
-    pub fn called(&self, said: &Said) -> Option<&'a str> {
-        let (name, member) = self.members.all(said).last().filter(|_| said.narrates())?;
-        let (before, after) = (said.before(name.start, 4), &said.words[name.end..]);
-        let calls = CALL.starts(after)
-            || CALL.ends(before)
-            || after.is_empty()
-            || (HAND_OVER.ends(before) && (after.len() < 3 || TURN.starts(after)));
-        calls.then_some(member.name.as_str())
-    }
-
+    /// The stretch of a run in which signs come thickest. What lies outside it is talk before or after the fight.
     fn fight(&self, run: &[Sign]) -> Option<Range<usize>> {
-        let telling: Vec<_> = run.iter().filter(|sign| sign.weight > 0).collect();
-        let strays = |sign: &Sign, from: &Sign, edge: usize| {
-            sign.weight < 2 && !sign.ends && sign.line.abs_diff(from.line).min(sign.line.abs_diff(edge)) > LONGEST_STRAY
-        };
-        let mut run = &telling[..];
-        while let [first, second, ..] = run
-            && strays(first, second, 0)
-        {
-            run = &run[1..];
+        let (mut best, mut open) = (None::<(usize, &Sign, &Sign)>, None::<(usize, &Sign, &Sign)>);
+        for sign in run.iter().filter(|sign| sign.weight > 0) {
+            // What comes well before the call for initiative is seldom part of the fight.
+            let lull = |last: &Sign| (sign.line - last.line) * if sign.starts { 3 } else { 1 };
+            let kept = open.and_then(|(worth, first, last)| Some((worth.checked_sub(lull(last))?, first)));
+            let (worth, first) = kept.unwrap_or((0, sign));
+            open = Some((worth + sign.weight * LINES_PER_WEIGHT, first, sign));
+            best = [best, open].into_iter().flatten().max_by_key(|(worth, ..)| *worth);
         }
-        while let [.., before, last] = run
-            && strays(last, before, self.lines.len())
-        {
-            run = &run[..run.len() - 1];
-        }
-        let (first, last) = (run.first()?, run.last()?);
-        let just_begun = !last.ends && run.iter().any(|sign| sign.starts && sign.line + sign.lull() > self.lines.len());
-        let weight: usize = run.iter().map(|sign| sign.weight).sum();
+        let (worth, first, last) = best?;
         let told = self.following(last.line, AFTERMATH).filter(|(_, said)| !last.ends && said.narrates());
         let end = told.max_by_key(|(_, said)| said.words.len()).map_or(last.line, |(at, _)| at) + 1;
-        match weight >= LEAST_WEIGHT {
-            true => Some(first.line..end),
-            false => just_begun.then_some(first.line..self.lines.len()),
-        }
+        (worth >= LEAST_WEIGHT * LINES_PER_WEIGHT).then_some(first.line..end)
     }
 }
 
@@ -117,12 +134,4 @@ impl Sign {
     fn lull(&self) -> usize {
         if self.starts { 2 * LONGEST_LULL } else { LONGEST_LULL }
     }
-}
-
-fn sign(line: usize, said: &Said) -> Option<Sign> {
-    let unquoted = |cue: &Cue| cue.find_all(said.words).any(|found| !said.words[found.start].quoted);
-    let ends = said.narrates() && unquoted(&OVER);
-    let starts = said.narrates() && !ends && unquoted(&INITIATIVE);
-    let weight = 3 * usize::from(starts) + 2 * usize::from(unquoted(&ORDER)) + usize::from(ends || unquoted(&BLOW));
-    (weight > 0 || unquoted(&ECHO)).then_some(Sign { line, weight, starts, ends })
 }
