@@ -35,6 +35,7 @@ pub struct Treated<'a> {
 /// A table may be written this many sessions ahead even if its id is one slip away from another.
 const NEXT_SESSIONS: u64 = 3;
 const NEXT_DAYS: i32 = 60;
+const MOST_NAMED: usize = 8;
 
 impl Campaign {
     /// Refuses if a table could mean a session that it does not apply to. It changes nothing.
@@ -73,7 +74,7 @@ impl Campaign {
             doubts.min()
         };
         match engine::in_parallel(|| sessions.par_iter().enumerate().filter_map(doubt).min()) {
-            Some((doubt, _, at, id, key)) => Err(self.refusal(doubt, id, key, ids[at])),
+            Some((doubt, _, at, id, key)) => Err(self.refusal(doubt, id, key, ids[at], &ids)),
             None => Ok(talk),
         }
     }
@@ -94,24 +95,30 @@ impl Campaign {
             .unwrap_or(PrivateTalk { format: FORMAT, ..PrivateTalk::default() })
     }
 
-    fn refusal(&self, doubt: Doubt, table: &str, key: &str, session: &str) -> Error {
-        let why = match doubt {
-            Doubt::SameTalk => format!("the session `{session}` holds the same talk as `{table}`"),
-            Doubt::LikeId => format!("no session has the id `{table}`, and it may mean `{session}`"),
-            Doubt::Unknown => format!("no session has the id `{table}`, and it may mean another, such as `{session}`"),
-        };
+    fn refusal(&self, doubt: Doubt, table: &str, key: &str, session: &str, ids: &[&str]) -> Error {
         let (harm, own) = match key {
-            "model" => ("would go to the campaign's model", "`model`".to_owned()),
-            _ => ("would keep the lines that this table ignores", "`ignore`, which may be `[]`".to_owned()),
+            "model" => ("would go to the campaign's model", "`model`"),
+            _ => ("would keep the lines that this table ignores", "`ignore`, which may be `[]`"),
         };
         let header = format!("[sessions.{}]", toml_edit::Key::new(session));
-        let other = match doubt {
-            Doubt::SameTalk => "or remove the copy",
-            Doubt::LikeId | Doubt::Unknown => "or remove this table if its session is gone",
+        let (why, remedy) = match doubt {
+            Doubt::SameTalk => (
+                format!("the session `{session}` holds the same talk as `{table}`, and {harm}"),
+                format!("rename this table to `{header}` if the file was renamed; or else remove the copy, or add that table with its own {own}"),
+            ),
+            Doubt::LikeId => (
+                format!("no session has the id `{table}`; it may mean `{session}`, which {harm}"),
+                format!("rename this table to `{header}`; if that is another session, add that table with its own {own}"),
+            ),
+            Doubt::Unknown => (
+                format!("no session has the id `{table}`, so the one that it means {harm}"),
+                format!(
+                    "give the table that session's id, or remove it if there is no such session; the latest are `{}`",
+                    ids[ids.len().saturating_sub(MOST_NAMED)..].join("`, `")
+                ),
+            ),
         };
-        self.settings_file.error_at(&["sessions", table], format!("{why}, which {harm}")).hinting(format!(
-            "nothing was sent; rename the table to `{header}`, or add that table with its own {own}, {other}"
-        ))
+        self.settings_file.error_at(&["sessions", table], why).hinting(format!("nothing was sent; {remedy}"))
     }
 }
 

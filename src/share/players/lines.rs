@@ -2,8 +2,7 @@
 
 use super::{
     names::{HiddenNames, Whence},
-    quotes::hash,
-    words::ids,
+    copies::add_copies,
 };
 use crate::{
     Error, Result,
@@ -11,7 +10,6 @@ use crate::{
     runs::PublishedRun,
     share::chronicle::{Chronicle, Entry, Session},
 };
-use foldhash::HashMap;
 use rayon::prelude::*;
 use stages::dnd::{
     corrections::{Held, Printed},
@@ -31,12 +29,6 @@ pub enum Cut {
     /// What happens in it is hidden.
     Happening,
 }
-
-/// So many words in a row are the same in a copy whose lines are broken elsewhere, or that was transcribed again.
-const COPIED_RUN: usize = 8;
-/// A copy has at least this many such words, with no more than so many others between two runs.
-const LEAST_COPIED: usize = 16;
-const MOST_BETWEEN: usize = 40;
 
 /// For each session and line.
 pub fn cuts(
@@ -71,7 +63,7 @@ pub fn secrecy(entry: &Entry, session: usize, names: &HiddenNames) -> Cut {
     }
 }
 
-fn raise(cut: &mut Cut, to: Cut) {
+pub fn raise(cut: &mut Cut, to: Cut) {
     *cut = to.max(*cut);
 }
 
@@ -127,37 +119,6 @@ fn add_held(cuts: &mut [Vec<Cut>], chronicle: &Chronicle, run: &PublishedRun, co
         fix.problem.as_deref().unwrap_or_default()
     ))
     .hinting(format!("run `notarius run`; if it stays so, hide the record anew, then `notarius fix undo {}`", fix.number)))
-}
-
-/// Adds the stretches that repeat secret lines nearly word for word.
-fn add_copies(cuts: &mut [Vec<Cut>], chronicle: &Chronicle) {
-    let words_of = |session: &Session, lines: &mut dyn Iterator<Item = usize>| -> (Vec<_>, Vec<_>) {
-        lines.flat_map(|at| ids(session.lines.at(at).text).into_iter().map(move |id| (id, at))).unzip()
-    };
-    let mut secret = HashMap::<u64, Cut>::default();
-    for (session, cuts) in chronicle.sessions.iter().zip(&*cuts) {
-        let lines = Vec::from_iter((0..cuts.len()).filter(|&at| cuts[at] != Cut::Kept));
-        for stretch in lines.chunk_by(|a, b| a + 1 == *b) {
-            let (words, lines) = words_of(session, &mut stretch.iter().copied());
-            words.windows(COPIED_RUN).zip(lines).for_each(|(run, at)| raise(secret.entry(hash(run)).or_default(), cuts[at]));
-        }
-    }
-    cuts.par_iter_mut().zip(&chronicle.sessions).for_each(|(cuts, session)| {
-        let (words, lines) = words_of(session, &mut (0..cuts.len()));
-        let runs = words.windows(COPIED_RUN).enumerate();
-        let runs = runs.filter(|(at, _)| lines[*at..at + COPIED_RUN].iter().any(|&line| cuts[line] == Cut::Kept));
-        let runs: Vec<_> = runs.filter_map(|(at, run)| Some((at, *secret.get(&hash(run))?))).collect();
-        for copy in runs.chunk_by(|a, b| b.0 - a.0 <= COPIED_RUN + MOST_BETWEEN) {
-            let copied = COPIED_RUN + copy.windows(2).map(|two| (two[1].0 - two[0].0).min(COPIED_RUN)).sum::<usize>();
-            let (first, last) = (copy[0].0, copy[copy.len() - 1].0 + COPIED_RUN - 1);
-            // A stock phrase that is said over and over is no copy of a passage.
-            let distinct = foldhash::HashSet::from_iter(copy.iter().map(|(at, _)| hash(&words[*at..at + COPIED_RUN])));
-            if copied >= LEAST_COPIED && distinct.len() > LEAST_COPIED - COPIED_RUN && 2 * distinct.len() > copy.len() {
-                let cut = copy.iter().map(|(_, cut)| *cut).max().unwrap_or_default();
-                cuts[lines[first]..=lines[last]].iter_mut().for_each(|line| raise(line, cut));
-            }
-        }
-    });
 }
 
 fn add_naming(cuts: &mut [Cut], session: &Session, number: usize, names: &HiddenNames) {

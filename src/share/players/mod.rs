@@ -5,6 +5,7 @@
 //! and by no list of lanes. Where in doubt, they leave out.
 
 mod check;
+mod copies;
 mod freshness;
 mod lines;
 mod marks;
@@ -14,6 +15,7 @@ mod prose;
 mod quotes;
 mod records;
 mod subjects;
+mod titles;
 mod words;
 
 pub use marks::{Marked, Marks, digest_of_nothing};
