@@ -34,8 +34,17 @@ impl Chronicle {
         let (subjects, duplicates, unapplied) = (Vec::new(), Vec::new(), corrections.unapplied(&run.manifest));
         let files = published.iter().flat_map(|session| session.lanes.values());
         let extractors = files.map(|file| file.summary.extractor.clone()).collect();
-        let mut chronicle =
-            Self { name, extractors, is_for_players: false, has_transcripts: true, lanes, sessions, subjects, duplicates, unapplied };
+        let mut chronicle = Self {
+            name,
+            extractors,
+            is_for_players: false,
+            has_transcripts: true,
+            lanes,
+            sessions,
+            subjects,
+            duplicates,
+            unapplied,
+        };
         for kind in Kind::all().filter(|kind| *kind != Kind::CHARACTER) {
             run.linked(kind.lane)?.into_iter().for_each(|linked| chronicle.add_subjects(kind, linked));
         }
@@ -89,7 +98,8 @@ fn session(
         let Some((lane, file)) = run.records(&id, lane)? else { continue };
         title = title.or(file.title);
         gaps.extend(file.gaps.into_iter().map(|gap| (lane.name.clone(), gap)));
-        entries.extend(file.records.into_iter().map(|record| Entry::new(&lane, record, &positions)));
+        let records = file.records.into_iter().enumerate();
+        entries.extend(records.map(|(position, record)| Entry { position, ..Entry::new(&lane, record, &positions) }));
         rejected.extend(file.rejected.into_iter().map(|mut rejected| {
             rejected.record.warnings.insert(0, Warning { code: rejected.reason, message: rejected.message });
             Entry { is_rejected: true, ..Entry::new(&lane, rejected.record, &positions) }
@@ -98,8 +108,17 @@ fn session(
     let settled =
         Settled::new(&corrections.of_session(&id), corrections.respeller(), glossary, &document.unwrap_or_default());
     let hidden_names = settled.hidden_names().map(<[_]>::to_vec).collect();
-    let mut session =
-        Session { table: campaign.settings.people(&id).1, id, title, lines, entries, rejected, stale, gaps, hidden_names };
+    let mut session = Session {
+        table: campaign.settings.people(&id).1,
+        id,
+        title,
+        lines,
+        entries,
+        rejected,
+        stale,
+        gaps,
+        hidden_names,
+    };
     session.sort_entries();
     Ok(session)
 }

@@ -20,7 +20,12 @@ impl Site<'_> {
 
     /// The script highlights all that the record cites. Without it, the first line is still found.
     pub(super) fn evidence_path(&self, session: usize, entry: &Entry) -> Option<String> {
-        let first = self.chronicle.sessions[session].lines.at(entry.first_line().filter(|_| self.chronicle.has_transcripts)?).id;
+        self.evidence_path_at(session, entry, entry.first_line())
+    }
+
+    /// As [`Self::evidence_path`], but it opens at the line whose position is `start`.
+    pub(super) fn evidence_path_at(&self, session: usize, entry: &Entry, start: Option<usize>) -> Option<String> {
+        let first = self.chronicle.sessions[session].lines.at(start.filter(|_| self.chronicle.has_transcripts)?).id;
         Some(format!("{}?record={}#L{first}", self.transcript_path(session), record_key(entry)))
     }
 
@@ -39,6 +44,8 @@ impl Site<'_> {
         let card = context! {
             id => &entry.id,
             key => record_key(entry),
+            // A sentence's own place on its session's page is in the recap.
+            anchor => if entry.is_recap() && !entry.is_rejected { "sentence" } else { "r" },
             lane => &entry.lane.name,
             headline => self.parts(&entry.headline),
             details => entry.details.iter().map(|detail| self.parts(detail)).collect::<Value>(),
@@ -53,7 +60,7 @@ impl Site<'_> {
         self.templates.get_template("entry.html")?.render(context! { entry => card })
     }
 
-    fn parts(&self, parts: &[Part]) -> Value {
+    pub(super) fn parts(&self, parts: &[Part]) -> Value {
         parts.iter().map(|part| Value::from((&part.text, part.subject.map(|at| href(&self.subjects[at]))))).collect()
     }
 }

@@ -19,7 +19,7 @@ impl LivePages {
             format!("Ysane: A man named {name} waves. {name} says, \"Good day to you.\"\nNoor: We greet {name}.\n")
         };
         let talk = "Ysane: Isembard, what do you do?\nNoor: I cast Fire Bolt at the door.\nYsane: Izembard, the door burns.\n\
-                    Ysane: Isembart, you hear steps.\nNoor: I bless the three of us.\nYsane: Go on, Isembard.\n";
+                    Ysane: Isembart, you hear steps.\nNoor: I say a prayer for the three of us.\nYsane: Go on, Isembard.\n";
         table.write(
             "sessions/s1.txt",
             [talk, &greets("Tolliver"), &greets("Garrick Vane"), &greets("Marlowe Finch")].concat(),
@@ -72,6 +72,10 @@ fn a_record_is_set_rejected_brought_back_hidden_and_added() {
     let (browser, table, before) = (&live.browser, &live.table, live.table.outputs());
     let edit = |lane: &str| {
         live.open("sessions/s1.html");
+        browser.script(
+            "document.querySelector(arguments[0]).closest('details').open = true",
+            &format!("[data-lane={lane}]"),
+        );
         browser.follow(&format!("[data-lane={lane}] a.fix"));
     };
 
@@ -157,8 +161,7 @@ fn a_subject_is_renamed_merged_respelt_rejected_and_hidden_from_its_page() {
     live.open("players/campaign/npcs.html");
     assert!(!browser.texts("main")[0].contains("Tolliver") && !live.shows(".fix"));
     assert_eq!(browser.complaints().as_array().unwrap().len(), 1, "players have no such page");
-    live.open("live/corrections.html");
-    live.submit(|browser| browser.click("[name=key]"));
+    correct(&|browser| browser.click("#unhide"));
     assert!(live.table.outputs() == before);
     live.finish();
 }
