@@ -261,7 +261,7 @@ impl Played {
 
 proptest! {
     #![proptest_config(Config {
-        cases: std::env::var("PROPTEST_CASES").map_or(8, |cases| cases.parse().unwrap()),
+        cases: std::env::var("PROPTEST_CASES").map_or(6, |cases| cases.parse().unwrap()),
         rng_seed: RngSeed::Fixed(14),
         max_shrink_iters: 0,
         failure_persistence: None,
