@@ -69,7 +69,11 @@ fn words(PlainStatement { text, detail, .. }: &PlainStatement) -> String {
 }
 
 /// `line` is given what leads a line, and its text.
-fn laid_out(recap: &PlainRecap, say: impl Fn(&PlainStatement) -> String, line: impl Fn(&str, &str) -> String) -> String {
+fn laid_out(
+    recap: &PlainRecap,
+    say: impl Fn(&PlainStatement) -> String,
+    line: impl Fn(&str, &str) -> String,
+) -> String {
     let title = recap.title.as_ref().map(|title| format!(": {title}")).unwrap_or_default();
     let mut blocks = vec![line("", &format!("{}{title}", recap.session))];
     blocks.extend(recap.paragraphs.iter().map(|it| line("", &it.iter().map(&say).collect::<Vec<_>>().join(" "))));

@@ -15,8 +15,8 @@ pub mod story;
 mod transcripts;
 mod view;
 
-pub use search::{Found, Hit, Order, Query};
 pub use players::Withheld;
+pub use search::{Found, Hit, Order, Query};
 pub use view::{Audience, View};
 
 use crate::{Campaign, Result};
@@ -52,7 +52,14 @@ pub struct Shared {
 impl Campaign {
     /// Writes the last run to the folder `to`. With `yes`, even if that shows what the folder has kept from players.
     /// `waiting` hears who holds the store, if anyone does.
-    pub(crate) fn share(&self, format: Format, to: &Path, audience: Audience, yes: bool, waiting: impl FnOnce(&str)) -> Result<Shared> {
+    pub(crate) fn share(
+        &self,
+        format: Format,
+        to: &Path,
+        audience: Audience,
+        yes: bool,
+        waiting: impl FnOnce(&str),
+    ) -> Result<Shared> {
         let folder = Folder::open(self, to)?;
         let View { chronicle, report, secrets, notices, .. } = self.view(audience, waiting)?;
         let players = secrets.is_some();

@@ -39,13 +39,10 @@ fn replies() -> [Value; 2] {
     let (first, second) = (|line, record| cite(&FIRST, line, record), |line, record| cite(&SECOND, line, record));
     let listed = |name, description| json!({"name": name, "aliases": [], "description": description});
     let npc = |name, description, ties| json!({"name": name, "aliases": [], "description": description, "relationships": ties});
-    let fact = |kind, text, about, source: Option<&str>| json!({"kind": kind, "text": text, "about": about, "source": source});
-    let step = |title, kind, change, summary| {
-        json!({"title": title, "kind": kind, "change": change, "summary": summary, "about": ["Tolliver"]})
-    };
-    let moved = |name, kind, quantity, from: Option<&str>, to: Option<&str>, outsider| {
-        json!({"name": name, "kind": kind, "quantity": quantity, "from": from, "to": to, "outsider": outsider})
-    };
+    let fact =
+        |kind, text, about, source: Option<&str>| json!({"kind": kind, "text": text, "about": about, "source": source});
+    let step = |title, kind, change, summary| json!({"title": title, "kind": kind, "change": change, "summary": summary, "about": ["Tolliver"]});
+    let moved = |name, kind, quantity, from: Option<&str>, to: Option<&str>, outsider| json!({"name": name, "kind": kind, "quantity": quantity, "from": from, "to": to, "outsider": outsider});
     let scene = |start, title, summary| json!({"start": start, "continues": false, "kind": "narrative", "title": title, "summary": summary});
     let sentence = |paragraph, text, note| json!({"paragraph": paragraph, "text": text, "notes": [note]});
     let ties = json!(["brother", "elder brother"].map(|tie| json!({"target": "Marguerite", "relationship": tie})));
@@ -159,12 +156,16 @@ fn a_sessions_page_has_its_recap_in_the_order_of_telling_then_moments_and_clues(
         let rest = ["Moments", "No bell tolls for me", "Scenes", "On the pier", "The Eel Guild sank the bell."];
         assert_tells(page, &[&recap[..], &rest].concat());
     }
-    let cited = [r##"had blamed the <a href="../factions/eel-guild.html">Eel Guild</a>\.<a [^>]*#L3""##, r"Guild\]\]\. \(\[\[[^|]*#\^l3\|"];
+    let cited = [
+        r##"had blamed the <a href="../factions/eel-guild.html">Eel Guild</a>\.<a [^>]*#L3""##,
+        r"Guild\]\]\. \(\[\[[^|]*#\^l3\|",
+    ];
     for (page, cited) in pages.iter().zip(cited) {
         assert!(Regex::new(cited).unwrap().is_match(page), "{page}");
     }
     let without = |pattern, page: &str| Regex::new(pattern).unwrap().replace_all(page, "").into_owned();
-    let unfolded = read(&without("(?s)</summary>.*?</details>", &without(r#"(?s)<details class="fix">.*?</details>"#, &pages[0])));
+    let unfolded =
+        read(&without("(?s)</summary>.*?</details>", &without(r#"(?s)<details class="fix">.*?</details>"#, &pages[0])));
     assert!(unfolded.contains("sank the bell") && !unfolded.contains("talks with the party"), "{unfolded}");
 }
 
@@ -172,9 +173,15 @@ fn a_sessions_page_has_its_recap_in_the_order_of_telling_then_moments_and_clues(
 fn a_dossier_tells_state_ties_and_what_was_learned_from_whom() {
     let table = campaign();
     let dossiers: [(_, &[_]); 6] = [
-        ("npcs/tolliver", &["A ferryman.", "Died", "Brother of Marguerite", "Scales", "What they told", "sank the bell"]),
+        (
+            "npcs/tolliver",
+            &["A ferryman.", "Died", "Brother of Marguerite", "Scales", "What they told", "sank the bell"],
+        ),
         ("npcs/marguerite", &["A net mender.", "Last met", "Tolliver: brother of Marguerite"]),
-        ("factions/eel-guild", &["Suspects.", "Claim", "sank the bell", "Told by Tolliver", "s1", "Clue", "Scales", "s2"]),
+        (
+            "factions/eel-guild",
+            &["Suspects.", "Claim", "sank the bell", "Told by Tolliver", "s1", "Clue", "Scales", "s2"],
+        ),
         ("places/saltmere", &["A town on stilts."]),
         ("items/brass-key", &["Small and green.", "Last seen with", "Marguerite", "Wren parts with Brass Key"]),
         ("threads/raise-the-bell", &["Closed quest", "Opened", "take the job", "s1", "Closed", "It is raised", "s2"]),
@@ -267,11 +274,16 @@ fn without_a_recap_a_session_opens_with_an_outline() {
 #[test]
 fn a_lane_that_is_off_or_the_users_own_leaves_only_its_part_out() {
     let table = campaign_with(|replies| replies.iter_mut().for_each(|reply| reply["threads"] = json!([])));
-    table.add_settings("[lanes.recap]\nenabled = false\n[lanes.threads]\ntask = 'List the yarns.'\nfields = { title = 'string' }");
+    table.add_settings(
+        "[lanes.recap]\nenabled = false\n[lanes.threads]\ntask = 'List the yarns.'\nfields = { title = 'string' }",
+    );
     table.run();
     assert_links_lead_somewhere(&table, &[]);
     for page in in_each_format(&table, "index") {
-        assert_tells(&page, &["Who was met", "Marguerite", "What changed hands", "Next time", "about to knock", "The dead"]);
+        assert_tells(
+            &page,
+            &["Who was met", "Marguerite", "What changed hands", "Next time", "about to knock", "The dead"],
+        );
         assert!(!page.contains("Open threads"));
     }
 }

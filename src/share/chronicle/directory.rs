@@ -24,7 +24,8 @@ impl Directory {
         let mut directory = Self::default();
         for (at, subject) in subjects.iter().enumerate().filter(|(_, it)| it.kind != Kind::SPELL) {
             let names = subject.names().enumerate();
-            let names = names.filter(|(_, name)| if subject.kind == Kind::NPC { is_named(name) } else { is_proper(name) });
+            let names =
+                names.filter(|(_, name)| if subject.kind == Kind::NPC { is_named(name) } else { is_proper(name) });
             directory.add(at, subject.kind, names);
         }
         directory

@@ -16,9 +16,9 @@ pub use subjects::{Kind, Subject};
 use crate::{Error, Result, Standing, campaign::BUILTIN};
 use stages::dnd::{
     lane::{Gap, Lane, LaneRecord, Role},
-    threads::ThreadStep,
     link::LikelyDuplicate,
     reference::Table,
+    threads::ThreadStep,
 };
 use std::{
     collections::{BTreeMap, BTreeSet},

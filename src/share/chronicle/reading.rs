@@ -34,8 +34,17 @@ impl Chronicle {
         let (subjects, duplicates, unapplied) = (Vec::new(), Vec::new(), corrections.unapplied(&run.manifest));
         let files = published.iter().flat_map(|session| session.lanes.values());
         let extractors = files.map(|file| file.summary.extractor.clone()).collect();
-        let mut chronicle =
-            Self { name, extractors, is_for_players: false, has_transcripts: true, lanes, sessions, subjects, duplicates, unapplied };
+        let mut chronicle = Self {
+            name,
+            extractors,
+            is_for_players: false,
+            has_transcripts: true,
+            lanes,
+            sessions,
+            subjects,
+            duplicates,
+            unapplied,
+        };
         for kind in Kind::all().filter(|kind| *kind != Kind::CHARACTER) {
             run.linked(kind.lane)?.into_iter().for_each(|linked| chronicle.add_subjects(kind, linked));
         }
@@ -99,8 +108,17 @@ fn session(
     let settled =
         Settled::new(&corrections.of_session(&id), corrections.respeller(), glossary, &document.unwrap_or_default());
     let hidden_names = settled.hidden_names().map(<[_]>::to_vec).collect();
-    let mut session =
-        Session { table: campaign.settings.people(&id).1, id, title, lines, entries, rejected, stale, gaps, hidden_names };
+    let mut session = Session {
+        table: campaign.settings.people(&id).1,
+        id,
+        title,
+        lines,
+        entries,
+        rejected,
+        stale,
+        gaps,
+        hidden_names,
+    };
     session.sort_entries();
     Ok(session)
 }

@@ -1,6 +1,9 @@
 //! Links and text in the two kinds of Markdown.
 
-use stages::{document::UnitId, names::{one_line, turns_text}};
+use stages::{
+    document::UnitId,
+    names::{one_line, turns_text},
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -23,7 +26,9 @@ impl Dialect {
     pub fn folded(self, summary: &str, markdown: &str) -> String {
         match self {
             _ if markdown.is_empty() => String::new(),
-            Self::Obsidian => markdown.lines().fold(format!("\n> [!note]- {summary}\n"), |all, line| all + "> " + line + "\n"),
+            Self::Obsidian => {
+                markdown.lines().fold(format!("\n> [!note]- {summary}\n"), |all, line| all + "> " + line + "\n")
+            }
             Self::Plain => format!("\n<details><summary>{summary}</summary>\n\n{markdown}\n</details>\n"),
         }
     }
@@ -69,5 +74,7 @@ pub fn escaped_from(mut opens_line: bool, text: &str) -> String {
 /// For a wikilink's label or a property, where nothing can be escaped: `text` without what could be markup.
 pub fn inert(text: &str) -> String {
     let plain = text.replace(['[', ']', '<', '>', '|', '\\', '`', '*', '#', '^', '%', '$', '{', '}', '=', '~'], " ");
-    Some(one_line(&plain.replace(turns_text, ""))).filter(|text| !text.is_empty()).unwrap_or_else(|| "unnamed".to_owned())
+    Some(one_line(&plain.replace(turns_text, "")))
+        .filter(|text| !text.is_empty())
+        .unwrap_or_else(|| "unnamed".to_owned())
 }

@@ -28,10 +28,10 @@ const MOST_QUOTED: usize = 240;
 pub fn write(chronicle: &Chronicle, dialect: Dialect, update: &FolderUpdate) {
     let notes = Notes::new(chronicle, dialect);
     let numbers = || (0..chronicle.sessions.len()).into_par_iter();
-    let transcripts = numbers().filter(|_| chronicle.has_transcripts).map(|at| (&notes.transcripts[at], notes.transcript(at)));
+    let transcripts =
+        numbers().filter(|_| chronicle.has_transcripts).map(|at| (&notes.transcripts[at], notes.transcript(at)));
     let sessions = numbers().map(|at| (&notes.sessions[at], notes.session(at))).chain(transcripts);
-    let subjects =
-        notes.subjects.par_iter().enumerate().map(|(at, path)| (path, notes.subject(at)));
+    let subjects = notes.subjects.par_iter().enumerate().map(|(at, path)| (path, notes.subject(at)));
     let threads = notes.threads.par_iter().enumerate().map(|(at, path)| (path, notes.thread(at)));
     let lanes = notes.lanes.par_iter().map(|(lane, path)| (path, notes.lane(lane)));
     let all = sessions.chain(subjects).chain(threads).chain(lanes).chain([(&notes.home, notes.home())]);
@@ -104,10 +104,7 @@ impl<'a> Notes<'a> {
             body.extend((!links.is_empty()).then(|| format!("\n## {title}\n\n")));
             body.extend(links.iter().map(|(path, label)| format!("- {}\n", self.dialect.link("", path, None, label))));
         };
-        list(
-            "Sessions",
-            self.sessions.iter().zip(chronicle.sessions.iter().map(Session::full_title)).collect(),
-        );
+        list("Sessions", self.sessions.iter().zip(chronicle.sessions.iter().map(Session::full_title)).collect());
         let closed = self.threads.iter().zip(&self.story.threads).filter(|(_, thread)| !thread.is_open);
         list("Closed threads", closed.map(|(path, thread)| (path, thread.title.to_owned())).collect());
         for kind in Kind::all() {
@@ -183,7 +180,8 @@ impl<'a> Notes<'a> {
         body.extend(dossier.description.iter().map(|it| format!("\n{}\n", self.statement(it, Within::Other))));
         body += &self.sections(&dossier.sections, "##", Within::Other);
         let told: HashSet<_> = dossier.sections.iter().flat_map(|it| &it.statements).map(|it| it.place).collect();
-        let is_told = |place: &Place| told.contains(place) && matches!(self.chronicle.entry(*place).lane.role, Role::Notes);
+        let is_told =
+            |place: &Place| told.contains(place) && matches!(self.chronicle.entry(*place).lane.role, Role::Notes);
         body += &self.by_session(&Vec::from_iter(subject.entries.iter().copied().filter(|place| !is_told(place))));
         let sessions = subject.by_session().map(|places| self.session_link(places[0].0));
         let properties = vec![

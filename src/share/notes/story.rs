@@ -72,9 +72,8 @@ impl Notes<'_> {
         let (entry, session) = (self.chronicle.entry(place), &self.chronicle.sessions[number]);
         let link = |path, line, label: &str| self.dialect.link(within.up(), path, line, label);
         let spans = entry.spans.iter().zip(entry.line_numbers(session)).filter(|_| self.chronicle.has_transcripts);
-        let passages = spans.map(|(span, label)| {
-            link(&self.transcripts[number], Some(session.lines.at(*span.start()).id), &label)
-        });
+        let passages = spans
+            .map(|(span, label)| link(&self.transcripts[number], Some(session.lines.at(*span.start()).id), &label));
         let session = names_session.then(|| link(&self.sessions[number], None, &session.id));
         let hidden = entry.hidden.then(|| "*hidden from players*".to_owned());
         let all: Vec<_> = session.into_iter().chain(passages).chain(hidden).collect();

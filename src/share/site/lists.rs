@@ -7,7 +7,10 @@ use stages::dnd::{
     lane::LaneRecord,
     records::{Fact, Occurrence, SpellCast},
 };
-use std::{cmp::Reverse, collections::{BTreeMap, BTreeSet}};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 /// How many names a short list holds.
 const FEW: usize = 8;
@@ -86,7 +89,8 @@ impl Site<'_> {
     pub(super) fn summary(&self, at: usize, subject: &Subject) -> Value {
         let mut sessions = subject.by_session().map(|places| places[0].0);
         let first = sessions.next();
-        let own = || subject.entries.iter().map(|&place| self.chronicle.entry(place)).filter(|it| it.subject == Some(at));
+        let own =
+            || subject.entries.iter().map(|&place| self.chronicle.entry(place)).filter(|it| it.subject == Some(at));
         context! {
             link => self.subject_link(at),
             // A spell belongs to the catalog, so only its casts can be corrected.

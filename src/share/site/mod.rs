@@ -96,8 +96,18 @@ impl<'a> Site<'a> {
         let threads = story.threads.iter().map(|it| format!("threads/{}.html", stem("threads", it.title))).collect();
         let cards = chronicle.sessions.iter().map(|session| vec![OnceLock::new(); session.all_entries().count()]);
         let titles = Title::of_all(chronicle.sessions.iter().map(|session| &*session.id));
-        let mut site =
-            Self { chronicle, story, runs, templates: templates()?, sessions, titles, subjects, threads, lanes, cards: cards.collect() };
+        let mut site = Self {
+            chronicle,
+            story,
+            runs,
+            templates: templates()?,
+            sessions,
+            titles,
+            subjects,
+            threads,
+            lanes,
+            cards: cards.collect(),
+        };
         site.templates.add_global("campaign", chronicle.name.as_str());
         site.templates.add_global("credit", chronicle.credit());
         site.templates.add_global("players", chronicle.is_for_players);

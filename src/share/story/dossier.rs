@@ -26,7 +26,8 @@ impl Story<'_> {
     pub fn dossier(&self, at: usize) -> Dossier {
         let (subject, own) = (&self.chronicle.subjects[at], Some(at));
         let places = || subject.entries.iter().copied();
-        let (learned, told): (Vec<_>, Vec<_>) = self.records::<Fact>(places()).into_iter().partition(|&fact| self.is_about(fact, at));
+        let (learned, told): (Vec<_>, Vec<_>) =
+            self.records::<Fact>(places()).into_iter().partition(|&fact| self.is_about(fact, at));
         let has_facts = !learned.is_empty() || !told.is_empty();
         let learned = learned.into_iter().map(|fact| self.fact(fact, own));
         let told = told.into_iter().map(|fact| self.fact(fact, own).with_detail(Vec::new()));
@@ -43,7 +44,8 @@ impl Story<'_> {
             ("What they told the party", shown, told.collect()),
             ("Moments", FEW, moments.collect()),
         ]);
-        let description = self.chronicle.described(at).map(|(place, text)| self.statement(place, vec![Part::plain(text)]));
+        let description =
+            self.chronicle.described(at).map(|(place, text)| self.statement(place, vec![Part::plain(text)]));
         Dossier { description, sections, has_facts }
     }
 
@@ -107,9 +109,7 @@ impl Story<'_> {
                 // "Guide" and "hired guide" are one tie.
                 let noun = tie.relationship.split_whitespace().next_back().map(bare_key);
                 let whom = target.subject.ok_or_else(|| bare_key(&target.text));
-                if [entry.subject, target.subject].contains(&Some(at))
-                    && seen.insert((entry.subject, whom, noun))
-                {
+                if [entry.subject, target.subject].contains(&Some(at)) && seen.insert((entry.subject, whom, noun)) {
                     let holder = entry.subject.filter(|&holder| holder != at).map(|holder| self.name(holder));
                     ties.push(self.statement(place, worded(holder, tie, target)));
                 }

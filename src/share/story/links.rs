@@ -48,8 +48,12 @@ impl Linker<'_> {
         }
         found.sort_by_key(|(range, _)| range.start);
         let (mut parts, mut rest) = (Vec::new(), 0);
-        for (range, subject) in found.into_iter().filter(|(_, subject)| subject.is_some_and(|at| self.done.insert(at))) {
-            parts.extend([Part::plain(&text[rest..range.start]), Part { text: text[range.clone()].to_owned(), subject }]);
+        for (range, subject) in found.into_iter().filter(|(_, subject)| subject.is_some_and(|at| self.done.insert(at)))
+        {
+            parts.extend([
+                Part::plain(&text[rest..range.start]),
+                Part { text: text[range.clone()].to_owned(), subject },
+            ]);
             rest = range.end;
         }
         parts.push(Part::plain(&text[rest..]));

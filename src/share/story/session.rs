@@ -71,7 +71,8 @@ impl<'a> Story<'a> {
         let chapters = of.chapters();
         let fights = of.fights().into_iter().filter_map(|fight| self.fight(session, &fight, &chapters));
         let moved = self.records::<Occurrence>(self.places_in(session)).into_iter();
-        let moved = moved.filter(|(_, it)| it.kind != OccurrenceKind::Discovered).map(|(place, _)| self.headline(place));
+        let moved =
+            moved.filter(|(_, it)| it.kind != OccurrenceKind::Discovered).map(|(place, _)| self.headline(place));
         let outline = sections([
             ("Who was met", LONGEST_OUTLINE, met.collect()),
             ("Fights", LONGEST_OUTLINE, fights.collect()),
@@ -80,7 +81,11 @@ impl<'a> Story<'a> {
         if !outline.is_empty() {
             return outline;
         }
-        sections([("What happened", ALL, self.scenes_of_play(session).into_iter().map(|it| self.in_full(it)).collect())])
+        sections([(
+            "What happened",
+            ALL,
+            self.scenes_of_play(session).into_iter().map(|it| self.in_full(it)).collect(),
+        )])
     }
 
     /// It is named after the party's opponents, or else after its first scene.

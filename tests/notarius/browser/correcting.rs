@@ -72,7 +72,10 @@ fn a_record_is_set_rejected_brought_back_hidden_and_added() {
     let (browser, table, before) = (&live.browser, &live.table, live.table.outputs());
     let edit = |lane: &str| {
         live.open("sessions/s1.html");
-        browser.script("document.querySelector(arguments[0]).closest('details').open = true", &format!("[data-lane={lane}]"));
+        browser.script(
+            "document.querySelector(arguments[0]).closest('details').open = true",
+            &format!("[data-lane={lane}]"),
+        );
         browser.follow(&format!("[data-lane={lane}] a.fix"));
     };
 
