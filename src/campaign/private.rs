@@ -106,11 +106,15 @@ impl Campaign {
         let (why, remedy) = match doubt {
             Doubt::SameTalk => (
                 format!("the session `{session}` holds the same talk as `{table}`, and {harm}"),
-                format!("rename this table to `{header}` if the file was renamed; or else remove the copy, or add that table with its own {own}"),
+                format!(
+                    "rename this table to `{header}` if the file was renamed; or else remove the copy, or add that table with its own {own}"
+                ),
             ),
             Doubt::LikeId => (
                 format!("no session has the id `{table}`; it may mean `{session}`, which {harm}"),
-                format!("rename this table to `{header}`; if that is another session, add that table with its own {own}"),
+                format!(
+                    "rename this table to `{header}`; if that is another session, add that table with its own {own}"
+                ),
             ),
             Doubt::Unknown => (
                 format!("no session has the id `{table}`, so the one that it means {harm}"),

@@ -1,6 +1,10 @@
 //! Finding a second copy of secret lines, whose lines may be broken elsewhere or transcribed again.
 
-use super::{lines::{Cut, raise}, quotes::hash, words::ids};
+use super::{
+    lines::{Cut, raise},
+    quotes::hash,
+    words::ids,
+};
 use crate::share::chronicle::{Chronicle, Session};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -26,7 +30,10 @@ pub fn add_copies(cuts: &mut [Vec<Cut>], chronicle: &Chronicle) {
         for stretch in lines.chunk_by(|a, b| a + 1 == *b) {
             let (words, lines) = words_of(session, &mut stretch.iter().copied());
             edges.extend(words.windows(EDGE_RUN).map(hash));
-            words.windows(COPIED_RUN).zip(lines).for_each(|(run, at)| raise(secret.entry(hash(run)).or_default(), cuts[at]));
+            words
+                .windows(COPIED_RUN)
+                .zip(lines)
+                .for_each(|(run, at)| raise(secret.entry(hash(run)).or_default(), cuts[at]));
         }
     }
     cuts.par_iter_mut().zip(&chronicle.sessions).for_each(|(cuts, session)| {
@@ -50,4 +57,3 @@ pub fn add_copies(cuts: &mut [Vec<Cut>], chronicle: &Chronicle) {
         }
     });
 }
-

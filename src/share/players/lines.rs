@@ -1,8 +1,8 @@
 //! Which lines are left out, and why.
 
 use super::{
-    names::{HiddenNames, Whence},
     copies::add_copies,
+    names::{HiddenNames, Whence},
 };
 use crate::{
     Error, Result,

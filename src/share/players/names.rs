@@ -88,7 +88,7 @@ impl HiddenNames {
             let mut telling = BTreeSet::new();
             for name in subject.names() {
                 let (bare, is_own) = (without_article(name), name == subject.name);
-                let is_shared = shown.people.contains(&WordId::of(bare));
+                let is_shared = shown.shares(subject, bare, is_own);
                 let is_description = if subject.is_person { !is_named(name) } else { !is_own && is_plain(name) };
                 match (is_shared, is_description || is_ordinary(bare)) {
                     (true, _) => is_own.then(|| add(bare, Counts::AsWhole, true)).unwrap_or_default(),
@@ -98,8 +98,7 @@ impl HiddenNames {
                 if subject.is_person && !is_shared && !is_description && bare != name {
                     add(name, Counts::Always, false);
                 }
-                telling
-                    .extend(parts(bare, subject, &vocabulary).filter(|part| !shown.people.contains(&WordId::of(part))));
+                telling.extend(parts(bare, subject, &vocabulary).filter(|part| !shown.shares(subject, part, false)));
             }
             telling
                 .iter()
@@ -193,6 +192,9 @@ struct Shown {
     words: HashSet<WordId>,
     /// Those of people, and the whole of their names. A family name that others bear is no secret.
     people: HashSet<WordId>,
+    /// Only those of the party, and of people with a full name. "Oda Double" is no other Oda.
+    namesakes: HashSet<WordId>,
+    party: HashSet<WordId>,
 }
 
 impl Shown {
@@ -211,20 +213,38 @@ impl Shown {
                 && hidden.iter().flat_map(|it| it.names()).all(|own| telling(own) != telling(name))
         };
         let party = chronicle.sessions.iter().flat_map(|session| session.table.characters().entries());
-        let people = npcs.filter_map(Entry::doer).filter(is_another).chain(party.flat_map(|it| it.spellings()));
+        let party: BTreeSet<_> = party.flat_map(|it| it.spellings()).collect();
+        let people = npcs.filter_map(Entry::doer).filter(is_another).chain(party.iter().copied());
         let people: BTreeSet<_> = people.collect();
         let glossary = naming.glossary.entries().iter().flat_map(|entry| entry.spellings());
         let all = people.iter().copied().chain(listings.filter_map(Entry::doer)).chain(glossary);
+        let is_full = |name: &&&str| name.split(' ').filter(|word| !is_plain(word)).count() > 1;
         Self {
             words: all.flat_map(ids).collect(),
-            people: people.iter().flat_map(|name| name.split(' ').chain([*name])).map(WordId::of).collect(),
+            namesakes: whole_and_parts(people.iter().filter(is_full).chain(&party)),
+            people: whole_and_parts(people.iter()),
+            party: whole_and_parts(party.iter()),
         }
+    }
+
+    /// Whether someone whom players know bears this name of `subject` too. Who is named after a place gives it away.
+    fn shares(&self, subject: &HiddenSubject, name: &str, is_own: bool) -> bool {
+        let bearers = match (subject.is_person, is_own) {
+            (true, true) => &self.namesakes,
+            (true, false) => &self.people,
+            (false, _) => &self.party,
+        };
+        bearers.contains(&WordId::of(name))
     }
 
     /// Whether `form`, such as a plural of `name`, is another's name.
     fn is_word(&self, form: &[WordId], name: &str) -> bool {
         matches!(form, [word] if self.people.contains(word) && *word != WordId::of(name))
     }
+}
+
+fn whole_and_parts<'a>(names: impl Iterator<Item = &'a &'a str>) -> HashSet<WordId> {
+    names.flat_map(|name| name.split(' ').chain([*name])).map(WordId::of).collect()
 }
 
 /// The name as it is, in the plural or the singular, and written as one word.

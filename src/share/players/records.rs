@@ -218,4 +218,3 @@ impl Judge<'_> {
         sources
     }
 }
-

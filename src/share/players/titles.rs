@@ -1,7 +1,10 @@
 //! Titles for the scenes that have lost theirs.
 
 use crate::share::chronicle::{Entry, Session};
-use stages::dnd::{link::is_named, scenes::{Scene, SceneKind}};
+use stages::dnd::{
+    link::is_named,
+    scenes::{Scene, SceneKind},
+};
 use std::{cmp::Reverse, collections::BTreeMap};
 
 /// A scene without a title would show where a secret is. It is named after those in it, or joins its neighbour.
