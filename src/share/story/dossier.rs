@@ -62,7 +62,7 @@ impl Story<'_> {
             let dead = self.fact(death, Some(at)).labelled("Died");
             return [dead].into_iter().chain(self.since_death(at, death.0)).collect();
         }
-        let change = latest(FactKind::Change).map(|fact| self.fact(fact, Some(at)).labelled("Last change"));
+        let change = latest(FactKind::Change).map(|fact| self.fact(fact, Some(at)).labelled("Change"));
         let met = self.meetings(places()).into_iter().rfind(|(_, npc)| *npc == at);
         let met = met.map(|(place, _)| self.headline(place).labelled("Last met"));
         let mut state: Vec<_> = [change, met, self.whereabouts(at)].into_iter().flatten().collect();

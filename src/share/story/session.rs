@@ -5,6 +5,7 @@ use crate::share::chronicle::{Chapter, Entry, Fight, Kind, Part, Place};
 use stages::dnd::records::{
     Fact, FactKind, Interaction, InteractionKind, Moment, Occurrence, OccurrenceKind, Scene, SceneKind, Sentence,
 };
+use stages::dnd::reference::coins::coin;
 use std::collections::HashSet;
 
 pub struct Recap<'a> {
@@ -70,9 +71,11 @@ impl<'a> Story<'a> {
         let met = met.map(|(place, npc)| self.statement(place, vec![self.name(npc)]));
         let chapters = of.chapters();
         let fights = of.fights().into_iter().filter_map(|fight| self.fight(session, &fight, &chapters));
-        let moved = self.records::<Occurrence>(self.places_in(session)).into_iter();
-        let moved =
-            moved.filter(|(_, it)| it.kind != OccurrenceKind::Discovered).map(|(place, _)| self.headline(place));
+        let mut moved = self.records::<Occurrence>(self.places_in(session));
+        moved.retain(|(_, it)| it.kind != OccurrenceKind::Discovered);
+        // Small payments would push the things that matter out of sight.
+        moved.sort_by_key(|(_, it)| coin(&it.name).is_some());
+        let moved = moved.into_iter().map(|(place, _)| self.headline(place));
         let outline = sections([
             ("Who was met", LONGEST_OUTLINE, met.collect()),
             ("Fights", LONGEST_OUTLINE, fights.collect()),
