@@ -18,6 +18,7 @@ mod personhood;
 mod places;
 mod prices;
 mod said;
+mod seats;
 mod sieve;
 mod sums;
 mod things;
@@ -29,25 +30,29 @@ pub use creatures::FOE_STRIKES;
 pub use cue::Cue;
 pub use dealings::{Change, Dealing};
 pub use finder::Finder;
+pub use mentions::Mention;
 pub use numbers::number;
 pub use people::Person;
 pub use personhood::{I_AM, SPEAKS};
 pub use places::ARRIVAL;
-pub use said::{Mood, Said, Voice, capitalized};
+pub use said::{Mood, Said, Voice, capitalized, quoted};
 
 use super::{
     lane::{Claim, LineRange},
     reference::Briefing,
     reference::PARTY,
 };
-use std::{collections::BTreeMap, ops::Range};
+use crate::chunk::{Line, Speech};
+use seats::Seats;
+use std::{cell::OnceCell, collections::BTreeMap, ops::Range};
 
-/// An excerpt as a conversation. Lines are counted from 0 here.
+/// An excerpt as a conversation. A line here is a whole speech, which may be several lines of the excerpt.
 pub struct Talk<'a> {
     pub lines: Vec<Said<'a>>,
     /// Whether a capital letter marks a name.
     pub cased: bool,
-    pub members: Finder<'a>,
+    seats: Seats<'a>,
+    fights: OnceCell<Vec<Range<usize>>>,
     briefing: Briefing<'a>,
 }
 
@@ -57,36 +62,55 @@ static AGREES: Cue =
     Cue::new("yes/yeah/yep/sure/okay/absolutely/certainly/alright, all right, you can/may/do, go ahead/for, of course");
 static PERMITS: Cue = Cue::new("you may/can $, go for it, go ahead and, roll for/to/an attack/hit/damage");
 static REFUSES: Cue = Cue::new(
-    "you can't/cannot, you don't have, out of range, too far, not in range, won't/wouldn't work, ^ no/nope $, \
+    "you can't/cannot, you don't have, out of range, too far, not in/within range, won't/wouldn't work, \
      you've already used, you already used, not as a bonus",
 );
-static NO: Cue = Cue::new("no/nope");
-static ANOTHER_TIME: Cue = Cue::new("yesterday/tomorrow, earlier/later $, next/last turn/round/time/week");
+static DOUBTS: Cue = Cue::new("no/not/can't/cannot/don't/doesn't/if/would/could/but/only/unfortunately/well");
+static BARE_NO: Cue = Cue::new("^ no/nope $");
+static ANOTHER_TIME: Cue =
+    Cue::new("yesterday/tomorrow, earlier/later $, next/last turn/round/time/week, in .. game/campaign/movie");
 static RETRACTS: Cue = Cue::new(
     "no wait/actually, wait no, actually no, never mind, nevermind, scratch/forget/cancel that, just kidding, \
-     take that/it back, changed/change my mind, i'm not doing/going/gonna that/to? do? that, i don't do that, \
-     i won't $, i can't $",
+     take that/it back, changed/change my mind, i'm not doing that, i don't do that, \
+     i won't $, i can't $, i'm not going to do that",
 );
 
 /// One label on this many lines in a row is a transcript that does not tell speakers apart.
 const LONGEST_MONOLOGUE: usize = 30;
 /// How far table talk can push an answer from what it answers.
 const ANSWER_LINES: usize = 4;
+const ANSWER_WORDS: usize = 14;
 const CALL_LINES: usize = 6;
+/// A long sentence is cited this far on either side of the word that matters.
+const CITED_WORDS: usize = 15;
 
 impl<'a> Talk<'a> {
     pub fn new(briefing: &Briefing<'a>) -> Self {
-        let (table, lines, words) = (briefing.table, briefing.excerpt.lines(), briefing.excerpt.words());
-        let punctuated = lines.iter().filter(|line| line.text.contains(['.', '?', '!'])).count() * 5 >= lines.len();
+        let (table, lines) = (briefing.table, briefing.excerpt.lines());
+        let has_stop = |line: &&Line| line.text.bytes().rev().any(|byte| b".?!".contains(&byte));
+        let punctuated = lines.iter().filter(has_stop).nth(lines.len().saturating_sub(1) / 5).is_some();
         let voices = voices(briefing);
-        let lines = lines.iter().zip(words).map(|(line, words)| {
-            let voice = line.speaker.as_deref().map_or(Voice::Unknown, |speaker| voices[speaker]);
-            Said { text: &line.text, words, voice, punctuated }
+        let speeches = briefing.excerpt.speeches(voices.values().all(|voice| *voice != Voice::Unknown));
+        let is_named_guest = |label: &str| table.guests().iter().any(|guest| guest.eq_ignore_ascii_case(label));
+        let is_guest = |label: &str| !table.party().is_empty() && (!table.knows_label(label) || is_named_guest(label));
+        let guests: Vec<_> = voices.iter().filter(|(label, _)| is_guest(label)).map(|(_, voice)| voice).collect();
+        let words = || speeches.iter().flat_map(|speech| &speech.words);
+        let marks_speech = words().any(|word| word.quoted);
+        let lines = speeches.iter().map(|speech| {
+            let voice = lines[speech.lines().start].speaker.as_deref().map_or(Voice::Unknown, |label| voices[label]);
+            Said {
+                speech,
+                words: &speech.words,
+                voice,
+                is_guest: voice != Voice::Gm && guests.contains(&&voice),
+                punctuated,
+                marks_speech,
+            }
         });
-        let lines: Vec<_> = lines.collect();
-        let cased = lines.iter().any(|said| said.words.iter().any(|word| word.capital && !word.opens && !ME.has(word)))
-            && words.iter().flatten().any(|word| !word.capital && word.digits.is_none());
-        Self { lines, cased, members: Finder::new(table.characters()), briefing: *briefing }
+        let cased = words().any(|word| word.capital && !word.opens && !ME.has(word))
+            && words().any(|word| !word.capital && word.digits.is_none());
+        let seats = Seats::new(table, voices.keys().copied());
+        Self { lines: lines.collect(), cased, seats, fights: OnceCell::new(), briefing: *briefing }
     }
 
     /// Up to `count` lines after line `at`, with their places.
@@ -103,16 +127,16 @@ impl<'a> Talk<'a> {
     pub fn actor(&self, at: usize) -> &'a str {
         match self.lines[at].voice {
             Voice::Player(character) => character,
-            _ => self.preceding(at, CALL_LINES).find_map(|(_, said)| self.called(said)).unwrap_or(PARTY),
+            _ => self.preceding(at, CALL_LINES).find_map(|(at, _)| self.called(at)).unwrap_or(PARTY),
         }
     }
 
     /// Whom the game master's "you" means in line `at`: the member just named, or else the last player to speak.
     pub fn addressee(&self, at: usize, word: usize) -> Option<&'a str> {
         let said = &self.lines[at];
-        let named = self.members.all(said).find(|(name, _)| name.end <= word && word - name.end < 3);
+        let named = self.members(said, word.saturating_sub(4)..word).last();
         named
-            .map(|(_, member)| member.name.as_str())
+            .map(|(_, member)| member)
             .or_else(|| self.preceding(at, ANSWER_LINES).find(|(_, said)| said.plays()).map(|(at, _)| self.actor(at)))
     }
 
@@ -124,30 +148,36 @@ impl<'a> Talk<'a> {
     /// Whether what a player says at word `verb` of line `at` is done: declared or granted, and not taken back.
     pub fn is_done(&self, at: usize, verb: usize, mood: Mood) -> bool {
         let said = &self.lines[at];
-        let answer = self.answer(at).map_or(&[][..], |(_, answer)| answer.opening(14));
+        let answer = self.answer(at).map_or(&[][..], |(_, answer)| answer.opening(ANSWER_WORDS));
         let own = self.following(at, 2).filter(|(_, next)| next.voice == said.voice);
         let mut afterthoughts = own.map(|(_, next)| next.opening(8)).chain([&said.words[verb..]]);
+        let is_played_out = || answer.len() == ANSWER_WORDS && !DOUBTS.is_in(answer) && !answer[0].asked;
         let stated = match mood {
             Mood::Act | Mood::Bare => true,
-            Mood::Request => AGREES.starts(answer) || PERMITS.is_in(answer),
+            Mood::Request => AGREES.starts(answer) || PERMITS.is_in(answer) || is_played_out(),
             Mood::Talk => false,
         };
-        let ends_in_no = said.words.last().is_some_and(|word| word.after_pause && !word.opens && NO.has(word));
+        let ends_in_no = said.words.last().is_some_and(|word| !word.opens && BARE_NO.has(word));
         let is_now = !ANOTHER_TIME.is_in(said.after(verb + 1, 10));
-        stated && is_now && !ends_in_no && !REFUSES.is_in(answer) && !afterthoughts.any(|words| RETRACTS.is_in(words))
+        let is_refused = REFUSES.is_in(answer) || BARE_NO.is_in(&answer[..answer.len().min(3)]);
+        let is_undone = ends_in_no || is_refused || afterthoughts.any(|words| RETRACTS.is_in(words));
+        stated && is_now && !is_undone && !self.is_table_talk(at, verb)
+    }
+
+    /// The excerpt's lines from the sentence of word `word` of line `at` to the opening of line `last`.
+    pub fn cited(&self, at: usize, word: usize, last: usize) -> Range<usize> {
+        let (said, sentence) = (&self.lines[at], self.lines[at].sentence_at(word));
+        let own =
+            said.cited(sentence.start.max(word.saturating_sub(CITED_WORDS))..sentence.end.min(word + CITED_WORDS));
+        own.start..own.end.max(self.lines[last].speech.lines().start + 1)
     }
 }
 
-/// A claim that cites these lines.
+/// A claim that cites these lines of the excerpt, counted from 0.
 pub fn claim<F>(fields: F, lines: impl IntoIterator<Item = Range<usize>>) -> Claim<F> {
     let numbered =
         |lines: Range<usize>| LineRange { start_unit_id: lines.start as i64 + 1, end_unit_id: lines.end as i64 };
     Claim { fields, source_refs: lines.into_iter().map(numbered).collect() }
-}
-
-/// The range of one line.
-pub fn line(at: usize) -> Range<usize> {
-    at..at + 1
 }
 
 /// Where the settings name no game master, it is whoever most says "you" rather than "I".
@@ -165,7 +195,8 @@ fn voices<'a>(briefing: &Briefing<'a>) -> BTreeMap<&'a str, Voice<'a>> {
     }
     let mut leanings: BTreeMap<_, i64> =
         voices.keys().filter(|speaker| !table.seats(speaker)).map(|&speaker| (speaker, 0)).collect();
-    for (line, words) in lines.iter().zip(briefing.excerpt.words()) {
+    for speech @ Speech { words, .. } in briefing.excerpt.speeches(true) {
+        let line = &lines[speech.lines().start];
         if let Some(leaning) = line.speaker.as_deref().and_then(|speaker| leanings.get_mut(speaker)) {
             // Long speeches count too, since a game master says "I" for everyone else in the world.
             let own = ME.find_all(words).filter(|me| !words[me.start].quoted).count();
