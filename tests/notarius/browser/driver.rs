@@ -23,16 +23,10 @@ pub struct Browser {
 
 impl Browser {
     pub fn start() -> Self {
-        let mut driver = Command::new("chromedriver")
-            .arg("--port=0")
-            .stdout(Stdio::piped())
-            .spawn()
-            .expect("chromedriver is installed");
-        let mut said = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-        let port =
-            said.find_map(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse::<u16>().ok());
+        // The driver finds a port that is free for IPv6, and gives up if that one is taken for IPv4.
+        let (driver, port) = (0..5).find_map(|_| start_driver()).expect("chromedriver finds a port");
         let (runtime, client) = (Runtime::new().unwrap(), crate::serving::client());
-        let mut browser = Self { driver, runtime, client, url: format!("http://127.0.0.1:{}", port.unwrap()) };
+        let mut browser = Self { driver, runtime, client, url: format!("http://127.0.0.1:{port}") };
 
         let quiet = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
                      --disable-component-update --disable-sync --window-size=1200,600";
@@ -142,6 +136,16 @@ impl Browser {
 
     fn send(&self, method: Method, url: &str, body: String) -> reqwest::Result<String> {
         self.runtime.block_on(async { self.client.request(method, url).body(body).send().await?.text().await })
+    }
+}
+
+fn start_driver() -> Option<(Child, u16)> {
+    let mut command = Command::new("chromedriver");
+    let mut driver = command.arg("--port=0").stdout(Stdio::piped()).spawn().expect("chromedriver is installed");
+    let mut said = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+    match said.find_map(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse().ok()) {
+        Some(port) => Some((driver, port)),
+        None => driver.wait().ok().and(None),
     }
 }
 
