@@ -5,7 +5,10 @@ use super::{
     prose::{clipped, counted, number, wrapped},
     screen::safe,
 };
-use crate::{Campaign, Changes, Fix, Fixed, RecordChanges, Result, Status, Within, spellings::Spelling};
+use crate::{
+    Campaign, Changes, Fix, Fixed, RecordChanges, Result, Status, Within, fix::unit_range, share::Audience,
+    spellings::Spelling,
+};
 use serde_json::{Value, json};
 use stages::{dnd::lane::JsonFields, document::UnitId};
 use std::process::ExitCode;
@@ -86,6 +89,12 @@ enum Action {
         #[arg(long)]
         only_here: bool,
     },
+    /// Let players see a record or a subject again
+    Unhide {
+        /// As for `hide`
+        #[arg(value_name = "ID|NAME")]
+        what: String,
+    },
     /// Show the corrections, and which are not in force
     List,
     /// Remove a correction; by default the last
@@ -112,7 +121,7 @@ struct Edit {
     #[arg(value_name = "FIELD=VALUE", value_parser = field)]
     fields: Vec<(String, String)>,
     /// The ids of the cited lines, such as 12-14,20 (`notarius read` shows them)
-    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = range)]
+    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = unit_range)]
     units: Vec<[UnitId; 2]>,
 }
 
@@ -129,6 +138,7 @@ pub fn main(context: &Context, args: Args) -> Result<ExitCode> {
         Action::Reject { what, sessions } => Fix::Reject { what, within: sessions.within() },
         Action::Set { id, edit } => Fix::Set { id, fields: edit.fields(), units: edit.units },
         Action::Add { session, lane, edit } => Fix::Add { session, lane, fields: edit.fields(), units: edit.units },
+        Action::Unhide { what } => Fix::Unhide(what),
         Action::Hide { what, only_here } => Fix::Hide { what, only_here },
     };
     apply(context, &campaign, &fix)
@@ -140,11 +150,16 @@ pub fn apply(context: &Context, campaign: &Campaign, fix: &Fix) -> Result<ExitCo
         campaign.fix(fix, |it| context.screen.waiting_for(it))?;
     report.iter().flat_map(|report| &report.notices).for_each(|notice| context.screen.notice(notice));
     let is_current = report.as_ref().is_some_and(|report| report.status == Status::Complete);
+    // Where the players' copy would be refused, asking for it will say why.
+    let copy = (is_current && matches!(fix, Fix::Hide { .. }))
+        .then(|| campaign.view(Audience::Players { transcripts: false }, |_| {}));
+    let withheld = copy.and_then(|view| Some(view.ok()?.secrets?.withheld));
     let data = json!({
+        "withheld": withheld,
         "fix": entries.first(), "fixes": entries, "record": record, "changes": changes, "out_is_current": is_current
     });
     context.screen.show(&data, || {
-        let is_undo = matches!(fix, Fix::Undo(_));
+        let is_undo = matches!(fix, Fix::Undo(_) | Fix::Unhide(_));
         let done = if is_undo { "Removed" } else { "Saved" };
         let added = record.filter(|_| matches!(fix, Fix::Add { .. })).map(|id| format!(", as the record {id}"));
         let mut text = match &corrections[..] {
@@ -163,6 +178,7 @@ pub fn apply(context: &Context, campaign: &Campaign, fix: &Fix) -> Result<ExitCo
             }
         };
         text.extend(report.iter().map(|_| described(&changes)));
+        text.extend(withheld.as_ref().map(super::report::withheld));
         text + if is_current { "out/ is up to date." } else { "Run `notarius run` to bring out/ up to date." }
     })
 }
@@ -211,10 +227,4 @@ impl Edit {
 fn field(text: &str) -> Result<(String, String), &'static str> {
     let (field, value) = text.split_once('=').ok_or("write FIELD=VALUE, with quotes around a value that has spaces")?;
     Ok((field.trim().to_owned(), value.to_owned()))
-}
-
-fn range(text: &str) -> Result<[UnitId; 2], &'static str> {
-    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
-    let id = |id: &str| id.trim().parse().ok().filter(|id| *id >= 0).ok_or("give ids such as 12-14,20");
-    Ok([id(first)?, id(last)?])
 }

@@ -10,16 +10,20 @@ mod export;
 mod fix;
 mod graph;
 mod init;
+mod mcp;
 mod names;
 mod plan;
 mod policy;
 mod prose;
 mod read;
+mod recap;
 mod record;
 mod report;
 mod run;
 mod score;
 mod screen;
+mod search;
+mod serve;
 mod stats;
 mod store;
 mod table;
@@ -63,6 +67,10 @@ enum Command {
     Graph(graph::Args),
     Names(names::Args),
     Fix(fix::Args),
+    Serve(serve::Args),
+    Recap(recap::Args),
+    Search(search::Args),
+    Mcp(mcp::Args),
     Report(report::Args),
     Export(export::Args),
     Policy(policy::Args),
@@ -115,6 +123,10 @@ pub fn main() -> ExitCode {
         Command::Completions(args) => completions::main(&context, &args),
         Command::Names(args) => names::main(&context, &args),
         Command::Fix(args) => fix::main(&context, args),
+        Command::Recap(args) => recap::main(&context, &args),
+        Command::Search(args) => search::main(&context, &args),
+        Command::Serve(args) => serve::main(&context, &args),
+        Command::Mcp(args) => mcp::main(&context, &args),
         Command::Report(args) => report::main(&context, &args),
         Command::Export(args) => export::main(&context, &args),
         Command::Policy(args) => policy::main(&context, &args),

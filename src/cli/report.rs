@@ -1,7 +1,14 @@
 //! `notarius report`, and what `export` shares with it.
 
-use super::{Context, screen::safe};
-use crate::{Result, share::Format};
+use super::{
+    Context,
+    prose::{counted, wrapped},
+    screen::safe,
+};
+use crate::{
+    Result,
+    share::{Audience, Format, Withheld},
+};
 use std::{path::PathBuf, process::ExitCode};
 
 /// Write the last run as a site that opens from disk
@@ -9,7 +16,7 @@ use std::{path::PathBuf, process::ExitCode};
 #[command(after_help = "\
 Examples:
   notarius report --to site                Then open site/index.html
-  notarius report --to shared --players    Without what `fix hide` has hidden")]
+  notarius report --to shared --players    What the players may see")]
 pub struct Args {
     #[command(flatten)]
     target: Target,
@@ -20,9 +27,40 @@ pub struct Target {
     /// The folder to write to. Its other files are left alone
     #[arg(long, value_name = "DIR")]
     to: PathBuf,
-    /// Leave out hidden records, their lines and every trace of them
+    #[command(flatten)]
+    readers: Readers,
+    /// Write even what this folder has kept from players until now
+    #[arg(long)]
+    yes: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Readers {
+    /// The players' copy: nothing hidden, no table talk and no real names
     #[arg(long)]
     players: bool,
+    /// Give players the transcripts too, and not only short quotations
+    #[arg(long, requires = "players")]
+    with_transcripts: bool,
+}
+
+impl Readers {
+    pub fn audience(&self) -> Audience {
+        if self.players { Audience::Players { transcripts: self.with_transcripts } } else { Audience::GameMaster }
+    }
+}
+
+/// What the players' copy leaves out, with the names that the user did not ask to hide.
+pub fn withheld(Withheld { records, lines, table_talk, also }: &Withheld) -> String {
+    let [records, lines, talk] = [(records, "record"), (lines, "secret line"), (table_talk, "line")]
+        .map(|(count, noun)| counted(*count as u64, noun));
+    let mut text = wrapped("", &format!("Kept from players: {records}, {lines}, and {talk} of table talk."));
+    for same in Vec::from_iter(also).chunk_by(|a, b| a.with == b.with) {
+        let names: Vec<_> = same.iter().map(|it| it.name.as_str()).collect();
+        text +=
+            &wrapped("  ", &format!("Hidden with {}, since they may be the same: {}", same[0].with, names.join(", ")));
+    }
+    text + if also.is_empty() { "" } else { "  `notarius names dismiss NAME HEARD` parts two names.\n" }
 }
 
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
@@ -31,8 +69,12 @@ pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
 
 impl Target {
     pub fn write(&self, context: &Context, format: Format) -> Result<ExitCode> {
-        let shared =
-            context.campaign()?.share(format, &self.to, self.players, |holder| context.screen.waiting_for(holder))?;
+        let audience = match self.readers.audience() {
+            Audience::Players { .. } if format == Format::Transcripts => Audience::Players { transcripts: true },
+            audience => audience,
+        };
+        let waiting = |holder: &str| context.screen.waiting_for(holder);
+        let shared = context.campaign()?.share(format, &self.to, audience, self.yes, waiting)?;
         shared.notices.iter().for_each(|notice| context.screen.notice(notice));
         context.screen.show(&shared, || {
             let (changes, folder) = (&shared.changes, self.to.to_string_lossy());
@@ -43,12 +85,7 @@ impl Target {
                 changes.written,
                 changes.removed
             );
-            if let Some(withheld) = shared.withheld {
-                text += &format!(
-                    "Kept from players: {} of the records, {} of the lines\n",
-                    withheld.records, withheld.lines
-                );
-            }
+            text.extend(shared.withheld.as_ref().map(withheld));
             if format == Format::Site {
                 text += &format!("Open {}", safe(&self.to.join("index.html").to_string_lossy()));
             }

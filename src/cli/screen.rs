@@ -90,7 +90,7 @@ fn safe_json(json: String) -> String {
 }
 
 fn escaped(text: &str, escape: fn(char) -> String) -> Cow<'_, str> {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let steers = |c: char| c.is_control() || stages::names::turns_text(c);
     match text.contains(steers) {
         true => text.chars().map(|c| if steers(c) { escape(c) } else { c.to_string() }).collect(),
         false => Cow::Borrowed(text),

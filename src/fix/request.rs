@@ -33,6 +33,8 @@ pub enum Fix {
         #[serde(default)]
         within: Within,
     },
+    /// Makes the first of each pair of subjects part of the second, or of whatever an earlier pair made of that.
+    MergePairs(Vec<[String; 2]>),
     /// Rejects subjects. A record's id stands for that record alone.
     Reject {
         what: Vec<String>,
@@ -55,6 +57,8 @@ pub enum Fix {
         #[serde(default)]
         only_here: bool,
     },
+    /// Removes every hide of a record, or of the subject with this name or id.
+    Unhide(String),
     /// Removes corrections: a number or a range such as `3-7`, else the last about an id or name, else the last.
     Undo(Option<String>),
 }
@@ -84,4 +88,11 @@ pub struct Fixed {
     /// The run that brought `out/` up to date. `None` if that needs a model, or the campaign has never been run.
     pub report: Option<RunReport>,
     pub(crate) entries: Vec<Entry>,
+}
+
+/// The first and the last id of a range such as `12-14`, or of one line.
+pub fn unit_range(text: &str) -> Result<[UnitId; 2], &'static str> {
+    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+    let id = |id: &str| id.trim().parse().ok().filter(|id| *id >= 0).ok_or("give ids such as 12-14,20");
+    Ok([id(first)?, id(last)?])
 }

@@ -76,7 +76,13 @@ fn links(folder: &BTreeMap<String, String>, pattern: &str) -> Vec<(String, Strin
 fn every_link_leads_to_a_file_and_a_line_that_exist() {
     let table = Table::example();
     table.run();
-    let mut site = table.share(FORMATS[0], "site", &[]);
+    assert_links_lead_somewhere(&table, &[]);
+}
+
+/// In the site, the vault and the Markdown that are written with the options `more`.
+pub fn assert_links_lead_somewhere(table: &Table, more: &[&str]) {
+    let share = |format: usize| table.share(FORMATS[format], &format!("linked{format}{}", more.concat()), more);
+    let mut site = share(0);
     site.retain(|path, _| path != "assets/journal.js");
     for (path, anchor) in
         links(&site, r##"(?:href|src|action)="(?<path>[^"?#:]*)(?:\?[^"#]*)?(?:#(?<anchor>[^"]*))?""##)
@@ -86,11 +92,11 @@ fn every_link_leads_to_a_file_and_a_line_that_exist() {
     }
     assert!(site.values().all(|text| !text.contains("http:") && !text.contains("https:")));
 
-    let vault = table.share(FORMATS[1], "vault", &[]);
+    let vault = share(1);
     for (path, anchor) in links(&vault, r"\[\[(?<path>[^#|\]]+)(?:#(?<anchor>[^|]+))?\|") {
         assert!(vault[&format!("{path}.md")].contains(&format!("{anchor}\n")), "{path}#{anchor}");
     }
-    let plain = table.share(FORMATS[2], "plain", &[]);
+    let plain = share(2);
     for (path, anchor) in links(&plain, r"\]\((?<path>[^#)]+)(?:#(?<anchor>[^)]+))?\)") {
         assert!(anchor.is_empty() && plain.contains_key(&path) || plain[&path].contains(&format!("id=\"{anchor}\"")));
     }
@@ -104,8 +110,35 @@ fn an_npc_has_one_page_across_sessions_with_each_record_and_its_fix() {
         let records = table.records(session, "npc_interactions");
         let id = records.iter().find(|record| record["name"] == "Tolliver").unwrap()["id"].as_str().unwrap();
         assert!(page.contains(&format!("transcripts/{session}.html?record={id}#L8")), "{page}");
-        assert!(page.contains(&format!("notarius fix reject {id}")));
+        for command in [format!("reject {id}"), format!("set {id} name="), format!("set {id} kind=")] {
+            assert!(page.contains(&format!("notarius fix {command}")), "{command}");
+        }
     }
+    let hide = Regex::new("notarius fix hide (\\w+)").unwrap().captures(page).unwrap();
+    table.json(&["fix", "hide", &hide[1]]);
+    assert!(!table.share(FORMATS[0], "players", &["--players"]).contains_key("npcs/tolliver.html"));
+}
+
+#[test]
+fn an_items_page_shows_each_event_once() {
+    let table = Table::example();
+    table.run();
+    let site = table.share(FORMATS[0], "site", &[]);
+    let pages = site.iter().filter(|(path, page)| path.starts_with("items/") && page.contains("item_occurrences"));
+    assert!(pages.clone().count() > 3);
+    for (path, page) in pages {
+        let sessions = page.split("class=\"dated\"").filter(|session| session.contains("item_occurrences"));
+        assert!(sessions.into_iter().all(|session| !session.contains("data-lane=\"items\"")), "{path}");
+    }
+}
+
+#[test]
+fn the_pipeline_page_says_why_a_stage_ran() {
+    let table = played();
+    table.campaign().bump("spells.normalize").unwrap();
+    let why = table.run().0.reruns[0].why[0].clone();
+    let page = &table.share(FORMATS[0], "site", &[])["campaign/pipeline.html"];
+    assert!(page.contains(&format!("Why: {why}")) && page.contains("2 of 2 ran"), "{page}");
 }
 
 #[test]

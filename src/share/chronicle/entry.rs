@@ -4,6 +4,7 @@ use super::{Line, Session};
 use stages::{
     dnd::{
         lane::{Fields, Holds, Lane, LaneRecord, Record, Warning},
+        recap::Sentence,
         scenes::Scene,
     },
     evidence::Positions,
@@ -14,6 +15,8 @@ pub struct Entry {
     pub id: String,
     pub lane: Arc<Lane>,
     pub fields: Fields,
+    /// Its place in its lane's file, which for a recap is the order of telling.
+    pub position: usize,
     /// Positions among the session's lines: in order, and not overlapping.
     pub spans: Vec<RangeInclusive<usize>>,
     /// For a rejected record, the reason comes first.
@@ -24,15 +27,35 @@ pub struct Entry {
     pub is_rejected: bool,
     /// The NPC, item or spell that the link files it under.
     pub subject: Option<usize>,
+    /// Equal for the steps of one thread.
+    pub thread: Option<usize>,
+    /// For players: all that may be quoted of its lines.
+    pub quotation: Option<String>,
     /// What it says, in a line. Empty until the chronicle is cross-referenced, as are the details.
     pub headline: Vec<Part>,
     pub details: Vec<Vec<Part>>,
 }
 
 /// Some words, which may name a subject.
+#[derive(Clone)]
 pub struct Part {
     pub text: String,
     pub subject: Option<usize>,
+}
+
+impl Part {
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self { text: text.into(), subject: None }
+    }
+
+    /// What follows the words of a record that its lines do not bear out.
+    pub fn unconfirmed() -> Self {
+        Self::plain(" (unconfirmed)")
+    }
+
+    pub fn joined(parts: &[Self]) -> String {
+        parts.iter().map(|part| part.text.as_str()).collect()
+    }
 }
 
 impl Entry {
@@ -53,12 +76,15 @@ impl Entry {
             id,
             lane,
             fields,
+            position: 0,
             spans,
             warnings,
             hidden,
             is_unconfirmed,
             is_rejected: false,
             subject: None,
+            thread: None,
+            quotation: None,
             headline,
             details,
         }
@@ -71,6 +97,16 @@ impl Entry {
 
     pub fn scene(&self) -> Option<&Scene> {
         self.fields.get()
+    }
+
+    /// Whether it is a sentence of the recap.
+    pub fn is_recap(&self) -> bool {
+        !self.lane.written_from().is_empty()
+    }
+
+    /// The ids of the records that a sentence of the recap rests on.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.fields.get::<Sentence>().into_iter().flat_map(|sentence| &sentence.notes).map(String::as_str)
     }
 
     /// The word for a scene's kind.
@@ -99,7 +135,26 @@ impl Entry {
     }
 
     pub fn title(&self) -> String {
-        self.headline.iter().map(|part| part.text.as_str()).collect()
+        Part::joined(&self.headline)
+    }
+
+    /// The subjects that its headline and details name, perhaps more than once.
+    pub fn named(&self) -> impl Iterator<Item = usize> {
+        self.parts().filter_map(|part| part.subject)
+    }
+
+    /// A name from one of its fields, with the subject that it means.
+    pub fn name(&self, name: &str) -> Part {
+        let named = self.parts().find(|part| part.subject.is_some() && part.text == name);
+        named.cloned().unwrap_or_else(|| Part::plain(name))
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.headline.iter().chain(self.details.iter().flatten())
+    }
+
+    pub fn details_text(&self) -> String {
+        self.details.iter().map(|parts| Part::joined(parts)).collect::<Vec<_>>().join(" ")
     }
 
     pub fn first_line(&self) -> Option<usize> {
@@ -121,8 +176,12 @@ impl Entry {
 
     /// Such as `lines 12–14, 20`.
     pub fn citation(&self, session: &Session) -> String {
-        const MOST_NAMED: usize = 3;
-        let named: Vec<_> = self.line_numbers(session).take(MOST_NAMED).collect();
+        self.citation_within(3, session)
+    }
+
+    /// It names so many passages at most, and counts the rest.
+    pub fn citation_within(&self, passages: usize, session: &Session) -> String {
+        let named: Vec<_> = self.line_numbers(session).take(passages).collect();
         let more = self.spans.len() - named.len();
         let more = if more > 0 { format!(" and {more} more") } else { String::new() };
         format!("{} {}{more}", if self.cited().nth(1).is_some() { "lines" } else { "line" }, named.join(", "))
@@ -134,8 +193,13 @@ impl Entry {
 
     /// The start of the cited lines, with their speakers. A long first line is taken up near what the record names.
     pub fn quote(&self, session: &Session, most_chars: usize) -> String {
+        self.quotation.as_ref().map_or_else(|| self.quote_from(0, session, most_chars), |it| shortened(it, most_chars))
+    }
+
+    /// As [`Self::quote`], from the line at `first` on.
+    pub fn quote_from(&self, first: usize, session: &Session, most_chars: usize) -> String {
         let (mut quote, mut last): (_, Option<Line>) = (String::new(), None);
-        for line in self.cited().map(|at| session.lines.at(at)) {
+        for line in self.cited().filter(|&at| at >= first).map(|at| session.lines.at(at)) {
             if quote.chars().count() > most_chars {
                 break;
             }

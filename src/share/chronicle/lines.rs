@@ -49,6 +49,13 @@ impl Lines {
         Self::new(kept.zip(1..).map(|(line, id)| Line { id, ..line }), length)
     }
 
+    /// With another speaker and text for each line.
+    pub fn rewritten<'a>(&'a self, rewrite: impl Fn(Line<'a>) -> (Option<&'a str>, String)) -> Self {
+        let rewritten: Vec<_> = self.iter().map(rewrite).collect();
+        let lines = self.iter().zip(&rewritten).map(|(line, (speaker, text))| Line { speaker: *speaker, text, ..line });
+        Self::new(lines, self.length)
+    }
+
     pub fn len(&self) -> usize {
         self.slots.len()
     }

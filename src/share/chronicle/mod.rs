@@ -1,20 +1,24 @@
 //! The one view of a campaign that the site and every export are made from.
 
+mod directory;
 mod entry;
+mod fights;
 mod lines;
 mod reading;
 mod subjects;
 
 pub use entry::{Entry, Part, clock, shortened};
+pub use fights::Fight;
 pub use lines::{Line, Lines};
 pub use stages::dnd::lane::{heading, spoken};
 pub use subjects::{Kind, Subject};
 
-use crate::{Standing, campaign::BUILTIN};
+use crate::{Error, Result, Standing, campaign::BUILTIN};
 use stages::dnd::{
-    lane::{Gap, Lane, Role},
+    lane::{Gap, Lane, LaneRecord, Role},
     link::LikelyDuplicate,
     reference::Table,
+    threads::ThreadStep,
 };
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -24,6 +28,8 @@ use std::{
 pub struct Chronicle {
     pub name: String,
     pub is_for_players: bool,
+    /// Otherwise its lines have only their numbers and times, and nothing may link to a transcript.
+    pub has_transcripts: bool,
     pub extractors: BTreeSet<String>,
     /// The built-in lanes first.
     pub lanes: Vec<Arc<Lane>>,
@@ -36,6 +42,8 @@ pub struct Chronicle {
 
 pub struct Session {
     pub id: String,
+    /// That of its recap.
+    pub title: Option<String>,
     pub table: Table,
     /// Empty if the transcript could not be read.
     pub lines: Lines,
@@ -46,8 +54,8 @@ pub struct Session {
     pub stale: Vec<String>,
     /// The lines whose records are missing, each with its lane.
     pub gaps: Vec<(String, Gap)>,
-    /// The names that corrections hide here.
-    pub hidden_names: Vec<String>,
+    /// For each correction that hides by name here, its names.
+    pub hidden_names: Vec<Vec<String>>,
 }
 
 /// An entry, by its session's place and its own.
@@ -62,8 +70,17 @@ pub struct Chapter {
 }
 
 impl Chronicle {
+    /// The name of a campaign whose settings give none.
+    pub const UNNAMED: &str = "Campaign journal";
+
     pub fn entry(&self, (session, at): Place) -> &Entry {
         &self.sessions[session].entries[at]
+    }
+
+    /// The place of the session with this id.
+    pub fn session_number(&self, id: &str) -> Result<usize> {
+        let ids = || self.sessions.iter().map(|session| session.id.as_str());
+        ids().position(|known| known == id).ok_or_else(|| Error::unknown("session", id, ids()))
     }
 
     /// The places of one lane's entries, in order.
@@ -71,6 +88,18 @@ impl Chronicle {
         let all = self.sessions.iter().enumerate();
         let all = all.flat_map(|(number, session)| (0..session.entries.len()).map(move |at| (number, at)));
         all.filter(|&place| self.entry(place).lane.name == lane).collect()
+    }
+
+    /// The steps of each of the campaign's threads, in order. A thread has the title of its first step and the
+    /// state of its last, so players learn neither from a step that they do not get.
+    pub fn threads(&self) -> Vec<Vec<Place>> {
+        let mut threads = BTreeMap::<_, Vec<_>>::new();
+        for place in self.places(ThreadStep::LANE) {
+            self.entry(place).thread.inspect(|&thread| threads.entry(thread).or_default().push(place));
+        }
+        let mut threads: Vec<_> = threads.into_values().collect();
+        threads.sort_unstable();
+        threads
     }
 
     /// The lanes that the campaign's settings declare.
@@ -104,6 +133,11 @@ impl Chronicle {
 }
 
 impl Session {
+    /// Its id, and its title if it has one.
+    pub fn full_title(&self) -> String {
+        self.title.as_ref().map_or_else(|| self.id.clone(), |title| format!("{}: {title}", self.id))
+    }
+
     /// The kept and the rejected.
     pub fn all_entries(&self) -> impl Iterator<Item = &Entry> + Clone {
         self.entries.iter().chain(&self.rejected)

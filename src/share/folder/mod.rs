@@ -6,10 +6,14 @@ mod update;
 
 pub use update::{Content, FolderUpdate};
 
-use super::notes::was_exported;
+use super::{
+    chronicle::Chronicle,
+    notes::was_exported,
+    players::{Marks, Secrets, digest_of_nothing},
+};
 use crate::{
     Error, Result,
-    campaign::Campaign,
+    campaign::{CORRECTIONS_FILE, Campaign},
     publish::{OwnedFolder, folders_of},
 };
 use list::{LIST, List, Written};
@@ -62,8 +66,38 @@ impl Folder {
         Ok(Self { list: List::read(dir)?, files: OwnedFolder { dir: dir.to_owned() } })
     }
 
-    pub fn is_for_players(&self) -> bool {
-        !self.list.sections.is_empty() && self.list.sections.values().all(|section| section.secrets.is_some())
+    /// Refuses to show what this folder has kept from players, unless the user says `yes` to it.
+    pub fn check_audience(&self, chronicle: &Chronicle, secrets: Option<&Secrets>, yes: bool) -> Result<()> {
+        let (dir, sections) = (self.files.dir.display(), || self.list.sections.values());
+        let Some(secrets) = secrets else {
+            let is_for_players = !self.list.sections.is_empty() && sections().all(|section| section.secrets.is_some());
+            let or_yes = if chronicle.has_hidden() { "" } else { "; `--yes` puts your copy there all the same" };
+            return match is_for_players && (!yes || chronicle.has_hidden()) {
+                true => {
+                    Err(Error::usage(format!("`{dir}` was written for players, and your own copy holds everything"))
+                        .hinting(format!("add `--players`, or choose another folder{or_yes}")))
+                }
+                false => Ok(()),
+            };
+        };
+        let marks = self.marks();
+        let sessions: BTreeSet<_> = secrets.marked.uncovered(&marks).collect();
+        let had_secrets = sections().any(|section| section.secrets.is_some_and(|digest| digest != digest_of_nothing()));
+        let place = match sessions.first().map(|&at| &chronicle.sessions[at].id) {
+            _ if yes => return Ok(()),
+            Some(first) if sessions.len() > 1 => format!(", in {first} and {} more", sessions.len() - 1),
+            Some(only) => format!(", in {only}"),
+            None if had_secrets && secrets.hides_nothing() => String::new(),
+            None => return Ok(()),
+        };
+        Err(Error::usage(format!("`{dir}` would show players what it has kept hidden until now{place}")).hinting(format!(
+            "nothing was changed; check {CORRECTIONS_FILE} with `notarius fix list`, and add `--yes` if they are to see it"
+        )))
+    }
+
+    /// Of all that its formats have kept from players.
+    fn marks(&self) -> Marks {
+        self.list.sections.values().filter_map(|section| section.hidden.as_ref()).collect()
     }
 
     /// The `emptied` notes go last, once their words are safe in others.

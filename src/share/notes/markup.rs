@@ -1,6 +1,9 @@
 //! Links and text in the two kinds of Markdown.
 
-use stages::{document::UnitId, names::one_line};
+use stages::{
+    document::UnitId,
+    names::{one_line, turns_text},
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -19,6 +22,17 @@ impl Dialect {
         }
     }
 
+    /// `markdown`, which the reader sees once they open `summary`. Nothing, if it is empty.
+    pub fn folded(self, summary: &str, markdown: &str) -> String {
+        match self {
+            _ if markdown.is_empty() => String::new(),
+            Self::Obsidian => {
+                markdown.lines().fold(format!("\n> [!note]- {summary}\n"), |all, line| all + "> " + line + "\n")
+            }
+            Self::Plain => format!("\n<details><summary>{summary}</summary>\n\n{markdown}\n</details>\n"),
+        }
+    }
+
     /// A paragraph that [`Self::link`] can lead to.
     pub fn anchored(self, line: UnitId, markdown: &str) -> String {
         match self {
@@ -30,9 +44,14 @@ impl Dialect {
 
 /// `text` as Markdown that shows just that text. Spaces at its ends stay.
 pub fn escaped(text: &str) -> String {
+    escaped_from(true, text)
+}
+
+/// As [`escaped`]. Less needs escaping unless the text `opens_line`.
+pub fn escaped_from(mut opens_line: bool, text: &str) -> String {
     let mut markdown = String::with_capacity(text.len());
-    let (mut opens_line, mut last) = (true, ' ');
-    for c in text.chars() {
+    let mut last = ' ';
+    for c in text.chars().filter(|&c| !turns_text(c)) {
         match c {
             '<' => markdown.push_str("&lt;"),
             '&' => markdown.push_str("&amp;"),
@@ -55,5 +74,7 @@ pub fn escaped(text: &str) -> String {
 /// For a wikilink's label or a property, where nothing can be escaped: `text` without what could be markup.
 pub fn inert(text: &str) -> String {
     let plain = text.replace(['[', ']', '<', '>', '|', '\\', '`', '*', '#', '^', '%', '$', '{', '}', '=', '~'], " ");
-    Some(one_line(&plain)).filter(|text| !text.is_empty()).unwrap_or_else(|| "unnamed".to_owned())
+    Some(one_line(&plain.replace(turns_text, "")))
+        .filter(|text| !text.is_empty())
+        .unwrap_or_else(|| "unnamed".to_owned())
 }
