@@ -315,7 +315,8 @@ fn the_story_does_not_retell_what_is_hidden() {
 
 #[test]
 fn any_change_since_the_run_is_waited_for() {
-    let changes: [(&str, fn(&Table)); 4] = [
+    type Change = fn(&Table);
+    let changes: [(&str, Change); 4] = [
         ("s1", |table| table.edit("s1", |lines| _ = lines.pop())),
         ("s2", |table| fs::remove_file(table.path("sessions/s2.txt")).unwrap()),
         ("notarius.toml", |table| table.add_settings("[sessions.s1]\nignore = 'Noor'")),

@@ -91,7 +91,8 @@ impl HiddenNames {
                 let is_shared = shown.shares(subject, bare, is_own);
                 let is_description = if subject.is_person { !is_named(name) } else { !is_own && is_plain(name) };
                 match (is_shared, is_description || is_ordinary(bare)) {
-                    (true, _) => is_own.then(|| add(bare, Counts::AsWhole, true)).unwrap_or_default(),
+                    (true, _) if is_own => add(bare, Counts::AsWhole, true),
+                    (true, _) => {}
                     (false, true) => add(bare, Counts::AsWhole, is_description && !is_own),
                     (false, false) => add(bare, Counts::Always, false),
                 }

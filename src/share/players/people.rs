@@ -1,6 +1,6 @@
 //! Puts characters, or "GM", in place of the people at the table, in speakers' labels and in text.
 
-use super::words::{NameIndex, Use, ids, is_ordinary, is_plain, words};
+use super::words::{NameIndex, Use, ids, is_ordinary, words};
 use crate::{
     campaign::Settings,
     share::chronicle::{Chronicle, Entry, Session},
@@ -33,6 +33,8 @@ pub struct People {
     /// The names of the story. Their words stay, though a person at the table may share one.
     story: Vec<Vec<WordId>>,
     story_words: HashSet<WordId>,
+    /// The words of labels that this table mostly writes without a capital, though the word list lacks them.
+    common: HashSet<WordId>,
 }
 
 /// What players see in place of a label. Where two labels share a name, the later kind has it.
@@ -73,8 +75,7 @@ impl People {
         for (label, shown) in sessions.iter().flatten() {
             match shown {
                 Shown::Role(_) => everywhere.insert(label.clone(), shown.clone()),
-                // One evening's "Max" is an everyday word on all the others.
-                Shown::Guest(_) if !is_plain(label) => everywhere.insert(label.clone(), Shown::Guest(1)),
+                Shown::Guest(_) => everywhere.insert(label.clone(), Shown::Guest(1)),
                 _ => None,
             };
         }
@@ -93,13 +94,19 @@ impl People {
         let story =
             story.into_iter().chain(spells.map(ids)).filter(|name| name.iter().any(|word| people.contains(word)));
         let more_names = more_names(chronicle, &everywhere, &story_words);
-        Self { everywhere, sessions, more_names, story: story.collect(), story_words }
+        Self {
+            everywhere,
+            sessions,
+            more_names,
+            story: story.collect(),
+            story_words,
+            common: mostly_lower_case(chronicle, &people),
+        }
     }
 
     /// Afterwards nothing in `chronicle` says who is at the table.
     pub fn replace(&self, chronicle: &mut Chronicle) {
         chronicle.sessions.par_iter_mut().zip(&self.sessions).for_each(|(session, labels)| {
-            let is_cased = |text: &str| text.contains(char::is_uppercase) && text.contains(char::is_lowercase);
             let has_capitals =
                 2 * session.lines.iter().filter(|line| is_cased(line.text)).count() > session.lines.len();
             self.cast(labels, has_capitals).replace_in(session, labels);
@@ -114,7 +121,11 @@ impl People {
         let mut meanings = BTreeMap::<_, (BTreeSet<_>, bool)>::new();
         for (label, shown) in labels.filter(|(_, shown)| **shown != Shown::AsItIs) {
             for name in names_in(label) {
-                meanings.entry(ids(name)).or_insert((BTreeSet::new(), is_ordinary(name))).0.insert(shown);
+                let is_ordinary = is_ordinary(name) || self.common.contains(&WordId::of(name));
+                // One evening's "Rose" is an everyday word on all the others.
+                if !is_ordinary || own.contains_key(label) || !matches!(shown, Shown::Guest(_)) {
+                    meanings.entry(ids(name)).or_insert((BTreeSet::new(), is_ordinary)).0.insert(shown);
+                }
             }
         }
         for (name, first) in &self.more_names {
@@ -221,6 +232,21 @@ fn more_names(
         found.extend(fuller.map(|(other, _)| *other).chain([surname]).map(|it| (it.to_owned(), WordId::of(first))));
     }
     found
+}
+
+fn mostly_lower_case(chronicle: &Chronicle, among: &HashSet<WordId>) -> HashSet<WordId> {
+    const LEAST_MORE: isize = 5;
+    let lines = chronicle.sessions.par_iter().flat_map_iter(|session| session.lines.iter());
+    let uses = lines.filter(|line| is_cased(line.text)).flat_map_iter(|line| words(line.text));
+    let mut balances = HashMap::<_, isize>::default();
+    for word in uses.filter(|word| among.contains(&word.id)).collect::<Vec<_>>() {
+        *balances.entry(word.id).or_default() += if word.is_capital() { -1 } else { 1 };
+    }
+    balances.into_iter().filter(|(_, balance)| *balance >= LEAST_MORE).map(|(word, _)| word).collect()
+}
+
+fn is_cased(text: &str) -> bool {
+    text.contains(char::is_uppercase) && text.contains(char::is_lowercase)
 }
 
 impl Cast<'_> {

@@ -221,7 +221,7 @@ impl<'a> Use<'a> {
     }
 
     fn opens(&self, at: usize) -> bool {
-        at == 0 || self.gap_before(at).contains(['.', '!', '?', '…', '"', '“', ':', '\n'])
+        at == 0 || self.gap_before(at).contains(['.', '!', '?', '…', '"', '“', ':', ')', ']', '\n'])
     }
 
     fn gap_before(&self, at: usize) -> &str {
