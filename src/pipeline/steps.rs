@@ -94,9 +94,9 @@ impl Steps {
         let mut graph = Graph::default();
         let read = graph.add(None, "read", &[]);
         let respell = graph.add(None, "respell", &[read]);
-        let chunk = graph.add(None, "chunk", &[read]);
         // Only in a session that no model reads are the chunks made of the respelt lines.
-        let glossary = graph.add(None, "slice", &[chunk, respell]);
+        let chunk = graph.add(None, "chunk", &[read, respell]);
+        let glossary = graph.add(None, "slice", &[chunk]);
         let scene_chunker = lanes.iter().any(|(_, wiring)| wiring.on_scenes).then(|| {
             let mut add = |stage, after| graph.add(Some(scene_chunker::NAME), stage, &[after]);
             let extract = add("extract", glossary);

@@ -3,7 +3,7 @@
 use super::{
     Change, Cue, Dealing, Said, Talk,
     dealings::{TO, continues_list},
-    things::{Thing, things},
+    things::{OF, Thing, things},
     vocabulary::GRAMMAR,
 };
 use crate::dnd::reference::PARTY;
@@ -16,19 +16,18 @@ static OWN: Cue = Cue::new("my/our/your");
 // What a player says.
 static BUYS: Cue = Cue::new("buy/purchase/pocket/loot/stow/accept, pay # gold/silver/copper/platinum pieces? for");
 static TAKES: Cue = Cue::new("take/grab/keep/carry/steal, pick/scoop up, will have");
-static STOWS: Cue = Cue::new("put/stick/tuck/slip/stuff/shove");
-static AWAY: Cue = Cue::new("in/into my/the/our bag/pack/pocket/backpack/pouch/inventory");
 static GIVES: Cue = Cue::new("give/hand/pass/toss/return/slip");
 static RECIPIENT: Cue = Cue::new("him/her/them/you/over/back");
 static PARTS_WITH: Cue = Cue::new("sell/donate/destroy/burn, throw away");
-static DRINKS: Cue = Cue::new("drink/quaff/chug/down/swig/pop/use/take/pour, feed/administer ..");
+static DRINKS: Cue = Cue::new("drink/quaff/chug/down/swig/pop/use/pour, feed/administer ..");
+static TAKE: Cue = Cue::new("take");
 static READS: Cue = Cue::new("use/burn, cast .. from/off");
 static USES_UP: Cue = Cue::new("use up");
-static INTENT: Cue = Cue::new("try/trying/attempt, ^ to buy, want/like/looking/enough to buy/purchase/sell");
+static INTENT: Cue = Cue::new("try/trying/attempt/let's, ^ to buy, want/like/looking/enough to buy/purchase/sell");
 /// What makes "I take the sword" a move in the scene, and no gain.
-static HANDLING: Cue = Cue::new(
-    "out/off/back/from/away, and .. stab/swing/throw/hit/cut/slash/open/look/read/hold/tie/point/try/start/go",
-);
+static HANDLING: Cue = Cue::new("out/off/back/from/away, and");
+static KEEPS: Cue =
+    Cue::new("and a/an/the/two, and i? put/stick/stuff/tuck/slip it/them in/into/away, and i? pocket/keep");
 
 // What the game master says.
 static HANDS_YOU: Cue =
@@ -40,7 +39,6 @@ static FINDS: Cue = Cue::new(
 );
 static GET: Cue = Cue::new("get");
 static THE: Cue = Cue::new("the");
-static ENTERS: Cue = Cue::new("come/go/walk/step/head .. inside");
 static SEARCH: Cue =
     Cue::new("investigation, search/loot/rummage/rifle, go/look through, check .. body/bodies/pockets, open the/it");
 static THERE_IS: Cue =
@@ -74,7 +72,8 @@ impl<'a> Talk<'a> {
                 let own = || self.handled(at, &thing).or_else(|| self.shown(at, &thing));
                 if let Some(change) = listed.map(|(_, change)| change).or_else(own) {
                     previous = Some((thing.words.end, change));
-                    dealings.push(Dealing { name: thing.name, quantity: thing.quantity, change, lines: at..at + 1 });
+                    let Thing { name, quantity, noun: word, .. } = thing;
+                    dealings.push(Dealing { name, quantity, change, lines: at..at + 1, word });
                 }
             }
         }
@@ -88,13 +87,15 @@ impl<'a> Talk<'a> {
         let does = |cue: &Cue| self.deed(at, cue, thing.words.start).is_some();
         let shows = |earlier: &Said| earlier.narrates() && earlier.words.iter().any(|word| word.id == noun.id);
         let was_shown = || self.preceding(at, SHOWN_LINES).any(|(_, earlier)| shows(earlier));
-        let is_kept = !HANDLING.starts(after);
+        let is_kept = !HANDLING.starts(after) || KEEPS.starts(after);
+        // To take a potion is to drink it in a fight, and to buy it in a shop.
+        let drinks = || does(&DRINKS) || (does(&TAKE) && is_kept && self.is_in_fight(at));
         let is_new = || !OWN.is_in(&said.words[thing.words.start..thing.noun]) && was_shown();
 
-        if does(&BUYS) || ((does(&TAKES) || (does(&STOWS) && AWAY.starts(after))) && is_kept && is_new()) {
-            Some(Change::Gained(self.actor(at)))
-        } else if does(&USES_UP) || (DRUNK.has(noun) && does(&DRINKS) && is_kept) || (READ.has(noun) && does(&READS)) {
+        if does(&USES_UP) || (DRUNK.has(noun) && drinks()) || (READ.has(noun) && does(&READS)) {
             Some(Change::UsedUp(self.actor(at)))
+        } else if does(&BUYS) || (does(&TAKES) && is_kept && is_new()) {
+            Some(Change::Gained(self.actor(at)))
         } else if does(&PARTS_WITH) {
             Some(Change::Lost(self.actor(at)))
         } else {
@@ -126,13 +127,17 @@ impl<'a> Talk<'a> {
         let (before, after) = (said.before(start, VERB_WORDS), said.after(thing.words.end, VERB_WORDS));
         let is_searched = || self.preceding(at, FRESH_LINES).any(|(_, earlier)| SEARCH.is_in(earlier.words));
         let (is_theirs, holder) = (OWN.has(&said.words[start]), || self.addressee(at, start).unwrap_or(PARTY));
+        // "You get a torch lit" is no gain.
+        let goes_on = after.first().is_some_and(|next| !next.after_pause && !OF.has(next));
         if !said.tells(start) {
             None
-        } else if (HANDS_YOU.ends(before) && !is_theirs && !(GET.ends(before) && THE.has(&said.words[start])))
+        } else if (HANDS_YOU.ends(before)
+            && !is_theirs
+            && !(GET.ends(before) && (THE.has(&said.words[start]) || goes_on)))
             || HANDS_IT.starts(after)
         {
             Some(Change::Gained(PARTY))
-        } else if (FINDS.ends(before) && !THE.has(&said.words[start]) && !ENTERS.is_in(before))
+        } else if (FINDS.ends(before) && !THE.has(&said.words[start]))
             || (THERE_IS.ends(before) && thing.quantity.is_some() && is_searched())
         {
             Some(Change::Seen)

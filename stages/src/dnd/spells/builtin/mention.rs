@@ -15,7 +15,7 @@ pub(super) struct Mention<'a> {
     pub spell: &'a str,
     pub lead: Lead,
     said: &'a Said<'a>,
-    name: Range<usize>,
+    pub name: Range<usize>,
     /// The word at which the verb stands, which may be the name itself.
     verb: usize,
 }
@@ -31,9 +31,11 @@ pub(super) enum Lead {
     Verb,
     /// "Counterspell!"
     Alone,
+    /// "I roll a ball of bat guano."
+    Component,
 }
 
-static CAST: Cue = Cue::new("cast/casts/casting/recast/upcast/upcasting");
+pub(super) static CAST: Cue = Cue::new("cast/casts/casting/recast/upcast/upcasting");
 static USE: Cue = Cue::new(
     "use/uses/using/do/doing/try/fire/firing/shoot/throw/throwing/send/sending/pop/put/launch/unleash/release/lob/\
      blast/sing/twin/quicken/activate/summon/conjure/create/make/whisper/burn/invoke/channel/hurl/start/starting/\
@@ -43,8 +45,8 @@ static USE: Cue = Cue::new(
 );
 static USE_ITSELF: Cue = Cue::new("use/uses/using");
 static SUBJECT: Cue =
-    Cue::new("i/i'll/i'm/will/gonna/let's, going/like/want/try/attempt/action/reaction/ritual/spell/slot to, and/then");
-static OPENING: Cue = Cue::new("action/reaction/okay/so/then/and/yeah/yes, all right");
+    Cue::new("i/i'll/i'm/will/let's, going/like/want/try/attempt/action/reaction/ritual/spell/slot to, and/then");
+static OPENING: Cue = Cue::new("action/reaction/okay/so/then/and/yeah/yes, all right, this is");
 /// What can stand between the verb and the name.
 static FILLER: Cue = Cue::new(
     "a/an/the/my/her/his/another/some/two/three/of/at/as/spell/cantrip/ritual/action/again/just/also/now/quickly/\
@@ -57,29 +59,52 @@ static SPELL_BEFORE: Cue = Cue::new("level/spell/cantrip/ritual");
 static SPELL_AFTER: Cue = Cue::new("spell/cantrip, as a ritual/reaction/bonus, at .. level, level #");
 static AIMED: Cue = Cue::new("on/at/into/to/again/towards/against/him/her/it/them/myself/the/that/off/out/and");
 static OF_ITS_EFFECT: Cue = Cue::new("damage/dice/die");
+static SHOPS: Cue = Cue::new("buy/purchase/sell/have/find/get/want/looking");
+static LATER: Cue = Cue::new("when/if/once, you/him/her/them/it when/if/once");
 static ON: Cue = Cue::new("on");
 static GIVE: Cue = Cue::new("give/giving");
 static POSSESSED: Cue = Cue::new("my/the");
-static GOING_TO: Cue = Cue::new("going to, gonna/will, is going to, is gonna, would like to");
+static GOING_TO: Cue = Cue::new("going to, will, is going to, would like to");
+
+/// The rules give these material components to one spell each, and some players name only the component.
+pub(super) static COMPONENTS: [(Cue, &str); 5] = [
+    (Cue::new("silver/silvered wire/thread/string"), "Alarm"),
+    (Cue::new("copper wire, piece/bit/length of wire"), "Message"),
+    (Cue::new("ball/bit/pinch of bat? guano"), "Fireball"),
+    (Cue::new("licorice/liquorice root"), "Haste"),
+    (Cue::new("drop of molasses"), "Slow"),
+];
+/// A warlock's invocations that are the casting of one spell.
+pub(super) static INVOCATIONS: [(Cue, &str); 6] = [
+    (Cue::new("armor/armour of shadows"), "Mage Armor"),
+    (Cue::new("beast speech"), "Speak with Animals"),
+    (Cue::new("eldritch sight"), "Detect Magic"),
+    (Cue::new("fiendish vigor/vigour"), "False Life"),
+    (Cue::new("mask of many faces"), "Disguise Self"),
+    (Cue::new("misty visions"), "Silent Image"),
+];
 
 // What the game master says.
 pub(super) static CONFIRMS: Cue =
     Cue::new("save/saves/saving/dc/damage/hit/hits/misses/fails/succeeds/attack/heal/heals/roll/slot, go for/ahead");
-static TAKES_UP: Cue = Cue::new("okay/alright/sure/perfect, all right, as you");
+static TAKES_UP: Cue = Cue::new("okay/alright/sure/perfect, all right/righty, as you");
 static YOU: Cue = Cue::new("you, you .. and");
 static NOW: Cue = Cue::new("as/so/okay/right");
 
 /// Everyday words that, aimed at someone, can only be the spell.
 const TELLING: &str = "Banishment, Bless, Disintegrate, Entangle, Guidance, Haste, Identify, Invisibility, Moonbeam";
+/// Names of several words that may as well describe a thing.
+const PHRASES: &str = "Battle Familiar, Dueling Ground, Grave Ground, Holy Weapon, Iron Body, Lightning Ring, \
+    Magic Circle, Magic Stone, Magic Weapon, Spirit Lantern, Uncertain Footing, Waves of Exhaustion";
 /// Spells that are cried out in answer to a blow or a spell.
 const REACTIONS: &str = "Absorb Elements, Counterspell, Feather Fall, Hellish Rebuke, Shield, Silvery Barbs";
 /// Spells that are used again on later turns without being cast again.
 const LASTING: &str = "Bigby's Hand, Call Lightning, Dancing Lights, Flame Blade, Flaming Sphere, \
-    Moonbeam, Shadow Blade, Spiritual Weapon, Teleportation Circle, Unseen Servant";
+    Mage Hand, Mirror Image, Moonbeam, Shadow Blade, Spiritual Weapon, Teleportation Circle, Unseen Servant";
 /// Lasting spells too, but whoever puts theirs on a foe casts it.
 const MARKS: &str = "Hex, Hunter's Mark";
-/// A class feature at most tables, whatever the catalog says.
-const FEATURES: &str = "Divine Smite";
+/// Mostly a feature of a class or a people, or a figure of speech, unless it is said to be cast.
+const FEATURES: &str = "Darkvision, Divine Smite, Hindsight, Resistance";
 
 pub(super) const TURN_LINES: usize = 12;
 const RESULT_LINES: usize = 5;
@@ -91,8 +116,9 @@ impl<'a> Mention<'a> {
     /// `None` where nothing leads the name in as a cast would: "the Fireball went off".
     pub fn new(talk: &'a Talk<'a>, line: usize, name: Range<usize>, spell: &'a str) -> Option<Self> {
         let said = &talk.lines[line];
-        let (lead, verb) = lead(said, &talk.members, name.start)?;
-        Some(Self { talk, line, spell, lead, said, name, verb })
+        let is_component = COMPONENTS.iter().any(|(cue, _)| cue.starts(&said.words[name.start..]));
+        let (lead, verb) = if is_component { (Lead::Component, name.start) } else { lead(talk, said, name.start)? };
+        (!said.words[name.end - 1].possessive).then_some(Self { talk, line, spell, lead, said, name, verb })
     }
 
     pub fn sentence(&self) -> &'a [Word] {
@@ -107,7 +133,11 @@ impl<'a> Mention<'a> {
             words[name.start].after_pause
                 && between.is_some_and(|between| GOING_TO.length(between).unwrap_or(0) == between.len())
         };
-        let named = || talk.members.all(self.said).find(|(name, _)| is_subject(name)).map(|(_, member)| &*member.name);
+        let named = || {
+            talk.members(self.said, self.verb.saturating_sub(6)..self.verb)
+                .find(|(name, _)| is_subject(name))
+                .map(|(_, member)| member)
+        };
         let is_cast = self.said.plays() && self.reads_as_cast(mood) && talk.is_done(self.line, self.verb, mood);
         is_cast.then(|| named().unwrap_or_else(|| talk.actor(self.line)))
     }
@@ -138,6 +168,8 @@ impl<'a> Mention<'a> {
         let is_kept_up = || POSSESSED.is_in(between) && is_lasting();
         match self.lead {
             Lead::Cast => !is_advice || is_confirmed(),
+            Lead::Component => mood == Mood::Act && !SHOPS.is_in(said.before(self.name.start, LEAD_WORDS)),
+            _ if LATER.starts(self.after()) => false,
             _ if self.is_among(FEATURES) || OF_ITS_EFFECT.starts(self.after()) || is_kept_up() => false,
             // "I use shield" has no article, as "I use my shield" has.
             Lead::Use => {
@@ -145,7 +177,8 @@ impl<'a> Mention<'a> {
             }
             Lead::Verb => self.is_reaction() || (self.is_the_spell() && is_own()),
             Lead::Alone => {
-                self.is_reaction() || (self.is_the_spell() && self.is_aimed() && (is_confirmed() || self.is_awaited()))
+                let is_named = self.is_the_spell() && self.is_aimed();
+                self.is_reaction() || (is_named && (is_confirmed() || self.is_awaited()))
             }
         }
     }
@@ -155,8 +188,8 @@ impl<'a> Mention<'a> {
         let (first, after) = (&self.said.words[self.name.start], self.after());
         let is_capitalized =
             self.talk.cased && first.capital && !first.opens && (self.ends_clause() || !after[0].capital);
-        self.name.len() > 1
-            || !is_everyday(self.said.word(self.name.start))
+        (self.name.len() > 1 && !self.is_among(PHRASES))
+            || (self.name.len() == 1 && !is_everyday(self.said.word(self.name.start)))
             || is_capitalized
             || SPELL_BEFORE.is_in(&self.said.words[self.verb..self.name.start])
             || SPELL_AFTER.starts(after)
@@ -172,9 +205,12 @@ impl<'a> Mention<'a> {
     /// Whether it is the speaker's turn, or the game master takes up the bare name at once.
     fn is_awaited(&self) -> bool {
         let Self { talk, line, .. } = *self;
-        let called = talk.preceding(line, TURN_LINES).find_map(|(_, said)| talk.called(said));
-        let is_taken_up = talk.lines.get(line + 1).is_some_and(|next| next.narrates() && TAKES_UP.starts(next.words));
-        called == Some(talk.actor(line)) || (is_taken_up && self.sentence().len() == self.name.len())
+        let called = talk.preceding(line, TURN_LINES).find_map(|(at, _)| talk.called(at));
+        called == Some(talk.actor(line)) || (self.is_taken_up() && self.sentence().len() <= self.name.len() + 2)
+    }
+
+    pub fn is_taken_up(&self) -> bool {
+        self.talk.lines.get(self.line + 1).is_some_and(|next| next.narrates() && TAKES_UP.starts(next.words))
     }
 
     fn is_aimed(&self) -> bool {
@@ -200,7 +236,7 @@ pub(super) fn confirmation(talk: &Talk, line: usize) -> Option<usize> {
 }
 
 /// How the name at word `name` is led in, and the word at which the verb stands.
-fn lead(said: &Said, members: &Finder, name: usize) -> Option<(Lead, usize)> {
+fn lead(talk: &Talk, said: &Said, name: usize) -> Option<(Lead, usize)> {
     let first = name - said.before(name, LEAD_WORDS).len();
     // Where the words end that are left once fillers are dropped.
     let mut end = name;
@@ -211,7 +247,7 @@ fn lead(said: &Said, members: &Finder, name: usize) -> Option<(Lead, usize)> {
             return Some((Lead::Cast, end - length));
         } else if let Some(length) = USE.length_at_end(before) {
             return Some((Lead::Use, end - length));
-        } else if before.len() >= 2 && GIVE.has(&said.words[end - 2]) && members.at(said, end - 1).is_some() {
+        } else if before.len() >= 2 && GIVE.has(&said.words[end - 2]) && talk.member_at(said, end - 1).is_some() {
             return Some((Lead::Use, end - 2));
         } else if is_bare && SUBJECT.ends(before) {
             return Some((Lead::Verb, name));
