@@ -379,11 +379,18 @@ fn no_export_has_a_character_that_reverses_text() {
 #[test]
 fn what_remembers_a_secret_is_written_as_it_always_was() {
     let table = Table::empty();
-    table.write("notarius.toml", "gm = 'Ysane'\n[[party]]\nplayer = 'Noor'\ncharacter = 'Wren'\n[sessions.s1]\nmodel = 'builtin'");
+    table.write(
+        "notarius.toml",
+        "gm = 'Ysane'\n[[party]]\nplayer = 'Noor'\ncharacter = 'Wren'\n[sessions.s1]\nmodel = 'builtin'",
+    );
     table.write("sessions/s1.txt", "Ysane: You see a rat.\nNoor: I cast Fire Bolt.\n");
     table.run();
     hide_first(&table, "s1", "spells", &[]);
     assert!(table.read("corrections.toml").contains(r#"lines = ["00000000792ae96a8b556ed30000000000000000"]"#));
     assert!(table.share(FORMATS[3], "sheets", PLAYERS)[".notarius-files.json"].contains("16852730363852487646"));
-    assert!(table.read(".notarius/private-sessions.json").starts_with(r#"{"format":1,"by_table":{"s1":[[88533034157087029,"#));
+    assert!(
+        table
+            .read(".notarius/private-sessions.json")
+            .starts_with(r#"{"format":1,"by_table":{"s1":[[88533034157087029,"#)
+    );
 }
