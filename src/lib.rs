@@ -30,6 +30,7 @@ mod init;
 mod inspect;
 mod model;
 mod names;
+mod numbers;
 mod pipeline;
 mod publish;
 mod runs;

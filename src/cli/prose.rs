@@ -2,6 +2,7 @@
 
 use super::screen::safe;
 use crate::engine::Bill;
+pub use crate::numbers::{counted, number};
 use console::{measure_text_width, truncate_str};
 use serde_json::Value;
 
@@ -21,19 +22,6 @@ pub fn wrapped(lead: &str, text: &str) -> String {
 /// `text` after `lead`, cut short to one line.
 pub fn clipped(lead: &str, text: &str) -> String {
     format!("{lead}{}\n", truncate_str(&safe(text), WIDTH.saturating_sub(measure_text_width(lead)).max(1), "…"))
-}
-
-/// With commas between the thousands.
-pub fn number(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", self::number(number / 1000), number % 1000),
-    }
-}
-
-/// Such as `1 call` or `1,200 calls`.
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
 }
 
 /// To about three digits, as in `12.4k`.

@@ -6,6 +6,7 @@
 pub mod chronicle;
 mod file_names;
 mod folder;
+mod note;
 mod notes;
 mod players;
 mod search;

@@ -106,6 +106,11 @@ fn a_recap_closes_a_thread_that_ended_within_its_session() {
     let (last, id) =
         (|| table.output("campaign/threads.json")["records"][2].clone(), &table.records("s3", "recap")[0]["id"]);
     assert_eq!((&last()["state"], &last()["closed_by"]), (&json!("closed"), id));
+    table.json(&["export", "markdown", "--to", "notes"]);
+    let pages = crate::table::files(&table.path("notes"));
+    let page = pages.iter().find(|(path, _)| path.to_lowercase().replace('-', " ").contains("mend bell 3")).unwrap().1;
+    let page = String::from_utf8_lossy(page);
+    assert!(page.contains("Closed quest") && page.contains("They mended it"), "{page}");
     table.write("corrections.toml", format!("[[fix]]\nreject = {id}\n"));
     assert!(table.run().1.is_empty() && last()["state"] == "open");
 }

@@ -3,7 +3,7 @@
 use crate::{
     Error, Result,
     publish::{OwnedFolder, folders_of, stays_inside},
-    share::{Format, notes::Marks, players},
+    share::{Format, note::Marks, players},
 };
 use serde::{Deserialize, Serialize};
 use std::{

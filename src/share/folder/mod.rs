@@ -8,7 +8,7 @@ pub use update::{Content, FolderUpdate};
 
 use super::{
     chronicle::Chronicle,
-    notes::was_exported,
+    note::was_exported,
     players::{Marks, Secrets, digest_of_nothing},
 };
 use crate::{

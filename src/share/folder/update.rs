@@ -10,7 +10,7 @@ use crate::{
     publish::digest_of,
     share::{
         Format,
-        notes::{Note, Words},
+        note::{Note, Words},
         players::Secrets,
     },
 };

@@ -2,22 +2,19 @@
 
 mod heirs;
 mod markup;
-mod note;
 mod story;
 
 pub use markup::Dialect;
-pub use note::{Marks, Note, Words, was_exported};
 
 use super::{
     chronicle::{Chapter, Chronicle, Entry, Kind, Part, Place, Session, clock, heading},
     file_names::Stems,
     folder::{Content, FolderUpdate},
-    site::counted,
+    note::{Note, Property},
     story::Story,
 };
-use crate::campaign::Corrections;
+use crate::{campaign::Corrections, numbers::counted};
 use markup::{escaped, escaped_from, inert};
-use note::Property;
 use rayon::prelude::*;
 use stages::dnd::lane::Role;
 use std::collections::{BTreeSet, HashMap, HashSet};

@@ -1,7 +1,6 @@
 //! Lays the DAG out on a grid: a row for each lane, between the shared steps before and after them.
 //! Edges run in the gaps, so none crosses a box.
 
-use super::pipeline::rate;
 use crate::{
     RunReport, StageRow,
     engine::{Counts, Graph, Step},
@@ -95,4 +94,9 @@ impl Cell {
     fn y(self) -> usize {
         GAP + self.row * (HEIGHT + GAP)
     }
+}
+
+/// `percent` is rounded down, so that 100 means that nothing ran.
+pub(super) fn rate(&Counts { nodes, hits, computed, failed, .. }: &Counts) -> Value {
+    context! { nodes, hits, computed, failed, percent => (hits * 100).checked_div(nodes) }
 }

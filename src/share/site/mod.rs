@@ -24,7 +24,7 @@ use super::{
     folder::{Content, FolderUpdate},
     story::Story,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, numbers};
 use include_dir::{Dir, include_dir};
 use minijinja::{Environment, UndefinedBehavior, Value, context, syntax::SyntaxConfig};
 use rayon::prelude::*;
@@ -240,8 +240,8 @@ fn templates() -> Rendered<Environment<'static>> {
     templates.add_filter("capital", capital);
     templates.add_filter("sentence", sentence);
     templates.add_global("live", ());
-    templates.add_filter("grouped", grouped);
-    templates.add_filter("counted", counted);
+    templates.add_filter("grouped", numbers::number);
+    templates.add_filter("counted", numbers::counted);
     for file in TEMPLATES.files() {
         templates.add_template(file.path().to_str().unwrap_or_default(), file.contents_utf8().unwrap_or_default())?;
     }
@@ -258,18 +258,6 @@ fn capital(message: &str) -> String {
     match message.split_once(' ') {
         Some((word, rest)) if word.chars().all(char::is_alphabetic) => format!("{} {rest}", heading(word)),
         _ => message.to_owned(),
-    }
-}
-
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
-}
-
-/// `12345` as `12,345`.
-fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
     }
 }
 

@@ -1,9 +1,13 @@
 //! The page that shows what the last run reused, and what the runs have cost.
 
-use super::{Page, counted, dag};
+use super::{
+    Page,
+    dag::{self, rate},
+};
 use crate::{
     Campaign, Rerun, Result, RunReport, Selection,
     engine::{Bill, Counts, Graph},
+    numbers::counted,
     pipeline::Job,
 };
 use minijinja::{Value, context};
@@ -76,11 +80,6 @@ pub fn reruns(reruns: &[Rerun]) -> Value {
         }
     });
     reruns.collect()
-}
-
-/// `percent` is rounded down, so that 100 means that nothing ran.
-pub(super) fn rate(&Counts { nodes, hits, computed, failed, .. }: &Counts) -> Value {
-    context! { nodes, hits, computed, failed, percent => (hits * 100).checked_div(nodes) }
 }
 
 /// Such as `12 model calls, $0.31`.

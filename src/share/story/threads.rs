@@ -2,7 +2,7 @@
 
 use super::{ALL, Section, Statement, Story, sections};
 use crate::share::chronicle::{Chronicle, Part, Place, heading};
-use stages::dnd::records::{ThreadChange, ThreadKind, ThreadStep};
+use stages::dnd::records::{Sentence, ThreadChange, ThreadKind, ThreadStep};
 use std::cmp::Reverse;
 
 pub struct Thread<'a> {
@@ -11,13 +11,20 @@ pub struct Thread<'a> {
     pub is_open: bool,
     /// In order. There is at least one.
     pub steps: Vec<Place>,
+    /// The sentence of the recap that closes it, where no step does.
+    ending: Option<Place>,
 }
 
 impl<'a> Thread<'a> {
     pub(super) fn new(chronicle: &'a Chronicle, steps: Vec<Place>) -> Option<Self> {
         let step = |place: Option<&Place>| chronicle.entry(*place?).fields.get::<ThreadStep>();
         let (first, last) = (step(steps.first())?, step(steps.last())?);
-        Some(Self { title: &first.title, kind: &first.kind, is_open: last.change != ThreadChange::Closed, steps })
+        let (session, is_closed) = (steps.last()?.0, last.change == ThreadChange::Closed);
+        let is_step = |id: &String| steps.iter().any(|&step| step.0 == session && chronicle.entry(step).id == *id);
+        let mut entries = chronicle.sessions[session].entries.iter();
+        let ending = entries.position(|it| it.fields.get::<Sentence>().is_some_and(|it| it.closes.iter().any(is_step)));
+        let ending = ending.filter(|_| !is_closed).map(|at| (session, at));
+        Some(Self { title: &first.title, kind: &first.kind, is_open: !is_closed && ending.is_none(), steps, ending })
     }
 
     /// Such as `Open quest`.
@@ -41,7 +48,8 @@ impl Story<'_> {
         let steps = steps.map(|(place, step)| {
             self.statement(place, self.step_summary(place, None)).labelled(heading(step.change.as_str()))
         });
-        sections([("History", ALL, steps.collect())])
+        let ending = self.threads[thread].ending.map(|place| self.headline(place).labelled("Closed"));
+        sections([("History", ALL, steps.chain(ending).collect())])
     }
 
     /// All threads as they now stand: the open ones, then the closed.
@@ -72,15 +80,17 @@ impl Story<'_> {
         threads.into_iter().map(|at| self.thread(at, None).labelled(heading(self.threads[at].kind.as_str()))).collect()
     }
 
-    /// Its title, and its last step.
+    /// Its title, and its last step or its ending.
     fn thread(&self, at: usize, own: Option<usize>) -> Statement {
-        let (title, place) = (self.threads[at].title, self.threads[at].last_step());
+        let Thread { title, ending, .. } = self.threads[at];
+        let place = ending.unwrap_or(self.threads[at].last_step());
         let statement = self.statement(place, vec![Part::plain(title)]).with_detail(self.step_summary(place, own));
         Statement { thread: Some(at), ..statement }
     }
 
     fn step_summary(&self, place: Place, own: Option<usize>) -> Vec<Part> {
         let entry = self.entry(place);
-        self.linker(entry.named(), own).link(entry.fields.get::<ThreadStep>().map_or("", |step| &step.summary))
+        let step = entry.fields.get::<ThreadStep>();
+        step.map_or_else(|| entry.headline.clone(), |step| self.linker(entry.named(), own).link(&step.summary))
     }
 }
