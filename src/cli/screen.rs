@@ -25,6 +25,10 @@ impl Screen {
         io::stdout().is_terminal()
     }
 
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
     /// Whether a question would reach a person.
     pub fn can_ask(&self) -> bool {
         !self.json && io::stderr().is_terminal()
@@ -86,7 +90,7 @@ fn safe_json(json: String) -> String {
 }
 
 fn escaped(text: &str, escape: fn(char) -> String) -> Cow<'_, str> {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let steers = |c: char| c.is_control() || stages::names::turns_text(c);
     match text.contains(steers) {
         true => text.chars().map(|c| if steers(c) { escape(c) } else { c.to_string() }).collect(),
         false => Cow::Borrowed(text),

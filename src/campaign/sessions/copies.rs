@@ -20,6 +20,7 @@ pub fn settle(dir: &Path, Places { placed, mut passed_over, .. }: Places) -> Fou
     let settled = related(&placed).into_par_iter().flat_map_iter(|files| sessions_of(dir, &files));
     let mut sessions: Vec<_> = settled.collect();
     let order = Order::of(sessions.iter().map(|session| &*session.id));
+    sessions.iter_mut().for_each(|session| session.order = order);
     sessions.sort_by_cached_key(|session| (order.key(&session.id), session.id.to_lowercase()));
 
     let copies = sessions.iter().flat_map(|session| {
@@ -104,6 +105,7 @@ fn session(dir: &Path, placed: &[&Placed], related: &[&Placed], choice: Choice) 
         copies: (0..placed.len()).filter(|at| !read.contains(at)).map(|at| placed[at].path.clone()).collect(),
         other_ids: placed.iter().map(|file| file.id.clone()).chain(stems).filter(|other| *other != id).collect(),
         choices: choices.iter().map(|files| files.iter().map(|&at| shown(dir, &placed[at].path)).collect()).collect(),
+        order: Order::default(),
         are_tracks,
         id,
     }

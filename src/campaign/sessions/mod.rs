@@ -27,6 +27,8 @@ use std::{
 #[derive(Clone, Debug)]
 pub struct Session {
     pub id: String,
+    /// That of the whole campaign, which decides who is in the party.
+    pub order: Order,
     /// The files to read, in their order. There are none while it is unclear which.
     pub files: Vec<PathBuf>,
     /// Its other files: copies, other formats and earlier editions.
@@ -95,8 +97,8 @@ impl Session {
     }
 
     fn empty(id: &str) -> Self {
-        let (files, copies, other_ids, choices) = Default::default();
-        Self { id: id.to_owned(), files, copies, other_ids, choices, are_tracks: false }
+        let (order, files, copies, other_ids, choices) = Default::default();
+        Self { id: id.to_owned(), order, files, copies, other_ids, choices, are_tracks: false }
     }
 
     /// In bytes, as far as the files can be seen.

@@ -10,8 +10,8 @@ use crate::{
     publish::digest_of,
     share::{
         Format,
-        notes::{Note, Words},
-        secrets::Secrets,
+        note::{Note, Words},
+        players::Secrets,
     },
 };
 use rayon::prelude::*;
@@ -34,6 +34,9 @@ pub struct FolderUpdate<'a> {
     /// The sections that stay as they are.
     others: BTreeMap<Format, Section>,
     steps: Mutex<BTreeMap<String, Result<Step>>>,
+    /// The user's words that a note is to take from others, and those others, which then go.
+    inherited: HashMap<String, Words>,
+    emptied: Vec<String>,
 }
 
 pub enum Content<'a> {
@@ -61,7 +64,7 @@ impl<'a> FolderUpdate<'a> {
         }
         let (mut earlier, mut others) = (HashMap::new(), BTreeMap::new());
         for (&other, section) in &folder.list.sections {
-            if other == format || secrets.is_some_and(|secrets| section.secrets != Some(secrets.digest)) {
+            if other == format || secrets.is_some_and(|secrets| !section.is_as_secret_as(secrets)) {
                 let files = section.files.iter();
                 earlier.extend(files.map(|(path, written)| (&**path, Earlier { written, secrets: section.secrets })));
             } else {
@@ -69,7 +72,25 @@ impl<'a> FolderUpdate<'a> {
             }
         }
         let by_lower_case = earlier.iter().map(|(path, earlier)| (path.to_lowercase(), earlier.written)).collect();
-        Ok(Self { folder, format, secrets, earlier, by_lower_case, others, steps: Mutex::default() })
+        let (steps, inherited, emptied) = Default::default();
+        Ok(Self { folder, format, secrets, earlier, by_lower_case, others, steps, inherited, emptied })
+    }
+
+    pub fn earlier_paths(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        Vec::from_iter(self.earlier.keys().copied()).into_iter()
+    }
+
+    /// `from` is an earlier note that will not be put again, and `to` a note that will be put.
+    pub fn move_words(&mut self, from: String, to: String) -> Result<()> {
+        let marks = self.earlier.get(&*from).and_then(|earlier| earlier.written.marks.as_ref());
+        let text = self.found(&from)?.and_then(|_| fs::read_to_string(self.folder.files.dir.join(&from)).ok());
+        if let Some((text, marks)) = text.zip(marks) {
+            let before = self.inherited.remove(&to).unwrap_or_default();
+            self.inherited.insert(to, before.and(&Words::in_note(&text, marks)));
+            self.earlier.remove(&*from);
+            self.emptied.push(from);
+        }
+        Ok(())
     }
 
     /// `path` is within the folder, with `/` on every system. [`Self::finish`] tells of any fault.
@@ -90,7 +111,10 @@ impl<'a> FolderUpdate<'a> {
         steps.extend(unwanted.collect::<Vec<_>>());
         let steps = all_or_first_error(steps)?;
 
-        let mut section = Section { secrets: self.secrets.map(|secrets| secrets.digest), files: BTreeMap::new() };
+        let hidden = self.secrets.map(|secrets| secrets.marked.after(&self.folder.marks()));
+        self.others.values_mut().filter(|_| hidden.is_some()).for_each(|other| other.hidden.clone_from(&hidden));
+        let mut section =
+            Section { secrets: self.secrets.map(|secrets| secrets.digest), hidden, files: BTreeMap::new() };
         let (mut staged, mut removed) = (Vec::new(), Vec::new());
         for (path, step) in steps {
             match step {
@@ -104,8 +128,8 @@ impl<'a> FolderUpdate<'a> {
             }
         }
         self.others.insert(self.format, section);
-        let changes = Changes { files, written: staged.len(), removed: removed.len() };
-        self.folder.carry_out(staged, &removed, &List::new(self.others))?;
+        let changes = Changes { files, written: staged.len(), removed: removed.len() + self.emptied.len() };
+        self.folder.carry_out(staged, [&removed, &self.emptied], &List::new(self.others))?;
         Ok(changes)
     }
 
@@ -152,11 +176,18 @@ impl<'a> FolderUpdate<'a> {
 
     fn step(&self, path: &str, content: Content, words: &Words, found: Option<Digest>) -> Result<Step> {
         let (files, failed) = (&self.folder.files, self.folder.files.failure(path));
+        let with_inherited = self.inherited.get(path).map(|inherited| words.clone().and(inherited));
+        let words = with_inherited.as_ref().unwrap_or(words);
         let (mut staged, mut bytes, mut marks) = (None, Vec::new(), None);
         match content {
             Content::Whole(whole) => bytes = whole,
             Content::Long(write) => staged = Some(files.stage(path, write)?),
             Content::Note(note) => (bytes, marks) = (note.text(words).into_bytes(), Some(note.marks())),
+        }
+        if let Some(secrets) = self.secrets {
+            let long =
+                staged.as_ref().map(|staged| fs::read(staged.path())).transpose().map_err(files.failure(path))?;
+            secrets.check(path, long.as_ref().unwrap_or(&bytes))?;
         }
         let digest =
             staged.as_ref().map_or_else(|| Ok(Digest::of(&bytes)), |it| digest_of(it.path())).map_err(failed)?;

@@ -2,63 +2,76 @@
 //!
 //! Every page but `index.html` lies one folder down, so an entry is rendered once and fits them all.
 
+mod cards;
 mod dag;
+mod fights;
+mod form;
 mod lists;
+mod live;
 mod pipeline;
+mod review;
 mod search;
 mod sessions;
+mod story;
 
-pub use pipeline::Runs;
+pub use form::RecordForm;
+pub use live::{Frame, LiveSite};
+pub use pipeline::{Runs, bill, dollars, reruns};
 
 use super::{
-    chronicle::{Chronicle, Entry, Kind, Part, Place, heading},
+    chronicle::{Chronicle, Kind, heading},
     file_names::Stems,
     folder::{Content, FolderUpdate},
+    story::Story,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, numbers};
 use include_dir::{Dir, include_dir};
 use minijinja::{Environment, UndefinedBehavior, Value, context, syntax::SyntaxConfig};
 use rayon::prelude::*;
-use stages::dnd::lane::Warning;
 use stages::read::names::Title;
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::OnceLock};
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/web/templates");
-const ASSETS: [(&str, &str); 2] = [
+const ASSETS: [(&str, &str); 4] = [
     ("assets/journal.css", include_str!("../../../web/journal.css")),
     ("assets/journal.js", include_str!("../../../web/journal.js")),
+    ("assets/matching.js", include_str!("../../../web/matching.js")),
+    ("assets/search.js", include_str!("../../../web/search.js")),
 ];
-
-const MOST_QUOTED: usize = 180;
 
 /// With no `runs`, there is no pipeline page.
 pub fn write(chronicle: &Chronicle, runs: Option<Runs>, update: &FolderUpdate) -> Result<()> {
-    let site = Site::new(chronicle).map_err(faulty)?;
-    let sessions = (0..chronicle.sessions.len()).into_par_iter();
-    let subjects = (0..chronicle.subjects.len()).into_par_iter().map(|at| site.subject(at));
-    let overviews = site.overviews().into_par_iter().chain(runs.map(|runs| runs.page()));
-    let pages = sessions.flat_map_iter(|at| [site.session(at), site.transcript(at)]).chain(subjects).chain(overviews);
-    let put = |(path, text): (String, String)| update.put(path, Content::Whole(text.into_bytes()));
-    pages.try_for_each(|page| site.render(page).map(put)).map_err(faulty)?;
-    site.search_data().chain(ASSETS.map(|(path, text)| (path.to_owned(), text.to_owned()))).for_each(put);
-    Ok(())
+    let site = Site::new(chronicle, runs.as_ref()).map_err(faulty)?;
+    site.files().into_par_iter().try_for_each(|(path, source)| {
+        let text = site.text(&path, source).map_err(faulty)?;
+        update.put(path, Content::Whole(text.into_bytes()));
+        Ok(())
+    })
 }
 
 struct Site<'a> {
     chronicle: &'a Chronicle,
+    story: Story<'a>,
+    runs: Option<&'a Runs>,
     templates: Environment<'static>,
     /// The stem of each session's files.
     sessions: Vec<String>,
     titles: Vec<Title>,
     /// Paths from the top folder.
     subjects: Vec<String>,
+    threads: Vec<String>,
     lanes: Vec<(&'a str, String)>,
-    /// Each session's entries as HTML.
-    cards: Vec<Vec<Value>>,
+    /// Each session's entries as HTML, once a page has needed them.
+    cards: Vec<Vec<OnceLock<Value>>>,
+}
+
+/// How a file is made. Nothing is made until it is asked for, so that a server pays for one page only.
+enum Source<'s> {
+    Page(Box<dyn FnOnce() -> Page + Send + 's>),
+    Text(Box<dyn FnOnce() -> String + Send + 's>),
 }
 
 struct Page {
-    path: String,
     template: &'static str,
     title: String,
     /// The label of its part of the menu.
@@ -69,7 +82,7 @@ struct Page {
 type Rendered<T> = Result<T, minijinja::Error>;
 
 impl<'a> Site<'a> {
-    fn new(chronicle: &'a Chronicle) -> Rendered<Self> {
+    fn new(chronicle: &'a Chronicle, runs: Option<&'a Runs>) -> Rendered<Self> {
         let mut stems = HashMap::<String, Stems>::new();
         let mut stem = |folder: &str, name: &str| stems.entry(folder.to_owned()).or_default().claim_slug(name);
         let sessions = chronicle.sessions.iter().map(|session| stem("sessions", &session.id)).collect();
@@ -79,18 +92,75 @@ impl<'a> Site<'a> {
             format!("{folder}/{}.html", stem(&folder, &chronicle.filing_name(subject)))
         });
         let subjects = subjects.collect();
+        let story = Story::of(chronicle);
+        let threads = story.threads.iter().map(|it| format!("threads/{}.html", stem("threads", it.title))).collect();
+        let cards = chronicle.sessions.iter().map(|session| vec![OnceLock::new(); session.all_entries().count()]);
         let titles = Title::of_all(chronicle.sessions.iter().map(|session| &*session.id));
-        let mut site =
-            Self { chronicle, templates: templates()?, sessions, titles, subjects, lanes, cards: Vec::new() };
+        let mut site = Self {
+            chronicle,
+            story,
+            runs,
+            templates: templates()?,
+            sessions,
+            titles,
+            subjects,
+            threads,
+            lanes,
+            cards: cards.collect(),
+        };
         site.templates.add_global("campaign", chronicle.name.as_str());
         site.templates.add_global("credit", chronicle.credit());
         site.templates.add_global("players", chronicle.is_for_players);
+        site.templates.add_global("transcripts", chronicle.has_transcripts);
         site.templates.add_global("menu", site.menu());
-        let sessions = chronicle.sessions.par_iter().enumerate();
-        let cards =
-            sessions.map(|(at, session)| session.all_entries().map(|entry| site.render_card(at, entry)).collect());
-        site.cards = cards.collect::<Rendered<_>>()?;
         Ok(site)
+    }
+
+    /// Every file of the site, by its path.
+    fn files(&self) -> Vec<(String, Source<'_>)> {
+        let mut files = vec![
+            ("index.html".to_owned(), Source::page(|| self.home())),
+            (overview_path("Fights"), Source::page(|| self.fights())),
+            (overview_path("Search"), Source::page(|| self.search())),
+            ("search/records.js".to_owned(), Source::text(|| self.record_data())),
+        ];
+        for kind in self.indexed_kinds() {
+            files.push((overview_path(&kind.plural()), Source::page(move || self.index(kind))));
+        }
+        if !self.threads.is_empty() {
+            files.push((overview_path("Threads"), Source::page(|| self.all_threads())));
+        }
+        for (at, path) in self.threads.iter().enumerate() {
+            files.push((path.clone(), Source::page(move || self.thread(at))));
+        }
+        for (lane, path) in &self.lanes {
+            files.push((path.clone(), Source::page(move || self.lane(lane))));
+        }
+        for at in 0..self.sessions.len() {
+            files.push((self.session_path(at), Source::page(move || self.session(at))));
+        }
+        for at in (0..self.sessions.len()).filter(|_| self.chronicle.has_transcripts) {
+            files.push((self.transcript_path(at), Source::page(move || self.transcript(at))));
+            files.push((self.line_data_path(at), Source::text(move || self.line_data(at))));
+        }
+        for (at, path) in self.subjects.iter().enumerate() {
+            files.push((path.clone(), Source::page(move || self.subject(at))));
+        }
+        if !self.chronicle.is_for_players {
+            files.push((overview_path("Review"), Source::page(|| self.review())));
+        }
+        files.extend(self.runs.map(|runs| (overview_path("Pipeline"), Source::page(|| runs.page()))));
+        files.extend(ASSETS.map(|(path, text)| (path.to_owned(), Source::text(|| text.to_owned()))));
+        files
+    }
+
+    /// The kinds that have a list of their own. Those that only a model finds have none while it would be empty.
+    fn indexed_kinds(&self) -> impl Iterator<Item = Kind> {
+        Kind::all().filter(|&kind| match kind {
+            Kind::CHARACTER => false,
+            Kind::NPC | Kind::ITEM | Kind::SPELL => true,
+            _ => self.chronicle.subjects_of(kind).next().is_some(),
+        })
     }
 
     fn menu(&self) -> Value {
@@ -98,58 +168,21 @@ impl<'a> Site<'a> {
         let lanes = self.lanes.iter().map(|(lane, path)| (heading(lane), path.clone()));
         let own = ["Review", "Pipeline"].into_iter().filter(|_| !self.chronicle.is_for_players).map(overview);
         let items = [("Journal".to_owned(), "index.html".to_owned())].into_iter();
-        let items = items.chain(["NPCs", "Spells", "Fights", "Items"].map(overview)).chain(lanes).chain(own);
+        let threads = (!self.threads.is_empty()).then(|| overview("Threads"));
+        let kinds = self.indexed_kinds().map(|kind| overview(&kind.plural()));
+        let items = items.chain(threads).chain(kinds).chain([overview("Fights")]).chain(lanes).chain(own);
         items.map(|(label, path)| context! { label, href => href(path) }).collect()
     }
 
-    fn render(&self, Page { path, template, title, section, content }: Page) -> Rendered<(String, String)> {
-        let up = href(if path.contains('/') { "../" } else { "" });
-        let html = self.templates.get_template(template)?.render(context! { up, title, section, page => content })?;
-        Ok((path, html))
-    }
-
-    fn render_card(&self, session: usize, entry: &Entry) -> Rendered<Value> {
-        let of = &self.chronicle.sessions[session];
-
-        let messages = |doubts| {
-            let those = entry.warnings.iter().filter(|warning| is_doubt(warning) == doubts);
-            those.map(|warning| warning.message.as_str()).collect::<Value>()
-        };
-        let card = context! {
-            id => &entry.id,
-            lane => &entry.lane.name,
-            headline => self.parts(&entry.headline),
-            details => entry.details.iter().map(|detail| self.parts(detail)).collect::<Value>(),
-            quote => entry.details.is_empty().then(|| entry.quote(of, MOST_QUOTED)),
-            evidence => self.evidence(session, entry),
-            hidden => entry.hidden,
-            is_rejected => entry.is_rejected,
-            warnings => messages(true),
-            repairs => messages(false),
-            field => entry.lane.fields.first().map(|field| &field.name),
-        };
-        Ok(Value::from_safe_string(self.templates.get_template("entry.html")?.render(context! { entry => card })?))
-    }
-
-    /// A session's rejected entries follow its kept ones.
-    fn card(&self, (session, at): Place) -> Value {
-        self.cards[session][at].clone()
-    }
-
-    fn parts(&self, parts: &[Part]) -> Value {
-        parts.iter().map(|part| Value::from((&part.text, part.subject.map(|at| href(&self.subjects[at]))))).collect()
-    }
-
-    fn evidence(&self, session: usize, entry: &Entry) -> Option<Value> {
-        let of = &self.chronicle.sessions[session];
-        let link = self.evidence_path(session, entry)?;
-        Some(context! { href => href(link), citation => entry.citation(of), time => entry.time(of) })
-    }
-
-    /// The script highlights all that the record cites. Without it, the first line is still found.
-    fn evidence_path(&self, session: usize, entry: &Entry) -> Option<String> {
-        let first = self.chronicle.sessions[session].lines.at(entry.first_line()?).id;
-        Some(format!("{}?record={}#L{first}", self.transcript_path(session), record_key(entry)))
+    fn text(&self, path: &str, source: Source) -> Rendered<String> {
+        match source {
+            Source::Text(make) => Ok(make()),
+            Source::Page(make) => {
+                let Page { template, title, section, content } = make();
+                let up = href(if path.contains('/') { "../" } else { "" });
+                self.templates.get_template(template)?.render(context! { up, title, section, page => content })
+            }
+        }
     }
 
     fn session_path(&self, session: usize) -> String {
@@ -169,10 +202,20 @@ impl<'a> Site<'a> {
     }
 }
 
+impl<'s> Source<'s> {
+    fn page(make: impl FnOnce() -> Page + Send + 's) -> Self {
+        Self::Page(Box::new(make))
+    }
+
+    fn text(make: impl FnOnce() -> String + Send + 's) -> Self {
+        Self::Text(Box::new(make))
+    }
+}
+
 impl Page {
     /// One of the pages that the menu lists.
     fn overview(title: &str, template: &'static str, content: Value) -> Self {
-        Self { path: overview_path(title), template, title: title.to_owned(), section: title.to_owned(), content }
+        Self { template, title: title.to_owned(), section: title.to_owned(), content }
     }
 }
 
@@ -182,17 +225,6 @@ fn overview_path(title: &str) -> String {
 
 fn section_of(kind: Kind) -> String {
     if kind == Kind::CHARACTER { "Journal".to_owned() } else { kind.plural() }
-}
-
-/// Notes of routine tidying would drown the warnings that need a look.
-fn is_doubt(warning: &Warning) -> bool {
-    !["merged_records", "reordered_source_refs", "duplicate_source_refs", "canonicalized_name"]
-        .contains(&&*warning.code)
-}
-
-/// A record's id, as it may stand in a URL.
-fn record_key(entry: &Entry) -> String {
-    entry.id.chars().filter(char::is_ascii_alphanumeric).collect()
 }
 
 /// Paths are made of [`Stems`], numbers and our own words, so they need no escaping.
@@ -205,21 +237,27 @@ fn templates() -> Rendered<Environment<'static>> {
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
     templates.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     templates.add_filter("heading", |name: &str| heading(name));
-    templates.add_filter("grouped", grouped);
-    templates.add_filter("counted", |count: u64, noun: &str| {
-        format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
-    });
+    templates.add_filter("capital", capital);
+    templates.add_filter("sentence", sentence);
+    templates.add_global("live", ());
+    templates.add_filter("grouped", numbers::number);
+    templates.add_filter("counted", numbers::counted);
     for file in TEMPLATES.files() {
         templates.add_template(file.path().to_str().unwrap_or_default(), file.contents_utf8().unwrap_or_default())?;
     }
     Ok(templates)
 }
 
-/// `12345` as `12,345`.
-fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+/// A message as the terminal words it, with a capital and a full stop.
+fn sentence(message: &str) -> String {
+    capital(message) + if message.ends_with(|c| !".?!".contains(c)) { "." } else { "" }
+}
+
+/// A message that starts with a file's name or a session's id is left as it is.
+fn capital(message: &str) -> String {
+    match message.split_once(' ') {
+        Some((word, rest)) if word.chars().all(char::is_alphabetic) => format!("{} {rest}", heading(word)),
+        _ => message.to_owned(),
     }
 }
 

@@ -114,7 +114,8 @@ fn of_text(name: &str, text: &str) -> Kind {
         true => style.is_talk() && (style.fillers > 2 || labelled > 1 || outline < 2),
         false => style.is_talk() || style.is_first_hand(),
     };
-    let are_entries = labelled * 2 >= all && turns * 3 < labelled && style.personal * 10 < style.words;
+    let are_entries =
+        labelled * 2 >= all && turns * 3 < labelled && (style.personal + style.fillers) * 10 < style.words;
     let is_outline = outline * 6 > all && outline > 1;
     // Speech recognizers write one short line after another, and people write paragraphs.
     let is_unbroken = is_bare && all >= 20 && lines.short * 8 >= all && text.trim().lines().count() == all;
