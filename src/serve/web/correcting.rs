@@ -5,11 +5,9 @@ use crate::{
     Campaign, Error, Fix, Fixed, Result, Status, Within,
     campaign::Entry,
     fix::unit_range,
+    numbers::counted,
     serve::current::await_store,
-    share::{
-        chronicle::Chronicle,
-        site::{LiveSite, counted},
-    },
+    share::{chronicle::Chronicle, site::LiveSite},
     spellings::Spelling,
     sync::lock,
 };
