@@ -111,9 +111,10 @@ fn damage_within_the_journal_costs_that_reply_and_is_reported_until_verified() {
     let table = Table::with_model();
     let bought = table.run().1.len();
     damage_journal(&table, |journal| {
-        let replies = journal.windows(9).enumerate().filter(|(_, bytes)| bytes == br#"{"reply":"#);
-        let middle = replies.map(|(at, _)| at).nth(bought / 2).unwrap();
-        journal[middle] ^= 1;
+        // The replies come in any order, and the loss of one that others wait on would cost more by the estimate.
+        let spells = br#"{\"spell_casts\":["#;
+        let first = journal.windows(spells.len()).position(|bytes| bytes == spells).unwrap();
+        journal[first] ^= 1;
     });
     let said = table.say(&["run"]);
     assert!(said.status == 0 && said.err.contains("damaged entry") && said.err.contains("store verify"), "{said:?}");

@@ -6,9 +6,10 @@ use crate::{
     campaign::Entry,
     fix::unit_range,
     serve::current::await_store,
+    numbers::counted,
     share::{
         chronicle::Chronicle,
-        site::{LiveSite, counted},
+        site::LiveSite,
     },
     spellings::Spelling,
     sync::lock,
