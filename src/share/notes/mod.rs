@@ -179,10 +179,11 @@ impl<'a> Notes<'a> {
         }
         body.extend(dossier.description.iter().map(|it| format!("\n{}\n", self.statement(it, Within::Other))));
         body += &self.sections(&dossier.sections, "##", Within::Other);
-        let told: HashSet<_> = dossier.sections.iter().flat_map(|it| &it.statements).map(|it| it.place).collect();
-        let is_told =
-            |place: &Place| told.contains(place) && matches!(self.chronicle.entry(*place).lane.role, Role::Notes);
-        body += &self.by_session(&Vec::from_iter(subject.entries.iter().copied().filter(|place| !is_told(place))));
+        // Events stay in the history, which would have holes without them.
+        let statements = dossier.sections.iter().flat_map(|it| &it.statements);
+        let notes = statements.filter(|it| matches!(self.chronicle.entry(it.place).lane.role, Role::Notes));
+        let told: HashSet<_> = notes.chain(&dossier.description).map(|it| it.place).collect();
+        body += &self.by_session(&Vec::from_iter(subject.entries.iter().copied().filter(|it| !told.contains(it))));
         let sessions = subject.by_session().map(|places| self.session_link(places[0].0));
         let properties = vec![
             kind(&subject.kind.singular().to_lowercase()),
