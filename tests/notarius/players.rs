@@ -315,7 +315,8 @@ fn the_story_does_not_retell_what_is_hidden() {
 
 #[test]
 fn any_change_since_the_run_is_waited_for() {
-    let changes: [(&str, fn(&Table)); 4] = [
+    type Change = fn(&Table);
+    let changes: [(&str, Change); 4] = [
         ("s1", |table| table.edit("s1", |lines| _ = lines.pop())),
         ("s2", |table| fs::remove_file(table.path("sessions/s2.txt")).unwrap()),
         ("notarius.toml", |table| table.add_settings("[sessions.s1]\nignore = 'Noor'")),
@@ -373,4 +374,23 @@ fn no_export_has_a_character_that_reverses_text() {
         assert_no_trace(&folder, &["\u{202e}", "\u{2066}"]);
         assert!(folder.values().any(|text| text.contains("lamp nwod")));
     }
+}
+
+#[test]
+fn what_remembers_a_secret_is_written_as_it_always_was() {
+    let table = Table::empty();
+    table.write(
+        "notarius.toml",
+        "gm = 'Ysane'\n[[party]]\nplayer = 'Noor'\ncharacter = 'Wren'\n[sessions.s1]\nmodel = 'builtin'",
+    );
+    table.write("sessions/s1.txt", "Ysane: You see a rat.\nNoor: I cast Fire Bolt.\n");
+    table.run();
+    hide_first(&table, "s1", "spells", &[]);
+    assert!(table.read("corrections.toml").contains(r#"lines = ["00000000792ae96a8b556ed30000000000000000"]"#));
+    assert!(table.share(FORMATS[3], "sheets", PLAYERS)[".notarius-files.json"].contains("16852730363852487646"));
+    assert!(
+        table
+            .read(".notarius/private-sessions.json")
+            .starts_with(r#"{"format":1,"by_table":{"s1":[[88533034157087029,"#)
+    );
 }
