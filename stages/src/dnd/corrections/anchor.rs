@@ -99,8 +99,12 @@ impl Anchor {
             let fits = slots.iter().enumerate().filter_map(|(at, Slot { was, record, .. })| {
                 let (both, sizes) = (shared(&was.spans, &spans), [size(&was.spans), size(&spans)]);
                 let starts_there = was.spans.first().map(|span| *span.start()) == ends[0][0];
+                // Where one end of a scene is gone, the other may have passed to its neighbour.
+                let ends_there = was.spans.last().map(|span| *span.end()) == ends[0][1];
+                let is_in_place = starts_there || ends_there || ends[0].iter().all(Option::is_some);
                 // With no identity, as for scenes, a few lines at the edge do not make it the same.
-                let enough = if identity.is_empty() { 2 * both > sizes[0].min(sizes[1]) } else { both > 0 };
+                let enough =
+                    if identity.is_empty() { is_in_place && 2 * both > sizes[0].min(sizes[1]) } else { both > 0 };
                 let likeness = 1000 * both / (sizes[0] + sizes[1]).saturating_sub(both).max(1);
                 (was.identity == *identity && enough && (starts_there || !self.exact))
                     .then_some(((likeness, record.id == id, was.kept), at))
