@@ -5,12 +5,9 @@ use crate::{
     Campaign, Error, Fix, Fixed, Result, Status, Within,
     campaign::Entry,
     fix::unit_range,
-    serve::current::await_store,
     numbers::counted,
-    share::{
-        chronicle::Chronicle,
-        site::LiveSite,
-    },
+    serve::current::await_store,
+    share::{chronicle::Chronicle, site::LiveSite},
     spellings::Spelling,
     sync::lock,
 };
