@@ -37,6 +37,7 @@ fn what_was_heard_is_respelt_in_any_case_and_keeps_its_ending() {
     let cases = [
         ("Ask izzenbart, or IZZENBART’s aunt (Izzenbart nods).", "Ask Isembard, or Isembard’s aunt (Isembard nods)."),
         ("Eason Bard'll know, Eason-Bard will.", "Isembard'll know, Isembard will."),
+        ("We're gonna, um, wanna ask Izzenbart.", "We're gonna, um, wanna ask Isembard."),
         ("I told Eason. Bard, go!", "I told Eason. Bard, go!"),
         ("The Izzenbarts are out.", "The Izzenbarts are out."),
         ("Zoe met Holly's and Holly.", "Zoë met Hollis and Holly."),

@@ -47,11 +47,14 @@ pub(super) fn tokens(text: &str) -> Vec<Token> {
     let mut offset = 0;
     // What stands in brackets is no speech, but its names are spelt like any others.
     for part in text.split_inclusive(['(', '[']) {
-        for word in Word::split(part) {
+        let mut words = Word::split(part);
+        // "Gonna" is read as two words, but a spelling goes by what is written.
+        words.dedup_by_key(|word| word.bytes());
+        for word in words {
             let (start, end) = (offset + word.bytes().start, offset + word.bytes().end);
             let written = &text[start..end];
             let (stem, key) = match written.rsplit_once(['\'', '’']) {
-                None => (written, Key(word.id.0)),
+                None => (written, Key(WordId::of(written).0)),
                 Some((stem, ending)) if ENDINGS.contains(&ending) => (stem, Key::of_word(stem)),
                 Some(_) => (written, Key::of_word(written)),
             };
