@@ -35,12 +35,14 @@ pub fn time(dir: &Path) -> anyhow::Result<()> {
     let spells = each("slice the catalog", &excerpts, |excerpt| Ok(catalog.named_in(excerpt.folded())))?;
 
     let (table, none) = (&Table::default(), &Names::default());
-    let briefings = excerpts.iter().zip(&spells).map(|(excerpt, catalog)| Briefing {
+    let outlines: Vec<_> = excerpts.iter().map(|_| Default::default()).collect();
+    let briefings = excerpts.iter().zip(&spells).zip(&outlines).map(|((excerpt, catalog), outline)| Briefing {
         excerpt,
         table,
         glossary: none,
         registry: none,
         catalog,
+        outline,
     });
     let work: Vec<_> = chunks.iter().zip(briefings).collect();
     let known = Known { table, glossary: none, registry: none, catalog: Some(&catalog) };

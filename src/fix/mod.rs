@@ -13,7 +13,7 @@ pub use request::{Fix, Fixed, Within, unit_range};
 
 use crate::{
     Campaign, Error, Result, RunOptions, RunReport, Standing,
-    campaign::{Corrections, Entry},
+    campaign::{BUILTIN, Corrections, Entry},
     model::{Environment, Limits, Models},
     pipeline::{Job, Selection},
     publish::Manifest,
@@ -24,9 +24,12 @@ use stages::{
     dnd::spellings::Spelling,
     names::{Names, key, one_line},
 };
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    cell::Cell,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 use store::Store;
 use subjects::Subjects;
@@ -37,6 +40,8 @@ struct Fixing<'a> {
     store: Arc<Store>,
     report: RunReport,
     selection: Selection,
+    /// False once it is known that a run would need no model.
+    may_ask: Cell<bool>,
 }
 
 impl Campaign {
@@ -125,7 +130,8 @@ impl<'a> Fixing<'a> {
             let models = |job: Job| Manifest::models(&job.policies) == Manifest::models(&report.policies);
             Job::outline(campaign, selection).is_ok_and(models)
         });
-        Ok(Self { campaign, store, report, selection: selection.unwrap_or_default() })
+        let may_ask = campaign.settings.extractors().any(|model| model != BUILTIN).into();
+        Ok(Self { campaign, store, report, selection: selection.unwrap_or_default(), may_ask })
     }
 
     /// The entries for a fix of subjects or records, and the record that it is about.
@@ -184,8 +190,8 @@ impl<'a> Fixing<'a> {
         Ok((entries, record))
     }
 
-    /// What a run with `corrections` would publish, and whether it would need no model.
-    fn dry_run(&self, corrections: Corrections) -> Result<(Manifest, bool)> {
+    /// What a run with `corrections` would publish. It also finds out whether that run would need a model.
+    fn dry_run(&self, corrections: Corrections) -> Result<Manifest> {
         let job = Arc::new(Job::correcting(self.campaign, &self.selection, corrections)?);
         let models = Models::new(self.store.journal().clone(), Limits::default(), Environment::of_user());
         let asks = Arc::new(AtomicBool::new(false));
@@ -193,16 +199,19 @@ impl<'a> Fixing<'a> {
         let listener = Arc::new(move |_: Open<'_>| heard.store(true, Ordering::Relaxed));
         let walked = walk_dry(self.campaign, &self.store, &job, &models, listener)?;
         let is_trusted = job.profiles.iter().all(|profile| Environment::of_user().permits(profile).is_ok());
-        Ok((walked.output, is_trusted && !asks.load(Ordering::Relaxed)))
+        self.may_ask.set(!is_trusted || asks.load(Ordering::Relaxed));
+        Ok(walked.output)
     }
 
     /// Runs, unless that needs a model. No correction reaches a prompt, so the `earlier` ones tell whether it
     /// does, and their results are at hand.
     fn update(self, earlier: Corrections) -> Result<Option<(RunReport, Changes)>> {
-        let (_, is_free) = self.dry_run(earlier)?;
-        let Self { campaign, store, report: before, selection } = self;
+        if self.may_ask.get() {
+            self.dry_run(earlier)?;
+        }
+        let Self { campaign, store, report: before, selection, may_ask } = self;
         Arc::into_inner(store).map_or(Ok(()), Store::close)?;
-        if !is_free {
+        if may_ask.get() {
             return Ok(None);
         }
         let report = campaign.run(&RunOptions { selection, max_calls: Some(0), ..RunOptions::default() })?;

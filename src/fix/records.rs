@@ -19,7 +19,7 @@ impl Fixing<'_> {
     ) -> Result<(Entry, Option<String>)> {
         checked(&entry)?;
         entry.session.iter().try_for_each(|id| check_place(published, id, entry.add.as_deref()))?;
-        let ((tried, _), key) = (self.dry_run(self.campaign.corrections()?.with_trial(&entry))?, entry.key());
+        let (tried, key) = (self.dry_run(self.campaign.corrections()?.with_trial(&entry))?, entry.key());
         let files = tried.sessions.iter().flat_map(|session| session.lanes.iter().map(move |file| (session, file)));
         let mut outcomes = files.filter_map(|(at, (lane, file))| Some((at, lane, file.summary.corrections.get(&key)?)));
         let (session, lane, outcome) = outcomes.next().ok_or_else(|| fits_nothing(&entry))?;

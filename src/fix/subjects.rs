@@ -8,7 +8,7 @@ use stages::{
         lane::Lane,
         link::{Origin, Subject, is_named},
     },
-    names::{Folded, Names, bare_key},
+    names::{Folded, Names, bare_key, subject_key},
 };
 use std::{cmp::Reverse, collections::HashSet, sync::Arc};
 
@@ -189,7 +189,7 @@ impl Meant<'_> {
 
     /// Names with one key are one subject.
     fn key(self, name: &str) -> String {
-        if self.is_person() { bare_key(name) } else { stages::names::singular(name) }
+        subject_key(name, self.is_person())
     }
 
     fn described(self) -> String {

@@ -1,7 +1,8 @@
 //! A session's records, corrected and made into files. It comes after everything that feeds a prompt.
 
 use super::{
-    Findings, Root, Transcript, extractor::Model, references::References, setup::LaneChecks, steps::SessionSteps,
+    Findings, Root, correcting::Correcting, extractor::Model, references::References, setup::LaneChecks,
+    steps::SessionSteps,
 };
 use crate::{
     engine::{Blocked, Bytes, Input, Scope, Step},
@@ -12,16 +13,13 @@ use futures::FutureExt;
 use serde::{Deserialize, Serialize};
 use stages::{
     dnd::{
-        corrections::{self, Correction, Effects, Outcomes, Settled},
+        corrections::{self, Effects, Outcomes},
         lane::{Lane, Records, validate::Chain},
         link::{Mention, Origin},
         recap,
-        reference::Table,
-        spellings::Respeller,
     },
     names::{Entry, Names},
 };
-use std::cell::OnceCell;
 
 /// No lane can have this name.
 const GROUP: &str = "all files";
@@ -42,7 +40,7 @@ inputs! {
         pub session: Input<String>,
         /// `None` for a lane that failed.
         pub lanes: Vec<Option<LaneRecords<'a>>>,
-        /// `None` if the session has no corrections.
+        /// `None` if no correction bears on the session.
         pub correcting: Option<Correcting<'a>>,
         pub steps: SessionSteps,
         /// Some of the session's lanes are left out.
@@ -56,17 +54,6 @@ inputs! {
         pub model: &'a Input<Model>,
         pub records: Input<Findings>,
         pub titles: Option<Input<Vec<String>>>,
-    }
-}
-
-inputs! {
-    pub struct Correcting<'a> {
-        pub corrections: Option<&'a Input<Vec<Correction>>>,
-        pub respeller: Option<&'a Input<Respeller>>,
-        pub transcript: &'a Input<Transcript>,
-        pub respelt: &'a Input<Transcript>,
-        pub table: &'a Input<Table>,
-        pub glossary: &'a Input<Names>,
     }
 }
 
@@ -94,11 +81,11 @@ fn all_files(scope: &Scope, given: &ToPublish) -> Vec<Option<LaneFile>> {
     if given.is_partial || given.lanes.iter().any(Option::is_none) {
         scope.leave_partial();
     }
-    let (mut done, mut files, settled) = (Vec::new(), Vec::new(), OnceCell::new());
-    for lane in &given.lanes {
+    let (mut done, mut files) = (Vec::new(), Vec::new());
+    for (at, lane) in given.lanes.iter().enumerate() {
         let file = lane.as_ref().and_then(|lane| {
             let mut make = || {
-                let corrected = correct(scope, given, lane, &done, &settled)?;
+                let corrected = correct(scope, given, lane, at, &done)?;
                 done.push(Final { given: lane, corrected });
                 publish(scope, given, &done[done.len() - 1])
             };
@@ -114,10 +101,10 @@ fn correct(
     scope: &Scope,
     given: &ToPublish,
     LaneRecords { checks, records, .. }: &LaneRecords,
+    at: usize,
     done: &[Final],
-    settled: &OnceCell<Settled>,
 ) -> anyhow::Result<Option<Input<Corrected>>> {
-    let Some(correcting) = &given.correcting else { return Ok(None) };
+    let Some(Correcting { settled, respelt, lines }) = &given.correcting else { return Ok(None) };
     let lane = checks.lane.get()?;
     let followed = follow_notes(scope, given.steps.correct, checks, records, done)?;
     let own = followed.as_ref().map(|node| {
@@ -130,31 +117,27 @@ fn correct(
     let source = source.transpose()?;
     let node = source.and_then(|source| source.corrected.as_ref());
     let effects = node.map(Input::get).transpose()?.map(|node| node.effects.clone()).unwrap_or_default();
-    let (found, none) = (records.get()?.records(lane)?, Respeller::default());
-    let respeller = correcting.respeller.map_or(&none, Input::given);
-    let (all, document) =
-        (correcting.corrections.map_or(&[][..], |it| it.given()), &correcting.transcript.get()?.document);
-    let settled = settled.get_or_init(|| Settled::new(all, respeller, correcting.glossary.given(), document));
-    let chosen = settled.concerning(lane, found, &effects, respeller);
-    let respeller = correcting.respeller.filter(|_| corrections::respells(respeller, found));
-    if chosen.is_empty() && respeller.is_none() && !effects.bear_on(found) {
+    let (found, changes) = (records.get()?.records(lane)?, &respelt.get()?[at]);
+    let chosen = settled.get()?.within_lane(lane, found, &effects, changes);
+    if chosen.is_empty() && changes.is_empty() && !effects.bear_on(found) {
         return Ok(followed);
     }
     let registry = source.map(|source| anyhow::Ok(Input::part("registry", source.names()?, &source.inputs())));
-    let (table, glossary) = (correcting.table.clone(), correcting.glossary.clone());
+    let (table, glossary) = (lines.table.clone(), lines.glossary.clone());
     let references = References { table, glossary, registry: registry.transpose()? };
     let chosen = Root::Corrections(Some(given.session.get()?.clone())).input(chosen);
-    let (effects, transcripts) = (Input::part("effects", effects, &node), (correcting.transcript, correcting.respelt));
-    let inputs = (*checks, records, chosen, respeller, effects, transcripts, references);
+    let (effects, transcripts) = (Input::part("effects", effects, &node), (lines.heard, lines.respelt));
+    let inputs =
+        (*checks, records, chosen, Input::part("spellings", changes, respelt), effects, transcripts, references);
     let corrected = scope.node(given.steps.correct, &lane.name, inputs, |inputs| {
-        let (checks, records, chosen, respeller, effects, (heard, respelt), references) = inputs;
+        let (checks, records, chosen, changes, effects, (heard, respelt), references) = inputs;
         let (lane, settings) = (checks.lane.get()?, &checks.validate.get()?.settings);
-        let (respelt, known, none) = (&respelt.get()?.document, references.known(checks)?, Respeller::default());
+        let (respelt, known) = (&respelt.get()?.document, references.known(checks)?);
         let with = corrections::Correcting {
             validators: &Chain::new(lane, settings, &respelt.source_id, &respelt.units, &known),
             document: &heard.get()?.document,
             settled: chosen.get()?,
-            respeller: respeller.map_or(&none, Input::given),
+            respelt: changes.get()?,
             effects: effects.get()?,
         };
         let corrections::Corrected { records, outcomes, effects, origins } =
@@ -209,7 +192,7 @@ fn publish(scope: &Scope, given: &ToPublish, done: &Final) -> anyhow::Result<Lan
     let (outcomes, origins) = node.map(|node| (node.outcomes.clone(), node.origins.clone())).unwrap_or_default();
     let summary = FileSummary {
         origins,
-        titles: titles.iter().flat_map(Input::given).cloned().collect(),
+        titles: titles.as_ref().map(Input::get).transpose()?.cloned().unwrap_or_default(),
         ..FileSummary::new(&model.get()?.name, done.records()?, outcomes)
     };
     let (mentions, inputs) =

@@ -2,7 +2,7 @@
 
 use super::{
     extractor::{Asking, Extractor, Reply},
-    pieces::{Piece, Pieces},
+    pieces::{Piece, Pieces, SharedOutline},
     references::or_no_names,
     slices::Slices,
 };
@@ -37,6 +37,7 @@ inputs! {
     /// One chunk's share of the [`Material`].
     pub struct ChunkMaterial {
         excerpt: Input<Excerpt>,
+        outline: SharedOutline,
         pub table: Input<Table>,
         pub glossary: Input<Names>,
         pub registry: Option<Input<Names>>,
@@ -68,6 +69,7 @@ impl Material {
                 piece,
                 ChunkMaterial {
                     excerpt,
+                    outline: piece.outline.clone(),
                     table,
                     glossary,
                     registry: own(&registry),
@@ -126,6 +128,7 @@ impl ChunkMaterial {
             glossary: self.glossary.get()?,
             registry: or_no_names(self.registry.as_ref())?,
             catalog: or_no_names(self.catalog.as_ref())?,
+            outline: &self.outline.0,
         })
     }
 }

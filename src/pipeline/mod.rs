@@ -6,6 +6,7 @@
 
 mod asker;
 mod chunks;
+mod correcting;
 pub mod edits;
 mod entries;
 mod extractor;

@@ -4,7 +4,7 @@ use super::Transcript;
 use crate::engine::{Input, InputList, Inputs};
 use stages::{
     chunk::{Chunk, Cuts, Excerpt},
-    dnd::reference::{Script, Table},
+    dnd::reference::{Outline, Script, Table},
 };
 use std::{
     collections::HashMap,
@@ -28,7 +28,17 @@ pub struct Piece {
     pub label: String,
     pub excerpt: Input<Excerpt>,
     pub chunk: Input<Chunk>,
+    pub outline: SharedOutline,
     script: OnceLock<Script>,
+}
+
+/// What the built-in rules have worked out from a chunk's excerpt and table. Those are inputs already, so it adds
+/// nothing to a key.
+#[derive(Clone, Default)]
+pub struct SharedOutline(pub Arc<Outline>);
+
+impl Inputs for SharedOutline {
+    fn add_to<'a>(&'a self, _: &mut InputList<'a>) {}
 }
 
 impl Piece {
@@ -61,6 +71,7 @@ impl Pieces {
             let (excerpt, digest) = (chunk.excerpt(), Digest::of(&postcard::to_stdvec(&chunk)?));
             Ok(Piece {
                 place,
+                outline: SharedOutline::default(),
                 script: OnceLock::new(),
                 label: format!("{opening:.8}-{ordinal}"),
                 excerpt: Input::part_with_digest("excerpt", Digest(excerpt.digest()), excerpt, self),

@@ -1,11 +1,13 @@
 //! One session: read it, cut it, run its lanes, and put their files in `out/`.
 
 use super::{
-    Findings, Job, Root, Services, Transcript, edits, entries,
-    files::{self, Correcting, LaneFile, LaneRecords, Mentions, ToPublish},
+    Findings, Job, Root, Services, Transcript,
+    correcting::{self, Lines, Tried},
+    edits, entries,
+    files::{self, LaneFile, LaneRecords, Mentions, ToPublish},
     job::SessionJob,
     lanes,
-    setup::SessionSetup,
+    setup::{LaneSetup, SessionSetup},
     threads,
 };
 use crate::{
@@ -143,28 +145,29 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
     let was_just_read = transcript.loaded().is_some();
 
     let respeller = inputs.respeller.as_ref();
-    let respelt = respeller.map(|respeller| scope.node(steps.respell, "", (&transcript, respeller), respell));
-    let respelt = respelt.transpose()?.unwrap_or_else(|| transcript.clone());
+    let respelt = correcting::respell(scope, steps.respell, &transcript, respeller).boxed().await?;
 
     // Where any lane has a model, even the built-in rules read what was heard, since their records can reach its
     // prompts.
     let text = if inputs.has_model { &transcript } else { &respelt };
     let merged = lanes::run(scope, setup, table, text).await?;
-    let lanes = setup.lanes.iter().zip(merged.clone()).map(|(lane, merged)| {
-        let Some((records, _)) = merged else { return Ok(None) };
-        let titles = titles(lane.lane(), &records, text)?;
-        Ok(Some(LaneRecords { checks: &lane.checks, model: &lane.extractor.model, records, titles }))
-    });
-    let (lanes, corrections) = (lanes.collect::<anyhow::Result<_>>()?, inputs.corrections.as_ref());
-    let correcting = (corrections.is_some() || respeller.is_some()).then_some(Correcting {
-        corrections,
-        respeller,
-        transcript: &transcript,
-        respelt: &respelt,
-        table,
-        glossary: &setup.glossary,
-    });
-    let session = Input::part("session", inputs.files.get()?.id.clone(), &transcript);
+    let extracted =
+        setup.lanes.iter().zip(&merged).map(|(lane, merged)| Some((&lane.checks.lane, &merged.as_ref()?.0)));
+    let (extracted, id) = (Vec::from_iter(extracted), &inputs.files.get()?.id);
+    let lines = Lines { heard: &transcript, respelt: &respelt, table, glossary: &setup.glossary };
+    let tried = Tried { session: id, corrections: inputs.corrections.as_ref(), respeller, lines };
+    let correcting = correcting::narrow(scope, &extracted, tried).boxed().await?;
+    let mut lanes = Vec::new();
+    for (LaneSetup { checks, extractor, .. }, merged) in setup.lanes.iter().zip(merged.clone()) {
+        lanes.push(match merged {
+            Some((records, _)) => {
+                let titles = titles(scope, &checks.lane, &records, text).boxed().await?;
+                Some(LaneRecords { checks, model: &extractor.model, records, titles })
+            }
+            None => None,
+        });
+    }
+    let session = Input::part("session", id.clone(), &transcript);
     let files = files::run(
         scope,
         ToPublish { session: session.clone(), lanes, correcting, steps, is_partial: inputs.is_partial },
@@ -191,22 +194,22 @@ fn transcript_of(files: &SessionFiles, speakers: &Speakers) -> anyhow::Result<Tr
     Ok(Transcript { document: Arc::new(document), warnings: reading.warnings })
 }
 
-fn respell((transcript, respeller): (&Input<Transcript>, &Input<Respeller>)) -> anyhow::Result<Transcript> {
-    let Transcript { document, warnings } = transcript.get()?;
-    Ok(Transcript { document: Arc::new(respeller.get()?.document(document)), warnings: warnings.clone() })
-}
-
 /// `None` for a lane that lists no people.
-fn titles(
-    lane: &Lane,
+async fn titles(
+    scope: &Scope,
+    lane: &Input<Arc<Lane>>,
     records: &Input<Findings>,
     text: &Input<Transcript>,
 ) -> anyhow::Result<Option<Input<Vec<String>>>> {
-    if !lane.subjects().is_some_and(|subjects| subjects.are_people) {
+    if !lane.get()?.subjects().is_some_and(|subjects| subjects.are_people) {
         return Ok(None);
     }
-    let titles = titles_used_as_names(&records.get()?.records(lane)?.records, || text.get().map(|it| &*it.document))?;
-    Ok(Some(Input::part("titles", titles, &(records, text))))
+    let name = format!("{} titles", lane.get()?.name);
+    let titles = scope.group(&name, (lane, records, text), async |scope, inputs @ (lane, records, text)| {
+        let people = &records.get()?.records(lane.get()?)?.records;
+        scope.keep(titles_used_as_names(people, || text.get().map(|it| &*it.document))?, &inputs)
+    });
+    Ok(Some(titles.await?))
 }
 
 /// Tells the user what is odd about a transcript.

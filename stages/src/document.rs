@@ -15,6 +15,15 @@ pub struct Document {
     pub units: Vec<Unit>,
 }
 
+impl Document {
+    /// A copy in which the units at these positions have other texts.
+    pub fn with_lines(&self, lines: &[(usize, String)]) -> Self {
+        let mut document = self.clone();
+        lines.iter().for_each(|(at, text)| document.units[*at].text.clone_from(text));
+        document
+    }
+}
+
 /// One cue, segment, message or line of a transcript.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Unit {

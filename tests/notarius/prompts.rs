@@ -91,7 +91,8 @@ impl Chunk {
     fn request(&self, library: &Library, lane: &str, layout: Layout) -> Result<Request, String> {
         let (excerpt, names) =
             (&Excerpt::new(self.lines.iter().map(|line| (line.speaker.as_deref(), [line.text.as_str()]))), &self.names);
-        let briefing = Briefing { excerpt, table: &self.table, glossary: names, registry: names, catalog: names };
+        let (table, outline) = (&self.table, &Default::default());
+        let briefing = Briefing { excerpt, table, glossary: names, registry: names, catalog: names, outline };
         let prompt = Prompt::load(library, lane, Subject::Transcript, layout).map_err(|error| error.to_string())?;
         let script = Script::new(excerpt, &self.table);
         Ok(briefing.request(&script, &script.people, &prompt, &schema(lane)))

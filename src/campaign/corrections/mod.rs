@@ -148,8 +148,10 @@ impl Corrections {
 
     /// Takes out of an entry about words what these corrections say already. False if that is all of it.
     pub fn keep_news(&self, Entry { spelling, dismiss, names, heard, .. }: &mut Entry) -> bool {
-        let listed: HashSet<_> = self.entries.iter().flat_map(|entry| &entry.names).flatten().collect();
-        names.iter_mut().for_each(|names| names.retain(|name| !listed.contains(name)));
+        if let Some(names) = names {
+            let listed: HashSet<_> = self.entries.iter().flat_map(|entry| &entry.names).flatten().collect();
+            names.retain(|name| !listed.contains(name));
+        }
         let dismissed = self.dismissed.iter().filter(|it| Some(key(&it.name)) == dismiss.as_deref().map(key));
         let is_said = |words: &String| match &*spelling {
             Some(name) => self.respeller().name(words) == **name,

@@ -1,7 +1,7 @@
 //! A line of speech as words, with what its punctuation and case tell where it has any.
 
 use crate::names::key;
-use std::ops::Range;
+use std::{cell::LazyCell, ops::Range};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Word {
@@ -42,20 +42,21 @@ impl Word {
     /// The words of `text`, without fillers, stutters and a transcriber's notes such as "(laughter)".
     /// A line break in it is the end of a cue.
     pub fn split(text: &str) -> Vec<Self> {
-        let mut words: Vec<Self> = Vec::with_capacity(text.len() / 4);
+        let mut words: Vec<Self> = Vec::with_capacity(text.len() / 4 + 1);
         let (mut gap, mut quoted, mut at) = (Gap::Stop, false, 0);
         // A speaker who breaks off, or starts to quote, starts afresh.
         let mut restart = 0;
-        let mut last_close = text.rfind([')', ']']);
-        let punctuated = text.contains(['.', '?', '!', ',', '…']);
+        let mut last_close = memchr::memrchr2(b')', b']', text.as_bytes());
+        let punctuated = LazyCell::new(|| text.contains(['.', '?', '!', ',', '…']));
         while let Some(c) = text[at..].chars().next() {
             if c.is_alphanumeric() {
-                let word = Self { quoted, ..Self::new(text, at..at + word_length(&text[at..])) };
+                let word = Self { quoted, ..Self::starting(text, at) };
                 if let Some(end) = word.end_as_filler(text, gap) {
                     (gap, at) = (if gap <= Gap::Comma { Gap::Filler } else { gap }, end);
                 } else {
                     word.follow(&mut words, gap);
                     (gap, at) = (Gap::None, word.bytes().end);
+                    at += usize::from(text.as_bytes().get(at) == Some(&b' '));
                 }
                 continue;
             }
@@ -68,7 +69,7 @@ impl Word {
                 }
                 '.' if words.last().is_some_and(|word| ABBREVIATIONS.contains(&&text[word.bytes()])) => Gap::None,
                 '.' if text[at..].starts_with('.') || text[..at].ends_with("..") => Gap::Hesitation,
-                '\n' if !punctuated && !words.last().is_some_and(Self::dangles) => Gap::Stop,
+                '\n' if !*punctuated && !words.last().is_some_and(Self::dangles) => Gap::Stop,
                 '…' | '\n' => Gap::Hesitation,
                 '.' | '!' => Gap::Stop,
                 '?' if gap != Gap::Stop => {
@@ -140,9 +141,15 @@ impl Word {
         }
     }
 
-    fn new(line: &str, bytes: Range<usize>) -> Self {
-        let text = &line[bytes.clone()];
-        let (id, numeric) = (WordId::of(text), text.starts_with(|c: char| c.is_ascii_digit()));
+    /// The word that starts at byte `start` of `line`.
+    fn starting(line: &str, start: usize) -> Self {
+        let rest = &line[start..];
+        let (id, length) = plain_word(rest).unwrap_or_else(|| {
+            let length = word_length(rest);
+            (WordId::of(&rest[..length]), length)
+        });
+        let text = &rest[..length];
+        let numeric = text.as_bytes()[0].is_ascii_digit();
         Self {
             id,
             digits: numeric.then(|| text.replace(',', "").parse().ok()).flatten(),
@@ -152,8 +159,8 @@ impl Word {
             after_pause: false,
             asked: false,
             quoted: false,
-            start: bytes.start as u32,
-            end: bytes.end as u32,
+            start: start as u32,
+            end: (start + length) as u32,
         }
     }
 }
@@ -163,6 +170,11 @@ impl WordId {
 
     pub fn of(word: &str) -> Self {
         Self::EMPTY.then(word)
+    }
+
+    /// As [`Self::of`], for a constant that has only English letters.
+    pub const fn plain(word: &str) -> Self {
+        Self::EMPTY.hash(word)
     }
 
     /// The id of this word and `next` written as one.
@@ -175,16 +187,20 @@ impl WordId {
         let mut rest = text.as_bytes();
         while let [byte, tail @ ..] = rest {
             if byte.is_ascii_alphanumeric() || !byte.is_ascii() {
-                self.0 = (self.0 ^ byte.to_ascii_lowercase() as u64).wrapping_mul(0x0100_0000_01b3);
+                self = self.with(byte.to_ascii_lowercase());
             }
             rest = tail;
         }
         self
     }
+
+    const fn with(self, byte: u8) -> Self {
+        Self((self.0 ^ byte as u64).wrapping_mul(0x0100_0000_01b3))
+    }
 }
 
 macro_rules! ids {
-    ($($word:literal)*) => { &[$(id($word)),*] };
+    ($($word:literal)*) => { &[$(WordId::plain($word)),*] };
 }
 
 const HESITATIONS: &[WordId] = ids!("um" "umm" "uh" "uhh" "er" "erm");
@@ -195,23 +211,29 @@ const DANGLING: &[WordId] = ids!(
 const SECOND_THOUGHTS: &[WordId] = ids!("no" "wait" "oh" "okay" "actually" "sorry" "well" "yeah");
 const CLAUSE_OPENERS: &[WordId] = ids!("i" "i'm" "i'll" "we" "you're" "he" "she" "they" "it's" "that's" "so" "but");
 /// Words that are read as two, the second being "to".
-const SLURRED: [(WordId, WordId); 2] = [(id("gonna"), id("going")), (id("wanna"), id("want"))];
-const LIKE: WordId = id("like");
-const YOU: WordId = id("you");
-const TO: WordId = id("to");
-
-const fn id(word: &str) -> WordId {
-    WordId::EMPTY.hash(word)
-}
+const SLURRED: [(WordId, WordId); 2] =
+    [(WordId::plain("gonna"), WordId::plain("going")), (WordId::plain("wanna"), WordId::plain("want"))];
+const LIKE: WordId = WordId::plain("like");
+const YOU: WordId = WordId::plain("you");
+const TO: WordId = WordId::plain("to");
 
 const ABBREVIATIONS: [&str; 5] = ["Mr", "Mrs", "Ms", "Dr", "St"];
 
+/// The id and the length of the word that `text` starts with, if it is just English letters. Most words are, and
+/// this reads them in one pass.
+fn plain_word(text: &str) -> Option<(WordId, usize)> {
+    let mut id = WordId::EMPTY;
+    for (at, byte) in text.bytes().enumerate() {
+        if !byte.is_ascii_alphabetic() {
+            return (at > 0 && matches!(byte, b' ' | b'.' | b',' | b'?' | b'!')).then_some((id, at));
+        }
+        id = id.with(byte | 0x20);
+    }
+    Some((id, text.len()))
+}
+
 /// An apostrophe between letters is part of a word, as is the comma of "1,500". "20gp" is two words.
 fn word_length(text: &str) -> usize {
-    let letters = text.bytes().take_while(u8::is_ascii_alphabetic).count();
-    if letters > 0 && text.as_bytes().get(letters).is_none_or(|next| b" .,?!".contains(next)) {
-        return letters;
-    }
     let mut chars = text.char_indices().peekable();
     let numeric = text.starts_with(|c: char| c.is_ascii_digit());
     while let Some((at, c)) = chars.next() {

@@ -5,8 +5,9 @@ use super::{
     mentions::Mentions,
     spelling::{Ends, Spoken},
 };
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use std::{collections::HashMap, sync::OnceLock};
+use std::sync::OnceLock;
 
 /// Entries in an order that does not depend on the order in which they were given.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -112,7 +113,7 @@ impl Names {
 
     fn by_ends(&self) -> &HashMap<Ends, Vec<(Spoken, usize)>> {
         self.by_ends.get_or_init(|| {
-            let mut index = HashMap::<_, Vec<_>>::new();
+            let mut index = HashMap::<_, Vec<_>>::default();
             for (at, entry) in self.entries.iter().enumerate() {
                 for spoken in entry.spellings().map(Spoken::new) {
                     let mut ends: Vec<_> = spoken.ends().collect();
@@ -126,7 +127,7 @@ impl Names {
 
     fn index(&self) -> &HashMap<String, Option<usize>> {
         self.by_key.get_or_init(|| {
-            let mut index = HashMap::new();
+            let mut index = HashMap::default();
             for (at, entry) in self.entries.iter().enumerate() {
                 for alias in &entry.aliases {
                     let owner = index.entry(bare_key(alias)).or_insert(Some(at));

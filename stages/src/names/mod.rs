@@ -20,10 +20,21 @@ pub fn bare_key(name: &str) -> String {
     key(without_article(name))
 }
 
+/// Names with one such key are one subject's. A thing is the same in the plural, but a person is not.
+pub fn subject_key(name: &str, is_person: bool) -> String {
+    if is_person { bare_key(name) } else { singular(name) }
+}
+
 /// `text` on one line, with single spaces between its words and no control characters.
 pub fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// `text` with its first letter in upper case.
+pub fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// Whether `c` overrides the direction of the text after it, which can make that text read as something else.

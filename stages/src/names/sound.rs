@@ -26,7 +26,7 @@ impl Sound {
     pub fn of(name: &str) -> Self {
         let mut phones = Vec::with_capacity(name.len());
         for word in Folded::new(name).tokens() {
-            pronounce(&word.replace('\'', ""), &mut phones);
+            pronounce(word, &mut phones);
         }
         phones.dedup_by(|a, b| a == b && !a.is_numeric());
         let phones: Vec<_> = phones.into_iter().map(|c| c as u8 | if c.is_ascii() { 0 } else { 0x80 }).collect();
@@ -47,41 +47,39 @@ impl Sound {
     /// for "v", takes little away. Mishearings mostly lie above 0.7 and unrelated names below 0.5,
     /// but short names are often alike by chance.
     pub fn likeness(&self, other: &Self) -> f32 {
-        let mut row = self.first_row();
-        let mut next = row.clone();
-        for &phone in &other.phones {
-            self.next_row(&row, phone, &mut next);
-            std::mem::swap(&mut row, &mut next);
-        }
-        self.likeness_at(other, row[self.phones.len()])
-    }
-
-    pub(super) fn likeness_at(&self, other: &Self, distance: Cost) -> f32 {
         let weight = self.weight.max(other.weight).max(1);
-        weight.saturating_sub(distance) as f32 / weight as f32
+        weight.saturating_sub(self.distance(other)) as f32 / weight as f32
     }
 
-    /// The edit distance from silence to each beginning of this sound.
-    pub(super) fn first_row(&self) -> Vec<Cost> {
-        let sums = self.phones.iter().scan(0, |sum, &phone| {
-            *sum += COSTS.to_drop(phone);
-            Some(*sum)
-        });
-        [0].into_iter().chain(sums).collect()
-    }
-
-    /// The distances after one more `phone` of the other sound. Returns the least of them.
-    pub(super) fn next_row(&self, row: &[Cost], phone: u8, next: &mut [Cost]) -> Cost {
-        let costs = &*COSTS;
-        let (added, swaps) = (costs.to_drop(phone), &costs.swap[usize::from(phone)]);
-        next[0] = row[0] + added;
-        let (mut left, mut least) = (next[0], next[0]);
-        for ((&own, above), cell) in self.phones.iter().zip(row.windows(2)).zip(&mut next[1..]) {
-            let swapped = above[0] + Cost::from(swaps[usize::from(own)]);
-            left = swapped.min(above[1] + added).min(left + costs.to_drop(own));
-            (*cell, least) = (left, least.min(left));
+    /// What it costs at least to hear each phone in a name that is taken for this one.
+    pub(super) fn least_costs(&self) -> [u8; 256] {
+        let mut least = COSTS.drop;
+        for &own in &self.phones {
+            least.iter_mut().zip(&COSTS.swap[usize::from(own)]).for_each(|(least, swap)| *least = *swap.min(least));
         }
         least
+    }
+
+    /// The cost of the cheapest edits that turn this into `other`.
+    fn distance(&self, other: &Self) -> Cost {
+        let costs = &*COSTS;
+        // From silence to each beginning of this sound, and then from ever more of the other.
+        let (mut row, mut dropped, mut first) = (Vec::with_capacity(self.phones.len()), 0, 0);
+        for &own in &self.phones {
+            dropped += costs.to_drop(own);
+            row.push(dropped);
+        }
+        for &phone in &other.phones {
+            let (added, swaps) = (costs.to_drop(phone), &costs.swap[usize::from(phone)]);
+            let (mut diagonal, mut left) = (first, first + added);
+            first = left;
+            for (&own, cell) in self.phones.iter().zip(&mut row) {
+                left =
+                    (diagonal + Cost::from(swaps[usize::from(own)])).min(*cell + added).min(left + costs.to_drop(own));
+                diagonal = std::mem::replace(cell, left);
+            }
+        }
+        row.pop().unwrap_or(first)
     }
 }
 
@@ -100,12 +98,18 @@ const SPELLINGS: &[(&str, &str)] = &[
 ];
 
 fn pronounce(word: &str, phones: &mut Vec<char>) {
-    let (marked, start) = (format!("^{word}$"), phones.len());
+    static BY_FIRST_BYTE: LazyLock<[Vec<(&str, &str)>; 256]> = LazyLock::new(|| {
+        let starting = |byte| SPELLINGS.iter().filter(move |(letters, _)| usize::from(letters.as_bytes()[0]) == byte);
+        std::array::from_fn(|byte| starting(byte).copied().collect())
+    });
+    let (mut marked, start) = (["^", word, "$"].concat(), phones.len());
+    marked.retain(|c| c != '\'');
     let mut rest = marked.as_str();
     while let Some(letter) = rest.chars().next() {
-        let fits =
-            |(letters, _): &&(&str, &str)| letters.as_bytes()[0] == rest.as_bytes()[0] && rest.starts_with(letters);
-        if let Some((letters, sounds)) = SPELLINGS.iter().find(fits) {
+        let mut spellings = BY_FIRST_BYTE[usize::from(rest.as_bytes()[0])].iter();
+        if let Some((letters, sounds)) =
+            spellings.find(|(letters, _)| rest.bytes().take(letters.len()).eq(letters.bytes()))
+        {
             phones.extend(sounds.chars());
             rest = &rest[letters.len()..];
             continue;

@@ -1,7 +1,8 @@
 //! Words that describe a person without telling who it is.
 
 use super::key;
-use std::{collections::HashSet, sync::LazyLock};
+use foldhash::HashSet;
+use std::sync::LazyLock;
 
 /// Whether `word` is a title, a role or a filler: something that two people can share.
 pub fn is_title(word: &str) -> bool {

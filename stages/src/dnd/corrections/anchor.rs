@@ -2,8 +2,8 @@
 
 use super::{
     Passage,
-    editor::Slot,
     passage::{Lines, Span, only},
+    slot::Slot,
 };
 use crate::{dnd::spellings::Respeller, document::Unit};
 use serde::{Deserialize, Serialize};

@@ -3,8 +3,8 @@
 use super::{
     Act, Anchor, Cites, Correction, Edit, Outcome, Target,
     anchor::shared,
-    naming,
-    passage::{Lines, Span},
+    passage::Lines,
+    slot::{Original, Slot, name, spellings},
 };
 use crate::{
     dnd::{
@@ -35,29 +35,6 @@ pub(super) struct Editor<'a> {
     positions: Positions,
     lines: OnceCell<Lines<'a>>,
     lists_entities: bool,
-}
-
-pub(super) struct Slot {
-    pub record: Record<Fields>,
-    /// For an NPC or item, the name and then the aliases.
-    pub identity: Vec<String>,
-    /// The reason and the message, if it is not kept.
-    pub rejection: Option<(String, String)>,
-    /// The record that it became part of.
-    pub merged_into: Option<usize>,
-    pub was: Original,
-    /// Its names before a correction of its subject.
-    pub origin: Option<Origin>,
-    /// The user set its fields, or added it.
-    pub is_edited: bool,
-}
-
-/// A record before any correction. Anchors describe this, so that undoing one correction leaves the others whole.
-pub(super) struct Original {
-    pub identity: Vec<String>,
-    pub name: String,
-    pub spans: Vec<Span>,
-    pub kept: bool,
 }
 
 impl<'a> Editor<'a> {
@@ -245,7 +222,7 @@ impl<'a> Editor<'a> {
         if slot.rejection.take().is_some() {
             slot.identity.clear();
         }
-        slot.origin.take_if(|_| naming::name(&slot.record.fields) != naming::name(&revised.fields));
+        slot.origin.take_if(|_| name(&slot.record.fields) != name(&revised.fields));
         (slot.record, slot.is_edited) = (revised, true);
         self.join_twins([survivor].into());
         Ok(at)
@@ -347,7 +324,7 @@ impl<'a> Editor<'a> {
         let identity = self.identity(&record.fields);
         let was = Original {
             identity: identity.clone(),
-            name: naming::name(&record.fields).to_owned(),
+            name: name(&record.fields).to_owned(),
             spans: self.positions.spans(&record.source_refs).collect(),
             kept: rejection.is_none(),
         };
@@ -356,7 +333,7 @@ impl<'a> Editor<'a> {
 
     fn identity(&self, fields: &Fields) -> Vec<String> {
         if self.lists_entities {
-            naming::spellings(fields).map(bare_key).collect()
+            spellings(fields).map(bare_key).collect()
         } else {
             self.validators.lane.identity(fields)
         }

@@ -1,10 +1,7 @@
 //! What corrections did to a session's subjects, for the lanes whose records name them.
 
-use super::{editor::Editor, naming::name};
-use crate::{
-    dnd::lane::Records,
-    names::{bare_key, singular},
-};
+use super::{editor::Editor, slot::name};
+use crate::{dnd::lane::Records, names::subject_key};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -63,6 +60,6 @@ impl Effects {
     }
 
     fn key(&self, name: &str) -> String {
-        if self.are_things { singular(name) } else { bare_key(name) }
+        subject_key(name, !self.are_things)
     }
 }

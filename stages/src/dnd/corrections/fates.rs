@@ -5,7 +5,7 @@
 
 use crate::{
     dnd::{lane::Subjects, link::is_named},
-    names::{Folded, bare_key, is_proper, singular},
+    names::{Folded, is_proper, subject_key},
 };
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -77,7 +77,7 @@ impl Fates {
     }
 
     pub fn key(&self, name: &str) -> String {
-        if self.are_people { bare_key(name) } else { singular(name) }
+        subject_key(name, self.are_people)
     }
 
     /// For a name as the extractor gave it.

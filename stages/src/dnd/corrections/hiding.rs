@@ -4,14 +4,15 @@ use super::{
     Act, Correction, Effects, Outcomes, Target,
     editor::Editor,
     fates::Fates,
-    naming::{listing_lanes, name},
+    slot::name,
+    used::{NamesUsed, listing_lanes},
 };
 use crate::{
     dnd::{lane::Holds, lanes, spellings::Respeller},
-    names::{Names, bare_key, singular},
+    names::{Names, bare_key, singular, subject_key},
 };
 use serde::Serialize;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 /// One correction that hides by name.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -70,10 +71,9 @@ pub fn hide_new_names(corrections: &mut [Correction]) {
 }
 
 impl Hidden {
-    /// `used` has the names in some records, by the lane that would list them.
-    pub fn may_be_among(&self, used: &HashMap<&str, Vec<String>>) -> bool {
+    pub fn may_be_among(&self, used: &NamesUsed) -> bool {
         let keys: HashSet<_> = self.names.iter().map(|name| singular(name)).chain(self.keys(true)).collect();
-        let mut names = used.iter().filter(|(listing, _)| self.is_for(listing)).flat_map(|(_, names)| names);
+        let mut names = used.by_listing.iter().filter(|(listing, _)| self.is_for(listing)).flat_map(|(_, names)| names);
         names.any(|name| keys.contains(&bare_key(name)) || keys.contains(&singular(name)))
     }
 
@@ -82,7 +82,7 @@ impl Hidden {
     }
 
     fn keys(&self, are_people: bool) -> impl Iterator<Item = String> {
-        self.names.iter().map(move |name| key(name, are_people))
+        self.names.iter().map(move |name| subject_key(name, are_people))
     }
 }
 
@@ -95,7 +95,7 @@ pub(super) fn follow(editor: &mut Editor, hidden: &[Hidden], effects: &Effects, 
         let keys: HashSet<_> = hidden.keys(are_people).collect();
         // One word of a hidden name may be a relative's alias too.
         let telling = hidden.names.iter().take(1).chain(hidden.names.iter().filter(|name| name.contains(' ')));
-        let telling: HashSet<_> = telling.map(|name| key(name, are_people)).collect();
+        let telling: HashSet<_> = telling.map(|name| subject_key(name, are_people)).collect();
         for slot in &mut editor.slots {
             let is_named = slot.record.fields.texts().into_iter().any(|(holds, name)| {
                 let keys = match holds {
@@ -105,7 +105,7 @@ pub(super) fn follow(editor: &mut Editor, hidden: &[Hidden], effects: &Effects, 
                     _ => &keys,
                 };
                 listing_lanes(lane, holds).any(|listing| hidden.is_for(listing))
-                    && keys.contains(&key(name, are_people))
+                    && keys.contains(&subject_key(name, are_people))
             });
             if is_named {
                 slot.record.hidden = true;
@@ -122,8 +122,4 @@ pub(super) fn follow(editor: &mut Editor, hidden: &[Hidden], effects: &Effects, 
             None => names.any(|(_, name)| effects.hides(name)),
         };
     }
-}
-
-fn key(name: &str, are_people: bool) -> String {
-    if are_people { bare_key(name) } else { singular(name) }
 }

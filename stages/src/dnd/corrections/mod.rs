@@ -8,7 +8,10 @@ mod held;
 mod hiding;
 mod naming;
 mod passage;
+mod respelt;
 mod settled;
+mod slot;
+mod used;
 
 pub use anchor::Anchor;
 pub use effects::Effects;
@@ -16,12 +19,13 @@ pub use fates::{Becomes, ByName, Called};
 pub use held::{Held, Printed, Whereabouts};
 pub use hiding::hide_new_names;
 pub use passage::Passage;
+pub use respelt::Respelt;
 pub use settled::Settled;
+pub use used::NamesUsed;
 
 use super::{
     lane::{Holds, JsonFields, Lane, Records, short_id, validate::Chain},
     link::Origin,
-    spellings::Respeller,
 };
 use crate::document::{Document, UnitId};
 use naming::Naming;
@@ -120,34 +124,27 @@ pub struct Correcting<'a> {
     /// The transcript as it was heard, which is what anchors describe.
     pub document: &'a Document,
     pub settled: &'a Settled,
-    pub respeller: &'a Respeller,
+    pub respelt: &'a Respelt,
     /// Those of the lane that grounds this one.
     pub effects: &'a Effects,
 }
 
 /// Applies the spellings, then the corrections of subjects, and then those of single records in their order.
 pub fn correct(mut records: Records, with: Correcting) -> Corrected {
-    let Correcting { validators, document, settled, respeller, effects } = with;
-    records.title = records.title.map(|title| respeller.text(&title).into_owned());
+    let Correcting { validators, document, settled, respelt, effects } = with;
+    records.title.iter_mut().for_each(|title| respelt.apply_to(title));
     let (mut editor, mut outcomes) = (editor::Editor::new(validators, records, document), Outcomes::new());
     // Before the rest, so that a new name unhides no one, and after, for the names that it brings in.
     hiding::follow(&mut editor, &settled.hidden, effects, &mut outcomes);
-    Naming { settled, respeller, effects, outcomes: &mut outcomes }.follow_extracted(&mut editor);
+    Naming { settled, respelt, effects, outcomes: &mut outcomes }.follow_extracted(&mut editor);
     for correction in &settled.edits {
         outcomes.extend(editor.apply(correction).map(|outcome| (correction.key.clone(), outcome)));
     }
     if editor.slots.iter().any(|slot| slot.is_edited) {
-        Naming { settled, respeller, effects, outcomes: &mut outcomes }.follow_typed(&mut editor);
+        Naming { settled, respelt, effects, outcomes: &mut outcomes }.follow_typed(&mut editor);
     }
     hiding::follow(&mut editor, &settled.hidden, effects, &mut outcomes);
     Corrected { effects: Effects::of(&editor), origins: editor.origins(), records: editor.finish(), outcomes }
-}
-
-/// Whether `respeller` changes anything in `records`.
-pub fn respells(respeller: &Respeller, records: &Records) -> bool {
-    let texts = records.all().flat_map(|record| record.fields.texts()).filter(|(holds, _)| *holds != Holds::Value);
-    let mut texts = texts.chain(records.title.as_deref().map(|title| (Holds::Text, title)));
-    texts.any(|(holds, text)| text != if holds.is_name() { respeller.name(text) } else { respeller.text(text) })
 }
 
 impl Correction {

@@ -1,12 +1,17 @@
 //! Gives the names in one lane's records their corrected forms: first their spelling, then their subject's fate.
 
-use super::{Act, Effects, Outcomes, Settled, editor::Editor, fates::Fate, passage::only};
+use super::{
+    Act, Effects, Outcomes, Respelt, Settled,
+    editor::Editor,
+    fates::Fate,
+    passage::only,
+    slot::{name, spellings},
+    used::listing_lanes,
+};
 use crate::{
     dnd::{
-        lane::{Fields, Holds, Lane, Renamer},
-        lanes,
+        lane::{Fields, Holds, Renamer},
         link::Origin,
-        spellings::Respeller,
     },
     names::bare_key,
 };
@@ -14,7 +19,7 @@ use std::collections::{BTreeSet, HashSet};
 
 pub(super) struct Naming<'a> {
     pub settled: &'a Settled,
-    pub respeller: &'a Respeller,
+    pub respelt: &'a Respelt,
     /// Those of the lane that grounds this one.
     pub effects: &'a Effects,
     pub outcomes: &'a mut Outcomes,
@@ -72,17 +77,15 @@ impl<'a> Naming<'a> {
     fn correct_texts(&mut self, editor: &mut Editor, at: usize) -> bool {
         let (mut record, mut changed, mut falls) = (editor.slots[at].record.clone(), false, false);
         for (holds, text) in record.fields.texts_mut() {
-            let corrected = match holds {
-                Holds::Value => continue,
-                Holds::Text => self.respeller.text(text).into_owned(),
-                _ => self.corrected_name(editor, at, holds, text, &mut falls),
-            };
-            changed |= holds.is_name() && corrected != *text;
-            *text = corrected;
+            if holds.is_name() {
+                let corrected = self.corrected_name(editor, at, holds, text, &mut falls);
+                changed |= corrected != *text;
+                *text = corrected;
+            } else if holds == Holds::Text {
+                self.respelt.apply_to(text);
+            }
         }
-        for warning in &mut record.warnings {
-            warning.message = self.respeller.text(&warning.message).into_owned();
-        }
+        record.warnings.iter_mut().for_each(|warning| self.respelt.apply_to(&mut warning.message));
         editor.slots[at].record = record;
         if falls {
             editor.strike(at, "a correction rejects what it is about");
@@ -101,7 +104,7 @@ impl<'a> Naming<'a> {
                 return now.to_owned();
             }
         }
-        let mut respelt = self.respeller.name(name).into_owned();
+        let mut respelt = self.respelt.name(name).unwrap_or(name).to_owned();
         let is_person = lane.subjects().is_some_and(|subjects| subjects.are_people);
         if respelt != name && !is_person && !matches!(holds, Holds::Creature | Holds::Member | Holds::Spell) {
             // An item called "Ruby" is no mishearing where its own lines speak of a ruby.
@@ -155,18 +158,6 @@ impl<'a> Naming<'a> {
     }
 }
 
-/// The lanes that may list what a field of `lane` names.
-pub(super) fn listing_lanes(lane: &Lane, holds: Holds) -> impl Iterator<Item = &'static str> {
-    let lists = move |other: &Lane| match (holds, other.subjects()) {
-        (Holds::OwnName | Holds::Aliases, _) => other.name == lane.name,
-        (Holds::Subject(listing), _) => other.name == listing,
-        (Holds::Creature, Some(subjects)) => subjects.are_people,
-        (Holds::AnyName, Some(_)) => true,
-        _ => false,
-    };
-    lanes().iter().filter(move |other| lists(other)).map(|other| other.name.as_str())
-}
-
 /// The names of others than the subject that the record lists.
 fn others(fields: &mut Fields) -> impl Iterator<Item = (Holds, &mut String)> {
     fields.texts_mut().into_iter().filter(|(holds, _)| is_another(*holds))
@@ -174,13 +165,4 @@ fn others(fields: &mut Fields) -> impl Iterator<Item = (Holds, &mut String)> {
 
 fn is_another(holds: Holds) -> bool {
     holds.is_name() && !matches!(holds, Holds::OwnName | Holds::Aliases)
-}
-
-pub(super) fn name(fields: &Fields) -> &str {
-    fields.subject().unwrap_or_default()
-}
-
-/// A subject's name, then its aliases.
-pub(super) fn spellings(fields: &Fields) -> impl Iterator<Item = &str> {
-    [name(fields)].into_iter().chain(fields.aliases())
 }

@@ -1,15 +1,14 @@
 //! A session's corrections, made ready so that each lane can follow them by itself.
 
 use super::{
-    Act, Becomes, ByName, Called, Correction, Effects, Target,
+    Act, Becomes, ByName, Called, Correction, Effects, NamesUsed, Respelt, Target,
     fates::{Fates, Given},
     hiding::{self, Hidden},
-    naming::listing_lanes,
     passage::Lines,
 };
 use crate::{
     dnd::{
-        lane::{Holds, Lane, Records},
+        lane::{Lane, Records},
         lanes,
         spellings::Respeller,
     },
@@ -58,35 +57,44 @@ impl Settled {
         self.hidden.iter().map(|hidden| hidden.names.as_slice())
     }
 
+    /// The part that can bear on a session whose records have these names, and are `respelt` so.
+    pub fn within_session(self, used: &NamesUsed, respelt: &[Respelt]) -> Self {
+        let used = used.with(|name| respelt.iter().find_map(|of_lane| of_lane.name(name)));
+        let part = self.among(self.edits.clone(), &used);
+        // A record that gets another name in one lane can bring a hidden name into the others.
+        let names_stay = part.fates.is_empty() && respelt.iter().all(Respelt::is_empty);
+        if names_stay { part } else { Self { hidden: self.hidden, ..part } }
+    }
+
     /// The part that can bear on these `records`, so that other corrections do not have them corrected again.
     /// `effects` are those of the lane that grounds this one.
-    pub fn concerning(&self, lane: &Lane, records: &Records, effects: &Effects, respeller: &Respeller) -> Self {
+    pub fn within_lane(&self, lane: &Lane, records: &Records, effects: &Effects, respelt: &Respelt) -> Self {
         let for_lane = || self.edits.iter().filter(|edit| edit.is_for(&lane.name));
         let added: Vec<_> = for_lane().filter_map(Correction::added_id).collect();
         let is_here = |Target { id, anchor }: &Target| {
             anchor.is_some() || added.contains(id) || records.all().any(|record| record.id == *id)
         };
-        let edits: Vec<_> = for_lane().filter(|edit| edit.act.target().is_none_or(is_here)).cloned().collect();
+        let edits = for_lane().filter(|edit| edit.act.target().is_none_or(is_here)).cloned().collect();
+        let mut used = NamesUsed::default();
+        if !self.fates.is_empty() || !self.hidden.is_empty() {
+            used.add(lane, records);
+        }
+        self.among(edits, &used.with(|name| respelt.name(name)).with(|name| effects.new_name(name)))
+    }
+
+    /// These `edits`, and what is said of the `used` names.
+    fn among(&self, edits: Vec<Correction>, used: &NamesUsed) -> Self {
         // An edit can bring in any name.
         if edits.iter().any(|edit| matches!(edit.act, Act::Set(..) | Act::Add(_))) {
             return Self { edits, ..self.clone() };
         }
-
-        let texts = records.all().flat_map(|record| record.fields.texts());
-        let names: HashSet<(Holds, &str)> = texts.filter(|(holds, _)| holds.is_name()).collect();
-        let mut used = HashMap::<&str, Vec<String>>::new();
-        for (holds, name) in names.into_iter().filter(|_| !self.fates.is_empty() || !self.hidden.is_empty()) {
-            let forms = [name, &respeller.name(name), effects.new_name(name).unwrap_or(name)].map(str::to_owned);
-            listing_lanes(lane, holds).for_each(|listing| used.entry(listing).or_default().extend(forms.clone()));
-        }
         let mut fates = self.fates.clone();
         fates.retain(|listing, fates| {
-            let keys: HashSet<_> = used.get(&**listing).into_iter().flatten().map(|name| fates.key(name)).collect();
+            let keys: HashSet<_> = used.by_listing.get(listing).into_iter().flatten().map(|it| fates.key(it)).collect();
             fates.by_key.retain(|key, _| keys.contains(key));
             !fates.by_key.is_empty()
         });
-        let hidden = self.hidden.iter().filter(|hidden| hidden.may_be_among(&used)).cloned().collect();
-        Self { edits, fates, hidden }
+        Self { edits, fates, hidden: self.hidden.iter().filter(|hidden| hidden.may_be_among(used)).cloned().collect() }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -6,7 +6,11 @@ use crate::{
     names::{Entry, Names, one_line},
     prompt::{Prompt, Request, Schema, Slot},
 };
-use std::{borrow::Cow, sync::Arc};
+use std::{
+    borrow::Cow,
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 /// A model gets this as a prompt, and the built-in rules get it as it is.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +22,16 @@ pub struct Briefing<'a> {
     pub registry: &'a Names,
     /// The spells named in this chunk, with the variants met here; empty outside the spell lane.
     pub catalog: &'a Names,
+    /// The same for all briefings that have this excerpt and this table.
+    pub outline: &'a Outline,
+}
+
+/// Where an excerpt's fights and its recap are, counted in speeches. The built-in rules of most lanes need these,
+/// and the first that does finds them for all.
+#[derive(Debug, Default)]
+pub struct Outline {
+    pub(in crate::dnd) fights: OnceLock<Vec<Range<usize>>>,
+    pub(in crate::dnd) recap: OnceLock<Option<Range<usize>>>,
 }
 
 impl Briefing<'_> {

@@ -1,6 +1,6 @@
 //! What the table calls each speaker, which is mostly their character's name.
 
-use crate::{dnd::talk::vocabulary::is_everyday, document::Unit};
+use crate::{dnd::talk::vocabulary::is_everyday, document::Unit, names::capitalized};
 use foldhash::HashMap;
 
 /// What people say before a name when they call on somebody.
@@ -27,9 +27,7 @@ pub fn calls(units: &[Unit]) -> Vec<Call> {
     for (at, turn) in turns.iter().enumerate() {
         let Some(by) = &turn[0].speaker else { continue };
         let mut add = |name: &str, speaker: &String, is_introduction| {
-            let mut letters = name.chars();
-            let name = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-            calls.push(Call { name, speaker: speaker.clone(), by: by.clone(), is_introduction });
+            calls.push(Call { name: capitalized(name), speaker: speaker.clone(), by: by.clone(), is_introduction });
         };
         let called = turn.iter().rev().take(3).find_map(|unit| names.last_called(&unit.text));
         if let Some((name, answerer)) = called.zip(turns.get(at + 1).and_then(|next| next[0].speaker.as_ref())) {

@@ -11,7 +11,7 @@ mod speakers;
 mod table;
 mod voices;
 
-pub use briefing::Briefing;
+pub use briefing::{Briefing, Outline};
 pub use calls::{Call, calls};
 pub use catalog::Catalog;
 pub use registry::Registry;

@@ -4,12 +4,9 @@ use super::{Scene, SceneKind};
 use crate::{
     dnd::{
         reference::Briefing,
-        talk::{
-            BREAK, CLOSING, Cue, FOE_STRIKES, Finder, Person, Said, Talk, Voice, capitalized, quoted,
-            vocabulary::MONSTER,
-        },
+        talk::{BREAK, CLOSING, Cue, FOE_STRIKES, Finder, Person, Said, Talk, Voice, quoted, vocabulary::MONSTER},
     },
-    names::{Entry, Names},
+    names::{Entry, Names, capitalized},
 };
 use std::{
     cmp::Reverse,

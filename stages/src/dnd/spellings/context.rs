@@ -50,18 +50,13 @@ impl Uses {
         self.said.len()
     }
 
-    /// How often it is said in other ways than as `form`.
-    pub fn times_besides(&self, form: usize) -> usize {
-        self.said.iter().filter(|(_, other)| *other != form).count()
-    }
-
     /// How near the `places` of `form` are to the name's other spellings.
     pub fn nearness(&self, form: usize, places: &[Place]) -> f32 {
-        let others: Vec<_> = self.said.iter().filter(|(_, other)| *other != form).map(|(word, _)| *word).collect();
+        let is_other = |(_, other): &&(usize, usize)| *other != form;
         mean(places, |place| {
-            let next = others.partition_point(|&word| word < place.word);
-            let around = &others[next.saturating_sub(1)..others.len().min(next + 1)];
-            around.iter().map(|word| word.abs_diff(place.word)).min().map_or(0.0, |gap| self.by_reach[reach_of(gap)])
+            let (before, after) = self.said.split_at(self.said.partition_point(|(word, _)| *word < place.word));
+            let around = before.iter().rfind(is_other).into_iter().chain(after.iter().find(is_other));
+            around.map(|(word, _)| word.abs_diff(place.word)).min().map_or(0.0, |gap| self.by_reach[reach_of(gap)])
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Spelling;
 use crate::{
-    names::{bare_key, key, likeness, one_line},
+    names::{bare_key, capitalized, key, likeness, one_line},
     read::ReadError,
 };
 use regex::Regex;
@@ -215,10 +215,6 @@ fn variants(cell: &str) -> impl Iterator<Item = String> {
 
 fn is_name(text: &str) -> bool {
     text.contains(char::is_alphabetic) && text.split(' ').count() <= MOST_WORDS
-}
-
-fn capitalized(word: &str) -> String {
-    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
 }
 
 fn by_name(pairs: Vec<Spelling>) -> Vec<Spelling> {

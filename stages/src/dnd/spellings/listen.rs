@@ -28,11 +28,13 @@ const MOST_EXAMPLES: usize = 3;
 
 /// The spellings that `sessions` seem to need, the surest first.
 pub fn listen(sessions: &[&Document], lexicon: &Lexicon) -> Vec<Proposal> {
-    let speech = Speech::new(sessions);
-    let speakers: BTreeSet<_> = speech.lines.iter().filter_map(|line| line.unit.speaker.as_deref()).collect();
-    let targets = lexicon.targets(speakers.into_iter());
+    let mut speakers = HashSet::default();
+    let labels = sessions.iter().flat_map(|session| &session.units).filter_map(|unit| unit.speaker.as_deref());
+    labels.for_each(|label| _ = speakers.insert(label));
+    let targets = lexicon.targets(BTreeSet::from_iter(speakers).into_iter());
     let known: HashSet<_> = targets.iter().flat_map(Target::keys).collect();
-    let forms = speech.forms(&known);
+    let speech = Speech::new(sessions, &known);
+    let forms = &speech.forms;
     let dismissed =
         lexicon.dismissed.iter().flat_map(|it| it.heard.iter().map(|heard| pair(Key::of(heard), Key::of(&it.name))));
     let mut listener = Listener {
@@ -40,7 +42,7 @@ pub fn listen(sessions: &[&Document], lexicon: &Lexicon) -> Vec<Proposal> {
         replies: Replies::new(&speech),
         sounds: forms.par_iter().map(|form| Sound::of(form.text)).collect(),
         by_key: forms.iter().map(|form| form.key).zip(0..).collect(),
-        forms: &forms,
+        forms,
         dismissed: dismissed.collect(),
         known,
         targets,
@@ -48,7 +50,7 @@ pub fn listen(sessions: &[&Document], lexicon: &Lexicon) -> Vec<Proposal> {
     };
     listener.match_given_names();
     listener.match_one_another(&lexicon.subjects);
-    listener.proposals(sessions)
+    listener.proposals()
 }
 
 /// Forms and targets are known by their places in its lists.
@@ -126,10 +128,9 @@ impl Listener<'_> {
             |&at: &usize| self.targets[at].keys().filter_map(|key| self.by_key.get(&key).copied()).collect();
         let mut said_as: Vec<Vec<usize>> = targets.iter().map(own_forms).collect();
         let margin = margin_among(if source == Source::Given { targets.len() } else { 0 });
-        let cast = |form: &Form| form.places.iter().filter(|&&place| self.speech.is_cast(place)).count();
         let alike = open.par_iter().flat_map_iter(|&at| {
             let form = &self.forms[at];
-            let least = least_likeness(source, form, source == Source::Spell && cast(form) > 0);
+            let least = least_likeness(source, form);
             let mut found = least.map(|least| index.alike(&self.sounds[at], least + margin)).unwrap_or_default();
             // The catalog does not mind the spaces in a spell's name.
             let is_same = |&(&nth, _): &(&usize, _)| key(&self.targets[targets[nth]].name) == key(form.text);
@@ -147,24 +148,24 @@ impl Listener<'_> {
         }
 
         let places = |&form: &usize| self.forms[form].places.iter().map(move |place| (place.word, form));
-        let uses = said_as.iter().map(|forms| Uses::new(forms.iter().flat_map(places).collect(), self.speech.length()));
+        let uses = said_as.iter().map(|forms| Uses::new(forms.iter().flat_map(places).collect(), self.speech.length));
         let uses: Vec<_> = uses.collect();
         let mut times: Vec<_> = uses.iter().map(|uses| Reverse(uses.times())).collect();
         times.sort_unstable();
         let weighed = alike.into_par_iter().map(|(at, nth, likeness)| {
             let (form, target, uses) = (&self.forms[at], &self.targets[targets[nth]], &uses[nth]);
+            let besides = uses.times() - if said_as[nth].contains(&at) { form.places.len() } else { 0 };
             let signs = Signs {
                 form,
                 source,
                 likeness,
                 length: self.sounds[at].length().max(sounds[nth].length()),
                 same_initial: self.sounds[at].starts_like(&sounds[nth]),
-                rank: times.partition_point(|other| other.0 >= uses.times_besides(at)),
-                times: uses.times_besides(at),
+                rank: times.partition_point(|other| other.0 >= besides),
+                times: besides,
                 misheard: 1.0 - self.times_right(target) as f32 / (uses.times() as f32 + 5.0),
                 nearness: uses.nearness(at, &form.places),
                 replies: target.player.map_or(0.0, |player| self.replies.of(player, &form.places)),
-                cast: cast(form) as f32 / form.places.len() as f32,
             };
             Match { form: at, target: targets[nth], likeness, odds: signs.odds() }
         });
@@ -209,12 +210,12 @@ impl Listener<'_> {
         self.forms[it.form].words.len()
     }
 
-    fn proposals(&self, sessions: &[&Document]) -> Vec<Proposal> {
+    fn proposals(&self) -> Vec<Proposal> {
         // A word within a longer name, right or misheard, is not respelt by itself.
         let is_name = |&at: &usize| self.matches[at].is_some() || self.known.contains(&self.forms[at].key);
         let mut names: Vec<_> = (0..self.forms.len()).filter(is_name).collect();
         names.sort_by_key(|&at| Reverse(self.forms[at].words.len()));
-        let (mut taken, mut found) = (vec![false; self.speech.length()], Vec::new());
+        let (mut taken, mut found) = (vec![false; self.speech.length], Vec::new());
         for at in names {
             let form = &self.forms[at];
             let mut places = form.places.clone();
@@ -244,16 +245,16 @@ impl Listener<'_> {
                 count: places.len(),
                 sureness: (100.0 / (1.0 + (-odds).exp())).round() / 100.0,
                 ordinary: form.is_ordinary,
-                examples: spread.map(|&place| self.example(sessions, place, form.words.len())).collect(),
+                examples: spread.map(|&place| self.example(place, form.words.len())).collect(),
             });
         }
         proposals
     }
 
-    fn example(&self, sessions: &[&Document], place: Place, words: usize) -> Example {
+    fn example(&self, place: Place, words: usize) -> Example {
         let (line, bytes) = (&self.speech.lines[place.line], self.speech.bytes(place, words));
         Example {
-            session: sessions[line.session].source_id.clone(),
+            session: line.session.to_owned(),
             unit: line.unit.id,
             speaker: line.unit.speaker.clone(),
             text: line.unit.text.clone(),

@@ -21,8 +21,6 @@ pub(super) struct Signs<'a> {
     /// The measures of [`super::context`].
     pub nearness: f32,
     pub replies: f32,
-    /// The share of the form's places at which it is being cast.
-    pub cast: f32,
 }
 
 /// The likeness at which sound alone leaves it open, for a name of the usual length.
@@ -39,7 +37,7 @@ const OFTEN_MISHEARD: f32 = 0.25;
 impl Signs<'_> {
     /// The natural logarithm of the odds. Above 0, the form more likely means the name than not.
     pub fn odds(&self) -> f32 {
-        let Form { as_name, plain, words, places, .. } = self.form;
+        let Form { as_name, plain, cast, words, places, .. } = self.form;
         let (alike, longer) = (self.likeness - EVEN_LIKENESS, self.length.min(LONGEST) - USUAL_LENGTH);
         let sound = alike * (20.0 + 4.0 * longer) + 0.6 * longer + if self.same_initial { 0.3 } else { -0.4 };
 
@@ -51,7 +49,7 @@ impl Signs<'_> {
 
         let expected = match self.source {
             Source::Party | Source::Given | Source::Speaker => -0.3,
-            Source::Spell => -2.5 + 4.0 * self.cast.sqrt(),
+            Source::Spell => -2.5 + 4.0 * (*cast as f32 / count).sqrt(),
             Source::Heard => -4.0,
         };
         let crowd = (1.0 + self.rank as f32 / COMMON_NAMES).ln();
@@ -62,11 +60,11 @@ impl Signs<'_> {
 }
 
 /// Below this likeness, no other sign makes up for the sound. `None` if the form cannot be a name of this source.
-pub(super) fn least_likeness(source: Source, form: &Form, is_cast: bool) -> Option<f32> {
+pub(super) fn least_likeness(source: Source, form: &Form) -> Option<f32> {
     let is_phrase = form.words.len() > 1;
     match source {
         // Most spells of one word are everyday words, which speech-to-text knows.
-        Source::Spell if !is_cast && (!is_phrase || form.has_loose_end) => None,
+        Source::Spell if form.cast == 0 && (!is_phrase || form.has_loose_end) => None,
         Source::Spell | Source::Heard => Some(0.8),
         Source::Party => Some(if is_phrase { 0.68 } else { 0.5 }),
         _ if is_phrase && form.as_name <= form.plain => Some(0.8),

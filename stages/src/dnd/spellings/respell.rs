@@ -5,7 +5,7 @@ use super::{
     words::{Key, Token, Words, tokens},
 };
 use crate::{
-    document::{Document, Unit},
+    document::Document,
     names::{Folded, bare_key},
 };
 use aho_corasick::AhoCorasick;
@@ -48,14 +48,10 @@ impl Respeller {
         if done == 0 { Cow::Borrowed(text) } else { Cow::Owned(respelt + &text[done..]) }
     }
 
-    /// A transcript, respelt.
-    pub fn document(&self, document: &Document) -> Document {
-        let units = document.units.iter().map(|unit| Unit {
-            text: self.text(&unit.text).into_owned(),
-            speaker: unit.speaker.clone(),
-            ..*unit
-        });
-        Document { source_id: document.source_id.clone(), units: units.collect() }
+    /// The lines of a transcript that change, each after its position.
+    pub fn lines(&self, document: &Document) -> Vec<(usize, String)> {
+        let lines = document.units.iter().map(|unit| self.text(&unit.text)).enumerate();
+        lines.filter_map(|(at, text)| if let Cow::Owned(text) = text { Some((at, text)) } else { None }).collect()
     }
 
     /// The [`bare_key`] of the name that is meant by the words which have this one.

@@ -1,23 +1,28 @@
 //! A campaign's speech as one row of words, and the forms in it that may be names.
 
-use super::words::{Key, Token, Words, tokens};
+use super::words::{Key, Words, tokens};
 use crate::{
     dnd::talk::vocabulary::is_everyday,
     document::{Document, Unit},
 };
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use std::ops::Range;
+use std::{collections::hash_map::Entry, ops::Range};
 
+/// It keeps no words but the forms, since a long campaign has tens of millions.
 pub(super) struct Speech<'a> {
     pub lines: Vec<Line<'a>>,
-    tokens: Vec<Token>,
+    /// Every form that may be a name, and those of the known names that are said, in the order of first use.
+    pub forms: Vec<Form<'a>>,
+    /// In words.
+    pub length: usize,
 }
 
 pub(super) struct Line<'a> {
-    pub session: usize,
+    pub session: &'a str,
     pub unit: &'a Unit,
-    tokens: Range<usize>,
+    /// How many words of the campaign come before it.
+    start: usize,
 }
 
 /// One word or a few, with every place where they may be a name.
@@ -36,6 +41,8 @@ pub(super) struct Form<'a> {
     pub as_name: usize,
     /// How often it is in lower case otherwise.
     pub plain: usize,
+    /// How often it is being cast, as a spell is.
+    pub cast: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,7 +57,20 @@ const MOST_WORDS: usize = 3;
 /// An odd word is heard together with an everyday one if they meet at least once in this many times.
 const MEETS_EVERY: usize = 3;
 const OFTEN_CALLED: usize = 3;
+/// So many parts of the campaign are listened to side by side. It is fixed, so that no result depends on the machine.
+const PARTS: usize = 4;
 
+/// What a run of lines holds. Its places count words from its own beginning.
+#[derive(Default)]
+struct Part<'a> {
+    tallies: HashMap<Key, Tally>,
+    forms: HashMap<Key, Form<'a>>,
+    /// For each line, how many words come before it.
+    starts: Vec<usize>,
+    length: usize,
+}
+
+/// How one word is used.
 #[derive(Clone, Copy, Default)]
 struct Tally {
     is_everyday: bool,
@@ -60,133 +80,145 @@ struct Tally {
 }
 
 impl<'a> Speech<'a> {
-    pub fn new(sessions: &[&'a Document]) -> Self {
-        let units = sessions.iter().zip(0..).flat_map(|(it, session)| it.units.iter().map(move |unit| (session, unit)));
+    /// The `known` names are forms wherever they are said.
+    pub fn new(sessions: &[&'a Document], known: &HashSet<Key>) -> Self {
+        let units = sessions.iter().flat_map(|it| it.units.iter().map(|unit| (it.source_id.as_str(), unit)));
         let units: Vec<_> = units.collect();
-        let split: Vec<_> = units.par_iter().map(|(_, unit)| tokens(&unit.text)).collect();
-        let mut speech = Self { lines: Vec::new(), tokens: Vec::with_capacity(split.iter().map(Vec::len).sum()) };
-        for ((session, unit), tokens) in units.into_iter().zip(split) {
-            let start = speech.tokens.len();
-            speech.tokens.extend(tokens);
-            speech.lines.push(Line { session, unit, tokens: start..speech.tokens.len() });
-        }
-        speech
-    }
+        let parts = units.par_chunks(units.len().div_ceil(PARTS).max(1)).map(|units| {
+            let mut part = Part::default();
+            units.iter().for_each(|(_, unit)| part.hear(&unit.text, known));
+            part
+        });
+        let whole = parts.collect::<Vec<_>>().into_iter().reduce(Part::followed_by).unwrap_or_default();
+        let Part { tallies, forms, starts, length } = whole;
 
-    /// In words.
-    pub fn length(&self) -> usize {
-        self.tokens.len()
-    }
-
-    /// Every form that may be a name, and those of the `known` names that are said, in the order of first use.
-    pub fn forms(&self, known: &HashSet<Key>) -> Vec<Form<'a>> {
-        let tallies = self.tallies();
-        let mut forms: HashMap<Key, Form> = HashMap::default();
-        let mut line_tallies = Vec::new();
-        for (line, Line { tokens: Range { start, .. }, .. }) in self.lines.iter().enumerate() {
-            let words = self.words(line);
-            line_tallies.clear();
-            line_tallies.extend(words.tokens.iter().map(|token| tallies[&token.key]));
-            let is_odd = |at: usize| {
-                let (token, tally) = (words.tokens[at], line_tallies[at]);
-                !tally.is_everyday || (token.capital && !token.opens && !words.is_grammar(at))
-            };
-            let mut note = |range: Range<usize>| {
-                let (tokens, text) = (&words.tokens[range.clone()], self.written(line, range.clone()));
-                let form = forms.entry(Key::of_tokens(tokens)).or_insert_with_key(|&key| Form {
-                    key,
-                    text,
-                    words: tokens.iter().map(|token| token.key).collect(),
-                    places: Vec::new(),
-                    is_ordinary: words.are_ordinary(range.clone()),
-                    has_loose_end: [range.start, range.end - 1]
-                        .iter()
-                        .any(|&at| words.is_grammar(at) || is_casting(words.word(at))),
-                    as_name: 0,
-                    plain: 0,
-                });
-                let is_called = words.are_called(range.clone());
-                if !form.is_ordinary || words.are_used_as_name(range.clone()) {
-                    form.places.push(Place { word: start + range.start, line });
-                    form.as_name += usize::from(is_called || tokens.iter().any(|token| token.capital && !token.opens));
-                    if tokens[0].capital && !form.text.starts_with(char::is_uppercase) {
-                        form.text = text;
-                    }
-                }
-                form.plain += usize::from(!is_called && !tokens.iter().any(|token| token.capital));
-            };
-            for (at, token) in words.tokens.iter().enumerate() {
-                let tally = line_tallies[at];
-                let may_be_name = tally.as_name > 0 && (token.capital || !token.joined || token.has_ending());
-                if !tally.is_everyday || known.contains(&token.key) || (may_be_name && !words.is_grammar(at)) {
-                    note(at..at + 1);
-                }
-                let is_cast = token.joined && is_casting(words.word(at - 1));
-                let phrases = (2..=MOST_WORDS)
-                    .map(|length| at..at + length)
-                    .take_while(|it| words.run_on(it.clone()) && !words.tokens[it.end - 2].has_ending());
-                for phrase in phrases {
-                    let ends = [phrase.start, phrase.end - 1].map(is_odd);
-                    let is_odd = ends == [true; 2] || (phrase.len() == 2 && ends.contains(&true));
-                    if is_odd || is_cast || words.are_called(phrase.clone()) {
-                        note(phrase);
-                    }
-                }
-            }
-        }
         let mut forms: Vec<_> = forms.into_values().filter(|form| !form.places.is_empty()).collect();
         forms.retain_mut(|form| {
             if let [word] = form.words[..] {
-                form.plain = tallies[&word].plain;
+                let Tally { is_everyday, as_name, plain, .. } = tallies[&word];
+                form.plain = plain;
+                return !is_everyday || as_name > 0 || known.contains(&word);
             }
             let rarest = form.words.iter().map(|word| tallies[word].all).min().unwrap_or_default();
-            let is_capitalized = || form.text.split([' ', '-']).all(|word| word.starts_with(char::is_uppercase));
-            form.words.len() == 1
-                || form.places.len() * MEETS_EVERY >= rarest
+            form.places.len() * MEETS_EVERY >= rarest
                 || form.as_name >= OFTEN_CALLED
-                || is_capitalized()
-                || form.places.iter().any(|&place| self.is_cast(place))
+                || form.cast > 0
+                || form.text.split([' ', '-']).all(|word| word.starts_with(char::is_uppercase))
         });
         forms.sort_by_key(|form| (form.places[0], form.words.len()));
-        forms
-    }
-
-    /// Whether what stands at `place` is being cast, as a spell is.
-    pub fn is_cast(&self, Place { word, line }: Place) -> bool {
-        self.tokens[word].joined && is_casting(self.words(line).word(word - self.lines[line].tokens.start - 1))
+        let lines = units.into_iter().zip(starts).map(|((session, unit), start)| Line { session, unit, start });
+        Self { lines: lines.collect(), forms, length }
     }
 
     /// Where some `words` that start at `place` stand in their line.
     pub fn bytes(&self, Place { word, line }: Place, words: usize) -> Range<usize> {
-        let first = word - self.lines[line].tokens.start;
-        self.words(line).bytes(first..first + words)
-    }
-
-    fn words(&self, line: usize) -> Words<'_> {
-        let Line { unit, tokens, .. } = &self.lines[line];
-        Words { text: &unit.text, tokens: &self.tokens[tokens.clone()] }
-    }
-
-    fn written(&self, line: usize, words: Range<usize>) -> &'a str {
-        &self.lines[line].unit.text[self.words(line).bytes(words)]
-    }
-
-    fn tallies(&self) -> HashMap<Key, Tally> {
-        let mut tallies: HashMap<Key, Tally> = HashMap::default();
-        for words in (0..self.lines.len()).map(|line| self.words(line)) {
-            for (at, token) in words.tokens.iter().enumerate() {
-                let new = || Tally { is_everyday: is_everyday(words.word(at)), ..Tally::default() };
-                let tally = tallies.entry(token.key).or_insert_with(new);
-                let is_name = (token.capital && !token.opens) || words.are_called(at..at + 1);
-                tally.as_name += usize::from(is_name);
-                tally.plain += usize::from(!is_name && !token.capital);
-                tally.all += 1;
-            }
-        }
-        tallies
+        let Line { unit: Unit { text, .. }, start, .. } = self.lines[line];
+        Words { text, tokens: &tokens(text) }.bytes(word - start..word - start + words)
     }
 }
 
-fn is_casting(word: &str) -> bool {
-    matches!(word, "cast" | "casts" | "casting")
+impl<'a> Part<'a> {
+    /// Takes in the next line.
+    fn hear(&mut self, text: &'a str, known: &HashSet<Key>) {
+        let tokens = tokens(text);
+        let words = Words { text, tokens: &tokens };
+        let are_everyday: Vec<_> = (0..tokens.len()).map(|at| self.count(words, at)).collect();
+        let is_odd =
+            |at: usize| !are_everyday[at] || (tokens[at].capital && !tokens[at].opens && !words.is_grammar(at));
+        for (at, token) in tokens.iter().enumerate() {
+            let may_be_name = (token.capital || !token.joined || token.has_ending()) && !words.is_grammar(at);
+            if !are_everyday[at] || may_be_name || known.contains(&token.key) {
+                self.note(text, words, at..at + 1);
+            }
+            let phrases = (2..=MOST_WORDS)
+                .map(|length| at..at + length)
+                .take_while(|it| words.run_on(it.clone()) && !tokens[it.end - 2].has_ending());
+            for phrase in phrases {
+                let ends = [phrase.start, phrase.end - 1].map(is_odd);
+                let is_odd = ends == [true; 2] || (phrase.len() == 2 && ends.contains(&true));
+                if is_odd || words.is_cast(at) || words.are_called(phrase.clone()) {
+                    self.note(text, words, phrase);
+                }
+            }
+        }
+        self.starts.push(self.length);
+        self.length += tokens.len();
+    }
+
+    /// Counts the word at `at`, and tells whether it is an everyday one.
+    fn count(&mut self, words: Words, at: usize) -> bool {
+        let token = words.tokens[at];
+        let new = || Tally { is_everyday: is_everyday(words.word(at)), ..Tally::default() };
+        let tally = self.tallies.entry(token.key).or_insert_with(new);
+        let is_name = (token.capital && !token.opens) || words.are_called(at..at + 1);
+        tally.as_name += usize::from(is_name);
+        tally.plain += usize::from(!is_name && !token.capital);
+        tally.all += 1;
+        tally.is_everyday
+    }
+
+    /// Notes a use of the form that stands at `range` of the `words` of the `line` that is being heard.
+    fn note(&mut self, line: &'a str, words: Words, range: Range<usize>) {
+        let (tokens, text) = (&words.tokens[range.clone()], &line[words.bytes(range.clone())]);
+        let form = self.forms.entry(Key::of_tokens(tokens)).or_insert_with_key(|&key| Form {
+            key,
+            text,
+            words: tokens.iter().map(|token| token.key).collect(),
+            places: Vec::new(),
+            is_ordinary: words.are_ordinary(range.clone()),
+            has_loose_end: [range.start, range.end - 1].iter().any(|&at| words.is_grammar(at) || words.is_casting(at)),
+            as_name: 0,
+            plain: 0,
+            cast: 0,
+        });
+        let is_called = words.are_called(range.clone());
+        if !form.is_ordinary || words.are_used_as_name(range.clone()) {
+            form.prefer(text);
+            form.places.push(Place { word: self.length + range.start, line: self.starts.len() });
+            form.as_name += usize::from(is_called || tokens.iter().any(|token| token.capital && !token.opens));
+            form.cast += usize::from(words.is_cast(range.start));
+        }
+        form.plain += usize::from(!is_called && !tokens.iter().any(|token| token.capital));
+    }
+
+    fn followed_by(mut self, next: Self) -> Self {
+        for (key, more) in next.tallies {
+            let tally = self.tallies.entry(key).or_insert(Tally { is_everyday: more.is_everyday, ..Tally::default() });
+            tally.as_name += more.as_name;
+            tally.plain += more.plain;
+            tally.all += more.all;
+        }
+        for (key, mut more) in next.forms {
+            for place in &mut more.places {
+                *place = Place { word: self.length + place.word, line: self.starts.len() + place.line };
+            }
+            match self.forms.entry(key) {
+                Entry::Vacant(vacant) => _ = vacant.insert(more),
+                Entry::Occupied(form) => form.into_mut().absorb(more),
+            }
+        }
+        self.starts.extend(next.starts.iter().map(|start| self.length + start));
+        self.length += next.length;
+        self
+    }
+}
+
+impl<'a> Form<'a> {
+    /// Takes on `text` if it is the first with a capital.
+    fn prefer(&mut self, text: &'a str) {
+        if text.starts_with(char::is_uppercase) && !self.text.starts_with(char::is_uppercase) {
+            self.text = text;
+        }
+    }
+
+    /// Takes in the uses of the same form that come later.
+    fn absorb(&mut self, later: Self) {
+        if !later.places.is_empty() {
+            self.prefer(later.text);
+        }
+        self.places.extend(later.places);
+        self.as_name += later.as_name;
+        self.plain += later.plain;
+        self.cast += later.cast;
+    }
 }

@@ -2,7 +2,10 @@
 
 use crate::{
     chunk::{Word, WordId},
-    dnd::talk::vocabulary::{is_everyday, is_grammar},
+    dnd::talk::{
+        Cue,
+        vocabulary::{is_everyday, is_grammar},
+    },
     names::is_title,
 };
 use std::ops::Range;
@@ -36,25 +39,32 @@ pub(super) struct Words<'a> {
 const ENDINGS: [&str; 3] = ["s", "ll", "d"];
 
 /// Words that follow a name at the start of a sentence, and hardly follow an adjective there.
-const AFTER_A_NAME: &str = "is was has had does did will would can could isn't wasn't doesn't didn't can't won't and \
-    you you're your what just says said goes went takes took gets got looks turns walks casts rolls makes needs";
-const YOU: [&str; 4] = ["you", "your", "you're", "you'll"];
+static AFTER_A_NAME: Cue = Cue::new(
+    "is/was/has/had/does/did/will/would/can/could/isn't/wasn't/doesn't/didn't/can't/won't/and/you/you're/your/what/just/\
+     says/said/goes/went/takes/took/gets/got/looks/turns/walks/casts/rolls/makes/needs",
+);
+static YOU: Cue = Cue::new("you/your/you're/you'll");
+const CASTING: [Key; 3] =
+    [Key(WordId::plain("cast").0), Key(WordId::plain("casts").0), Key(WordId::plain("casting").0)];
 /// How far from a name the "you" may be that shows it to be a call.
 const CALL_REACH: usize = 4;
 
 pub(super) fn tokens(text: &str) -> Vec<Token> {
-    let mut tokens: Vec<Token> = Vec::with_capacity(text.len() / 4);
+    let mut tokens: Vec<Token> = Vec::with_capacity(text.len() / 4 + 1);
     let mut offset = 0;
     // What stands in brackets is no speech, but its names are spelt like any others.
-    for part in text.split_inclusive(['(', '[']) {
-        let mut words = Word::split(part);
-        // "Gonna" is read as two words, but a spelling goes by what is written.
-        words.dedup_by_key(|word| word.bytes());
-        for word in words {
+    for part_end in memchr::memchr2_iter(b'(', b'[', text.as_bytes()).map(|at| at + 1).chain([text.len()]) {
+        for word in Word::split(&text[offset..part_end]) {
             let (start, end) = (offset + word.bytes().start, offset + word.bytes().end);
             let written = &text[start..end];
-            let (stem, key) = match written.rsplit_once(['\'', '’']) {
-                None => (written, Key(WordId::of(written).0)),
+            // "Gonna" is read as two words, but a spelling goes by what is written.
+            if let Some(last) = tokens.last_mut().filter(|last| last.end() == end) {
+                last.key = Key::of_word(written);
+                continue;
+            }
+            let is_plain = written.bytes().all(|byte| byte.is_ascii_alphanumeric());
+            let (stem, key) = match (!is_plain).then(|| written.rsplit_once(['\'', '’'])).flatten() {
+                None => (written, Key(word.id.0)),
                 Some((stem, ending)) if ENDINGS.contains(&ending) => (stem, Key::of_word(stem)),
                 Some(_) => (written, Key::of_word(written)),
             };
@@ -63,7 +73,7 @@ pub(super) fn tokens(text: &str) -> Vec<Token> {
             let [start, stem_end, end] = [start, start + stem.len(), end].map(|at| at as u32);
             tokens.push(Token { key, capital: word.capital, opens: word.opens, joined, start, stem_end, end });
         }
-        offset += part.len();
+        offset = part_end;
     }
     tokens
 }
@@ -143,8 +153,7 @@ impl<'a> Words<'a> {
         let is_grammar = words.clone().all(|at| self.is_grammar(at));
         let is_called = || self.are_called(words.clone());
         let acts = |next: usize| {
-            AFTER_A_NAME.split(' ').any(|word| word == self.lower(next))
-                || (self.tokens[next].capital && !is_everyday(self.word(next)))
+            self.is_among(&AFTER_A_NAME, next) || (self.tokens[next].capital && !is_everyday(self.word(next)))
         };
         match first.capital {
             _ if is_grammar => first.capital && is_called(),
@@ -157,7 +166,7 @@ impl<'a> Words<'a> {
     pub fn are_called(&self, words: Range<usize>) -> bool {
         let is_joined = |at: usize| self.tokens.get(at).is_some_and(|token| token.joined);
         let is_you = |at: usize| {
-            self.word(at).starts_with(['y', 'Y']) && YOU.contains(&&*self.lower(at)) && !self.is_before("know", at + 1)
+            self.word(at).starts_with(['y', 'Y']) && self.is_among(&YOU, at) && !self.is_before("know", at + 1)
         };
         let near = words.start.saturating_sub(CALL_REACH)..self.tokens.len().min(words.end + CALL_REACH);
         !is_joined(words.start)
@@ -170,12 +179,26 @@ impl<'a> Words<'a> {
         is_grammar(self.word(at))
     }
 
+    /// Whether the word at `at` is "cast" or the like.
+    pub fn is_casting(&self, at: usize) -> bool {
+        CASTING.contains(&self.tokens[at].key)
+    }
+
+    /// Whether what starts at word `at` is being cast, as a spell is.
+    pub fn is_cast(&self, at: usize) -> bool {
+        self.tokens[at].joined && self.is_casting(at - 1)
+    }
+
+    fn is_among(&self, words: &Cue, at: usize) -> bool {
+        words.has_spelling(self.whole(at))
+    }
+
     fn is_before(&self, word: &str, at: usize) -> bool {
-        self.tokens.get(at).is_some_and(|token| token.joined) && self.lower(at) == word
+        self.tokens.get(at).is_some_and(|token| token.joined) && self.whole(at).eq_ignore_ascii_case(word)
     }
 
     /// With its ending.
-    fn lower(&self, at: usize) -> String {
-        self.text[self.bytes(at..at + 1).start..self.tokens[at].end()].to_lowercase().replace('’', "'")
+    fn whole(&self, at: usize) -> &'a str {
+        &self.text[self.tokens[at].start as usize..self.tokens[at].end()]
     }
 }

@@ -70,6 +70,10 @@ const WORDS_PER_PAST: usize = 22;
 impl Talk<'_> {
     /// The lines that retell earlier sessions.
     pub fn recap(&self) -> Option<Range<usize>> {
+        self.briefing.outline.recap.get_or_init(|| self.find_recap()).clone()
+    }
+
+    fn find_recap(&self) -> Option<Range<usize>> {
         let announces =
             |at: usize| RECAP.find(self.lines[at].words).is_some_and(|cue| !self.lines[at].words[cue.start].quoted);
         let names_it = |said: &Said| said.narrates() || RECAP.is_in(said.opening(30));

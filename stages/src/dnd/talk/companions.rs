@@ -1,8 +1,11 @@
 //! The signs that a name belongs to the players' side: a guest's character, an assumed name or a familiar.
 
-use super::{Cue, I_AM, Said, Talk, personhood::ASKS_NAME};
+use super::{Cue, Said, Talk};
 use std::ops::Range;
 
+pub static I_AM: Cue = Cue::new("i'm, i am, my name is, name's, call me");
+pub(super) static ASKS_NAME: Cue =
+    Cue::new("what's/is/was your/his/her name, your/his/her name $, your name again/is, who are you, call you $");
 static DECLARED: Cue = Cue::new("will/is/was going, will just/then/also/run/move/fly/go/stay");
 
 // Signs of a familiar.

@@ -2,6 +2,7 @@
 
 use super::{number, sieve::Sieve};
 use crate::chunk::{Word, WordId};
+use foldhash::HashMap;
 use std::{ops::Range, sync::OnceLock};
 
 /// A list of phrases, with commas between them. No phrase reaches across the end of a sentence.
@@ -35,9 +36,9 @@ impl Cue {
         self.starts(std::slice::from_ref(word))
     }
 
-    /// Whether a phrase starts with `word`, which is in lower case.
+    /// Whether a phrase starts with `word`.
     pub fn has_spelling(&self, word: &str) -> bool {
-        self.compiled().by_first.binary_search_by_key(&WordId::of(word), |(first, _)| *first).is_ok()
+        self.compiled().by_first.contains_key(&WordId::of(word))
     }
 
     pub fn is_in(&self, words: &[Word]) -> bool {
@@ -58,7 +59,7 @@ impl Cue {
 
     /// The length of the longest phrase with which `words` start.
     pub fn length(&self, words: &[Word]) -> Option<usize> {
-        self.compiled().starting(words.first()?).filter_map(|phrase| fit(phrase, words, 0, false)).max()
+        self.compiled().starting(words).filter_map(|phrase| fit(phrase, words, 0, false)).max()
     }
 
     /// The length of the longest phrase with which `words` end.
@@ -66,7 +67,7 @@ impl Cue {
         let compiled = self.compiled();
         (1..=words.len().min(LONGEST_PHRASE)).rev().find(|length| {
             let tail = &words[words.len() - length..];
-            compiled.starting(&tail[0]).any(|phrase| fit(phrase, tail, 0, true).is_some())
+            compiled.starting(tail).any(|phrase| fit(phrase, tail, 0, true).is_some())
         })
     }
 
@@ -78,7 +79,7 @@ impl Cue {
     pub fn find_all<'a>(&'a self, words: &'a [Word]) -> impl Iterator<Item = Range<usize>> + 'a {
         let (compiled, mut from) = (self.compiled(), 0);
         std::iter::from_fn(move || {
-            let mut starts = (from..words.len()).filter(|&at| compiled.firsts.may_hold(words[at].id));
+            let mut starts = (from..words.len()).filter(|&at| compiled.may_start(&words[at..]));
             let found = starts.find_map(|at| Some(at..at + self.length(&words[at..])?))?;
             from = found.end;
             Some(found)
@@ -100,9 +101,10 @@ const LONGEST_GAP: usize = 3;
 
 struct Compiled {
     phrases: Vec<Vec<Step>>,
-    /// Each word that can start a phrase, with that phrase, sorted.
-    by_first: Vec<(WordId, usize)>,
-    firsts: Sieve,
+    /// For each word that can start a phrase, the places of those phrases.
+    by_first: HashMap<WordId, Vec<usize>>,
+    /// The first two words of each phrase as a [`pair`], or its first alone where any word may follow that.
+    openings: Sieve,
 }
 
 enum Step {
@@ -116,22 +118,41 @@ impl Compiled {
     fn new(source: &str) -> Self {
         let phrases: Vec<Vec<_>> =
             source.split(',').map(|phrase| phrase.split_whitespace().map(Step::new).collect()).collect();
-        let mut by_first = Vec::new();
+        let (mut by_first, mut openings) = (HashMap::<_, Vec<_>>::default(), Vec::new());
         for (at, phrase) in phrases.iter().enumerate() {
-            match phrase.iter().find(|step| !matches!(step, Step::Pause)) {
-                Some(Step::Word { any_of, optional: false }) => by_first.extend(any_of.iter().map(|&id| (id, at))),
-                _ => panic!("phrase {at} of {source:?} must start with a word"),
+            let mut steps = phrase.iter().filter(|step| !matches!(step, Step::Pause)).map(Step::required);
+            let firsts = steps.next().flatten().unwrap_or_else(|| panic!("a phrase of {source:?} starts with no word"));
+            let seconds = steps.next().flatten();
+            for &first in firsts {
+                by_first.entry(first).or_default().push(at);
+                match seconds {
+                    Some(seconds) => openings.extend(seconds.iter().map(|&second| pair(first, second))),
+                    None => openings.push(first),
+                }
             }
         }
-        by_first.sort();
-        Self { phrases, firsts: by_first.iter().map(|(id, _)| *id).collect(), by_first }
+        Self { phrases, by_first, openings: openings.into_iter().collect() }
     }
 
-    fn starting(&self, word: &Word) -> impl Iterator<Item = &[Step]> {
-        let (id, all) = (word.id, if self.firsts.may_hold(word.id) { &self.by_first[..] } else { &[] });
-        let from = all.partition_point(|(first, _)| *first < id);
-        all[from..].iter().take_while(move |(first, _)| *first == id).map(|(_, at)| &self.phrases[*at][..])
+    /// Every word of a campaign passes here for dozens of cues, and nearly all stop here.
+    #[inline]
+    fn may_start(&self, words: &[Word]) -> bool {
+        match words {
+            [] => false,
+            [only] => self.openings.may_hold(only.id),
+            [first, second, ..] => self.openings.may_hold(first.id) | self.openings.may_hold(pair(first.id, second.id)),
+        }
     }
+
+    /// The phrases with which `words` may start.
+    fn starting(&self, words: &[Word]) -> impl Iterator<Item = &[Step]> {
+        let places = self.may_start(words).then(|| self.by_first.get(&words[0].id)).flatten();
+        places.map_or(&[][..], Vec::as_slice).iter().map(|&at| &self.phrases[at][..])
+    }
+}
+
+fn pair(first: WordId, second: WordId) -> WordId {
+    WordId(first.0.rotate_left(1) ^ second.0)
 }
 
 impl Step {
@@ -147,6 +168,14 @@ impl Step {
                 any_of.dedup();
                 Self::Word { any_of, optional: source.ends_with('?') }
             }
+        }
+    }
+
+    /// The words of which one must stand here.
+    fn required(&self) -> Option<&[WordId]> {
+        match self {
+            Self::Word { any_of, optional: false } => Some(any_of),
+            _ => None,
         }
     }
 }

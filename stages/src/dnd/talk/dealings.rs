@@ -80,7 +80,7 @@ impl<'a> Talk<'a> {
     }
 
     pub(super) fn in_play(&self, mut dealings: Vec<Dealing<'a>>) -> Vec<Dealing<'a>> {
-        let recap = if dealings.is_empty() { 0..0 } else { self.recap().unwrap_or_default() };
+        let recap = self.recap().unwrap_or_default();
         dealings.retain(|Dealing { lines, word, .. }| {
             !recap.contains(&lines.start) && !self.is_table_talk(lines.start, *word)
         });

@@ -61,7 +61,7 @@ struct Sign {
 impl Talk<'_> {
     /// The lines of each fight.
     pub fn fights(&self) -> &[Range<usize>] {
-        self.fights.get_or_init(|| self.find_fights())
+        self.briefing.outline.fights.get_or_init(|| self.find_fights())
     }
 
     pub fn is_in_fight(&self, at: usize) -> bool {

@@ -1,11 +1,11 @@
 //! Finding names that no list gives: by their capitals, or else as words that English lacks.
 
 use super::{
-    Finder, Said, Talk, capitalized,
+    Finder, Said, Talk,
     personhood::{self, Form, Signs},
-    vocabulary::{DETERMINER, GRAMMAR, KIN, MONSTER, RANK, ROLE, is_everyday},
+    vocabulary::{DETERMINER, GRAMMAR, RANK, ROLE, is_everyday, is_role},
 };
-use crate::chunk::Word;
+use crate::names::capitalized;
 use std::ops::Range;
 
 /// A name, which may be anyone's or anything's.
@@ -98,10 +98,6 @@ impl Talk<'_> {
             false => !is_everyday(text) && (text.len() < LONG_WORD || !SUFFIXES.iter().any(|end| text.ends_with(end))),
         }
     }
-}
-
-pub(super) fn is_role(word: &Word) -> bool {
-    ROLE.has(word) || KIN.has(word) || MONSTER.has(word)
 }
 
 fn is_rank(said: &Said, at: usize) -> bool {

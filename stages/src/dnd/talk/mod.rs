@@ -25,7 +25,7 @@ mod things;
 pub mod vocabulary;
 
 pub use asides::{BREAK, CLOSING, RESUMING};
-pub use companions::is_familiar;
+pub use companions::{I_AM, is_familiar};
 pub use creatures::FOE_STRIKES;
 pub use cue::Cue;
 pub use dealings::{Change, Dealing};
@@ -33,18 +33,18 @@ pub use finder::Finder;
 pub use mentions::Mention;
 pub use numbers::number;
 pub use people::Person;
-pub use personhood::{I_AM, SPEAKS};
+pub use personhood::SPEAKS;
 pub use places::ARRIVAL;
-pub use said::{Mood, Said, Voice, capitalized, quoted};
+pub use said::{Mood, Said, Voice, quoted};
 
 use super::{
     lane::{Claim, LineRange},
-    reference::Briefing,
-    reference::PARTY,
+    reference::{Briefing, PARTY},
 };
 use crate::chunk::{Line, Speech};
+use foldhash::{HashMap, HashSet};
 use seats::Seats;
-use std::{cell::OnceCell, collections::BTreeMap, ops::Range};
+use std::{collections::BTreeMap, ops::Range};
 
 /// An excerpt as a conversation. A line here is a whole speech, which may be several lines of the excerpt.
 pub struct Talk<'a> {
@@ -52,7 +52,6 @@ pub struct Talk<'a> {
     /// Whether a capital letter marks a name.
     pub cased: bool,
     seats: Seats<'a>,
-    fights: OnceCell<Vec<Range<usize>>>,
     briefing: Briefing<'a>,
 }
 
@@ -94,10 +93,11 @@ impl<'a> Talk<'a> {
         let is_named_guest = |label: &str| table.guests().iter().any(|guest| guest.eq_ignore_ascii_case(label));
         let is_guest = |label: &str| !table.party().is_empty() && (!table.knows_label(label) || is_named_guest(label));
         let guests: Vec<_> = voices.iter().filter(|(label, _)| is_guest(label)).map(|(_, voice)| voice).collect();
+        let by_label: HashMap<_, _> = voices.iter().map(|(label, voice)| (*label, *voice)).collect();
         let words = || speeches.iter().flat_map(|speech| &speech.words);
         let marks_speech = words().any(|word| word.quoted);
         let lines = speeches.iter().map(|speech| {
-            let voice = lines[speech.lines().start].speaker.as_deref().map_or(Voice::Unknown, |label| voices[label]);
+            let voice = lines[speech.lines().start].speaker.as_deref().map_or(Voice::Unknown, |label| by_label[label]);
             Said {
                 speech,
                 words: &speech.words,
@@ -110,7 +110,7 @@ impl<'a> Talk<'a> {
         let cased = words().any(|word| word.capital && !word.opens && !ME.has(word))
             && words().any(|word| !word.capital && word.digits.is_none());
         let seats = Seats::new(table, voices.keys().copied());
-        Self { lines: lines.collect(), cased, seats, fights: OnceCell::new(), briefing: *briefing }
+        Self { lines: lines.collect(), cased, seats, briefing: *briefing }
     }
 
     /// Up to `count` lines after line `at`, with their places.
@@ -183,13 +183,13 @@ pub fn claim<F>(fields: F, lines: impl IntoIterator<Item = Range<usize>>) -> Cla
 /// Where the settings name no game master, it is whoever most says "you" rather than "I".
 fn voices<'a>(briefing: &Briefing<'a>) -> BTreeMap<&'a str, Voice<'a>> {
     let (table, lines) = (briefing.table, briefing.excerpt.lines());
-    let mut voices = BTreeMap::new();
-    for speaker in lines.iter().filter_map(|line| line.speaker.as_deref()) {
-        voices.entry(speaker).or_insert_with(|| match table.is_gm(speaker) {
-            true => Voice::Gm,
-            false => Voice::Player(table.character_of(speaker).unwrap_or(speaker)),
-        });
-    }
+    let voice = |speaker| match table.is_gm(speaker) {
+        true => Voice::Gm,
+        false => Voice::Player(table.character_of(speaker).unwrap_or(speaker)),
+    };
+    let mut speakers = HashSet::default();
+    briefing.excerpt.speakers().for_each(|speaker| _ = speakers.insert(speaker));
+    let mut voices: BTreeMap<_, _> = speakers.into_iter().map(|speaker| (speaker, voice(speaker))).collect();
     if voices.values().any(|voice| *voice == Voice::Gm) {
         return voices;
     }

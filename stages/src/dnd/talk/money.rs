@@ -4,7 +4,7 @@ use super::{
     Change, Cue, Dealing, Talk,
     dealings::AND,
     prices::{COSTS, HAGGLE_LINES, ORDERS, REACH},
-    sums::{METAL, Sum, sums},
+    sums::{EACH, METAL, Sum, sums},
 };
 use crate::dnd::reference::PARTY;
 use std::ops::Range;
@@ -57,7 +57,6 @@ static DIFFERS: Cue = Cue::new("by/than/minus");
 static RATE: Cue = Cue::new("per/if/worth/discount, a/an head/night/day/week/month/hour, so far");
 
 // What anyone says.
-pub(super) static EACH: Cue = Cue::new("each/apiece, a piece/person, per person, for/to each/everybody/everyone");
 static GETS_EACH: Cue = Cue::new("everybody/everyone/each gets/get/takes/take/got, split/divvy/divide");
 static SEARCHES: Cue = Cue::new(
     "loot/looting/search/searching/rifle/rifling/pickpocket/pockets, investigation check, you find, count it/them",

@@ -3,15 +3,14 @@
 use super::{
     Cue, Finder, Talk,
     asides::NEAR_WORDS,
-    capitalized,
-    mentions::{Mention, is_role},
+    mentions::Mention,
     seats::sound_alike,
-    vocabulary::is_everyday,
+    vocabulary::{is_everyday, is_role},
 };
 use crate::{
     chunk::Word,
     dnd::reference::Catalog,
-    names::{Sound, key},
+    names::{Sound, capitalized, key},
 };
 use std::{cmp::Reverse, collections::BTreeMap};
 

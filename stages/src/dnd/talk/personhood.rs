@@ -1,9 +1,9 @@
 //! The signs that a name is an NPC's, and not a place's, a player character's or a familiar's.
 
 use super::{
-    Cue, FOE_STRIKES, Said, Talk, Voice, is_familiar,
-    mentions::is_role,
-    vocabulary::{DETERMINER, GRAMMAR, PLACE, RANK, ROLE},
+    Cue, FOE_STRIKES, Said, Talk, Voice,
+    companions::{ASKS_NAME, I_AM, is_familiar},
+    vocabulary::{DETERMINER, GRAMMAR, PLACE, RANK, ROLE, is_role},
 };
 use crate::chunk::Word;
 use std::ops::Range;
@@ -46,10 +46,7 @@ static NAMING: Cue = Cue::new(
     "my/his/her/whose name is/was, name's, named, name of, you meet, call/calls me/him/her, \
      introduce+/introduced himself/herself/themselves/myself as",
 );
-pub static I_AM: Cue = Cue::new("i'm, i am, my name is, name's, call me");
 static GREETS: Cue = Cue::new("nice/pleasure/pleased/good to meet you");
-pub(super) static ASKS_NAME: Cue =
-    Cue::new("what's/is/was your/his/her name, your/his/her name $, your name again/is, who are you, call you $");
 
 // Hints.
 static MOVES: Cue = Cue::new(

@@ -1,10 +1,8 @@
 //! A price that is quoted, against a price that is paid.
 
 use super::{
-    Change, Cue, Said, Talk,
-    money::EACH,
-    number,
-    sums::{Sum, sums},
+    Change, Cue, Said, Talk, number,
+    sums::{EACH, Sum, sums},
 };
 use crate::dnd::reference::PARTY;
 

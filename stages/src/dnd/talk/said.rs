@@ -3,7 +3,7 @@
 use super::{Cue, number};
 use crate::{
     chunk::{Speech, Word},
-    names::one_line,
+    names::{capitalized, one_line},
 };
 use std::ops::Range;
 
@@ -254,11 +254,6 @@ impl<'a> Said<'a> {
 
 fn is_hedged(words: &[Word]) -> bool {
     HEDGE.is_in(words) || (WOULD.is_in(words) && !WOULD_LIKE.is_in(words))
-}
-
-pub fn capitalized(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// `text` as a quotation.

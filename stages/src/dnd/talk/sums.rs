@@ -18,6 +18,7 @@ pub(super) struct Sum {
 
 pub(super) static METAL: Cue =
     Cue::new("gold/silver/copper/platinum/electrum piece+/coin+?, gp/sp/cp/pp, piece+ of gold/silver/copper/platinum");
+pub(super) static EACH: Cue = Cue::new("each/apiece, a piece/person, per person, for/to each/everybody/everyone");
 static MORE: Cue = Cue::new("more/extra/whole/additional");
 static ONE: Cue = Cue::new("a/another single?");
 static MADE_OF_METAL: Cue = Cue::nouns("star chain thread wire bar plate trim leaf statue cup bowl dragon band inlay");

@@ -1,9 +1,10 @@
 //! Portable things, as they are named in speech.
 
 use super::{
-    Cue, Said, capitalized, number,
+    Cue, Said, number,
     vocabulary::{DETERMINER, GRAMMAR},
 };
+use crate::names::capitalized;
 use std::ops::Range;
 
 /// "Two silver rings", "a potion of fire breath".

@@ -1,7 +1,9 @@
 //! Classes of words that several rules need.
 
 use super::Cue;
-use std::{collections::HashSet, sync::LazyLock};
+use crate::chunk::{Word, WordId};
+use foldhash::HashSet;
+use std::sync::LazyLock;
 
 pub static DETERMINER: Cue =
     Cue::new("a/an/the/this/that/these/those/my/your/his/her/its/our/their/another/some/each/every/both/any/no");
@@ -62,36 +64,47 @@ pub fn is_grammar(word: &str) -> bool {
     GRAMMAR.has_spelling(word) || DETERMINER.has_spelling(word)
 }
 
-/// Whether `word`, in lower case, is a trade, a people or a monster.
+/// Whether `word` is a trade, a people or a monster.
 pub fn is_kind_of_being(word: &str) -> bool {
     ROLE.has_spelling(word) || MONSTER.has_spelling(word)
 }
 
+/// Whether `word` says what someone is, or is to another.
+pub(super) fn is_role(word: &Word) -> bool {
+    ROLE.has(word) || KIN.has(word) || MONSTER.has(word)
+}
+
 /// Whether `word` is an English word or a common one at the table, rather than a name.
 pub fn is_everyday(word: &str) -> bool {
+    // Most words are settled by this one lookup.
+    let is_plain = word.bytes().all(|byte| byte.is_ascii_alphabetic());
+    if is_plain && WORDS.contains(&WordId::of(word)) {
+        return true;
+    }
     let lower = word.to_lowercase();
     let (word, clitic) = lower.split_once(['\'', '’']).unwrap_or((&lower, "s"));
+    let is_listed = || WORDS.contains(&WordId::of(word)) || ENDINGS.iter().any(|ending| is_inflected(word, ending));
     word.len() < 3
         || !word.starts_with(char::is_alphabetic)
         || ["t", "m", "d", "re", "ve", "ll", "all", "clock", "am", "mon"].contains(&clitic)
-        || WORDS.contains(word)
-        || ENDINGS.iter().any(|ending| is_inflected(word, ending))
+        || (word.bytes().all(|byte| byte.is_ascii_alphabetic()) && is_listed())
 }
 
 const ENDINGS: [&str; 8] = ["s", "es", "ed", "ing", "ly", "er", "est", "ness"];
 
 /// The word list leaves out every word that this derives from another.
 fn is_inflected(word: &str, ending: &str) -> bool {
-    let Some(stem) = word.strip_suffix(ending).filter(|stem| stem.len() >= 3 && stem.is_ascii()) else { return false };
+    let Some(stem) = word.strip_suffix(ending).filter(|stem| stem.len() >= 3) else { return false };
     let (shorter, last) = stem.split_at(stem.len() - 1);
-    let respelt = || WORDS.contains(&*format!("{stem}e")) || (shorter.ends_with(last) && WORDS.contains(shorter));
-    WORDS.contains(stem)
-        || (ending.starts_with(['e', 'i']) && respelt())
-        || (last == "i" && WORDS.contains(&*format!("{shorter}y")))
+    let is_word = |start: &str, end: &str| WORDS.contains(&WordId::of(start).then(end));
+    let is_respelt = || is_word(stem, "e") || (shorter.ends_with(last) && is_word(shorter, ""));
+    is_word(stem, "") || (ending.starts_with(['e', 'i']) && is_respelt()) || (last == "i" && is_word(shorter, "y"))
 }
 
-static WORDS: LazyLock<HashSet<&str>> =
-    LazyLock::new(|| [include_str!("english.txt"), SPOKEN].into_iter().flat_map(str::split_ascii_whitespace).collect());
+static WORDS: LazyLock<HashSet<WordId>> = LazyLock::new(|| {
+    let words = [include_str!("english.txt"), SPOKEN].into_iter().flat_map(str::split_ascii_whitespace);
+    Vec::from_iter(words.map(WordId::of)).into_iter().collect()
+});
 
 /// What the word list lacks: speech, contractions without their apostrophes, and the game's own terms.
 const SPOKEN: &str = "yeah yep yup nope nah hmm mmm mhm huh ooh ohh ahh aww ugh umm whoa wow oops jeez gonna wanna \

@@ -12,7 +12,10 @@ use crate::session::{Session, document, names};
 use crate::typed::TypedLane;
 use notarius_stages::{
     chunk::Chunk,
-    dnd::{lane::Record, reference::Briefing},
+    dnd::{
+        lane::Record,
+        reference::{Briefing, Outline},
+    },
 };
 
 /// A session of `Speaker: text` lines, which ` | ` may also part.
@@ -32,7 +35,8 @@ fn flattened(script: &str) -> String {
 
 fn briefed<T>(session: &Session, chunk: &Chunk, ask: impl FnOnce(&Briefing) -> T) -> T {
     let (Session { table, glossary, registry, .. }, excerpt) = (session, &chunk.excerpt());
-    ask(&Briefing { excerpt, table, glossary, registry, catalog: &session.catalog.named_in(excerpt.folded()) })
+    let (catalog, outline) = (&session.catalog.named_in(excerpt.folded()), &Outline::default());
+    ask(&Briefing { excerpt, table, glossary, registry, catalog, outline })
 }
 
 /// What the rules find, once through every later stage. None of it may be rejected.
