@@ -7,6 +7,10 @@ use store::{Digest, Store};
 /// What a node can output: any serde type, which is kept as JSON. Equal values should encode
 /// equally (prefer `BTreeMap` to `HashMap`), or what follows them reruns for nothing.
 pub trait Artifact: Sized + Send + Sync + 'static {
+    /// Whether the store must be able to give it by its digest, however small it is.
+    #[doc(hidden)]
+    const IS_FILE: bool = false;
+
     /// The bytes whose digest names the value.
     fn encode(&self) -> anyhow::Result<Cow<'_, [u8]>>;
     /// The inverse of [`Self::encode`].
@@ -29,6 +33,8 @@ impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> Artifact for T {
 }
 
 impl Artifact for Bytes {
+    const IS_FILE: bool = true;
+
     fn encode(&self) -> anyhow::Result<Cow<'_, [u8]>> {
         Ok(Cow::Borrowed(&self.0))
     }
@@ -49,8 +55,9 @@ const LARGEST_INLINE: usize = 1024;
 
 impl Stored {
     /// With no store, only says where the bytes would be.
-    pub fn put(store: Option<&Store>, bytes: &[u8]) -> store::Result<Self> {
-        if bytes.len() <= LARGEST_INLINE {
+    pub fn put<T: Artifact>(store: Option<&Store>, value: &T) -> anyhow::Result<Self> {
+        let bytes = &*value.encode()?;
+        if bytes.len() <= LARGEST_INLINE && !T::IS_FILE {
             return Ok(Self::Inline(bytes.into()));
         }
         let digest = Digest::of(bytes);

@@ -204,7 +204,7 @@ impl Scope {
     }
 
     pub(super) fn store_output<T: Artifact>(&self, template: Handle, value: T) -> anyhow::Result<Input<T>> {
-        let stored = Stored::put(self.writable(), &value.encode()?)?;
+        let stored = Stored::put(self.writable(), &value)?;
         let handle = Handle { digest: stored.digest(), stored: Some(stored), ..template };
         Ok(match self.writable() {
             Some(_) => Input::stored(handle, &self.shared().store, Some(value)),

@@ -6,9 +6,13 @@ use super::{
     reading,
     standing::Attempt,
 };
-use serde_json::Value;
-use stages::prompt::{Layout, Message, Role, Schema, Text};
-use std::{collections::HashMap, sync::Arc};
+use foldhash::HashMap;
+use serde_json::{
+    Value,
+    value::{RawValue, to_raw_value},
+};
+use stages::prompt::{Layout, Message, Role, SchemaSize, Text};
+use std::sync::Arc;
 use store::{Asked, Digest, Hashed, Hasher};
 
 /// No provider takes more cache markers in one request.
@@ -25,7 +29,7 @@ pub(super) struct Pack {
     pub members: Vec<Member>,
     /// Role and text, ending on a user's turn.
     pub messages: Vec<(&'static str, Text)>,
-    pub schema: Arc<Schema>,
+    pub schema: Box<RawValue>,
     /// One for each boundary that the service's cache would keep, shortest first.
     pub prefixes: Vec<Prefix>,
 }
@@ -49,45 +53,38 @@ pub(super) struct Prefix {
 impl Pack {
     /// The requests for questions that were released together. Each question joins the first that it fits.
     pub fn all(members: Vec<Member>) -> Vec<Self> {
-        let mut groups: Vec<(Vec<Member>, SchemaSize)> = Vec::new();
-        let mut alike: HashMap<Digest, Vec<usize>> = HashMap::new();
+        let mut groups: Vec<Vec<Member>> = Vec::new();
+        let mut alike: HashMap<Vec<[u8; 32]>, Vec<usize>> = HashMap::default();
         for member in members {
-            if member.most_members() == 1 {
-                groups.push((vec![member], SchemaSize::default()));
-                continue;
-            }
-            let (size, profile) = (SchemaSize::of(member.schema()), &member.question.profile);
-            let candidates = alike.entry(shared_digest(&member.question)).or_default();
-            let fits = |&at: &usize| member.may_join(&groups[at].0) && groups[at].1.plus(size).fits(profile);
-            match candidates.iter().copied().find(fits) {
-                Some(at) => {
-                    groups[at].0.push(member);
-                    groups[at].1 = groups[at].1.plus(size);
-                }
+            let shared = member.question.request.messages.iter().filter(|message| !message.own);
+            let candidates = alike.entry(shared.map(|message| message.text.blake3()).collect()).or_default();
+            match candidates.iter().copied().find(|&at| member.may_join(&groups[at])) {
+                Some(at) => groups[at].push(member),
                 None => {
-                    candidates.push(groups.len());
-                    groups.push((vec![member], size));
+                    candidates.extend((member.most_members() > 1).then_some(groups.len()));
+                    groups.push(vec![member]);
                 }
             }
         }
-        groups.into_iter().flat_map(|(members, _)| Self::of(members).within_window()).collect()
+        groups.into_iter().flat_map(|members| Self::of(members).within_window()).collect()
     }
 
     pub fn of(members: Vec<Member>) -> Self {
         let first = &members[0];
         let (own, schema) = match &members[..] {
-            [only] => (only.question.request.messages.clone(), only.question.request.schema.clone()),
-            all => {
-                let schemas: Vec<_> = all.iter().map(Member::schema).collect();
-                (interleave(all), Arc::new(Schema::new("answers", reading::union(&schemas))))
-            }
+            [only] => (only.question.request.messages.clone(), to_raw_value(only.schema())),
+            all => (interleave(all), to_raw_value(&reading::Union(&Vec::from_iter(all.iter().map(Member::schema))))),
         };
+        let (profile, schema) = (first.question.profile.clone(), schema.expect("a schema is JSON"));
         let messages = own.iter().map(|message| (role_name(message.role), message.text.clone()));
         let messages = messages.chain(first.attempt.follow_up.iter().cloned()).collect();
-        let mut pack =
-            Self { profile: first.question.profile.clone(), members, messages, schema, prefixes: Vec::new() };
+        let mut pack = Self { profile, members, messages, schema, prefixes: Vec::new() };
         pack.prefixes = pack.prefixes_of(&own);
         pack
+    }
+
+    pub fn schema_name(&self) -> &str {
+        if let [only] = &self.members[..] { &only.question.request.schema.name } else { "answers" }
     }
 
     /// Two smaller requests in place of one that has several members.
@@ -113,7 +110,7 @@ impl Pack {
 
     /// Whether the service would take the schema as a parameter. The prompt spells it out in any case.
     pub fn can_send_schema(&self) -> bool {
-        SchemaSize::of(&self.schema.value).fits(&self.profile)
+        fits(schema_size(&self.members), &self.profile)
     }
 
     /// Hosted services count the schema parameter into the cached prefix, so in `transcript-first` it would keep the
@@ -141,7 +138,7 @@ impl Pack {
         let mut hasher = Hasher::default();
         hasher.field(self.profile.settings());
         if !self.profile.provider.is_local() && self.sends_schema() {
-            hasher.field(&self.schema.json);
+            hasher.field(self.schema.get());
         }
         let (mut prefixes, mut bytes, smallest) = (Vec::new(), 0, self.profile.caching().smallest);
         for (index, message) in messages.iter().enumerate() {
@@ -173,20 +170,13 @@ impl Member {
     }
 
     fn may_join(&self, group: &[Self]) -> bool {
-        let is_taken = |key: &String| group.iter().any(|other| other.schema()["properties"].get(key).is_some());
+        let is_taken = |key: &String| group.iter().any(|other| reading::keys(other.schema()).any(|own| own == key));
         group.len() < self.most_members()
             && group[0].attempt.most_members == self.attempt.most_members
             && group[0].question.profile == self.question.profile
+            && fits(schema_size(group) + self.question.request.schema.size, &self.question.profile)
             && !reading::keys(self.schema()).any(is_taken)
     }
-}
-
-fn shared_digest(question: &Question) -> Digest {
-    let mut hasher = Hasher::default();
-    for message in question.request.messages.iter().filter(|message| !message.own) {
-        hasher.field(message.text.blake3());
-    }
-    hasher.finish()
 }
 
 /// The shared messages once, and in each place between them the own messages of every member.
@@ -211,26 +201,12 @@ fn interleave(members: &[Member]) -> Vec<Message> {
     }
 }
 
-/// What services limit in a schema parameter.
-#[derive(Clone, Copy, Default)]
-struct SchemaSize {
-    properties: usize,
-    unions: usize,
+/// Whether the service takes a schema of this size as a parameter.
+fn fits(size: SchemaSize, profile: &Profile) -> bool {
+    let is_claude = profile.provider == Provider::Anthropic || profile.name.contains("claude");
+    size.properties <= MOST_PROPERTIES && (!is_claude || size.unions <= MOST_UNIONS_FOR_CLAUDE)
 }
 
-impl SchemaSize {
-    fn of(schema: &Value) -> Self {
-        let properties = reading::all_properties(schema);
-        let unions = properties.iter().filter(|(_, field)| field["type"].is_array()).count();
-        Self { properties: properties.len(), unions }
-    }
-
-    fn plus(self, other: Self) -> Self {
-        Self { properties: self.properties + other.properties, unions: self.unions + other.unions }
-    }
-
-    fn fits(self, profile: &Profile) -> bool {
-        let is_claude = profile.provider == Provider::Anthropic || profile.name.contains("claude");
-        self.properties <= MOST_PROPERTIES && (!is_claude || self.unions <= MOST_UNIONS_FOR_CLAUDE)
-    }
+fn schema_size(members: &[Member]) -> SchemaSize {
+    members.iter().fold(SchemaSize::default(), |sum, member| sum + member.question.request.schema.size)
 }

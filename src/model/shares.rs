@@ -7,6 +7,7 @@ use super::{
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::sync::Arc;
 use store::{Ending, Flaw, Key, Reply, Share, Usage};
 
 /// All that is needed of a request to divide its reply. A batch export stores it in this form.
@@ -24,7 +25,7 @@ pub(super) struct Entry {
     pub attempt: u32,
     /// The length of the messages that only this member needed.
     pub own_bytes: usize,
-    pub schema: Value,
+    pub schema: Arc<Value>,
 }
 
 impl Members {
@@ -33,7 +34,7 @@ impl Members {
             key: member.question.key(),
             attempt: member.attempt.number,
             own_bytes: member.own_bytes(),
-            schema: member.schema().clone(),
+            schema: member.question.request.schema.value.clone(),
         });
         Self { entries: members.collect(), bytes: pack.bytes() }
     }
@@ -100,7 +101,7 @@ impl Members {
                 vec![Part::Sound(whole.text.clone())]
             }
             [_] => vec![Part::Faulty],
-            all => reading::split(&whole.text, &all.iter().map(|entry| &entry.schema).collect::<Vec<_>>()),
+            all => reading::split(&whole.text, &all.iter().map(|entry| &*entry.schema).collect::<Vec<_>>()),
         }
     }
 

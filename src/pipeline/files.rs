@@ -1,7 +1,7 @@
 //! A session's records, corrected and made into files. It comes after everything that feeds a prompt.
 
 use super::{
-    Findings, Root, Transcript, extractor::Model, references::References, setup::LaneChecks, steps::SessionSteps,
+    Findings, Root, Transcript, extractor::Model, references::References, setup::LaneChecks, steps::{SessionSteps, is_threads},
 };
 use crate::{
     engine::{Blocked, Bytes, Input, Scope, Step},
@@ -18,6 +18,7 @@ use stages::{
         recap,
         reference::Table,
         spellings::Respeller,
+        threads::link::SessionThreads,
     },
     names::{Entry, Names},
 };
@@ -85,12 +86,14 @@ struct Final<'a> {
     corrected: Option<Input<Corrected>>,
 }
 
-/// The files go with the lanes.
-pub async fn run(scope: &Scope, given: ToPublish<'_>) -> Result<Vec<Option<LaneFile>>, Blocked> {
-    scope.group(GROUP, given, |scope, given| std::future::ready(Ok(all_files(&scope, &given)))).boxed().await
+/// A file for each lane that did not fail, and what the session gives the campaign's threads.
+type Files = (Vec<Option<LaneFile>>, Option<Input<SessionThreads>>);
+
+pub async fn run(scope: &Scope, given: ToPublish<'_>) -> Result<Files, Blocked> {
+    scope.group(GROUP, given, |scope, given| std::future::ready(all_files(&scope, &given))).boxed().await
 }
 
-fn all_files(scope: &Scope, given: &ToPublish) -> Vec<Option<LaneFile>> {
+fn all_files(scope: &Scope, given: &ToPublish) -> anyhow::Result<Files> {
     if given.is_partial || given.lanes.iter().any(Option::is_none) {
         scope.leave_partial();
     }
@@ -106,7 +109,16 @@ fn all_files(scope: &Scope, given: &ToPublish) -> Vec<Option<LaneFile>> {
         });
         files.push(file);
     }
-    files
+    Ok((files, threads(scope, &given.session, &done)?))
+}
+
+fn threads(scope: &Scope, session: &Input<String>, done: &[Final]) -> anyhow::Result<Option<Input<SessionThreads>>> {
+    let Some(steps) = done.iter().find(|other| is_threads(other.lane())) else { return Ok(None) };
+    let recap = done.iter().find(|other| other.lane().is_written_from(steps.lane()));
+    let endings = recap.map(Final::records).transpose()?.map(recap::endings).unwrap_or_default();
+    let extracted = steps.given.records.get()?.records(steps.lane())?;
+    let threads = SessionThreads::new(session.get()?, extracted, steps.records()?, endings);
+    scope.keep(threads, &(steps.inputs(), recap.map(Final::inputs))).map(Some)
 }
 
 /// `None` where no correction bears on the lane, which then costs no node.
@@ -209,7 +221,7 @@ fn publish(scope: &Scope, given: &ToPublish, done: &Final) -> anyhow::Result<Lan
     let (outcomes, origins) = node.map(|node| (node.outcomes.clone(), node.origins.clone())).unwrap_or_default();
     let summary = FileSummary {
         origins,
-        titles: titles.iter().flat_map(Input::given).cloned().collect(),
+        titles: titles.as_ref().map(Input::get).transpose()?.cloned().unwrap_or_default(),
         ..FileSummary::new(&model.get()?.name, done.records()?, outcomes)
     };
     let (mentions, inputs) =

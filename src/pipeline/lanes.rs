@@ -10,7 +10,7 @@ use super::{
     notes,
     pieces::Pieces,
     setup::SessionSetup,
-    slices::{self, Slices},
+    slices::{self, PeopleSlices, Slices},
 };
 use crate::{
     campaign::Chunker,
@@ -36,6 +36,8 @@ struct Cut {
     label: &'static str,
     pieces: Pieces,
     glossary: Input<Slices>,
+    /// `None` where only the built-in rules read it.
+    people: Option<Input<PeopleSlices>>,
     /// The chunks of the scene chunker about which the replies were of no use.
     gaps: Reports,
     /// The slices of each registry, made once however many lanes ask.
@@ -71,11 +73,11 @@ pub async fn run(
         let cuts = scope.node(steps.chunk, "", (transcript, &setup.sizes), |(transcript, sizes)| {
             Ok(Cuts::by_content(&transcript.get()?.document, sizes.get()?))
         })?;
-        Cut::new(scope, setup, steps.glossary, "content", Pieces::new(transcript.clone(), cuts))
+        Cut::new(scope, setup, steps.glossary, "content", Pieces::new(transcript.clone(), cuts), Some(table))
     });
     let whole = extractors.clone().any(|extractor| extractor.prompt.is_none()).then(|| {
         let cuts = scope.node(steps.chunk, "whole", transcript, |it| Ok(Cuts::none(&it.get()?.document)))?;
-        Cut::new(scope, setup, steps.glossary, "whole", Pieces::new(transcript.clone(), cuts))
+        Cut::new(scope, setup, steps.glossary, "whole", Pieces::new(transcript.clone(), cuts), None)
     });
     let (by_content, whole) = (by_content.transpose()?, whole.transpose()?);
     let (reports, same, merged) = (vec![None; lanes], vec![None; lanes], vec![None; lanes]);
@@ -97,9 +99,11 @@ impl Cut {
         step: Step,
         label: &'static str,
         pieces: Pieces,
+        table: Option<&Input<Table>>,
     ) -> Result<Self, Blocked> {
         let glossary = slices::of_glossary(scope, step, label, &pieces, &setup.glossary)?;
-        Ok(Self { label, pieces, glossary, gaps: Vec::new(), registries: Mutex::default() })
+        let people = table.map(|table| slices::of_table(scope, step, label, &pieces, table)).transpose()?;
+        Ok(Self { label, pieces, glossary, people, gaps: Vec::new(), registries: Mutex::default() })
     }
 }
 
@@ -121,10 +125,10 @@ impl Progress<'_> {
         let chunker = self.setup.scene_chunker.as_ref().ok_or(Blocked)?;
         let read = self.read_by(&chunker.extractor)?;
         let (cuts, gaps) = chunks::cut_scenes(self.scope, chunker, &self.setup.sizes, self.material(read)).await?;
-        Ok(Cut {
-            gaps,
-            ..Cut::new(self.scope, self.setup, chunker.steps.glossary, "scenes", read.pieces.cut_at(cuts))?
-        })
+        let mut readers = self.setup.lanes.iter().filter(|lane| *lane.chunker.given() == Chunker::Scenes);
+        let table = readers.any(|lane| lane.extractor.prompt.is_some()).then_some(self.table);
+        let cut = Cut::new(self.scope, self.setup, chunker.steps.glossary, "scenes", read.pieces.cut_at(cuts), table)?;
+        Ok(Cut { gaps, ..cut })
     }
 
     /// `None` if the lane at `at` has to wait for another wave.
@@ -156,7 +160,7 @@ impl Progress<'_> {
         let (setup, mut sources) = (&self.setup.lanes[at], Vec::new());
         for (other, merged) in self.setup.lanes.iter().zip(&self.merged) {
             if setup.lane().is_written_from(other.lane()) {
-                let Ok((records, _)) = merged.as_ref()? else { return Some(Err(Blocked)) };
+                let Ok((records, ..)) = merged.as_ref()? else { return Some(Err(Blocked)) };
                 sources.push((&other.checks.lane, records));
             }
         }
@@ -206,12 +210,12 @@ impl Progress<'_> {
     /// The registry that grounds the lane at `at`, if one does.
     fn registry(&self, at: usize) -> Tried<Option<&Input<Registry>>> {
         let Some(source) = self.source(at) else { return Some(Ok(None)) };
-        Some(self.merged[source].as_ref()?.as_ref().map(|(_, registry)| registry.as_ref()).map_err(|_| Blocked))
+        Some(self.merged[source].as_ref()?.as_ref().map(|(_, registry, _)| registry.as_ref()).map_err(|_| Blocked))
     }
 
-    fn material(&self, Cut { pieces, glossary, .. }: &Cut) -> Material {
+    fn material(&self, Cut { pieces, glossary, people, .. }: &Cut) -> Material {
         let (pieces, table, glossary) = (pieces.clone(), self.table.clone(), glossary.clone());
-        Material { pieces, table, glossary, registry: None, catalog: None }
+        Material { pieces, table, glossary, registry: None, catalog: None, people: people.clone() }
     }
 }
 

@@ -4,7 +4,7 @@ use super::{
     extractor::{Asking, Extractor, Reply},
     pieces::{Piece, Pieces},
     references::or_no_names,
-    slices::Slices,
+    slices::{PeopleSlices, Slices},
 };
 use crate::{
     engine::{Blocked, Bytes, Input, Scope, Step},
@@ -15,7 +15,7 @@ use stages::{
     chunk::Excerpt,
     dnd::{
         lane::{Lane, respond},
-        reference::{Briefing, People, Table},
+        reference::{Briefing, Table},
         scene_chunker,
     },
     names::Names,
@@ -30,6 +30,8 @@ inputs! {
         pub glossary: Input<Slices>,
         pub registry: Option<Input<Slices>>,
         pub catalog: Option<Input<Slices>>,
+        /// `None` for the built-in rules.
+        pub people: Option<Input<PeopleSlices>>,
     }
 }
 
@@ -41,8 +43,7 @@ inputs! {
         pub glossary: Input<Names>,
         pub registry: Option<Input<Names>>,
         catalog: Option<Input<Names>>,
-        /// Those of the whole session, where the layout shares them between its chunks.
-        people: Option<Input<People>>,
+        people: Option<Input<String>>,
     }
 }
 
@@ -55,26 +56,15 @@ impl Material {
         let glossary = Slices::for_prompts(&self.glossary, "glossary slice", layout)?;
         let (registry, catalog) =
             (sliced(self.registry.as_ref(), "registry slice")?, sliced(self.catalog.as_ref(), "catalog slice")?);
-        let people = (layout == Some(Layout::LaneFirst)).then(|| {
-            let (table, mut people) = (self.table.get()?, People::default());
-            self.pieces.get()?.iter().for_each(|piece| people.add(&piece.script(table).people));
-            anyhow::Ok(Input::part("people", people, &(&self.pieces, &self.table)))
-        });
-        let people = people.transpose()?;
+        let people = self.people.as_ref().map(|slices| anyhow::Ok((slices, slices.get()?))).transpose()?;
         let chunks = self.pieces.get()?.iter().zip(glossary).map(|(piece, glossary)| {
-            let own = |slices: &Option<Vec<Input<Names>>>| slices.as_ref().map(|slices| slices[piece.place].clone());
+            let [registry, catalog] = [&registry, &catalog].map(|all| Some(all.as_ref()?[piece.place].clone()));
+            let people = people.map(|(slices, PeopleSlices { by_chunk, in_all })| {
+                let own = if layout == Some(Layout::LaneFirst) { in_all } else { &by_chunk[piece.place] };
+                Input::part("people", own.clone(), slices)
+            });
             let (excerpt, table) = (piece.excerpt.clone(), self.table.clone());
-            (
-                piece,
-                ChunkMaterial {
-                    excerpt,
-                    table,
-                    glossary,
-                    registry: own(&registry),
-                    catalog: own(&catalog),
-                    people: people.clone(),
-                },
-            )
+            (piece, ChunkMaterial { excerpt, table, glossary, registry, catalog, people })
         });
         Ok(chunks.collect())
     }
@@ -101,9 +91,8 @@ impl ChunkMaterial {
             label: &piece.label,
             place: piece.place,
             render: &|prompt, schema| {
-                let script = piece.script(self.table.get()?);
-                let people = self.people.as_ref().map_or(&script.people, Input::given);
-                Ok(self.briefing()?.request(script, people, prompt, schema))
+                let people = self.people.as_ref().context("the chunk was cut for the built-in rules")?;
+                Ok(self.briefing()?.request(piece.script(self.table.get()?), people.get()?, prompt, schema))
             },
             guess: &|| {
                 self.by_rules(lane)

@@ -19,12 +19,13 @@ use stages::{
     chunk::Cuts,
     dnd::{
         lane::{self, Merging, NormalizeSettings, reconcile::SameNames, validate},
+        link::titles_used_as_names,
         reference::{Registry, Table},
     },
 };
 
-/// The lane's records, and the registry that it gives other lanes.
-pub type Merged = (Input<Findings>, Option<Input<Registry>>);
+/// The lane's records, the registry that it gives other lanes and, if it lists people, the titles that are used as names.
+pub type Merged = (Input<Findings>, Option<Input<Registry>>, Option<Input<Vec<String>>>);
 
 inputs! {
     /// What the session gives a lane to merge.
@@ -75,5 +76,12 @@ fn merge(
             Ok(lane.get()?.registry(&records.get()?.records(lane.get()?)?.records))
         })
     });
-    Ok((records, registry.transpose()?))
+    let lane = checks.lane.get()?;
+    let titles = lane.subjects().filter(|subjects| subjects.are_people).map(|_| {
+        let document = || given.transcript.get().map(|it| &*it.document);
+        let titles = titles_used_as_names(&records.get()?.records(lane)?.records, document)?;
+        scope.keep(titles, &(&records, given.transcript))
+    });
+    let (registry, titles) = (registry.transpose()?, titles.transpose()?);
+    Ok((records, registry, titles))
 }

@@ -4,7 +4,7 @@ use super::Transcript;
 use crate::engine::{Input, InputList, Inputs};
 use stages::{
     chunk::{Chunk, Cuts, Excerpt},
-    dnd::reference::{Script, Table},
+    dnd::reference::{Table, script},
 };
 use std::{
     collections::HashMap,
@@ -28,13 +28,13 @@ pub struct Piece {
     pub label: String,
     pub excerpt: Input<Excerpt>,
     pub chunk: Input<Chunk>,
-    script: OnceLock<Script>,
+    script: OnceLock<String>,
 }
 
 impl Piece {
     /// It is made once for all lanes. Pieces belong to one session, so `table` is always the same.
-    pub fn script(&self, table: &Table) -> &Script {
-        self.script.get_or_init(|| Script::new(self.excerpt.given(), table))
+    pub fn script(&self, table: &Table) -> &str {
+        self.script.get_or_init(|| script(self.excerpt.given(), table))
     }
 }
 

@@ -1,12 +1,11 @@
 //! One session: read it, cut it, run its lanes, and put their files in `out/`.
 
 use super::{
-    Findings, Job, Root, Services, Transcript, edits, entries,
+    Job, Root, Services, Transcript, edits, entries,
     files::{self, Correcting, LaneFile, LaneRecords, Mentions, ToPublish},
     job::SessionJob,
     lanes,
     setup::SessionSetup,
-    threads,
 };
 use crate::{
     Error,
@@ -20,8 +19,7 @@ use futures::FutureExt;
 use stages::{
     dnd::{
         corrections::Correction,
-        lane::{Lane, Records},
-        link::titles_used_as_names,
+        lane::Records,
         reference::{Speakers, Table},
         spellings::Respeller,
         threads::link::SessionThreads,
@@ -150,12 +148,11 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
     // prompts.
     let text = if inputs.has_model { &transcript } else { &respelt };
     let merged = lanes::run(scope, setup, table, text).await?;
-    let lanes = setup.lanes.iter().zip(merged.clone()).map(|(lane, merged)| {
-        let Some((records, _)) = merged else { return Ok(None) };
-        let titles = titles(lane.lane(), &records, text)?;
-        Ok(Some(LaneRecords { checks: &lane.checks, model: &lane.extractor.model, records, titles }))
+    let lanes = setup.lanes.iter().zip(merged).map(|(lane, merged)| {
+        let (records, _, titles) = merged?;
+        Some(LaneRecords { checks: &lane.checks, model: &lane.extractor.model, records, titles })
     });
-    let (lanes, corrections) = (lanes.collect::<anyhow::Result<_>>()?, inputs.corrections.as_ref());
+    let (lanes, corrections) = (lanes.collect(), inputs.corrections.as_ref());
     let correcting = (corrections.is_some() || respeller.is_some()).then_some(Correcting {
         corrections,
         respeller,
@@ -165,12 +162,8 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
         glossary: &setup.glossary,
     });
     let session = Input::part("session", inputs.files.get()?.id.clone(), &transcript);
-    let files = files::run(
-        scope,
-        ToPublish { session: session.clone(), lanes, correcting, steps, is_partial: inputs.is_partial },
-    )
-    .await?;
-    let threads = threads::of_session(scope, setup, &session, &merged, &files)?;
+    let given = ToPublish { session, lanes, correcting, steps, is_partial: inputs.is_partial };
+    let (files, threads) = files::run(scope, given).await?;
     let mut transcript = transcript.clone();
     if !was_just_read {
         transcript.unload();
@@ -194,19 +187,6 @@ fn transcript_of(files: &SessionFiles, speakers: &Speakers) -> anyhow::Result<Tr
 fn respell((transcript, respeller): (&Input<Transcript>, &Input<Respeller>)) -> anyhow::Result<Transcript> {
     let Transcript { document, warnings } = transcript.get()?;
     Ok(Transcript { document: Arc::new(respeller.get()?.document(document)), warnings: warnings.clone() })
-}
-
-/// `None` for a lane that lists no people.
-fn titles(
-    lane: &Lane,
-    records: &Input<Findings>,
-    text: &Input<Transcript>,
-) -> anyhow::Result<Option<Input<Vec<String>>>> {
-    if !lane.subjects().is_some_and(|subjects| subjects.are_people) {
-        return Ok(None);
-    }
-    let titles = titles_used_as_names(&records.get()?.records(lane)?.records, || text.get().map(|it| &*it.document))?;
-    Ok(Some(Input::part("titles", titles, &(records, text))))
 }
 
 /// Tells the user what is odd about a transcript.

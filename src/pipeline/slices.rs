@@ -1,10 +1,10 @@
-//! The `slice` stage: each chunk's share of the glossary, a registry or the catalog.
+//! The `slice` stage: each chunk's share of the people at the table, the glossary, a registry or the catalog.
 
 use super::pieces::Pieces;
 use crate::engine::{Blocked, Input, Scope, Step};
 use serde::{Deserialize, Serialize};
 use stages::{
-    dnd::reference::{Catalog, Registry, glossary},
+    dnd::reference::{Catalog, People, Registry, Table, glossary},
     names::{Entry, Names},
     prompt::Layout,
 };
@@ -14,12 +14,37 @@ use std::collections::BTreeMap;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Slices(Vec<Names>);
 
+/// Who appears, in a prompt's words.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PeopleSlices {
+    pub by_chunk: Vec<String>,
+    pub in_all: String,
+}
+
 type Sliced = Result<Input<Slices>, Blocked>;
 
 pub fn of_glossary(scope: &Scope, step: Step, label: &str, pieces: &Pieces, whole: &Input<Names>) -> Sliced {
     scope.node(step, label, (pieces, whole), |(pieces, whole)| {
         let slices = pieces.get()?.iter().map(|piece| Ok(glossary::mentioned(whole.get()?, piece.excerpt.get()?)));
         slices.collect::<anyhow::Result<_>>().map(Slices)
+    })
+}
+
+pub fn of_table(
+    scope: &Scope,
+    step: Step,
+    label: &str,
+    pieces: &Pieces,
+    table: &Input<Table>,
+) -> Result<Input<PeopleSlices>, Blocked> {
+    scope.node(step, &format!("{label} people"), (pieces, table), |(pieces, table)| {
+        let (mut by_chunk, mut all) = (Vec::new(), People::default());
+        for piece in pieces.get()? {
+            let people = People::of(piece.excerpt.get()?, table.get()?);
+            by_chunk.push(people.listed());
+            all.add(&people);
+        }
+        Ok(PeopleSlices { by_chunk, in_all: all.listed() })
     })
 }
 

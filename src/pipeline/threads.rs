@@ -3,9 +3,7 @@
 use super::{
     Job,
     extractor::{Asking, Extractor},
-    files::LaneFile,
-    merge::Merged,
-    setup::{LaneSetup, SessionSetup},
+    setup::LaneSetup,
     steps::is_threads,
 };
 use crate::{
@@ -17,8 +15,7 @@ use futures::{
     future::{join_all, try_join_all},
 };
 use stages::dnd::{
-    lane::{Lane, LaneRecord, Records},
-    recap,
+    lane::LaneRecord,
     threads::{
         ThreadStep,
         link::{self, Entry, SessionThreads},
@@ -34,25 +31,6 @@ const BRANCHES: usize = 12;
 
 /// The sessions that one profile has read. No other is told of them, even if it names the same model.
 type OfModel<'a> = (&'a Extractor, Vec<Input<SessionThreads>>);
-
-/// What a session gives the link, if it has the lane and that did not fail. `merged` and `files` go with the lanes.
-pub fn of_session(
-    scope: &Scope,
-    setup: &SessionSetup,
-    session: &Input<String>,
-    merged: &[Option<Merged>],
-    files: &[Option<LaneFile>],
-) -> anyhow::Result<Option<Input<SessionThreads>>> {
-    let at = setup.lanes.iter().position(|setup| is_threads(setup.lane()));
-    let found = at.and_then(|at| Some((setup.lanes[at].lane(), &merged[at].as_ref()?.0, &files[at].as_ref()?.0)));
-    let Some((lane, extracted, file)) = found else { return Ok(None) };
-    let read = |lane: &Lane, file: &Input<Bytes>| anyhow::Ok(Records::read(lane, str::from_utf8(&file.load()?.0)?)?);
-    let recap = setup.lanes.iter().zip(files).find(|(other, _)| other.lane().is_written_from(lane));
-    let recap = recap.and_then(|(setup, file)| Some((setup.lane(), &file.as_ref()?.0)));
-    let endings = recap::endings(&recap.map(|(lane, file)| read(lane, file)).transpose()?.unwrap_or_default());
-    let threads = SessionThreads::new(session.get()?, extracted.get()?.records(lane)?, &read(lane, file)?, endings);
-    scope.keep(threads, &(extracted, file, recap.map(|(_, file)| file))).map(Some)
-}
 
 /// Joins and publishes. `sessions` go with the job's, each with its threads if this run made them.
 pub async fn run(

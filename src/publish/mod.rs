@@ -60,9 +60,6 @@ impl Publisher {
         let found = self.out.found(path).map_err(Refusal::from)?;
         if found != Some(file.digest()) {
             self.replace(path, found, file.digest(), &file.load()?.0).map_err(Refusal::from)?;
-        } else if !self.store.has_blob(file.digest())? {
-            // The file has outlived a database, and a reader of this run needs it by its digest.
-            self.store.put_blob(file.digest(), &file.load()?.0)?;
         }
         Ok(())
     }
@@ -161,6 +158,10 @@ impl Publisher {
     fn keep(&self, path: &str, digest: Digest) -> Option<Vec<u8>> {
         let on_disk = fs::read(self.out.dir.join(path)).ok().filter(|bytes| Digest::of(bytes) == digest);
         let bytes = on_disk.or_else(|| self.store.blob(digest).ok())?;
+        if self.aside.is_some() {
+            // The file may have outlived a database, and a reader of this run needs it by its digest.
+            self.store.put_blob(digest, &bytes).ok()?;
+        }
         self.place(path, &Input::root_with_digest(path, digest, Bytes(bytes.clone()))).ok().map(|()| bytes)
     }
 
@@ -169,8 +170,6 @@ impl Publisher {
         if found.is_some_and(|found| !self.ledger.wrote(found)) {
             self.copy_aside(path)?;
         }
-        // So that any published file can be had by its digest, however small.
-        self.store.put_blob(digest, bytes)?;
         self.out.write(path, bytes)
     }
 

@@ -31,12 +31,12 @@ fn all() -> BTreeMap<String, Value> {
         ("durable/session.json".into(), of_type::<SessionFile<JsonFields>>("What the files of all lanes share")),
         ("durable/campaign/linked.json".into(), of_type::<LinkedFile>("What the linked files share")),
         ("durable/campaign/threads.json".into(), of_type::<ThreadsFile>("out/campaign/threads.json")),
-        (format!("private/{}.json", scene_chunker::NAME), scene_chunker::response_schema().value),
+        (format!("private/{}.json", scene_chunker::NAME), json!(scene_chunker::response_schema().value)),
     ]);
     for lane in dnd::lanes() {
-        all.insert(format!("private/{}.json", lane.name), schema::private(lane, Citing::Ranges).value);
+        all.insert(format!("private/{}.json", lane.name), json!(schema::private(lane, Citing::Ranges).value));
         if lane.written_from().is_empty() {
-            all.insert(format!("private/one-pass/{}.json", lane.name), schema::private(lane, Citing::Quotation).value);
+            all.insert(format!("private/one-pass/{}.json", lane.name), json!(schema::private(lane, Citing::Quotation).value));
         }
         all.insert(format!("durable/{}.json", lane.name), schema::durable(lane));
         if link::is_linked(lane) {

@@ -11,7 +11,7 @@ use stages::{
             FieldType, Lane,
             schema::{self, Citing},
         },
-        reference::{Briefing, Member, Script, Table},
+        reference::{Briefing, Member, People, Table, script},
         scene_chunker,
     },
     names::{Entry, Names},
@@ -93,8 +93,8 @@ impl Chunk {
             (&Excerpt::new(self.lines.iter().map(|line| (line.speaker.as_deref(), [line.text.as_str()]))), &self.names);
         let briefing = Briefing { excerpt, table: &self.table, glossary: names, registry: names, catalog: names };
         let prompt = Prompt::load(library, lane, Subject::Transcript, layout).map_err(|error| error.to_string())?;
-        let script = Script::new(excerpt, &self.table);
-        Ok(briefing.request(&script, &script.people, &prompt, &schema(lane)))
+        let people = People::of(excerpt, &self.table).listed();
+        Ok(briefing.request(&script(excerpt, &self.table), &people, &prompt, &schema(lane)))
     }
 
     fn messages(&self, lane: &str, layout: Layout) -> Vec<Message> {

@@ -13,7 +13,7 @@ use store::{Asked, Digest, Hashed, Journal};
 
 /// The request for one question that has this id. If the question is no longer open, only its key is known.
 pub fn sent_alone(journal: &Journal, id: &Id, open: Option<&BatchRequest>) -> store::Result<(Asked, Members)> {
-    let (mut asked, mut schema) = (Asked::default(), Value::Null);
+    let (mut asked, mut schema) = (Asked::default(), Arc::new(Value::Null));
     if let Some(question) = open.map(|request| &request.0.members[0].question) {
         let mut earlier = journal.replies(id.key)?;
         earlier.retain(|known| known.attempt < id.attempt);

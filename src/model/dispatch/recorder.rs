@@ -19,7 +19,7 @@ use store::{Asked, Key, Reply};
 use tokio::sync::mpsc::UnboundedSender;
 
 /// Bytes held back for the replies that are in flight when the disk fills. One takes about 10 KB with its request.
-const RESERVE: usize = 2 << 20;
+const RESERVE: u64 = 2 << 20;
 
 /// Its thread ends when it is dropped.
 pub struct Recorder {

@@ -1,8 +1,9 @@
 //! Finds the JSON in a reply that also holds reasoning or prose, or that is broken in places.
 
-use super::{all_properties, keys, properties};
+use super::{Union, keys};
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
+use stages::prompt::{all_properties, properties};
 use std::{collections::HashSet, fmt};
 
 /// The tags that models put around their reasoning, in lower case.
@@ -21,14 +22,15 @@ pub struct Found {
     pub broken: HashSet<String>,
 }
 
-pub fn find(reply: &str, schema: &Value) -> Found {
+/// The reply is to have the keys of all the `schemas`.
+pub fn find(reply: &str, schemas: &[&Value]) -> Found {
     let whole = |text: &str| {
         let Parsed(value) = serde_json_lenient::from_str(text.trim()).ok()?;
         Some(Found { value: Some(value), ..Found::default() })
     };
     whole(reply).unwrap_or_else(|| {
         let answer = after_reasoning(reply);
-        whole(answer).or_else(|| whole(fenced(answer)?)).unwrap_or_else(|| among_prose(answer, schema))
+        whole(answer).or_else(|| whole(fenced(answer)?)).unwrap_or_else(|| among_prose(answer, &json!(Union(schemas))))
     })
 }
 

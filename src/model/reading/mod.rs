@@ -6,7 +6,9 @@ mod json;
 mod shape;
 
 use json::Found;
+use serde::{Serialize, Serializer, ser::SerializeMap};
 use serde_json::{Map, Value};
+use stages::prompt::properties;
 
 const NOT_JSON: &str = "the reply is not one valid JSON object";
 
@@ -22,7 +24,7 @@ pub(super) enum Part {
 
 /// The reply's answer as compact JSON, or its first defect.
 pub(super) fn read(reply: &str, schema: &Value) -> Result<String, String> {
-    let Found { value, broken } = json::find(reply, schema);
+    let Found { value, broken } = json::find(reply, &[schema]);
     let mut answer = value.filter(|_| broken.is_empty()).ok_or(NOT_JSON)?;
     shape::conform(&mut answer, schema)?;
     Ok(answer.to_string())
@@ -30,7 +32,7 @@ pub(super) fn read(reply: &str, schema: &Value) -> Result<String, String> {
 
 /// One part for each of the `schemas`, which have no key in common.
 pub(super) fn split(reply: &str, schemas: &[&Value]) -> Vec<Part> {
-    let Found { value, broken } = json::find(reply, &union(schemas));
+    let Found { value, broken } = json::find(reply, schemas);
     let Some(Value::Object(mut fields)) = value else { return schemas.iter().map(|_| Part::Absent).collect() };
     // A missing list may have been forgotten, but an empty object says that there is nothing to report.
     let is_empty = fields.is_empty() && broken.is_empty();
@@ -52,24 +54,27 @@ pub(super) fn split(reply: &str, schemas: &[&Value]) -> Vec<Part> {
     schemas.iter().map(part).collect()
 }
 
-/// The schema of an object that has the keys of all these, in order.
-pub(super) fn union(schemas: &[&Value]) -> Value {
-    let fields = schemas.iter().flat_map(|schema| properties(schema));
-    let fields: Map<_, _> = fields.map(|(key, field)| (key.clone(), field.clone())).collect();
-    let required: Vec<_> = schemas.iter().filter_map(|schema| schema["required"].as_array()).flatten().collect();
-    serde_json::json!({"type": "object", "properties": fields, "required": required, "additionalProperties": false})
+/// Serializes as the schema of an object that has the keys of all these, in order.
+pub(super) struct Union<'a>(pub &'a [&'a Value]);
+
+impl Serialize for Union<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        struct Properties<'a>(&'a [&'a Value]);
+        impl Serialize for Properties<'_> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_map(self.0.iter().flat_map(|schema| properties(schema)))
+            }
+        }
+        let required: Vec<_> = self.0.iter().filter_map(|schema| schema["required"].as_array()).flatten().collect();
+        let mut schema = serializer.serialize_map(Some(4))?;
+        schema.serialize_entry("type", "object")?;
+        schema.serialize_entry("properties", &Properties(self.0))?;
+        schema.serialize_entry("required", &required)?;
+        schema.serialize_entry("additionalProperties", &false)?;
+        schema.end()
+    }
 }
 
 pub(super) fn keys(schema: &Value) -> impl Iterator<Item = &String> {
     properties(schema).map(|(key, _)| key)
-}
-
-/// Every property of the schema and of those within it, each with its own schema.
-pub(super) fn all_properties(schema: &Value) -> Vec<(&String, &Value)> {
-    let within = properties(schema).map(|(_, field)| field).chain(schema.get("items"));
-    properties(schema).chain(within.flat_map(all_properties)).collect()
-}
-
-fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    schema["properties"].as_object().into_iter().flatten()
 }

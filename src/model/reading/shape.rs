@@ -1,8 +1,9 @@
 //! Whether an answer has the shape of its schema, once the slips that leave no doubt are put right.
 
-use super::{keys, properties};
+use super::keys;
 use crate::model::outcome::excerpt;
 use serde_json::{Map, Value, json};
+use stages::prompt::properties;
 use std::fmt::{self, Display};
 
 /// The error is the first defect.

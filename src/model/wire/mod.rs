@@ -172,7 +172,7 @@ impl<'a> Call<'a> {
     }
 
     fn schema(&self) -> Option<&'a RawValue> {
-        self.with_schema.then(|| serde_json::from_str(&self.pack.schema.json).ok())?
+        self.with_schema.then_some(&self.pack.schema)
     }
 }
 

@@ -64,7 +64,7 @@ pub fn body<'a>(call: &Call<'a>) -> Body<'a> {
         },
         response_format: call
             .schema()
-            .map(|schema| ResponseFormat { json_schema: JsonSchema { name: &pack.schema.name, strict: true, schema } }),
+            .map(|schema| ResponseFormat { json_schema: JsonSchema { name: pack.schema_name(), strict: true, schema } }),
     }
 }
 

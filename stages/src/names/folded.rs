@@ -32,7 +32,12 @@ impl Folded {
     /// Whether the tokens of `name` stand here whole and in a row.
     pub fn holds(&self, name: &str) -> bool {
         let name = Self::new(name);
-        name.0.len() > 1 && self.0.contains(&name.0)
+        name.0.len() > 1 && self.holds_folded(&name)
+    }
+
+    pub fn holds_folded(&self, name: &Self) -> bool {
+        // `str::contains` looks for a needle's first and last byte, which here are the commonest.
+        memchr::memmem::find(self.0.as_bytes(), name.0.as_bytes()).is_some()
     }
 
     /// The tokens, with a `"\n"` between passages.

@@ -3,7 +3,7 @@
 //! What this finds goes into prompts, so a change to it makes users pay for calls again.
 
 use super::{Entry, Folded, is_title, sound, spelling::Spoken, without_article};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::{cell::OnceCell, collections::BTreeSet};
 
 /// Shorter words are too often an everyday word by chance.
@@ -13,6 +13,8 @@ const SHORTEST_BEGINNING: usize = 3;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Mentions {
+    /// For each byte, whether a mention can begin with it. A short list has most words passed over by this.
+    openings: Vec<bool>,
     /// By their first token.
     exact: HashMap<String, Vec<Exact>>,
     /// The spellings that are long enough to be known when misheard, each with its entry.
@@ -54,43 +56,35 @@ impl Mentions {
                 places.extend((places.last() != Some(&at)).then_some(at));
             }
         }
+        let sounds: HashSet<_> = index.spoken.iter().filter_map(|(spoken, _)| spoken.whole.chars().next()).collect();
+        let opens = |byte: u8| {
+            // A letter's sound depends only on the next one.
+            let mut heard = ['a', 'e', 'h'].iter().map(|next| sound(&String::from_iter([byte as char, *next])));
+            !byte.is_ascii() || byte == b'\'' || heard.any(|heard| heard.starts_with(|first| sounds.contains(&first)))
+        };
+        index.openings = (0..=u8::MAX).map(|byte| byte > b' ' && opens(byte)).collect();
+        index.exact.keys().for_each(|token| index.openings[usize::from(token.as_bytes()[0])] = true);
         index
     }
 
     /// The places of the entries that are mentioned.
     pub fn find(&self, written: &str, folded: &Folded) -> BTreeSet<usize> {
-        let tokens: Vec<_> = folded.tokens().collect();
-        let mut places: HashMap<&str, Vec<usize>> = HashMap::default();
-        tokens.iter().zip(0..).for_each(|(token, at)| places.entry(token).or_default().push(at));
-        let distinct: Vec<_> = places.into_iter().map(|(token, places)| (token, sound(token), places)).collect();
-        let mut sounds = vec![""; tokens.len()];
-        distinct.iter().for_each(|(_, sound, places)| places.iter().for_each(|&at| sounds[at] = sound));
+        let (text, mut places) = (folded.as_str(), HashMap::<&str, Vec<usize>>::default());
+        let pairs = text.as_bytes().array_windows().zip(1..);
+        for (_, at) in pairs.filter(|&(&[before, first], _)| (before == b' ') & self.openings[usize::from(first)]) {
+            let length = text[at..].bytes().take_while(|&byte| byte != b' ').count();
+            places.entry(&text[at..at + length]).or_default().push(at);
+        }
 
-        let (mut found, mut words) = (BTreeSet::new(), Vec::new());
-        for (token, heard, places) in &distinct {
+        let mut found = BTreeSet::new();
+        for (token, places) in places {
             let is_said = |name: &&Exact| {
-                folded.as_str().contains(name.folded.as_str())
-                    && name.written.as_ref().is_none_or(|word| written.contains(word))
+                folded.holds_folded(&name.folded) && name.written.as_ref().is_none_or(|word| written.contains(word))
             };
-            found.extend(self.exact.get(*token).into_iter().flatten().filter(is_said).map(|name| name.entry));
-
-            let candidates = self.starting_like(heard);
-            let longest = candidates.iter().map(|(spoken, _)| spoken.words.len() + 1).max().unwrap_or_default();
-            for &at in places.iter().filter(|_| longest > 0) {
-                let mut letters = 0;
-                words.clear();
-                for end in (at + 1..=at + longest).take_while(|&end| end <= tokens.len()) {
-                    // The break between two passages takes up a place, but has no sound.
-                    words.extend((tokens[end - 1] != "\n").then_some(sounds[end - 1]));
-                    letters += tokens[end - 1].len();
-                    let joined = OnceCell::new();
-                    let whole = || joined.get_or_init(|| sound(&tokens[at..end].join(" "))).as_str();
-                    let fitting = candidates.iter().filter(|(spoken, _)| {
-                        // A sound is no longer than its letters, and a near miss lacks at most one of them.
-                        spoken.words.len().abs_diff(end - at) <= 1
-                            && (spoken.words.len() == words.len() || letters + 1 >= spoken.whole.len())
-                    });
-                    found.extend(fitting.filter(|(spoken, _)| spoken.is_heard_as(&words, whole)).map(|(_, at)| at));
+            found.extend(self.exact.get(token).into_iter().flatten().filter(is_said).map(|name| name.entry));
+            for &(ref spoken, entry) in self.starting_like(&sound(token)) {
+                if !found.contains(&entry) && places.iter().any(|&at| is_heard_at(spoken, &text[at..])) {
+                    found.insert(entry);
                 }
             }
         }
@@ -109,6 +103,21 @@ impl Mentions {
         };
         listed.into_iter().map(|&at| &self.spoken[at]).filter(fits).collect()
     }
+}
+
+/// Whether `speech` begins with a near miss of `spoken`, in as many words or in one more or fewer.
+fn is_heard_at(spoken: &Spoken, speech: &str) -> bool {
+    let (mut words, mut end, mut letters) = (Vec::new(), 0, 0);
+    speech.split_terminator(' ').take(spoken.words.len() + 1).zip(1_usize..).any(|(token, count)| {
+        // The break between two passages takes up a place, but has no sound.
+        words.extend((token != "\n").then(|| sound(token)));
+        (end, letters) = (end + token.len() + 1, letters + token.len());
+        let whole = OnceCell::new();
+        // A sound is no longer than its letters, and a near miss lacks at most one of them.
+        count + 1 >= spoken.words.len()
+            && (spoken.words.len() == words.len() || letters + 1 >= spoken.whole.len())
+            && spoken.is_heard_as(&words, || whole.get_or_init(|| sound(&speech[..end - 1])).as_str())
+    })
 }
 
 /// `sound` itself, and with each of its letters left out in turn.

@@ -41,13 +41,45 @@ pub struct Schema {
     /// Compact JSON, with the properties in the order in which the model should write them.
     pub json: String,
     #[serde(skip)]
-    pub value: Value,
+    pub value: Arc<Value>,
+    #[serde(skip)]
+    pub size: SchemaSize,
+}
+
+/// What services limit in a schema.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SchemaSize {
+    pub properties: usize,
+    /// The properties that allow several types.
+    pub unions: usize,
 }
 
 impl Schema {
     pub fn new(name: &str, value: Value) -> Self {
-        Self { name: name.to_owned(), json: value.to_string(), value }
+        let properties = all_properties(&value);
+        let unions = properties.iter().filter(|(_, field)| field["type"].is_array()).count();
+        let size = SchemaSize { properties: properties.len(), unions };
+        Self { name: name.to_owned(), json: value.to_string(), value: value.into(), size }
     }
+}
+
+impl std::ops::Add for SchemaSize {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { properties: self.properties + other.properties, unions: self.unions + other.unions }
+    }
+}
+
+/// A schema's own properties, each with its schema.
+pub fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    schema["properties"].as_object().into_iter().flatten()
+}
+
+/// As [`properties`], with those of the schemas within it.
+pub fn all_properties(schema: &Value) -> Vec<(&String, &Value)> {
+    let within = properties(schema).map(|(_, field)| field).chain(schema.get("items"));
+    properties(schema).chain(within.flat_map(all_properties)).collect()
 }
 
 /// The order of a prompt's messages, which decides the prefix that calls share.

@@ -14,9 +14,9 @@ use crate::{
     error::{Error, Result},
     files::Span,
 };
+use foldhash::HashMap;
 use index::Index;
 use std::{
-    collections::HashMap,
     path::{Path, PathBuf},
     sync::{Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
@@ -47,7 +47,7 @@ impl Database {
         if !values.agrees_with(end)? {
             return Err(Error::damaged(dir, "it was cut short"));
         }
-        let state = Mutex::new(State { values, pending: HashMap::new(), committed: Instant::now() });
+        let state = Mutex::new(State { values, pending: HashMap::default(), committed: Instant::now() });
         Ok(Self { dir: dir.to_owned(), index, state })
     }
 

@@ -2,9 +2,10 @@
 
 use super::frame::{self, Frame, Kind, Scanned};
 use crate::{Asked, Digest, Hashed, Key, Reply, compression, files::Span};
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use std::{
-    collections::{BinaryHeap, HashMap},
+    collections::BinaryHeap,
     fs::File,
     io::{self, Seek, SeekFrom, Write},
     sync::Arc,
@@ -24,8 +25,14 @@ pub struct Log {
 pub struct Entry {
     pub reply: Reply,
     settings: Digest,
-    messages: Vec<(String, Digest)>,
+    messages: Messages,
+    /// A text that holds `messages` as JSON, in their place. The entries of one call share it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    message_list: Option<Digest>,
 }
+
+/// Each one's role, and the digest of its text.
+type Messages = Vec<(String, Digest)>;
 
 /// What is written in one step: a frame of entries for each key, and the texts that they name.
 #[derive(Default)]
@@ -112,8 +119,8 @@ impl Log {
 
     /// `None` if one of its texts was lost.
     pub fn asked(&mut self, entry: Entry) -> io::Result<Option<Asked>> {
-        let mut messages = Vec::with_capacity(entry.messages.len());
-        for (role, digest) in entry.messages {
+        let (Some(listed), mut messages) = (self.messages(&entry)?, Vec::new()) else { return Ok(None) };
+        for (role, digest) in listed {
             let Some(text) = self.text(digest)? else { return Ok(None) };
             messages.push((role, Hashed { digest, text }));
         }
@@ -153,8 +160,10 @@ impl Log {
     /// Copies what stands under `key` in `source`, all or nothing, and counts the replies.
     pub fn copy(&mut self, source: &mut Self, key: Key) -> io::Result<usize> {
         let (entries, mut texts) = (source.entries(key)?, Vec::new());
-        for digest in entries.iter().flat_map(Entry::texts) {
-            if !self.index.texts.contains_key(&digest) {
+        for entry in &entries {
+            let messages = source.messages(entry)?.into_iter().flatten().map(|(_, digest)| digest);
+            let named = messages.chain(entry.message_list).chain([entry.settings]);
+            for digest in named.filter(|digest| !self.index.texts.contains_key(digest)) {
                 texts.extend(source.text(digest)?.map(|text| (digest, text)));
             }
         }
@@ -178,6 +187,12 @@ impl Log {
         Ok(text.map(Arc::from))
     }
 
+    /// `None` if their list was lost.
+    fn messages(&mut self, entry: &Entry) -> io::Result<Option<Messages>> {
+        let Some(list) = entry.message_list else { return Ok(Some(entry.messages.clone())) };
+        Ok(self.text(list)?.and_then(|list| serde_json::from_str(&list).ok()))
+    }
+
     /// Appends all of the bytes or none, and says where they start.
     fn extend(&mut self, bytes: &[u8]) -> io::Result<u64> {
         let mut file = &*self.file;
@@ -191,12 +206,6 @@ impl Log {
     }
 }
 
-impl Entry {
-    fn texts(&self) -> impl Iterator<Item = Digest> {
-        self.messages.iter().map(|(_, digest)| *digest).chain([self.settings])
-    }
-}
-
 impl Batch {
     /// One frame without entries, under a key that no request has.
     pub fn blank() -> Self {
@@ -207,7 +216,20 @@ impl Batch {
     pub fn entry(&mut self, asked: &Asked, reply: &Reply) -> Entry {
         let settings = self.name(&asked.settings.clone().into());
         let messages = asked.messages.iter().map(|(role, text)| (role.clone(), self.name(text))).collect();
-        Entry { reply: reply.clone(), settings, messages }
+        Entry { reply: reply.clone(), settings, messages, message_list: None }
+    }
+
+    /// A frame for each of the replies that one call gave.
+    pub fn of_call(asked: &Asked, replies: &[&(Key, Reply)]) -> Self {
+        let mut batch = Self::default();
+        let Some((_, first)) = replies.first() else { return batch };
+        let Entry { settings, mut messages, mut message_list, .. } = batch.entry(asked, first);
+        if replies.len() > 1 {
+            let list = serde_json::to_string(&std::mem::take(&mut messages)).expect("the list is plain data");
+            message_list = Some(batch.name(&list.into()));
+        }
+        let entry = |reply: &Reply| Entry { reply: reply.clone(), settings, messages: messages.clone(), message_list };
+        Self { frames: replies.iter().map(|(key, reply)| (*key, vec![entry(reply)])).collect(), ..batch }
     }
 
     fn name(&mut self, Hashed { digest, text }: &Hashed) -> Digest {

@@ -17,7 +17,7 @@ use log::{Batch, Log};
 use serde::{Deserialize, Serialize};
 use std::{
     fs::File,
-    io::{self, Write},
+    io,
     mem,
     path::{Path, PathBuf},
     sync::{
@@ -94,10 +94,9 @@ impl Journal {
     }
 
     /// Holds space on the journal's disk until the file is dropped, or the process ends.
-    pub fn reserve(&self, bytes: usize) -> Result<File> {
-        let mut file = tempfile::tempfile_in(files::parent(&self.path)).at(&self.path)?;
-        // Written out, since a length alone takes no space.
-        file.write_all(&vec![0; bytes]).at(&self.path)?;
+    pub fn reserve(&self, bytes: u64) -> Result<File> {
+        let file = tempfile::tempfile_in(files::parent(&self.path)).at(&self.path)?;
+        fs4::FileExt::allocate(&file, bytes).at(&self.path)?;
         Ok(file)
     }
 
@@ -115,13 +114,11 @@ impl Journal {
     /// As [`append`](Self::append), for the replies that one call gave to several keys. All are stored or none.
     pub fn append_call(&self, asked: &Asked, replies: &[(Key, Reply)]) -> Result<()> {
         self.with(|log| {
-            let mut batch = Batch::default();
-            for (key, reply) in replies {
-                if !log.entries(*key)?.iter().any(|entry| entry.reply.attempt == reply.attempt) {
-                    let entry = batch.entry(asked, reply);
-                    batch.frames.push((*key, vec![entry]));
-                }
+            let mut new = Vec::new();
+            for keyed @ (key, reply) in replies {
+                new.extend(log.entries(*key)?.iter().all(|entry| entry.reply.attempt != reply.attempt).then_some(keyed));
             }
+            let batch = Batch::of_call(asked, &new);
             if batch.frames.is_empty() { Ok(()) } else { log.write(Kind::Replies, &batch).map(|()| self.wrote()) }
         })
     }

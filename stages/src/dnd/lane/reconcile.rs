@@ -1,6 +1,6 @@
 //! Asking a model which of a session's names are one. It sees names, aliases and a line about each, and can add no name.
 
-use super::{Holds, Lane, Records, heading, respond, schema};
+use super::{Holds, Lane, Records, respond, schema};
 use crate::{
     names::{Entry, bare_key},
     prompt::Schema,
@@ -62,7 +62,8 @@ pub fn notes<'a>(lane: &Lane, chunks: impl IntoIterator<Item = &'a Records>) -> 
         format!("\n- {}", Entry { note, ..Entry::new(*name, aliases.iter().copied()) }.described())
     });
     let spellings: usize = all.iter().map(|listed| 1 + listed.aliases.len()).sum();
-    (spellings > 1).then(|| format!("{}:{}", heading(&lane.name), lines.collect::<String>()))
+    let kind = lane.subjects()?.singular;
+    (spellings > 1).then(|| format!("{kind}s:{}", lines.collect::<String>()))
 }
 
 pub fn read(response: &str) -> serde_json::Result<Vec<SameNames>> {

@@ -20,8 +20,13 @@ pub fn lane() -> Lane {
         role: Role::Recap(&[Scene::LANE, Fact::LANE, ThreadStep::LANE, Moment::LANE]),
         response_schema: |lane, _| {
             let number = || of_type("integer");
-            let notes = ["notes", "closes"].map(|field| (field, list(number())));
-            let sentence = object([("paragraph", number()), ("text", of_type("string"))].into_iter().chain(notes));
+            // A model that has named its notes before it writes keeps closer to them.
+            let sentence = object([
+                ("paragraph", number()),
+                ("notes", list(number())),
+                ("text", of_type("string")),
+                ("closes", list(number())),
+            ]);
             object([(&*lane.name, object([("title", of_type("string")), ("sentences", list(sentence))]))])
         },
         ..Lane::of_notes::<Sentence>(&["text"])

@@ -1,6 +1,6 @@
 //! All that an extractor is told about one chunk.
 
-use super::{People, Script, Table};
+use super::Table;
 use crate::{
     chunk::Excerpt,
     names::{Entry, Names, one_line},
@@ -21,12 +21,12 @@ pub struct Briefing<'a> {
 }
 
 impl Briefing<'_> {
-    /// `script` is this briefing's excerpt, and `people` are its own or, where a layout shares them, the session's.
-    pub fn request(&self, script: &Script, people: &People, prompt: &Prompt, schema: &Arc<Schema>) -> Request {
+    /// `script` is this briefing's excerpt, and `people` lists its own or, where a layout shares them, the session's.
+    pub fn request(&self, script: &str, people: &str, prompt: &Prompt, schema: &Arc<Schema>) -> Request {
         let listed = |names: &Names| bullets(names.entries().iter().map(Entry::described)).into();
         prompt.render(schema, self.excerpt.rendered(), |slot| match slot {
-            Slot::Transcript => Cow::Borrowed(script.transcript.as_str()),
-            Slot::Table => bullets(people.lines()).into(),
+            Slot::Transcript => Cow::Borrowed(script),
+            Slot::Table => Cow::Borrowed(people),
             Slot::Glossary => listed(self.glossary),
             Slot::Registry => listed(self.registry),
             Slot::Catalog => listed(self.catalog),
@@ -36,6 +36,6 @@ impl Briefing<'_> {
 }
 
 /// One line each, so that no name or note can pass for a line of the transcript.
-fn bullets(items: impl Iterator<Item = String>) -> String {
+pub(super) fn bullets(items: impl Iterator<Item = String>) -> String {
     items.map(|item| format!("- {}", one_line(&item))).collect::<Vec<_>>().join("\n")
 }

@@ -15,7 +15,7 @@ pub use briefing::Briefing;
 pub use calls::{Call, calls};
 pub use catalog::Catalog;
 pub use registry::Registry;
-pub use script::{People, Script};
+pub use script::{People, script};
 pub use speakers::Speakers;
 pub use table::{Member, PARTY, Table};
 pub use voices::{Voice, is_joint, likely_gm, voices};

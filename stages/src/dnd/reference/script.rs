@@ -2,22 +2,19 @@
 //! listed, in words that do not depend on how the settings spell a label. So a change to the party asks again only
 //! about the chunks that it concerns.
 
-use super::{Table, glossary};
+use super::{Table, briefing::bullets, glossary};
 use crate::{
     chunk::Excerpt,
     names::{Entry, Folded, is_title, one_line, without_article},
 };
-use std::collections::{BTreeMap, BTreeSet};
-
-#[derive(Debug)]
-pub struct Script {
-    /// `[n] SPEAKER: text`, one line each.
-    pub transcript: String,
-    pub people: People,
-}
+use foldhash::{HashMap, HashSet};
+use std::{
+    cell::LazyCell,
+    collections::{BTreeMap, BTreeSet},
+};
 
 /// Who appears in some chunks.
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Debug, Default)]
 pub struct People {
     /// Each character, with the aliases that are said.
     characters: BTreeMap<String, BTreeSet<String>>,
@@ -28,12 +25,18 @@ pub struct People {
 /// A shorter name is too often something else.
 const SHORTEST_NAME: usize = 3;
 
-impl Script {
-    pub fn new(excerpt: &Excerpt, table: &Table) -> Self {
-        let speakers: BTreeSet<_> = excerpt.speakers().collect();
-        let labels: BTreeMap<_, _> = speakers.into_iter().map(|speaker| (speaker, label(speaker, table))).collect();
+/// `[n] SPEAKER: text`, one line each.
+pub fn script(excerpt: &Excerpt, table: &Table) -> String {
+    let labels: HashMap<_, _> = speakers(excerpt).into_iter().map(|it| (it, label(it, table))).collect();
+    excerpt.numbered_with(|speaker| &labels[speaker])
+}
+
+impl People {
+    pub fn of(excerpt: &Excerpt, table: &Table) -> Self {
+        let speakers = speakers(excerpt);
+        let speaking: Vec<_> = speakers.iter().flat_map(|speaker| characters_of(speaker, table)).collect();
         // A label such as "Ada and Bo" names people too.
-        let strangers = labels.keys().copied().filter(|speaker| !table.seats(speaker));
+        let strangers = speakers.iter().copied().filter(|speaker| !table.seats(speaker));
         let strangers = Folded::passages(Vec::from_iter(strangers).into_iter());
         let is_said = |name: &str| [excerpt.folded(), &strangers].iter().any(|text| text.holds(without_article(name)));
         let said_name = |person: &str| {
@@ -41,12 +44,11 @@ impl Script {
             (name.len() >= SHORTEST_NAME && is_said(&name)).then_some(name)
         };
 
-        let (mentioned, mut people) = (glossary::mentioned(table.characters(), excerpt), People::default());
+        let (mentioned, mut people) = (LazyCell::new(|| glossary::mentioned(table.characters(), excerpt)), Self::default());
         for member in table.party() {
-            let plays = |speaker: &&str| characters_of(speaker, table).contains(&&*member.character);
             let player = member.player.as_deref().filter(|player| table.characters().exact(player).is_none());
             let player = player.and_then(said_name).map(|name| format!("{name} plays {}", member.character));
-            if player.is_some() || labels.keys().any(plays) || mentioned.exact(&member.character).is_some() {
+            if player.is_some() || speaking.contains(&&*member.character) || mentioned.exact(&member.character).is_some() {
                 let aliases = member.aliases.iter().filter(|alias| is_said(alias)).cloned();
                 people.characters.entry(member.character.clone()).or_default().extend(aliases);
             }
@@ -55,11 +57,9 @@ impl Script {
         let gms = table.gms().iter().filter_map(|gm| Some(format!("{} is the game master", said_name(gm)?)));
         let guests = table.guests().iter().filter_map(|guest| Some(format!("{} is a guest", said_name(guest)?)));
         people.named.extend(gms.chain(guests));
-        Self { transcript: excerpt.numbered_with(|speaker| &labels[speaker]), people }
+        people
     }
-}
 
-impl People {
     pub fn add(&mut self, other: &Self) {
         for (character, aliases) in &other.characters {
             self.characters.entry(character.clone()).or_default().extend(aliases.iter().cloned());
@@ -67,11 +67,16 @@ impl People {
         self.named.extend(other.named.iter().cloned());
     }
 
-    /// The lines of a prompt's `table` slot.
-    pub(super) fn lines(&self) -> impl Iterator<Item = String> {
+    /// The text of a prompt's `table` slot.
+    pub fn listed(&self) -> String {
         let characters = self.characters.iter().map(|(character, aliases)| Entry::new(character, aliases).described());
-        characters.map(|character| format!("{character} is a player character")).chain(self.named.iter().cloned())
+        let characters = characters.map(|character| format!("{character} is a player character"));
+        bullets(characters.chain(self.named.iter().cloned()))
     }
+}
+
+fn speakers(excerpt: &Excerpt) -> HashSet<&str> {
+    excerpt.speakers().collect()
 }
 
 fn label(speaker: &str, table: &Table) -> String {
