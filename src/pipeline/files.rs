@@ -2,7 +2,7 @@
 
 use super::{
     Findings, Root, correcting::Correcting, extractor::Model, references::References, setup::LaneChecks,
-    steps::SessionSteps,
+    steps::{SessionSteps, is_threads},
 };
 use crate::{
     engine::{Blocked, Bytes, Input, Scope, Step},
@@ -17,6 +17,7 @@ use stages::{
         lane::{Lane, Records, validate::Chain},
         link::{Mention, Origin},
         recap,
+        threads::link::SessionThreads,
     },
     names::{Entry, Names},
 };
@@ -72,12 +73,14 @@ struct Final<'a> {
     corrected: Option<Input<Corrected>>,
 }
 
-/// The files go with the lanes.
-pub async fn run(scope: &Scope, given: ToPublish<'_>) -> Result<Vec<Option<LaneFile>>, Blocked> {
-    scope.group(GROUP, given, |scope, given| std::future::ready(Ok(all_files(&scope, &given)))).boxed().await
+/// A file for each lane that did not fail, and what the session gives the campaign's threads.
+type Files = (Vec<Option<LaneFile>>, Option<Input<SessionThreads>>);
+
+pub async fn run(scope: &Scope, given: ToPublish<'_>) -> Result<Files, Blocked> {
+    scope.group(GROUP, given, |scope, given| std::future::ready(all_files(&scope, &given))).boxed().await
 }
 
-fn all_files(scope: &Scope, given: &ToPublish) -> Vec<Option<LaneFile>> {
+fn all_files(scope: &Scope, given: &ToPublish) -> anyhow::Result<Files> {
     if given.is_partial || given.lanes.iter().any(Option::is_none) {
         scope.leave_partial();
     }
@@ -93,7 +96,16 @@ fn all_files(scope: &Scope, given: &ToPublish) -> Vec<Option<LaneFile>> {
         });
         files.push(file);
     }
-    files
+    Ok((files, threads(scope, &given.session, &done)?))
+}
+
+fn threads(scope: &Scope, session: &Input<String>, done: &[Final]) -> anyhow::Result<Option<Input<SessionThreads>>> {
+    let Some(steps) = done.iter().find(|other| is_threads(other.lane())) else { return Ok(None) };
+    let recap = done.iter().find(|other| other.lane().is_written_from(steps.lane()));
+    let endings = recap.map(Final::records).transpose()?.map(recap::endings).unwrap_or_default();
+    let extracted = steps.given.records.get()?.records(steps.lane())?;
+    let threads = SessionThreads::new(session.get()?, extracted, steps.records()?, endings);
+    scope.keep(threads, &(steps.inputs(), recap.map(Final::inputs))).map(Some)
 }
 
 /// `None` where no correction bears on the lane, which then costs no node.

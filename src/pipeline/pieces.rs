@@ -4,7 +4,7 @@ use super::Transcript;
 use crate::engine::{Input, InputList, Inputs};
 use stages::{
     chunk::{Chunk, Cuts, Excerpt},
-    dnd::reference::{Outline, Script, Table},
+    dnd::reference::{Outline, Table, script},
 };
 use std::{
     collections::HashMap,
@@ -29,7 +29,7 @@ pub struct Piece {
     pub excerpt: Input<Excerpt>,
     pub chunk: Input<Chunk>,
     pub outline: SharedOutline,
-    script: OnceLock<Script>,
+    script: OnceLock<String>,
 }
 
 /// What the built-in rules have worked out from a chunk's excerpt and table. Those are inputs already, so it adds
@@ -43,8 +43,8 @@ impl Inputs for SharedOutline {
 
 impl Piece {
     /// It is made once for all lanes. Pieces belong to one session, so `table` is always the same.
-    pub fn script(&self, table: &Table) -> &Script {
-        self.script.get_or_init(|| Script::new(self.excerpt.given(), table))
+    pub fn script(&self, table: &Table) -> &str {
+        self.script.get_or_init(|| script(self.excerpt.given(), table))
     }
 }
 

@@ -1,14 +1,13 @@
 //! One session: read it, cut it, run its lanes, and put their files in `out/`.
 
 use super::{
-    Findings, Job, Root, Services, Transcript,
+    Job, Root, Services, Transcript,
     correcting::{self, Lines, Tried},
     edits, entries,
     files::{self, LaneFile, LaneRecords, Mentions, ToPublish},
     job::SessionJob,
     lanes,
-    setup::{LaneSetup, SessionSetup},
-    threads,
+    setup::SessionSetup,
 };
 use crate::{
     Error,
@@ -22,8 +21,7 @@ use futures::FutureExt;
 use stages::{
     dnd::{
         corrections::Correction,
-        lane::{Lane, Records},
-        link::titles_used_as_names,
+        lane::Records,
         reference::{Speakers, Table},
         spellings::Respeller,
         threads::link::SessionThreads,
@@ -151,29 +149,18 @@ async fn whole_session(scope: Scope, inputs: &SessionInputs) -> anyhow::Result<S
     // prompts.
     let text = if inputs.has_model { &transcript } else { &respelt };
     let merged = lanes::run(scope, setup, table, text).await?;
-    let extracted =
-        setup.lanes.iter().zip(&merged).map(|(lane, merged)| Some((&lane.checks.lane, &merged.as_ref()?.0)));
-    let (extracted, id) = (Vec::from_iter(extracted), &inputs.files.get()?.id);
+    let lanes = setup.lanes.iter().zip(merged).map(|(lane, merged)| {
+        let (records, _, titles) = merged?;
+        Some(LaneRecords { checks: &lane.checks, model: &lane.extractor.model, records, titles })
+    });
+    let (lanes, id) = (Vec::from_iter(lanes), &inputs.files.get()?.id);
+    let extracted = lanes.iter().map(|lane| lane.as_ref().map(|lane| (&lane.checks.lane, &lane.records))).collect();
     let lines = Lines { heard: &transcript, respelt: &respelt, table, glossary: &setup.glossary };
     let tried = Tried { session: id, corrections: inputs.corrections.as_ref(), respeller, lines };
     let correcting = correcting::narrow(scope, &extracted, tried).boxed().await?;
-    let mut lanes = Vec::new();
-    for (LaneSetup { checks, extractor, .. }, merged) in setup.lanes.iter().zip(merged.clone()) {
-        lanes.push(match merged {
-            Some((records, _)) => {
-                let titles = titles(scope, &checks.lane, &records, text).boxed().await?;
-                Some(LaneRecords { checks, model: &extractor.model, records, titles })
-            }
-            None => None,
-        });
-    }
     let session = Input::part("session", id.clone(), &transcript);
-    let files = files::run(
-        scope,
-        ToPublish { session: session.clone(), lanes, correcting, steps, is_partial: inputs.is_partial },
-    )
-    .await?;
-    let threads = threads::of_session(scope, setup, &session, &merged, &files)?;
+    let given = ToPublish { session, lanes, correcting, steps, is_partial: inputs.is_partial };
+    let (files, threads) = files::run(scope, given).await?;
     let mut transcript = transcript.clone();
     if !was_just_read {
         transcript.unload();
@@ -192,24 +179,6 @@ fn transcript_of(files: &SessionFiles, speakers: &Speakers) -> anyhow::Result<Tr
     reading.units.iter_mut().filter(|unit| unit.text.contains("  ")).for_each(|unit| unit.text = one_line(&unit.text));
     let document = Document { source_id: files.id.clone(), units: reading.units };
     Ok(Transcript { document: Arc::new(document), warnings: reading.warnings })
-}
-
-/// `None` for a lane that lists no people.
-async fn titles(
-    scope: &Scope,
-    lane: &Input<Arc<Lane>>,
-    records: &Input<Findings>,
-    text: &Input<Transcript>,
-) -> anyhow::Result<Option<Input<Vec<String>>>> {
-    if !lane.get()?.subjects().is_some_and(|subjects| subjects.are_people) {
-        return Ok(None);
-    }
-    let name = format!("{} titles", lane.get()?.name);
-    let titles = scope.group(&name, (lane, records, text), async |scope, inputs @ (lane, records, text)| {
-        let people = &records.get()?.records(lane.get()?)?.records;
-        scope.keep(titles_used_as_names(people, || text.get().map(|it| &*it.document))?, &inputs)
-    });
-    Ok(Some(titles.await?))
 }
 
 /// Tells the user what is odd about a transcript.
