@@ -178,13 +178,18 @@ pub fn apply(context: &Context, campaign: &Campaign, fix: &Fix) -> Result<ExitCo
             }
         };
         text.extend(report.iter().map(|_| described(&changes)));
+        let is_one_spelling = matches!(&entries[..], [only] if only.spelling.is_some());
+        if is_one_spelling && is_current && !is_undo && changes == Changes::default() {
+            text += "No line changed either: check that the transcripts have those words.\n";
+        }
         text.extend(withheld.as_ref().map(super::report::withheld));
         text + if is_current { "out/ is up to date." } else { "Run `notarius run` to bring out/ up to date." }
     })
 }
 
-fn described(Changes { records, sessions, names_gone, names_new }: &Changes) -> String {
+fn described(Changes { records, sessions, names_gone, names_new, lines }: &Changes) -> String {
     let mut text = match &sessions[..] {
+        [] if *lines => "No record changed, but lines of the transcripts are shown differently.\n".to_owned(),
         [] => "No record changed.\n".to_owned(),
         few if few.len() <= MOST_SHOWN => wrapped("In ", &format!("{}:", few.join(", "))),
         many => format!("In {}:\n", counted(many.len() as u64, "session")),

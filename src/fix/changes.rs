@@ -17,6 +17,8 @@ pub struct Changes {
     pub names_gone: Vec<String>,
     /// The names that no subject had.
     pub names_new: Vec<String>,
+    /// Whether the respelt transcripts differ.
+    pub lines: bool,
 }
 
 /// How many of a lane's kept records differ.
@@ -31,7 +33,8 @@ pub struct RecordChanges {
 }
 
 impl Changes {
-    pub(super) fn between(was: &PublishedRun, now: &PublishedRun) -> Result<Self> {
+    /// The transcripts are compared only if the correction `is_spelling`.
+    pub(super) fn between(was: &PublishedRun, now: &PublishedRun, is_spelling: bool) -> Result<Self> {
         let files = now.manifest.sessions.iter().flat_map(|it| it.lanes.iter().map(move |file| (&it.id, file)));
         let files = files.filter(|(id, (lane, file))| was.entry(id, lane).is_some_and(|old| old.digest != file.digest));
         let counted = Vec::from_iter(files).into_par_iter().map(|(session, (lane, _))| {
@@ -59,6 +62,9 @@ impl Changes {
             let (before, after) = (names(was)?, names(now)?);
             changes.names_gone.extend(before.difference(&after).cloned());
             changes.names_new.extend(after.difference(&before).cloned());
+        }
+        for session in now.manifest.sessions.iter().filter(|_| is_spelling) {
+            changes.lines = changes.lines || was.respelt_digest(&session.id)? != now.respelt_digest(&session.id)?;
         }
         Ok(changes)
     }

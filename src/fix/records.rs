@@ -1,7 +1,8 @@
 //! Corrections of single records, and hiding: each is tried in a dry walk, which also gives its anchor.
 
 use super::{
-    Fixing, Within, checked,
+    Within,
+    fixing::Fixing,
     subjects::{Meant, Subjects},
 };
 use crate::{Error, Result, campaign::Entry, publish::Manifest};
@@ -17,7 +18,7 @@ impl Fixing<'_> {
         published: &Manifest,
         subjects: &Subjects,
     ) -> Result<(Entry, Option<String>)> {
-        checked(&entry)?;
+        entry.require_valid()?;
         entry.session.iter().try_for_each(|id| check_place(published, id, entry.add.as_deref()))?;
         let (tried, key) = (self.dry_run(self.campaign.corrections()?.with_trial(&entry))?, entry.key());
         let files = tried.sessions.iter().flat_map(|session| session.lanes.iter().map(move |file| (session, file)));

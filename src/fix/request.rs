@@ -90,6 +90,14 @@ pub struct Fixed {
     pub(crate) entries: Vec<Entry>,
 }
 
+impl Fixed {
+    /// From the entries, each after its place in the file, before `out/` has been brought up to date.
+    pub(super) fn of(placed: impl Iterator<Item = (usize, Entry)>, record: Option<String>) -> Self {
+        let (corrections, entries) = placed.map(|(at, entry)| ((at + 1, entry.to_string()), entry)).unzip();
+        Self { corrections, record, changes: Changes::default(), report: None, entries }
+    }
+}
+
 /// The first and the last id of a range such as `12-14`, or of one line.
 pub fn unit_range(text: &str) -> Result<[UnitId; 2], &'static str> {
     let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));

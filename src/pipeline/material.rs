@@ -65,7 +65,10 @@ impl Material {
                 Input::part("people", own.clone(), slices)
             });
             let (excerpt, table) = (piece.excerpt.clone(), self.table.clone());
-            (piece, ChunkMaterial { excerpt, outline: piece.outline.clone(), table, glossary, registry, catalog, people })
+            (
+                piece,
+                ChunkMaterial { excerpt, outline: piece.outline.clone(), table, glossary, registry, catalog, people },
+            )
         });
         Ok(chunks.collect())
     }

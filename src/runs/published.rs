@@ -131,6 +131,11 @@ impl<'a> PublishedRun<'a> {
         self.of_step("read", session, |node| node.output)
     }
 
+    /// Equal in two runs whose spellings gave the same lines; `None` where they changed no line.
+    pub fn respelt_digest(&self, session: &str) -> Result<Option<Digest>> {
+        self.of_step("respell", session, |node| node.output)
+    }
+
     fn output_of(&self, step: &str, session: &str) -> Result<Option<Arc<Document>>> {
         let transcript = self.of_step(step, session, |node| node.load::<Transcript>())?.transpose()?;
         Ok(transcript.flatten().map(|transcript| transcript.document))

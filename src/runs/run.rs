@@ -80,13 +80,24 @@ impl Campaign {
 
     /// As [`Self::run`], telling `watcher` how it goes.
     pub fn run_watched(&self, options: &RunOptions, watcher: &(dyn Fn(Event) + Sync)) -> Result<RunReport> {
+        self.run_holding(None, options, watcher)
+    }
+
+    /// As [`Self::run_watched`], in a store that the caller may hold already, and then goes on holding.
+    pub(crate) fn run_holding(
+        &self,
+        held: Option<&Arc<Store>>,
+        options: &RunOptions,
+        watcher: &(dyn Fn(Event) + Sync),
+    ) -> Result<RunReport> {
         let (began, started) = (Instant::now(), jiff::Timestamp::now());
         let job = Arc::new(Job::new(self, &options.selection)?);
         let environment = Environment::of_user();
         (job.profiles.iter().map(|profile| environment.permits(profile)))
             .chain(job.remote.iter().map(|remote| remote.check_trust(&environment)))
             .try_for_each(|permit| permit.map_err(|refusal| Error::usage(refusal.message).hinting(refusal.hint)))?;
-        let store = Arc::new(Store::open(&self.store_dir(), |holder| watcher(Event::Waiting(holder)))?);
+        let open = || Store::open(&self.store_dir(), |holder| watcher(Event::Waiting(holder))).map(Arc::new);
+        let store = held.cloned().map_or_else(open, Ok)?;
         watcher(Event::Started);
         self.keep_private_talk(&job.private_talk)?;
         let readings = Readings::load(self, &store, &job)?;

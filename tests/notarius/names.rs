@@ -150,3 +150,33 @@ fn a_table_and_a_folder_of_notes_are_imported_once_even_before_a_run() {
     assert_eq!(who(&table), ["Marguerite 12", "Taliver 12"]);
     assert_eq!(proposed(&table), ["Margarite = Marguerite"]);
 }
+
+#[test]
+fn a_correction_recomputes_only_the_sessions_that_it_bears_on() {
+    let table = meeting(&[&["Izenbart"], &["Oda"], &["Hesper"]]);
+    let computed_after = |correction: &str| {
+        let file = std::fs::read_to_string(table.path("corrections.toml")).unwrap_or_default();
+        table.write("corrections.toml", format!("{file}\n[[fix]]\n{correction}\n"));
+        let (report, calls) = table.run();
+        assert!(calls.is_empty());
+        let computed = |stage: &str| report.stages.iter().filter(|row| row.stage == stage).map(|row| row.counts.computed).sum::<u64>();
+        (computed("respell"), computed("correct"))
+    };
+    // Each of these people is in one session's `npcs` and `npc_interactions`.
+    assert_eq!(computed_after("spelling = 'Isembard'\nheard = ['Izenbart']"), (1, 2));
+    assert_eq!(computed_after("rename = 'Oda'\nto = 'Odile'"), (0, 2));
+    assert_eq!(computed_after("spelling = 'Vesper'\nheard = ['Hesper']"), (1, 2));
+    assert_eq!(computed_after("spelling = 'Quill'\nheard = ['Kwil']"), (0, 0));
+    assert_eq!(who(&table), ["Isembard 1", "Odile 2", "Vesper 3"]);
+    table.assert_equals_a_cold_run();
+}
+
+#[test]
+fn a_spelling_that_changes_no_record_says_whether_any_line_has_its_words() {
+    let table = meeting(&[&["Oda"]]);
+    table.edit("s1", |lines| lines.push("Noor: Is it far to Ombersly?".into()));
+    table.run();
+    assert!(table.say(&["fix", "spelling", "Ombersley", "Umbersly"]).out.contains("No line changed"));
+    let said = table.say(&["fix", "spelling", "Ombersley", "Ombersly"]).out;
+    assert!(said.contains("lines of the transcripts") && !said.contains("No line changed"), "{said}");
+}

@@ -142,6 +142,11 @@ impl Entry {
         }
     }
 
+    /// As [`Self::check`], for an entry that is not in the file yet.
+    pub fn require_valid(&self) -> crate::Result<()> {
+        self.check().map_err(|(_, message, remedy)| crate::Error::usage(message).hinting(remedy))
+    }
+
     pub fn lane_meant(&self) -> Option<&String> {
         self.add.as_ref().or(self.lane.as_ref())
     }

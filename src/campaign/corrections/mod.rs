@@ -16,7 +16,7 @@ use stages::{
     },
     names::key,
 };
-use std::{collections::HashSet, ops::Range, sync::OnceLock};
+use std::{collections::HashSet, sync::OnceLock};
 use store::Digest;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
@@ -84,21 +84,21 @@ impl Campaign {
         })
     }
 
-    /// Removes the entries at `places`. The comments above them stay.
-    pub(crate) fn remove_corrections(&self, places: Range<usize>) -> Result<()> {
+    /// Removes the entries at `places`, which are in order. The comments above them stay.
+    pub(crate) fn remove_corrections(&self, places: &[usize]) -> Result<()> {
         self.corrections_file()?.edit(|document| {
             let above =
                 |table: &Table| table.decor().prefix().and_then(|it| it.as_str()).unwrap_or_default().to_owned();
-            let (tables, mut comments) = (tables(document)?, String::new());
-            for _ in places.clone() {
-                comments.extend(Some(above(&tables.remove(places.start))).filter(|above| above.contains('#')));
-            }
-            match tables.get_mut(places.start) {
-                Some(next) => {
-                    let prefix = comments + &above(next);
-                    next.decor_mut().set_prefix(prefix);
+            for &at in places.iter().rev() {
+                let tables = tables(document)?;
+                let comments = Some(above(&tables.remove(at))).filter(|above| above.contains('#')).unwrap_or_default();
+                match tables.get_mut(at) {
+                    Some(next) => {
+                        let prefix = comments + &above(next);
+                        next.decor_mut().set_prefix(prefix);
+                    }
+                    None => document.set_trailing(comments + document.trailing().as_str().unwrap_or_default()),
                 }
-                None => document.set_trailing(comments + document.trailing().as_str().unwrap_or_default()),
             }
             Ok(())
         })

@@ -27,15 +27,17 @@ impl Corrections {
             let problem = problems.entry(key).or_default();
             *problem = problem.or(outcome.problem.as_deref());
         }
-        let standings = self.entries.iter().zip(1..).map(|(entry, number)| {
+        let problem_of = |entry: &Entry| {
             let key = entry.key();
-            let problem = match (problems.get(key.as_str()), stale_file(entry, &key, manifest)) {
-                _ if entry.is_about_words() => None,
+            match (problems.get(key.as_str()), stale_file(entry, &key, manifest)) {
                 (Some(Some(problem)), _) => Some((*problem).to_owned()),
                 (_, Some(file)) => Some(format!("{file} is stale, so it waits for a complete run")),
                 (Some(None), None) => None,
                 (None, None) => Some(why_untried(entry, manifest)),
-            };
+            }
+        };
+        let standings = self.entries.iter().zip(1..).map(|(entry, number)| {
+            let problem = if entry.is_about_words() { None } else { problem_of(entry) };
             Standing { number, action: entry.head().0.to_owned(), correction: entry.to_string(), problem }
         });
         standings.collect()

@@ -110,15 +110,16 @@ fn words(text: &str) -> String {
 /// The letters and digits of `name`, without case or accents: equal keys are one name.
 pub fn key(name: &str) -> String {
     let mut key = String::with_capacity(name.len());
-    plain_chars(name, |c| key.extend(is_letter(c).then_some(c)));
+    if name.is_ascii() {
+        name.bytes().filter(u8::is_ascii_alphanumeric).for_each(|byte| key.push(byte.to_ascii_lowercase().into()));
+    } else {
+        plain_chars(name, |c| key.extend(is_letter(c).then_some(c)));
+    }
     // A name of symbols alone, as chat nicknames can be, is still a name.
     if key.is_empty() { name.trim().to_owned() } else { key }
 }
 
-fn plain_chars(text: &str, mut each: impl FnMut(char)) {
-    if text.is_ascii() {
-        return text.bytes().for_each(|byte| each(byte.to_ascii_lowercase().into()));
-    }
+fn plain_chars(text: &str, each: impl FnMut(char)) {
     // An acute accent typed for an apostrophe would decompose into a space.
     let chars = text.chars().map(|c| if c == '´' { '\'' } else { c });
     // Through upper case, so that "ß" meets "ss" and the two sigmas meet.

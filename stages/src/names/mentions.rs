@@ -2,7 +2,7 @@
 //!
 //! What this finds goes into prompts, so a change to it makes users pay for calls again.
 
-use super::{Entry, Folded, is_title, sound, spelling::Spoken, without_article};
+use super::{Entry, Folded, is_title, sound, spelling::{Spoken, sounds_close}, without_article};
 use foldhash::{HashMap, HashSet};
 use std::{cell::OnceCell, collections::BTreeSet};
 
@@ -76,17 +76,20 @@ impl Mentions {
             places.entry(&text[at..at + length]).or_default().push(at);
         }
 
-        let mut found = BTreeSet::new();
+        let mut found = BTreeSet::<usize>::new();
         for (token, places) in places {
             let is_said = |name: &&Exact| {
                 folded.holds_folded(&name.folded) && name.written.as_ref().is_none_or(|word| written.contains(word))
             };
             found.extend(self.exact.get(token).into_iter().flatten().filter(is_said).map(|name| name.entry));
-            for &(ref spoken, entry) in self.starting_like(&sound(token)) {
-                if !found.contains(&entry) && places.iter().any(|&at| is_heard_at(spoken, &text[at..])) {
-                    found.insert(entry);
-                }
+            let heard = sound(token);
+            let candidates = self.starting_like(&heard).into_iter().filter(|(_, entry)| !found.contains(entry));
+            let (by_word, by_whole): (Vec<_>, Vec<_>) = candidates.partition(|(spoken, _)| sounds_close(&heard, &spoken.words[0]));
+            let speeches = places.iter().map(|&at| &text[at..]);
+            for (spoken, entry) in by_word {
+                found.extend(speeches.clone().any(|speech| is_heard_at(spoken, speech)).then_some(entry));
             }
+            found.extend(heard_as_wholes(by_whole, speeches));
         }
         found
     }
@@ -118,6 +121,32 @@ fn is_heard_at(spoken: &Spoken, speech: &str) -> bool {
             && (spoken.words.len() == words.len() || letters + 1 >= spoken.whole.len())
             && spoken.is_heard_as(&words, || whole.get_or_init(|| sound(&speech[..end - 1])).as_str())
     })
+}
+
+/// The entries of those `candidates` that one of the `speeches` begins with, in one word more or fewer. A common
+/// word begins hundreds of names in a long list, so each run of words is sounded once, and compared only with the
+/// names that end as it does.
+fn heard_as_wholes<'a>(candidates: Vec<&(Spoken, usize)>, speeches: impl Iterator<Item = &'a str>) -> Vec<usize> {
+    let Some(most_words) = candidates.iter().map(|(spoken, _)| spoken.words.len() + 1).max() else { return Vec::new() };
+    let fewest_letters = candidates.iter().map(|(spoken, _)| spoken.whole.len() - 1).min().unwrap_or_default();
+    let mut by_end = HashMap::<_, Vec<_>>::default();
+    candidates.into_iter().for_each(|it| by_end.entry(it.0.whole.chars().next_back()).or_default().push(it));
+    let (mut tried, mut found) = (HashSet::default(), Vec::new());
+    for speech in speeches {
+        let mut end = 0;
+        for (token, before) in speech.split_terminator(' ').take(most_words).zip(0..) {
+            end += token.len() + 1;
+            let words = &speech[..end - 1];
+            if words.len() - before < fewest_letters || !tried.insert(words) {
+                continue;
+            }
+            let whole = sound(words);
+            let alike = by_end.get(&whole.chars().next_back()).into_iter().flatten();
+            let heard = alike.filter(|(spoken, _)| sounds_close(&whole, &spoken.whole) && is_heard_at(spoken, speech));
+            found.extend(heard.map(|(_, entry)| entry));
+        }
+    }
+    found
 }
 
 /// `sound` itself, and with each of its letters left out in turn.

@@ -47,17 +47,15 @@ impl Sound {
     /// for "v", takes little away. Mishearings mostly lie above 0.7 and unrelated names below 0.5,
     /// but short names are often alike by chance.
     pub fn likeness(&self, other: &Self) -> f32 {
-        let weight = self.weight.max(other.weight).max(1);
-        weight.saturating_sub(self.distance(other)) as f32 / weight as f32
+        self.likeness_from(other, 0.0).unwrap_or_default()
     }
 
-    /// What it costs at least to hear each phone in a name that is taken for this one.
-    pub(super) fn least_costs(&self) -> [u8; 256] {
-        let mut least = COSTS.drop;
-        for &own in &self.phones {
-            least.iter_mut().zip(&COSTS.swap[usize::from(own)]).for_each(|(least, swap)| *least = *swap.min(least));
-        }
-        least
+    /// The [likeness](Self::likeness), if it is at least `least`.
+    pub fn likeness_from(&self, other: &Self, least: f32) -> Option<f32> {
+        let weight = self.weight.max(other.weight).max(1);
+        let is_in_reach = self.weight.abs_diff(other.weight) <= allowance(weight, least);
+        let likeness = is_in_reach.then(|| weight.saturating_sub(self.distance(other)) as f32 / weight as f32);
+        likeness.filter(|likeness| *likeness >= least)
     }
 
     /// The cost of the cheapest edits that turn this into `other`.
@@ -74,13 +72,24 @@ impl Sound {
             let (mut diagonal, mut left) = (first, first + added);
             first = left;
             for (&own, cell) in self.phones.iter().zip(&mut row) {
-                left =
-                    (diagonal + Cost::from(swaps[usize::from(own)])).min(*cell + added).min(left + costs.to_drop(own));
+                let swapped = diagonal + Cost::from(swaps[usize::from(own)]);
+                left = swapped.min(*cell + added).min(left + costs.to_drop(own));
                 diagonal = std::mem::replace(cell, left);
             }
         }
         row.pop().unwrap_or(first)
     }
+}
+
+/// What it costs to hear one phone for the other.
+pub(super) fn swap_cost(a: u8, b: u8) -> Cost {
+    COSTS.swap[usize::from(a)][usize::from(b)].into()
+}
+
+/// The greatest distance at which a sound of this `weight` and a lighter one have the likeness `least`.
+pub(super) fn allowance(weight: Cost, least: f32) -> Cost {
+    // The small addition keeps rounding from costing a match.
+    (weight as f32 * (1.0 - least) + 0.01) as Cost
 }
 
 /// Letters and their sounds. The first that fits is taken; `^` and `$` are the ends of the word.
@@ -157,7 +166,7 @@ static COSTS: LazyLock<Costs> = LazyLock::new(|| {
     for (cost, phones) in FAINT {
         phones.bytes().for_each(|phone| costs.drop[usize::from(phone)] = cost as u8);
     }
-    // The index relies on this: no change adds more weight than it costs.
+    // The bounds on a distance rely on this: no change adds more weight than it costs.
     for (a, b) in (0..256).flat_map(|a| (0..256).map(move |b| (a, b))) {
         costs.swap[a][b] = if a == b { 0 } else { costs.swap[a][b].max(costs.drop[a].abs_diff(costs.drop[b])) };
     }

@@ -1,10 +1,13 @@
 //! Finding, among many names, those that sound like one.
 //!
-//! Working out a likeness is slow. So it is done only for names of about the same weight, and only if the sounds
-//! that one has and the other lacks do not already cost too much.
+//! Working out a likeness is slow, so three quicker tests come first, none of which can lose a match: the two names
+//! must be of about the same weight, have about the same consonants, and have those in about the same order.
 
-use super::{Sound, sound::Cost};
-use std::collections::BTreeMap;
+use super::{
+    Sound,
+    sound::{Cost, allowance, swap_cost},
+};
+use std::{collections::BTreeMap, sync::LazyLock};
 
 /// Values by the sound of a name. Collect it from `(Sound, value)` pairs.
 #[derive(Clone, Debug)]
@@ -12,33 +15,43 @@ pub struct SoundIndex<T> {
     by_weight: BTreeMap<Cost, Vec<(Outline, Sound, T)>>,
 }
 
-/// Which consonants a name has, and which sound like nothing in it. Each consonant is one bit.
+/// Which of the [`CONSONANTS`] a name has, and which are like nothing in it, one bit each.
 #[derive(Clone, Copy, Debug)]
 struct Outline {
     has: u32,
     lacks: u32,
 }
 
+/// Where the consonants of one name stand, for comparing their order with that in others.
+struct Order {
+    /// For each phone, the consonants of the name that are like it, one bit each.
+    places: [u64; 256],
+    consonants: u32,
+}
+
 const CONSONANTS: &[u8] = b"bdfgklmnprstvwzCJST";
-/// A name lacks a consonant if hearing that in it costs this much or more.
-const LACKING: Cost = 6;
+/// A consonant that is not heard, or is heard as a phone that is not like it, costs at least this much.
+const MISSED: Cost = 6;
+
+/// For each of the [`CONSONANTS`], the phones that are like it.
+static ALIKE: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
+    let alike = |&consonant: &u8| (0..=u8::MAX).filter(|&phone| swap_cost(consonant, phone) < MISSED).collect();
+    CONSONANTS.iter().map(alike).collect()
+});
 
 impl<T> SoundIndex<T> {
     /// Every value whose [likeness](Sound::likeness) to `heard` is at least `least`, the most alike first.
     pub fn alike(&self, heard: &Sound, least: f32) -> Vec<(&T, f32)> {
-        let (costs, mut found) = (heard.least_costs(), Vec::new());
-        let own = Outline::new(&costs);
-        for (&weight, entries) in &self.by_weight {
-            // The small addition keeps rounding from costing a match.
-            let most = (weight.max(heard.weight) as f32 * (1.0 - least) + 0.01) as Cost;
-            if weight.abs_diff(heard.weight) > most {
-                continue;
+        let (outline, order, mut found) = (Outline::of(heard), Order::of(heard), Vec::new());
+        let lightest = heard.weight.saturating_sub(allowance(heard.weight, least));
+        for (&weight, entries) in self.by_weight.range(lightest..) {
+            let most = allowance(weight.max(heard.weight), least);
+            if weight > heard.weight + most {
+                break;
             }
-            for (_, sound, value) in entries.iter().filter(|(outline, ..)| outline.differences(own) * LACKING <= most) {
-                if sound.phones.iter().map(|&phone| Cost::from(costs[usize::from(phone)])).sum::<Cost>() <= most {
-                    found.extend(
-                        Some((heard.likeness(sound), sound, value)).filter(|(likeness, ..)| *likeness >= least),
-                    );
+            for (other, sound, value) in entries {
+                if outline.missed(*other) * MISSED <= most && order.missed(sound) * MISSED <= most {
+                    found.extend(heard.likeness_from(sound, least).map(|likeness| (likeness, sound, value)));
                 }
             }
         }
@@ -51,22 +64,52 @@ impl<T> FromIterator<(Sound, T)> for SoundIndex<T> {
     fn from_iter<I: IntoIterator<Item = (Sound, T)>>(entries: I) -> Self {
         let mut by_weight = BTreeMap::<_, Vec<_>>::new();
         for (sound, value) in entries {
-            by_weight.entry(sound.weight).or_default().push((Outline::new(&sound.least_costs()), sound, value));
+            by_weight.entry(sound.weight).or_default().push((Outline::of(&sound), sound, value));
         }
         Self { by_weight }
     }
 }
 
 impl Outline {
-    /// From a sound's [least costs](Sound::least_costs).
-    fn new(costs: &[u8; 256]) -> Self {
-        let costs = CONSONANTS.iter().map(|&phone| Cost::from(costs[usize::from(phone)]));
-        let bits = |is_set: fn(Cost) -> bool| costs.clone().fold(0, |bits, cost| bits << 1 | u32::from(is_set(cost)));
-        Self { has: bits(|cost| cost == 0), lacks: bits(|cost| cost >= LACKING) }
+    fn of(sound: &Sound) -> Self {
+        static OF_PHONES: LazyLock<[Outline; 256]> = LazyLock::new(|| {
+            let bits = |is_set: &dyn Fn(u8) -> bool| CONSONANTS.iter().fold(0, |bits, &it| bits << 1 | u32::from(is_set(it)));
+            std::array::from_fn(|phone| Outline {
+                has: bits(&|consonant| consonant == phone as u8),
+                lacks: bits(&|consonant| swap_cost(consonant, phone as u8) >= MISSED),
+            })
+        });
+        let phones = sound.phones.iter().map(|&phone| OF_PHONES[usize::from(phone)]);
+        phones.fold(Self { has: 0, lacks: !0 }, |all, one| Self { has: all.has | one.has, lacks: all.lacks & one.lacks })
     }
 
     /// How many consonants the one has and the other lacks, whichever way round that is more.
-    fn differences(self, other: Self) -> u32 {
+    #[inline]
+    fn missed(self, other: Self) -> u32 {
         (self.has & other.lacks).count_ones().max((other.has & self.lacks).count_ones())
+    }
+}
+
+impl Order {
+    fn of(sound: &Sound) -> Self {
+        let mut order = Self { places: [0; 256], consonants: 0 };
+        let consonants = sound.phones.iter().filter_map(|phone| CONSONANTS.iter().position(|it| it == phone));
+        for consonant in consonants.take(u64::BITS as usize) {
+            ALIKE[consonant].iter().for_each(|&phone| order.places[usize::from(phone)] |= 1 << order.consonants);
+            order.consonants += 1;
+        }
+        order
+    }
+
+    /// How many of its consonants are left over when as many as can be are matched, in order, with phones of `other`.
+    /// This is the bit-parallel way to find a longest common subsequence.
+    #[inline]
+    fn missed(&self, other: &Sound) -> u32 {
+        let mut unmatched = u64::MAX;
+        for &phone in &other.phones {
+            let matching = unmatched & self.places[usize::from(phone)];
+            unmatched = unmatched.wrapping_add(matching) | (unmatched - matching);
+        }
+        self.consonants - unmatched.count_zeros()
     }
 }

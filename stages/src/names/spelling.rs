@@ -85,7 +85,8 @@ fn ends(sound: &str) -> Ends {
 
 const SHORTEST_INEXACT: usize = 7;
 
-fn sounds_close(a: &str, b: &str) -> bool {
+/// Whether two [`sound`]s are the same, or are long and differ by one edit between their ends.
+pub(super) fn sounds_close(a: &str, b: &str) -> bool {
     a == b
         || (a.len().max(b.len()) >= SHORTEST_INEXACT
             && a.len().abs_diff(b.len()) <= 1

@@ -21,8 +21,8 @@ fn a_mishearing_is_more_alike_than_another_name() {
 proptest! {
     #[test]
     fn the_index_finds_what_comparing_with_every_name_finds(
-        names in prop::collection::vec("[abeihkrstuwy]{0,7}", 0..60),
-        heard in "[abeihkrstuwy]{0,7}",
+        names in prop::collection::vec("[abeihkrstuwyvfmn ]{0,12}", 0..60),
+        heard in "[abeihkrstuwyvfmn ]{0,12}",
         least in 0.3f32..1.0,
     ) {
         let index: SoundIndex<_> = names.iter().map(|name| (Sound::of(name), name)).collect();

@@ -128,10 +128,9 @@ fn in_fight(talk: &Talk, npcs: &Finder, line: usize, name: &Range<usize>) -> Opt
 fn in_speech(talk: &Talk, line: usize, name: &Range<usize>) -> Sign {
     let said = &talk.lines[line];
     let (before, after) = (said.before(name.start, 6), said.after(name.end, 2));
-    let is_apart = said.words[name.start].after_pause && after.first().is_none_or(|word| word.after_pause);
     let is_answered =
         said.plays() && said.words.len() > name.len() + 2 && talk.lines.get(line + 1).is_some_and(is_voiced);
-    match is_apart && !said.words[name.end - 1].possessive {
+    match said.is_apart(name) && !said.words[name.end - 1].possessive {
         true if is_answered => Sign::Talks,
         false if ABSENT.is_in(before) || PAST.starts(after) => Sign::Absent,
         _ => Sign::Unclear,

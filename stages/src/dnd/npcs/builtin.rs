@@ -74,8 +74,7 @@ fn portrait(said: &Said, mention: &Mention) -> Option<Range<usize>> {
     };
     let earlier = said.sentences().take_while(|sentence| sentence.start <= mention.words.start);
     // A full name that is a phrase of its own in someone's speech is the speaker's.
-    let (first, next) = (&said.words[mention.words.start], said.words.get(mention.words.end));
-    let is_given = first.quoted && first.after_pause && mention.words.len() > 1 && next.is_none_or(|it| it.after_pause);
+    let is_given = said.words[mention.words.start].quoted && mention.words.len() > 1 && said.is_apart(&mention.words);
     earlier.filter(|_| mention.signs.introduces || is_given).filter(portrays).last()
 }
 

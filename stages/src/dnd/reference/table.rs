@@ -2,6 +2,7 @@
 
 use super::is_joint;
 use crate::names::{Entry, Names, bare_key, is_title, key};
+use foldhash::HashMap;
 use serde::Serialize;
 use std::collections::HashSet;
 
@@ -13,6 +14,11 @@ pub struct Table {
     guests: Vec<String>,
     #[serde(skip)]
     characters: Names,
+    #[serde(skip)]
+    gm_keys: Vec<String>,
+    /// The places in `party`, by the [`key`] of their player.
+    #[serde(skip)]
+    played: HashMap<String, Vec<usize>>,
 }
 
 /// A player character.
@@ -43,7 +49,12 @@ impl Table {
             let first_name = member.character.split_whitespace().find(|word| !is_title(word));
             Entry::new(&member.character, member.aliases.iter().map(String::as_str).chain(first_name))
         });
-        Self { characters: characters.collect(), gms, party, guests }
+        let mut played = HashMap::<_, Vec<_>>::default();
+        for (at, member) in party.iter().enumerate() {
+            member.player.iter().for_each(|player| played.entry(key(player)).or_default().push(at));
+        }
+        let gm_keys = gms.iter().map(|gm| key(gm)).collect();
+        Self { characters: characters.collect(), gm_keys, played, gms, party, guests }
     }
 
     pub fn gms(&self) -> &[String] {
@@ -66,7 +77,7 @@ impl Table {
 
     pub fn is_gm(&self, speaker: &str) -> bool {
         let speaker = key(speaker);
-        GM_LABELS.contains(&speaker.as_str()) || self.gms.iter().any(|gm| key(gm) == speaker)
+        GM_LABELS.contains(&speaker.as_str()) || self.gm_keys.contains(&speaker)
     }
 
     /// The character that `speaker` speaks for: the one that they play, or whose name is their label.
@@ -80,8 +91,7 @@ impl Table {
 
     /// Every character that `speaker` plays in this session.
     pub fn played_by(&self, speaker: &str) -> impl Iterator<Item = &Member> + use<'_> {
-        let speaker = key(speaker);
-        self.party.iter().filter(move |member| member.player.as_deref().is_some_and(|player| key(player) == speaker))
+        self.played.get(&key(speaker)).into_iter().flatten().map(|&at| &self.party[at])
     }
 
     /// Whether a speaker's label names only people at the table, as "Ada and Bo" or "ALL" may.

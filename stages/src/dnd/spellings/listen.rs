@@ -254,7 +254,7 @@ impl Listener<'_> {
     fn example(&self, place: Place, words: usize) -> Example {
         let (line, bytes) = (&self.speech.lines[place.line], self.speech.bytes(place, words));
         Example {
-            session: line.session.to_owned(),
+            session: line.session.source_id.clone(),
             unit: line.unit.id,
             speaker: line.unit.speaker.clone(),
             text: line.unit.text.clone(),

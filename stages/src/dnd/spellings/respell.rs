@@ -138,16 +138,16 @@ impl Serialize for Respeller {
 
 /// Where one spelling's name is later said to be misheard itself, its words follow it to the new name.
 pub(super) fn settled<'a>(spellings: impl IntoIterator<Item = &'a Spelling>) -> Vec<Spelling> {
-    let mut settled: Vec<(Key, Spelling)> = Vec::new();
+    let mut settled: Vec<Spelling> = Vec::new();
+    let mut by_name = HashMap::<Key, Vec<usize>>::default();
     for spelling in spellings {
-        let (key, heard) = (Key::of(&spelling.name), Vec::from_iter(spelling.heard.iter().map(|it| Key::of(it))));
-        for (earlier_key, earlier) in settled.iter_mut().filter(|(earlier, _)| heard.contains(earlier)) {
-            *earlier_key = key;
-            earlier.name.clone_from(&spelling.name);
-        }
-        settled.push((key, spelling.clone()));
+        let earlier = spelling.heard.iter().filter_map(|heard| by_name.remove(&Key::of(heard)));
+        let following: Vec<_> = earlier.flatten().collect();
+        following.iter().for_each(|&at| settled[at].name.clone_from(&spelling.name));
+        by_name.entry(Key::of(&spelling.name)).or_default().extend(following.into_iter().chain([settled.len()]));
+        settled.push(spelling.clone());
     }
-    settled.into_iter().map(|(_, spelling)| spelling).collect()
+    settled
 }
 
 impl Rule {

@@ -19,7 +19,7 @@ pub(super) struct Speech<'a> {
 }
 
 pub(super) struct Line<'a> {
-    pub session: &'a str,
+    pub session: &'a Document,
     pub unit: &'a Unit,
     /// How many words of the campaign come before it.
     start: usize,
@@ -73,20 +73,29 @@ struct Part<'a> {
 /// How one word is used.
 #[derive(Clone, Copy, Default)]
 struct Tally {
-    is_everyday: bool,
+    sort: Sort,
     as_name: usize,
     plain: usize,
     all: usize,
 }
 
+/// What a word is, wherever it is said.
+#[derive(Clone, Copy, Default)]
+struct Sort {
+    is_everyday: bool,
+    is_grammar: bool,
+    /// It is one of the known names.
+    is_known: bool,
+}
+
 impl<'a> Speech<'a> {
     /// The `known` names are forms wherever they are said.
     pub fn new(sessions: &[&'a Document], known: &HashSet<Key>) -> Self {
-        let units = sessions.iter().flat_map(|it| it.units.iter().map(|unit| (it.source_id.as_str(), unit)));
-        let units: Vec<_> = units.collect();
-        let parts = units.par_chunks(units.len().div_ceil(PARTS).max(1)).map(|units| {
+        let mut lines = Vec::with_capacity(sessions.iter().map(|session| session.units.len()).sum());
+        lines.extend(sessions.iter().flat_map(|&session| session.units.iter().map(move |unit| Line { session, unit, start: 0 })));
+        let parts = lines.par_chunks(lines.len().div_ceil(PARTS).max(1)).map(|lines: &[Line<'a>]| {
             let mut part = Part::default();
-            units.iter().for_each(|(_, unit)| part.hear(&unit.text, known));
+            lines.iter().for_each(|line| part.hear(&line.unit.text, known));
             part
         });
         let whole = parts.collect::<Vec<_>>().into_iter().reduce(Part::followed_by).unwrap_or_default();
@@ -95,9 +104,9 @@ impl<'a> Speech<'a> {
         let mut forms: Vec<_> = forms.into_values().filter(|form| !form.places.is_empty()).collect();
         forms.retain_mut(|form| {
             if let [word] = form.words[..] {
-                let Tally { is_everyday, as_name, plain, .. } = tallies[&word];
+                let Tally { sort, as_name, plain, .. } = tallies[&word];
                 form.plain = plain;
-                return !is_everyday || as_name > 0 || known.contains(&word);
+                return !sort.is_everyday || as_name > 0 || sort.is_known;
             }
             let rarest = form.words.iter().map(|word| tallies[word].all).min().unwrap_or_default();
             form.places.len() * MEETS_EVERY >= rarest
@@ -106,8 +115,8 @@ impl<'a> Speech<'a> {
                 || form.text.split([' ', '-']).all(|word| word.starts_with(char::is_uppercase))
         });
         forms.sort_by_key(|form| (form.places[0], form.words.len()));
-        let lines = units.into_iter().zip(starts).map(|((session, unit), start)| Line { session, unit, start });
-        Self { lines: lines.collect(), forms, length }
+        lines.iter_mut().zip(starts).for_each(|(line, start)| line.start = start);
+        Self { lines, forms, length }
     }
 
     /// Where some `words` that start at `place` stand in their line.
@@ -122,19 +131,23 @@ impl<'a> Part<'a> {
     fn hear(&mut self, text: &'a str, known: &HashSet<Key>) {
         let tokens = tokens(text);
         let words = Words { text, tokens: &tokens };
-        let are_everyday: Vec<_> = (0..tokens.len()).map(|at| self.count(words, at)).collect();
+        let sorts: Vec<_> = (0..tokens.len()).map(|at| self.count(words, at, known)).collect();
         let is_odd =
-            |at: usize| !are_everyday[at] || (tokens[at].capital && !tokens[at].opens && !words.is_grammar(at));
-        for (at, token) in tokens.iter().enumerate() {
-            let may_be_name = (token.capital || !token.joined || token.has_ending()) && !words.is_grammar(at);
-            if !are_everyday[at] || may_be_name || known.contains(&token.key) {
+            |at: usize| !sorts[at].is_everyday || (tokens[at].capital && !tokens[at].opens && !sorts[at].is_grammar);
+        for (at, (token, sort)) in tokens.iter().zip(&sorts).enumerate() {
+            let may_be_name = (token.capital || !token.joined || token.has_ending()) && !sort.is_grammar;
+            if !sort.is_everyday || may_be_name || sort.is_known {
                 self.note(text, words, at..at + 1);
+            }
+            let is_near_a_name = is_odd(at) || (at + 1 < tokens.len() && is_odd(at + 1));
+            if token.joined && !is_near_a_name && !words.is_cast(at) {
+                continue;
             }
             let phrases = (2..=MOST_WORDS)
                 .map(|length| at..at + length)
                 .take_while(|it| words.run_on(it.clone()) && !tokens[it.end - 2].has_ending());
             for phrase in phrases {
-                let ends = [phrase.start, phrase.end - 1].map(is_odd);
+                let ends = [is_odd(at), is_odd(phrase.end - 1)];
                 let is_odd = ends == [true; 2] || (phrase.len() == 2 && ends.contains(&true));
                 if is_odd || words.is_cast(at) || words.are_called(phrase.clone()) {
                     self.note(text, words, phrase);
@@ -145,16 +158,18 @@ impl<'a> Part<'a> {
         self.length += tokens.len();
     }
 
-    /// Counts the word at `at`, and tells whether it is an everyday one.
-    fn count(&mut self, words: Words, at: usize) -> bool {
+    /// Counts the word at `at`, and tells what it is.
+    fn count(&mut self, words: Words, at: usize, known: &HashSet<Key>) -> Sort {
         let token = words.tokens[at];
-        let new = || Tally { is_everyday: is_everyday(words.word(at)), ..Tally::default() };
-        let tally = self.tallies.entry(token.key).or_insert_with(new);
+        let tally = self.tallies.entry(token.key).or_insert_with(|| {
+            let (is_everyday, is_known) = (is_everyday(words.word(at)), known.contains(&token.key));
+            Tally { sort: Sort { is_everyday, is_grammar: words.is_grammar(at), is_known }, ..Tally::default() }
+        });
         let is_name = (token.capital && !token.opens) || words.are_called(at..at + 1);
         tally.as_name += usize::from(is_name);
         tally.plain += usize::from(!is_name && !token.capital);
         tally.all += 1;
-        tally.is_everyday
+        tally.sort
     }
 
     /// Notes a use of the form that stands at `range` of the `words` of the `line` that is being heard.
@@ -183,7 +198,7 @@ impl<'a> Part<'a> {
 
     fn followed_by(mut self, next: Self) -> Self {
         for (key, more) in next.tallies {
-            let tally = self.tallies.entry(key).or_insert(Tally { is_everyday: more.is_everyday, ..Tally::default() });
+            let tally = self.tallies.entry(key).or_insert(Tally { sort: more.sort, ..Tally::default() });
             tally.as_name += more.as_name;
             tally.plain += more.plain;
             tally.all += more.all;

@@ -114,7 +114,7 @@ impl Talk<'_> {
                 .any(|said| PLAY.is_in(said.words) || (said.narrates() && said.words.len() >= SPEECH_WORDS));
         let leaning = |said: &Said| {
             let pauses = [&BREAK, &CLOSING].iter().filter(|cue| cue.is_in(said.words)).count();
-            let voiced = said.narrates() && said.words.iter().any(|word| word.quoted);
+            let voiced = said.narrates() && said.has_quotation();
             signs(said.words).map(|(_, sign)| sign).sum::<i64>() + 2 * (pauses as i64 - i64::from(voiced))
         };
         self.lines.iter().map(leaning).sum::<i64>() + i64::from(is_idle) > 0

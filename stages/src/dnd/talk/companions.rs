@@ -1,12 +1,17 @@
-//! The signs that a name belongs to the players' side: a guest's character, an assumed name or a familiar.
+//! The signs that a name belongs to the players' side: a guest's character, an assumed or misheard name, or a
+//! familiar.
 
-use super::{Cue, Said, Talk};
+use super::{Cue, Said, Talk, vocabulary::{ENDS, TURN}};
 use std::ops::Range;
 
 pub static I_AM: Cue = Cue::new("i'm, i am, my name is, name's, call me");
 pub(super) static ASKS_NAME: Cue =
     Cue::new("what's/is/was your/his/her name, your/his/her name $, your name again/is, who are you, call you $");
 static DECLARED: Cue = Cue::new("will/is/was going, will just/then/also/run/move/fly/go/stay");
+
+/// So many words may come before the name whose turn has just ended, and after the one whose turn begins.
+const LEAD_WORDS: usize = 6;
+const TRAILING_WORDS: usize = 2;
 
 // Signs of a familiar.
 static KEPT: Cue = Cue::new(
@@ -34,12 +39,22 @@ impl Talk<'_> {
         !possessive && !said.narrates() && (is_given || is_declared)
     }
 
+    /// Whether the name's turn ends with what a player has just said, or begins with what one says next.
+    pub(super) fn takes_a_players_turn(&self, at: usize, name: &Range<usize>) -> bool {
+        let said = &self.lines[at];
+        let is_players = |line: Option<&Said>| line.is_some_and(|said| !said.narrates());
+        let has_turn = said.words[name.end - 1].possessive && TURN.starts(said.after(name.end, 1));
+        let is_played = || match ENDS.ends(said.before(name.start, 2)) {
+            true => name.start <= LEAD_WORDS && is_players(self.lines[..at].last()),
+            false => said.words.len() - name.end <= TRAILING_WORDS && is_players(self.lines.get(at + 1)),
+        };
+        said.narrates() && has_turn && is_played()
+    }
+
     /// Whether someone who is not in the party list answers to the name in line `at`.
     pub(super) fn calls_a_guest(&self, at: usize, name: &Range<usize>) -> bool {
         let said = &self.lines[at];
-        let after = said.after(name.end, 1);
-        let is_vocative = said.words[name.start].after_pause && after.first().is_none_or(|word| word.after_pause);
-        is_vocative && self.lines.get(at + 1).is_some_and(|next| next.is_guest && next.voice != said.voice)
+        said.is_apart(name) && self.lines.get(at + 1).is_some_and(|next| next.is_guest && next.voice != said.voice)
     }
 }
 

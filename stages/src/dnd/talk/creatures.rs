@@ -2,7 +2,7 @@
 
 use super::{
     Cue, Finder, Said, Talk,
-    vocabulary::{GRAMMAR, MONSTER, ROLE},
+    vocabulary::{ENDS, GRAMMAR, MONSTER, ROLE},
 };
 use std::ops::Range;
 
@@ -23,7 +23,6 @@ static OBJECT_OF: Cue = Cue::new(
 );
 static TURN: Cue = Cue::new("turn/go, is/are up/next $, goes next/now? $");
 static NOW: Cue = Cue::new("and/so/okay/alright/now/then/next");
-static ENDS: Cue = Cue::new("ends/end/ending/finishes, end of");
 
 const SUBJECT_WORDS: usize = 25;
 /// A pronoun stands for someone named within this many lines.

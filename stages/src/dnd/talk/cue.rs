@@ -1,6 +1,9 @@
 //! Turns of phrase, written as people would list them.
 
-use super::{number, sieve::Sieve};
+use super::{
+    numbers::{LONGEST_NUMBER, number},
+    sieve::Sieve,
+};
 use crate::chunk::{Word, WordId};
 use foldhash::HashMap;
 use std::{ops::Range, sync::OnceLock};
@@ -59,15 +62,16 @@ impl Cue {
 
     /// The length of the longest phrase with which `words` start.
     pub fn length(&self, words: &[Word]) -> Option<usize> {
-        self.compiled().starting(words).filter_map(|phrase| fit(phrase, words, 0, false)).max()
+        let compiled = Some(self.compiled()).filter(|compiled| compiled.may_start(words))?;
+        compiled.starting(&words[0]).filter_map(|phrase| fit(phrase, words, 0, false)).max()
     }
 
     /// The length of the longest phrase with which `words` end.
     pub fn length_at_end(&self, words: &[Word]) -> Option<usize> {
         let compiled = self.compiled();
-        (1..=words.len().min(LONGEST_PHRASE)).rev().find(|length| {
+        (1..=words.len().min(compiled.longest)).rev().find(|length| {
             let tail = &words[words.len() - length..];
-            compiled.starting(tail).any(|phrase| fit(phrase, tail, 0, true).is_some())
+            compiled.may_start(tail) && compiled.starting(&tail[0]).any(|phrase| fit(phrase, tail, 0, true).is_some())
         })
     }
 
@@ -86,6 +90,7 @@ impl Cue {
         })
     }
 
+    #[inline]
     fn compiled(&self) -> &Compiled {
         self.compiled.get_or_init(|| match self.nouns {
             true => Compiled::new(
@@ -96,7 +101,6 @@ impl Cue {
     }
 }
 
-const LONGEST_PHRASE: usize = 10;
 const LONGEST_GAP: usize = 3;
 
 struct Compiled {
@@ -105,6 +109,8 @@ struct Compiled {
     by_first: HashMap<WordId, Vec<usize>>,
     /// The first two words of each phrase as a [`pair`], or its first alone where any word may follow that.
     openings: Sieve,
+    /// The most words that a phrase can take.
+    longest: usize,
 }
 
 enum Step {
@@ -131,7 +137,8 @@ impl Compiled {
                 }
             }
         }
-        Self { phrases, by_first, openings: openings.into_iter().collect() }
+        let longest = phrases.iter().map(|phrase| phrase.iter().map(Step::most_words).sum()).max().unwrap_or_default();
+        Self { phrases, by_first, openings: openings.into_iter().collect(), longest }
     }
 
     /// Every word of a campaign passes here for dozens of cues, and nearly all stop here.
@@ -144,10 +151,9 @@ impl Compiled {
         }
     }
 
-    /// The phrases with which `words` may start.
-    fn starting(&self, words: &[Word]) -> impl Iterator<Item = &[Step]> {
-        let places = self.may_start(words).then(|| self.by_first.get(&words[0].id)).flatten();
-        places.map_or(&[][..], Vec::as_slice).iter().map(|&at| &self.phrases[at][..])
+    /// The phrases that start with `word`.
+    fn starting(&self, word: &Word) -> impl Iterator<Item = &[Step]> {
+        self.by_first.get(&word.id).map_or(&[][..], Vec::as_slice).iter().map(|&at| &self.phrases[at][..])
     }
 }
 
@@ -168,6 +174,15 @@ impl Step {
                 any_of.dedup();
                 Self::Word { any_of, optional: source.ends_with('?') }
             }
+        }
+    }
+
+    fn most_words(&self) -> usize {
+        match self {
+            Self::Word { .. } => 1,
+            Self::Number => LONGEST_NUMBER,
+            Self::Gap => LONGEST_GAP,
+            Self::Pause => 0,
         }
     }
 

@@ -67,8 +67,7 @@ impl<'a> Talk<'a> {
             let replier = self.lines.get(at + 1).filter(|next| !next.narrates()).map(|_| self.actor(at + 1));
             taker = (thing.start.saturating_sub(12)..verb).rev().find_map(named).or(replier);
             // Where speech is in quotation marks, an NPC who was given something would use them.
-            let is_voiced = |said: &Said| said.words.iter().any(|word| word.quoted);
-            let is_answered = || !said.marks_speech || self.answer(at).is_none_or(|(_, said)| is_voiced(said));
+            let is_answered = || !said.marks_speech || self.answer(at).is_none_or(|(_, said)| said.has_quotation());
             if taker.is_none() && !is_answered() {
                 return None;
             }

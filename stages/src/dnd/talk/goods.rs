@@ -3,8 +3,8 @@
 use super::{
     Change, Cue, Dealing, Said, Talk,
     dealings::{TO, continues_list},
-    things::{OF, Thing, things},
-    vocabulary::GRAMMAR,
+    things::{Thing, things},
+    vocabulary::{GRAMMAR, OF},
 };
 use crate::dnd::reference::PARTY;
 use std::collections::HashMap;

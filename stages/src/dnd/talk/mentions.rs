@@ -5,7 +5,7 @@ use super::{
     personhood::{self, Form, Signs},
     vocabulary::{DETERMINER, GRAMMAR, RANK, ROLE, is_everyday, is_role},
 };
-use crate::names::capitalized;
+use crate::names::{capitalized, is_title};
 use std::ops::Range;
 
 /// A name, which may be anyone's or anything's.
@@ -78,10 +78,14 @@ impl Talk<'_> {
 
     /// "The Ferryman", where capitals show that a trade stands for a name.
     fn is_epithet(&self, said: &Said, the: usize) -> bool {
+        if !self.cased || !said.words.get(the + 1).is_some_and(|role| role.capital) {
+            return false;
+        }
         let [role, next @ ..] = said.after(the + 1, 2) else { return false };
         let ends = next.first().is_none_or(|word| !word.capital || word.after_pause);
-        let is_trade = || ROLE.has(role) && !RANK.has(role) && (role.possessive || !said.word(the + 1).ends_with('s'));
-        self.cased && role.capital && ends && said.word(the).eq_ignore_ascii_case("the") && is_trade()
+        let is_one = role.possessive || !said.word(the + 1).ends_with('s');
+        let is_trade = || ROLE.has(role) || (is_title(said.stem(the + 1)) && !is_role(role));
+        ends && is_one && said.word(the).eq_ignore_ascii_case("the") && !RANK.has(role) && is_trade()
     }
 
     fn is_name_word(&self, said: &Said, at: usize) -> bool {

@@ -42,7 +42,7 @@ use super::{
     reference::{Briefing, PARTY},
 };
 use crate::chunk::{Line, Speech};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use seats::Seats;
 use std::{collections::BTreeMap, ops::Range};
 
@@ -93,11 +93,10 @@ impl<'a> Talk<'a> {
         let is_named_guest = |label: &str| table.guests().iter().any(|guest| guest.eq_ignore_ascii_case(label));
         let is_guest = |label: &str| !table.party().is_empty() && (!table.knows_label(label) || is_named_guest(label));
         let guests: Vec<_> = voices.iter().filter(|(label, _)| is_guest(label)).map(|(_, voice)| voice).collect();
-        let by_label: HashMap<_, _> = voices.iter().map(|(label, voice)| (*label, *voice)).collect();
         let words = || speeches.iter().flat_map(|speech| &speech.words);
         let marks_speech = words().any(|word| word.quoted);
         let lines = speeches.iter().map(|speech| {
-            let voice = lines[speech.lines().start].speaker.as_deref().map_or(Voice::Unknown, |label| by_label[label]);
+            let voice = lines[speech.lines().start].speaker.as_deref().map_or(Voice::Unknown, |label| voices[label]);
             Said {
                 speech,
                 words: &speech.words,
@@ -181,15 +180,14 @@ pub fn claim<F>(fields: F, lines: impl IntoIterator<Item = Range<usize>>) -> Cla
 }
 
 /// Where the settings name no game master, it is whoever most says "you" rather than "I".
-fn voices<'a>(briefing: &Briefing<'a>) -> BTreeMap<&'a str, Voice<'a>> {
+fn voices<'a>(briefing: &Briefing<'a>) -> HashMap<&'a str, Voice<'a>> {
     let (table, lines) = (briefing.table, briefing.excerpt.lines());
     let voice = |speaker| match table.is_gm(speaker) {
         true => Voice::Gm,
         false => Voice::Player(table.character_of(speaker).unwrap_or(speaker)),
     };
-    let mut speakers = HashSet::default();
-    briefing.excerpt.speakers().for_each(|speaker| _ = speakers.insert(speaker));
-    let mut voices: BTreeMap<_, _> = speakers.into_iter().map(|speaker| (speaker, voice(speaker))).collect();
+    let mut voices = HashMap::default();
+    briefing.excerpt.speakers().for_each(|speaker| _ = voices.entry(speaker).or_insert_with(|| voice(speaker)));
     if voices.values().any(|voice| *voice == Voice::Gm) {
         return voices;
     }

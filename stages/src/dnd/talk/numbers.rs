@@ -3,6 +3,9 @@
 use crate::chunk::{Word, WordId};
 use std::sync::LazyLock;
 
+/// In words, as "three thousand two hundred and forty five" has.
+pub const LONGEST_NUMBER: usize = 7;
+
 /// The number with which `words` start, and how many words it takes: "two hundred and five" takes four.
 pub fn number(words: &[Word]) -> Option<(i64, usize)> {
     let (mut total, mut group, mut length) = (0, 0, 0);

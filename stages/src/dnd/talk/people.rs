@@ -4,6 +4,7 @@ use super::{
     Cue, Finder, Talk,
     asides::NEAR_WORDS,
     mentions::Mention,
+   
     seats::sound_alike,
     vocabulary::{is_everyday, is_role},
 };
@@ -31,6 +32,8 @@ const NOTE_WORDS: usize = 3;
 /// A name said no more often than this may be a bad mishearing of another that it is this much like.
 const RARE: usize = 4;
 const SOMEWHAT_ALIKE: f32 = 0.62;
+/// So may a name with this many clear sounds, however often it is said, since it is hardly so alike by chance.
+const LONG: f32 = 6.0;
 const REMARKS: usize = 6;
 const REMARK_WORDS: usize = 30;
 
@@ -49,12 +52,16 @@ impl Talk<'_> {
         let mut people = self.join_misheard(join_short_names(names));
         let mut common: Vec<_> = self.seat_sounds().cloned().collect();
         people.retain(|person| {
-            let sound = || Sound::of(person.name.split(' ').next().unwrap_or_default());
-            let is_rare = person.mentions.len() <= RARE && !person.is_introduced() && !self.is_listed(&person.name);
-            let is_misheard = || is_rare && common.iter().any(|known| known.likeness(&sound()) >= SOMEWHAT_ALIKE);
-            let is_npc = self.is_npc(person) && !is_misheard();
-            common.extend((is_npc && !is_rare).then(sound));
-            is_npc
+            if !self.is_npc(person) {
+                return false;
+            }
+            let sound = Sound::of(person.name.split(' ').next().unwrap_or_default());
+            let is_unproven = !person.is_introduced() && !self.is_listed(&person.name);
+            let is_rare = person.mentions.len() <= RARE && is_unproven;
+            let is_doubtful = is_rare || (is_unproven && sound.length() >= LONG);
+            let is_misheard = is_doubtful && common.iter().any(|known| known.likeness_from(&sound, SOMEWHAT_ALIKE).is_some());
+            common.extend((!is_rare && !is_misheard).then_some(sound));
+            !is_misheard
         });
         for person in &mut people {
             person.mentions.sort_by_key(Mention::place);
@@ -124,30 +131,36 @@ impl Talk<'_> {
         let listed = self.briefing.glossary.exact(name);
         let note = listed.and_then(|entry| entry.note.as_deref()).map(Word::split).unwrap_or_default();
         let is_noted = note.iter().take(NOTE_WORDS).any(is_role);
-        if self.briefing.table.seats(name)
-            || is_noted
-            || person.weight() <= 0
-            || !(listed.is_some() || mentions.iter().any(|it| it.signs.is_voiced))
-        {
-            return is_noted && !self.briefing.table.seats(name);
-        }
-        // Familiars and places come up so often that hints add up, so their own signs decide.
+        let may_be_one = || mentions.iter().any(|it| it.signs.is_voiced) && !self.is_pet_or_place(mentions);
+        let is_shown = || person.weight() > 0 && (listed.is_some() || may_be_one()) && self.has_signs_enough(person);
+        (is_noted || is_shown()) && !self.briefing.table.seats(name)
+    }
+
+    /// Familiars and places come up so often that hints add up, so their own signs decide.
+    fn is_pet_or_place(&self, mentions: &[Mention]) -> bool {
         let count = |is: &dyn Fn(&Mention) -> bool| mentions.iter().filter(|mention| is(mention)).count();
-        let is_place = |mention: &Mention| WHERE.ends(self.lines[mention.line].before(mention.words.start, 2));
         let speaks = count(&|it| it.signs.is_named || SAYS.is_in(self.lines[it.line].after(it.words.end, 6)));
-        let is_pet = count(&|it| it.signs.is_familiar) > speaks;
-        let is_somewhere =
-            2 * count(&is_place) > mentions.len() && count(&|it| it.signs.is_on_stage || it.signs.weight >= SIGN) == 0;
-        if listed.is_none() && (is_pet || is_somewhere) {
-            return false;
-        }
+        let is_somewhere = 2 * count(&|it| self.is_where(it)) > mentions.len()
+            && count(&|it| it.signs.is_on_stage || it.signs.weight >= SIGN) == 0;
+        count(&|it| it.signs.is_familiar) > speaks || is_somewhere
+    }
+
+    /// "To Varnholt", "from Varnholt".
+    fn is_where(&self, mention: &Mention) -> bool {
+        WHERE.ends(self.lines[mention.line].before(mention.words.start, 2))
+    }
+
+    /// Whether the mentions that are made in play add up to a person.
+    fn has_signs_enough(&self, person @ Person { name, mentions }: &Person) -> bool {
+        let is_listed = self.is_listed(name);
         let worldliness: Vec<_> = mentions.iter().map(|it| self.worldliness(it.line, it.words.start)).collect();
         let is_in_play = |(_, worldliness): &(_, &i64)| 2 * **worldliness <= NEAR_WORDS as i64;
         let played: Vec<_> = mentions.iter().zip(&worldliness).filter(is_in_play).map(|(mention, _)| mention).collect();
 
         // A place seldom comes up without a preposition, and in a fight the party's names come up most.
-        let is_bare =
-            |mention: &&&Mention| mention.signs.weight >= 0 && !is_place(mention) && !self.is_in_fight(mention.line);
+        let is_bare = |mention: &&&Mention| {
+            mention.signs.weight >= 0 && !self.is_where(mention) && !self.is_in_fight(mention.line)
+        };
         let told: Vec<_> = played.iter().filter(|mention| self.lines[mention.line].narrates()).collect();
         let recurs = (played.iter().filter(is_bare).count() as i32 - 1).clamp(0, SIGN) + i32::from(told.len() > 1);
         // Small talk brings up a name and drops it within a few short remarks.
@@ -158,13 +171,13 @@ impl Talk<'_> {
         let recurs = if is_fleeting && !person.is_introduced() { 0 } else { recurs };
         let weight: i32 = played.iter().map(|mention| mention.signs.weight).sum();
         // One passing sign is too little. To come up again, or to be in the glossary, counts as another.
-        let is_enough = weight + recurs.max(SIGN * i32::from(listed.is_some())) >= 2 * SIGN;
+        let is_enough = weight + recurs.max(SIGN * i32::from(is_listed)) >= 2 * SIGN;
         // Players make up names in jest, so the game master must have given a sign.
         let is_met = |mention: &&Mention| mention.signs.is_named && mention.signs.is_on_stage;
         let is_known = told.iter().any(|mention| mention.signs.weight > 0)
             && played.iter().any(|mention| mention.signs.is_voiced)
             && (worldliness.iter().any(|&worldliness| worldliness < 0) || played.iter().any(is_met));
-        is_enough && 2 * played.len() >= mentions.len() && (is_known || listed.is_some())
+        is_enough && 2 * played.len() >= mentions.len() && (is_known || is_listed)
     }
 }
 

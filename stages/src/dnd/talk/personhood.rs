@@ -3,7 +3,7 @@
 use super::{
     Cue, FOE_STRIKES, Said, Talk, Voice,
     companions::{ASKS_NAME, I_AM, is_familiar},
-    vocabulary::{DETERMINER, GRAMMAR, PLACE, RANK, ROLE, is_role},
+    vocabulary::{DETERMINER, GRAMMAR, OF, PLACE, RANK, ROLE, is_role},
 };
 use crate::chunk::Word;
 use std::ops::Range;
@@ -79,7 +79,6 @@ static DIVINE: Cue = Cue::new(
 static GOD: Cue = Cue::new("god/goddess/deity/gods");
 static HOMELY: Cue = Cue::new("aunt/uncle/dr");
 static IS: Cue = Cue::new("is");
-static OF: Cue = Cue::new("of");
 static TO_A_PLAYER: Cue = Cue::new(
     "you're/you are? up, your turn, on deck, is on deck, is still? unconscious/down/prone/up $, make/roll a/an, roll, give me a, go ahead and, \
      what do/are/would you do/doing/like",
@@ -106,6 +105,7 @@ impl Talk<'_> {
         } else if around.is_a_player()
             || around.is_a_god()
             || self.is_played(line, &around.name)
+            || self.takes_a_players_turn(line, &around.name)
             || self.calls_a_guest(line, &around.name)
         {
             return against(DENIAL);
@@ -183,7 +183,7 @@ impl<'a> Around<'a> {
     }
 
     fn stands_alone(&self) -> bool {
-        self.first.after_pause && self.next.is_empty() && !self.possessive
+        self.said.is_apart(&self.name) && !self.possessive
     }
 
     /// "Oda, you're up".

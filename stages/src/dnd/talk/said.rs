@@ -181,6 +181,16 @@ impl<'a> Said<'a> {
         &rest[..rest.iter().position(|word| word.opens).unwrap_or(rest.len())]
     }
 
+    /// Whether these words stand between two pauses, as the name of someone who is spoken to does.
+    pub fn is_apart(&self, words: &Range<usize>) -> bool {
+        self.words[words.start].after_pause && self.words.get(words.end).is_none_or(|next| next.after_pause)
+    }
+
+    /// Whether any of it is in quotation marks.
+    pub fn has_quotation(&self) -> bool {
+        self.words.iter().any(|word| word.quoted)
+    }
+
     /// Whether word `at` is part of a question.
     pub fn asks(&self, at: usize) -> bool {
         self.words[at].asked || (!self.punctuated && at < UNPUNCTUATED_WORDS.end / 2 && QUESTION.starts(self.words))

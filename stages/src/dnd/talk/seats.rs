@@ -1,6 +1,6 @@
 //! The names of those at the table, as they are heard, and the calling of their turns.
 
-use super::{Cue, Finder, Said, Talk, vocabulary::is_everyday};
+use super::{Cue, Finder, Said, Talk, vocabulary::{TURN, is_everyday}};
 use crate::{
     dnd::reference::Table,
     names::{Sound, is_title, sound},
@@ -19,7 +19,6 @@ static CALL: Cue = Cue::new("you're/you are? up/next, your turn/go, is up/next $
 static PROMPT: Cue = Cue::new("what do/would/are you, go ahead $");
 static HAND_OVER: Cue =
     Cue::new("brings/goes/over/back/on us/it? to, it's/is/now/then/next/so/okay/alright/and, all right, next up");
-static TURN: Cue = Cue::new("turn/go");
 static NOT_NOW: Cue = Cue::new("end/ends/finishes/finish/after/before/until/on/that/that's/of, to end");
 
 /// Names that sound at least this much alike are one name, misheard.
@@ -30,9 +29,8 @@ const SHORT_ALIKE: f32 = 0.82;
 const SHORTEST_PART: usize = 4;
 
 pub(super) fn sound_alike(a: &Sound, b: &Sound) -> bool {
-    let (short, long) = (a.length().min(b.length()), a.length().max(b.length()));
-    let least = if long < SHORT { SHORT_ALIKE } else { ALIKE };
-    short >= long * least && a.likeness(b) >= least
+    let least = if a.length().max(b.length()) < SHORT { SHORT_ALIKE } else { ALIKE };
+    a.likeness_from(b, least).is_some()
 }
 
 impl<'a> Seats<'a> {

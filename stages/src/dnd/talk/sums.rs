@@ -3,7 +3,8 @@
 use super::{
     Cue, Said,
     dealings::continues_list,
-    number, things,
+    numbers::{LONGEST_NUMBER, number},
+    things,
     vocabulary::{DETERMINER, GRAMMAR},
 };
 use crate::dnd::reference::coins::coin;
@@ -22,8 +23,6 @@ pub(super) static EACH: Cue = Cue::new("each/apiece, a piece/person, per person,
 static MORE: Cue = Cue::new("more/extra/whole/additional");
 static ONE: Cue = Cue::new("a/another single?");
 static MADE_OF_METAL: Cue = Cue::nouns("star chain thread wire bar plate trim leaf statue cup bowl dragon band inlay");
-
-const LONGEST_NUMBER: usize = 7;
 
 pub(super) fn sums(said: &Said) -> Vec<Sum> {
     let mut sums: Vec<Sum> = Vec::new();

@@ -2,7 +2,7 @@
 
 use super::{
     Cue, Said, number,
-    vocabulary::{DETERMINER, GRAMMAR},
+    vocabulary::{DETERMINER, GRAMMAR, OF},
 };
 use crate::names::capitalized;
 use std::ops::Range;
@@ -47,7 +47,6 @@ static GESTURE: Cue = Cue::new("bow/whistle/bead/note/page");
 static MAKES: Cue = Cue::new("give+/take+/get+ him/her/them/you?");
 static NO: Cue = Cue::new("no/any");
 static A: Cue = Cue::new("a/an/another");
-pub(super) static OF: Cue = Cue::new("of");
 /// Verbs that can follow a thing's name, and do not end in "ed" or "ing".
 static FATE: Cue = Cue::new("goes/shatters/sinks/dissolves");
 

@@ -8,6 +8,12 @@ use std::sync::LazyLock;
 pub static DETERMINER: Cue =
     Cue::new("a/an/the/this/that/these/those/my/your/his/her/its/our/their/another/some/each/every/both/any/no");
 
+pub static OF: Cue = Cue::new("of");
+
+/// What follows the name of whoever is to act, and what comes before it when they are done.
+pub static TURN: Cue = Cue::new("turn/go");
+pub static ENDS: Cue = Cue::new("ends/end/ending/finishes, end of");
+
 /// Words that hold a sentence together, and so end the description of a thing.
 pub static GRAMMAR: Cue = Cue::new(
     "i/i'm/i'll/i've/you/you're/he/he's/she/she's/it/it's/we/they/they're/me/him/us/them/who/what/which/that's/there/\

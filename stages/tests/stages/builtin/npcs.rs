@@ -39,6 +39,19 @@ fn a_name_that_is_introduced_or_shows_twice_is_an_npc() {
 }
 
 #[test]
+fn a_title_that_is_written_as_a_name_is_an_npc() {
+    check(npcs_said_twice, &[("Wren: And the Widow nods. \"Come in.\"", "The Widow"), ("Wren: And the widow nods.", "")]);
+}
+
+#[test]
+fn a_name_whose_turn_a_player_takes_is_a_misheard_character() {
+    let told = "Wren: And Gorse glances up at the wall. | Teo: I wait. | Wren: And Gorse nods.";
+    let turn = "Wren: Now it's Gorse's turn. | Ilse: I climb the ladder. | Wren: That ends Gorse's turn.";
+    let npcs_turn = "Wren: Now it's Gorse's turn. He climbs the ladder, and that ends Gorse's turn.";
+    check(npcs, &[(&format!("{told} | {turn}"), ""), (&format!("{told} | {npcs_turn}"), "Gorse")]);
+}
+
+#[test]
 fn one_passing_sign_makes_no_npc() {
     check_both_ways(npcs, &[("Wren: As you sit, Oswin shrugs.", ""), ("Wren: You see Lord Tarrowby's barge.", "")]);
 }
