@@ -37,7 +37,9 @@ mod runs;
 mod score;
 mod serve;
 mod share;
-mod sync;
+mod sync {
+    pub use store::lock;
+}
 
 pub use campaign::{Campaign, Standing};
 pub use error::{Error, Result};

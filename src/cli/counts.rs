@@ -46,10 +46,11 @@ pub fn table(stages: &[StageRow], sessions: &[SessionRow], by: By) -> Table {
     table.without_blank_columns()
 }
 
-/// Calls, tokens and money by lane or session, after a blank line. Empty if no model had a part.
+/// Calls, tokens and money by lane or session, after a blank line. Empty if no model had a part. A call for several
+/// lanes counts with one of them, and each has its share of the rest.
 pub fn model_table(stages: &[StageRow], sessions: &[SessionRow], by: By) -> String {
     let mut sums = sums(stages, sessions, by);
-    sums.retain(|sum| sum.counts.spent.calls + sum.counts.saved.calls > 0);
+    sums.retain(|sum| [sum.counts.spent, sum.counts.saved] != [Bill::default(); 2]);
     if by == By::Stage || sums.is_empty() {
         return String::new();
     }

@@ -187,7 +187,9 @@ fn summary(report: &RunReport) -> String {
     let records = if report.records.is_empty() { String::new() } else { wrapped("Records: ", &records) };
     let table = counts::table(&report.stages, &report.sessions, counts::By::Stage);
     let causes = counts::causes(&report.reruns, &report.undone, MOST_CAUSES_SHOWN, "`notarius explain`");
-    format!("{table}\n{records}{causes}{}", counts::headline(report))
+    let is_first = report.run == 1 && report.status == Status::Complete;
+    let next = if is_first { "\nRead it with `notarius recap` or `notarius serve`." } else { "" };
+    format!("{table}\n{records}{causes}{}{next}", counts::headline(report))
 }
 
 pub fn show_failures(context: &Context, failures: &[FailedWork], command: &str) {

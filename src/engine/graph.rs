@@ -3,14 +3,21 @@
 use petgraph::{
     Direction::Incoming,
     graph::{DiGraph, NodeIndex},
-    visit::{Dfs, Reversed, Walker},
 };
 use std::sync::Arc;
 use store::Digest;
 
 /// Steps, and which feed which. A step can only follow earlier ones, so there is never a cycle.
 #[derive(Clone, Debug, Default)]
-pub struct Graph(DiGraph<(Step, StepInfo), ()>);
+pub struct Graph(DiGraph<Vertex, ()>);
+
+#[derive(Clone, Debug)]
+struct Vertex {
+    step: Step,
+    info: StepInfo,
+    /// For each earlier step and then itself, whether it cannot run without that.
+    needs: Vec<bool>,
+}
 
 /// A step of one [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,7 +50,9 @@ impl Graph {
         let stage = stage.split('/').next().unwrap_or(stage).to_owned();
         let name_hash = u64::from_le_bytes(*Digest::of(name.as_bytes()).0.first_chunk().expect("it has 32 bytes"));
         let step = Step { index: NodeIndex::new(self.0.node_count()), name_hash };
-        self.0.add_node((step, StepInfo { name, stage, lane: lane.map(str::to_owned) }));
+        let is_needed = |at| after.iter().any(|source| self.0[source.index].needs.get(at) == Some(&true));
+        let needs = (0..step.index.index()).map(is_needed).chain([true]).collect();
+        self.0.add_node(Vertex { step, info: StepInfo { name, stage, lane: lane.map(str::to_owned) }, needs });
         for source in after {
             self.0.update_edge(source.index, step.index, ());
         }
@@ -52,7 +61,7 @@ impl Graph {
 
     /// What `step` is called.
     pub fn info(&self, step: Step) -> &StepInfo {
-        &self.0[step.index].1
+        &self.0[step.index].info
     }
 
     /// The step with this [`StepInfo::name`].
@@ -62,21 +71,21 @@ impl Graph {
 
     /// Every step, each after those that feed it.
     pub(crate) fn steps(&self) -> impl Iterator<Item = Step> {
-        self.0.node_weights().map(|(step, _)| *step)
+        self.0.node_weights().map(|vertex| vertex.step)
     }
 
     /// The steps that feed `step` directly.
     pub(crate) fn sources(&self, step: Step) -> impl Iterator<Item = Step> {
-        self.0.neighbors_directed(step.index, Incoming).map(|index| self.0[index].0)
+        self.0.neighbors_directed(step.index, Incoming).map(|index| self.0[index].step)
     }
 
     /// Whether a node of `step` may read what `origin` made.
     pub(super) fn feeds(&self, origin: Step, step: Step) -> bool {
-        self.0.contains_edge(origin.index, step.index) || self.upstream(step).any(|source| source == origin)
+        self.0[step.index].needs.get(origin.index.index()) == Some(&true)
     }
 
     /// `step`, and all that it cannot run without.
     pub(crate) fn upstream(&self, step: Step) -> impl Iterator<Item = Step> {
-        Dfs::new(Reversed(&self.0), step.index).iter(Reversed(&self.0)).map(|index| self.0[index].0)
+        self.steps().filter(move |&origin| self.feeds(origin, step))
     }
 }

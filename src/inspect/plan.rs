@@ -3,14 +3,17 @@
 use crate::{
     Campaign, Error, FailedWork, Rerun, Result, RunReport, Selection, SessionRow, StageRow,
     engine::Bill,
-    model::{Environment, Limits, Models},
+    model::{Environment, Failure, Limits, Models},
     pipeline::Job,
     runs::{Open, dry_run},
 };
 use serde::Serialize;
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering},
+use std::{
+    collections::BTreeSet,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 use store::Store;
 
@@ -62,18 +65,13 @@ impl Plan {
         waiting: impl FnOnce(&str),
     ) -> Result<Self> {
         let (job, environment) = (Arc::new(Job::new(campaign, selection)?), Environment::of_user());
-        let mut notices = job.notices.clone();
-        for refusal in job.profiles.iter().filter_map(|profile| environment.permits(profile).err()) {
-            let notice = format!("`run` would refuse: {}; {}", refusal.message, refusal.hint);
-            notices.extend((!notices.contains(&notice)).then_some(notice));
-        }
-
         // A campaign that has no store yet is not given one.
         let own = campaign.store_dir();
         let scratch = (!own.exists()).then(tempfile::tempdir).transpose();
         let scratch = scratch.map_err(|error| Error::io(&std::env::temp_dir(), error))?;
         let store = Arc::new(Store::open(scratch.as_ref().map_or(&own, |scratch| scratch.path()), waiting)?);
-        let models = Models::new(store.journal().clone(), Limits { retry_failed, ..Limits::default() }, environment);
+        let models =
+            Models::new(store.journal().clone(), Limits { retry_failed, ..Limits::default() }, environment.clone());
 
         let certain = Arc::new(AtomicU64::new(0));
         let counter = certain.clone();
@@ -82,7 +80,14 @@ impl Plan {
         });
         let mut report = RunReport { run: campaign.next_run_number()?, ..RunReport::default() };
         report.count(campaign, &job, &dry_run(campaign, &store, &job, &models, listener)?);
-        notices.extend(store.take_notices());
+        let refusals = job.profiles.iter().filter_map(|profile| match report.model_calls {
+            0 => environment.permits(profile).err().map(Failure::from),
+            _ => environment.can_call(profile).err(),
+        });
+        let refusals =
+            refusals.map(|it| format!("`run` would refuse: {}; {}", it.message, it.hint.unwrap_or_default()));
+        let notices =
+            [job.notices.clone(), Vec::from_iter(BTreeSet::from_iter(refusals)), store.take_notices()].concat();
 
         let RunReport {
             model_calls: expected,

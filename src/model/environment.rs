@@ -54,6 +54,11 @@ impl Environment {
         self.base_url(profile).map(drop)
     }
 
+    /// As [`Self::permits`], for a run that makes calls.
+    pub fn can_call(&self, profile: &Profile) -> Result<(), Failure> {
+        self.endpoint(profile).map(drop)
+    }
+
     /// Whether the profile has a price, or its calls leave the machine at an unknown one.
     pub fn costs_money(&self, profile: &Profile) -> bool {
         let is_remote = || profile.is_ollama_cloud() || !self.base_url(profile).is_ok_and(|url| is_loopback(&url));

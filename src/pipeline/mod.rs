@@ -31,8 +31,9 @@ mod transcript;
 pub use asker::{Ask, Asker, Live, bill, fetched};
 pub use findings::Findings;
 pub use job::{Job, Selection};
-pub use roots::{LanePart, Root, Roots};
+pub use roots::{LaneGroup, LanePart, Root, Roots};
 pub use session::strangers_in;
+pub use threads::GROUP as THREADS_GROUP;
 pub use transcript::Transcript;
 
 use crate::{

@@ -3,10 +3,11 @@
 use crate::{
     campaign::{Campaign, natural_key},
     engine::{Cause, Tally},
-    pipeline::{Job, LanePart, Root, Roots},
+    pipeline::{Job, LaneGroup, LanePart, Root, Roots, THREADS_GROUP},
     publish::Policy,
 };
 use serde_json::Value;
+use stages::dnd::{self, lane::LaneRecord, scenes::Scene};
 use std::collections::{BTreeMap, BTreeSet};
 use store::Digest;
 
@@ -88,15 +89,8 @@ impl<'a> Reasons<'a> {
             Root::Party(session) => Some((session.clone(), cause)),
             _ => None,
         });
-        let of_model = changed().filter(|cause| root(cause) == Some(&Root::Model)).collect();
-        // A model has a prompt and the built-in rules have none.
-        let is_prompt = |cause| {
-            matches!(
-                root(cause),
-                Some(Root::Lane(_, LanePart::Prompt | LanePart::ReconcilePrompt | LanePart::ResponseSchema))
-            )
-        };
-        let with_model = all().filter(|cause| matches!(cause, Cause::Changed { was: None, .. }) && is_prompt(cause));
+        let of_model: BTreeSet<_> = changed().filter(|cause| root(cause) == Some(&Root::Model)).collect();
+        let with_model = all().filter(|cause| !of_model.is_empty() && comes_with_a_model(cause, &roots));
         let (parties, with_model) = (parties.collect(), with_model.collect());
 
         let is_brief = tally.details.values().collect::<BTreeSet<_>>().len() <= MOST_EDITS_NAMED;
@@ -111,9 +105,11 @@ impl<'a> Reasons<'a> {
 
     /// Why the nodes with these causes ran.
     pub fn why(&self, causes: &[Cause]) -> Vec<String> {
-        let is_new_model = causes.iter().any(|cause| self.of_model.contains(cause));
-        let told = causes.iter().filter(|cause| !(is_new_model && self.with_model.contains(cause)));
-        distinct(told.map(|cause| &self.reruns[cause]))
+        let (with_model, told): (Vec<_>, Vec<_>) = causes.iter().partition(|cause| self.with_model.contains(cause));
+        let is_implied = !with_model.is_empty() && !told.iter().any(|cause| self.of_model.contains(cause));
+        let implied = self.of_model.iter().filter(|_| is_implied).find_map(|cause| self.reruns.get(cause));
+        let told = told.into_iter().chain(with_model.into_iter().filter(|_| is_implied && implied.is_none()));
+        distinct(told.map(|cause| &self.reruns[cause]).chain(implied))
     }
 
     /// The changes for which nothing had to run.
@@ -229,6 +225,29 @@ impl Wording<'_> {
         let (was, now) = (was?, find(self.policies, now)?);
         let further_back = || self.earlier_policies().take(RUNS_SEARCHED).find_map(|policies| find(&policies, was));
         Some([find(&self.last_policies, was).or_else(further_back)?, now])
+    }
+}
+
+/// A model has prompts, lanes and questions that the built-in rules lack, and in one pass it cuts no scenes.
+fn comes_with_a_model(cause: &Cause, roots: &Roots) -> bool {
+    let needs_model = |name: &str| dnd::lanes().iter().any(|lane| lane.name == name && lane.builtin.is_none());
+    match cause {
+        Cause::New { group } => match &group[..] {
+            [only] => **only == *THREADS_GROUP,
+            [_, group, ..] => roots
+                .lane_of_group(group)
+                .is_some_and(|lane| needs_model(lane) || **group == LaneGroup::Names.name(lane)),
+            [] => false,
+        },
+        Cause::Changed { input, was, .. } => match roots.get(input) {
+            Some(Root::Lane(_, LanePart::Prompt | LanePart::ReconcilePrompt | LanePart::ResponseSchema)) => {
+                was.is_none()
+            }
+            Some(Root::Lane(lane, LanePart::Chunker)) if lane == Scene::LANE => true,
+            Some(Root::Lane(lane, _)) => was.is_none() && needs_model(lane),
+            _ => false,
+        },
+        _ => false,
     }
 }
 

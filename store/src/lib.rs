@@ -28,6 +28,7 @@ mod journal_link;
 mod lock;
 mod reply;
 mod store;
+mod sync;
 
 pub use digest::{Digest, Hasher, Key};
 pub use error::{Error, Result};
@@ -36,3 +37,4 @@ pub use history::History;
 pub use journal::{Imported, Journal, Mark};
 pub use reply::{Asked, Ending, Flaw, Hashed, Reply, Share, Usage};
 pub use store::{Reclaimed, Store, Verified};
+pub use sync::lock;

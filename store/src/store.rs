@@ -7,6 +7,7 @@ use crate::{
     files,
     journal_link::JournalLink,
     lock::Lock,
+    sync::lock,
 };
 use serde::Serialize;
 use std::{
@@ -70,7 +71,7 @@ impl Store {
         // Before the lock, to leave a newer store untouched, and after it, as the last holder may have upgraded it.
         has_format(dir)?;
         fs::create_dir_all(dir).at(dir)?;
-        let lock = Lock::take(dir, waiting)?;
+        let held = Lock::take(dir, waiting)?;
         if !has_format(dir)? {
             files::replace_file(dir.join("format"), format!("{FORMAT}\n")).at(dir)?;
         }
@@ -84,14 +85,14 @@ impl Store {
             link: Mutex::default(),
             notices: Mutex::default(),
             was_reset: AtomicBool::new(false),
-            _lock: lock,
+            _lock: held,
         };
         match store.reopen(|_| Ok(())) {
             Err(Error::Damaged { .. }) => store.reset()?,
             opened => opened?,
         }
         if store.has_lost_journal() {
-            store.notices.lock().unwrap_or_else(PoisonError::into_inner).push(format!(
+            lock(&store.notices).push(format!(
                 "the reply journal `{}` is not the one that earlier runs used: it was deleted, damaged or swapped; \
                  `notarius store import FILE` brings back the replies of a copy",
                 dir.join("journal").display()
@@ -107,7 +108,7 @@ impl Store {
 
     /// What the user should hear of damage and repairs since the last call.
     pub fn take_notices(&self) -> Vec<String> {
-        let mut notices = mem::take(&mut *self.notices.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut notices = mem::take(&mut *lock(&self.notices));
         notices.extend(self.journal.take_notices());
         notices
     }
@@ -179,7 +180,7 @@ impl Store {
             files::if_present(fs::rename(db, &aside)).map(drop)
         })?;
         self.was_reset.store(true, Ordering::Relaxed);
-        self.notices.lock().unwrap_or_else(PoisonError::into_inner).push(format!(
+        lock(&self.notices).push(format!(
             "the database was damaged and was set aside as `{}`; it is rebuilt from the stored replies",
             aside.display()
         ));
@@ -262,7 +263,7 @@ impl Store {
     }
 
     fn link(&self) -> MutexGuard<'_, JournalLink> {
-        self.link.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.link)
     }
 
     fn with<T>(&self, call: impl FnOnce(&Database) -> Result<T>) -> Result<T> {

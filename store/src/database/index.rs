@@ -1,8 +1,10 @@
 //! Where each value lies. A sled key names a bucket of entries, so the number of keys has a bound.
 
 use super::tree::Tree;
-use crate::{Digest, Key, error::Result, files::Span};
-use std::path::Path;
+use crate::{Digest, Key, error::Result, files::Span, sync::lock};
+use foldhash::HashMap;
+use sled::IVec;
+use std::{path::Path, sync::Mutex};
 
 /// The key under which the committed length of the values is kept. A bucket's key has two bytes.
 const END: &[u8] = b"end";
@@ -10,7 +12,11 @@ const ADDRESS: usize = 33;
 /// An address, an offset of eight bytes and a length of four.
 const ENTRY: usize = ADDRESS + 12;
 
-pub struct Index(Tree);
+pub struct Index {
+    tree: Tree,
+    /// Those that were looked into, so that a run with many lookups asks sled for each once.
+    buckets: Mutex<HashMap<[u8; 2], IVec>>,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Address {
@@ -22,23 +28,23 @@ pub enum Address {
 
 impl Index {
     pub fn open(dir: &Path) -> Result<Self> {
-        Tree::open(dir).map(Self)
+        Ok(Self { tree: Tree::open(dir)?, buckets: Mutex::default() })
     }
 
     /// The length of the values at the last commit.
     pub fn end(&self) -> Result<u64> {
-        Ok(self.0.get(END)?.and_then(|bytes| bytes.first_chunk().copied()).map_or(0, u64::from_le_bytes))
+        Ok(self.tree.get(END)?.and_then(|bytes| bytes.first_chunk().copied()).map_or(0, u64::from_le_bytes))
     }
 
     pub fn find(&self, address: Address) -> Result<Option<Span>> {
-        let (bucket, wanted) = (self.0.get(&address.bucket())?.unwrap_or_default(), address.to_bytes());
+        let (bucket, wanted) = (self.bucket(address.bucket())?, address.to_bytes());
         let found = bucket.chunks(ENTRY).find(|entry| entry.starts_with(&wanted));
         found.map(|entry| Ok(self.decode(entry)?.1)).transpose()
     }
 
     pub fn entries(&self) -> Result<Vec<(Address, Span)>> {
         let mut entries = Vec::new();
-        self.0.each(|key, bucket| {
+        self.tree.each(|key, bucket| {
             for entry in bucket.chunks(ENTRY).filter(|_| key != END) {
                 entries.push(self.decode(entry)?);
             }
@@ -50,7 +56,7 @@ impl Index {
     /// Adds or replaces these entries, all or none.
     pub fn commit(&self, mut entries: Vec<(Address, Span)>, end: u64) -> Result<()> {
         entries.sort_unstable_by_key(|(address, _)| address.bucket());
-        let mut batch = sled::Batch::default();
+        let (mut batch, mut changed) = (sled::Batch::default(), Vec::new());
         for group in entries.chunk_by(|(a, _), (b, _)| a.bucket() == b.bucket()) {
             let key = group[0].0.bucket();
             let mut bucket = Vec::with_capacity(group.len() * ENTRY);
@@ -60,15 +66,27 @@ impl Index {
                 bucket.extend((span.length as u32).to_le_bytes());
             }
             let fresh = bucket.len();
-            for entry in self.0.get(&key)?.unwrap_or_default().chunks(ENTRY) {
+            for entry in self.bucket(key)?.chunks(ENTRY) {
                 if !bucket[..fresh].chunks(ENTRY).any(|newer| entry.starts_with(&newer[..ADDRESS])) {
                     bucket.extend_from_slice(entry);
                 }
             }
-            batch.insert(&key, bucket);
+            changed.push((key, IVec::from(bucket)));
         }
         batch.insert(END, &end.to_le_bytes());
-        self.0.apply(batch)
+        changed.iter().for_each(|(key, bucket)| batch.insert(key, bucket));
+        self.tree.apply(batch)?;
+        lock(&self.buckets).extend(changed);
+        Ok(())
+    }
+
+    fn bucket(&self, key: [u8; 2]) -> Result<IVec> {
+        if let Some(bucket) = lock(&self.buckets).get(&key) {
+            return Ok(bucket.clone());
+        }
+        let read = self.tree.get(&key)?.unwrap_or_default();
+        // A commit may have come in between, and what it left is the newer.
+        Ok(lock(&self.buckets).entry(key).or_insert(read).clone())
     }
 
     fn decode(&self, entry: &[u8]) -> Result<(Address, Span)> {
@@ -78,7 +96,7 @@ impl Index {
             let length = u32::from_le_bytes(length.try_into().ok()?) as usize;
             Some((Address::from_bytes(address)?, Span { offset: u64::from_le_bytes(*offset), length }))
         };
-        decoded().ok_or_else(|| self.0.garbled())
+        decoded().ok_or_else(|| self.tree.garbled())
     }
 }
 

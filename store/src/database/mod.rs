@@ -13,12 +13,13 @@ use crate::{
     Digest, compression,
     error::{Error, Result},
     files::Span,
+    sync::lock,
 };
 use foldhash::HashMap;
 use index::Index;
 use std::{
     path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard},
     time::{Duration, Instant},
 };
 use values::Values;
@@ -119,7 +120,7 @@ impl Database {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }
 

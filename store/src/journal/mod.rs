@@ -11,17 +11,17 @@ use crate::{
     Asked, Digest, Hashed, Key, Reply,
     error::{At, Result},
     files::{self, Span},
+    sync::lock,
 };
 use frame::Kind;
 use log::{Batch, Log};
 use serde::{Deserialize, Serialize};
 use std::{
     fs::File,
-    io,
-    mem,
+    io, mem,
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard,
         atomic::{AtomicU64, Ordering},
     },
 };
@@ -116,7 +116,9 @@ impl Journal {
         self.with(|log| {
             let mut new = Vec::new();
             for keyed @ (key, reply) in replies {
-                new.extend(log.entries(*key)?.iter().all(|entry| entry.reply.attempt != reply.attempt).then_some(keyed));
+                new.extend(
+                    log.entries(*key)?.iter().all(|entry| entry.reply.attempt != reply.attempt).then_some(keyed),
+                );
             }
             let batch = Batch::of_call(asked, &new);
             if batch.frames.is_empty() { Ok(()) } else { log.write(Kind::Replies, &batch).map(|()| self.wrote()) }
@@ -153,7 +155,7 @@ impl Journal {
     /// Returns once everything appended before the call is on disk. Callers that overlap share an fsync.
     pub fn sync(&self) -> Result<()> {
         let needed = self.written.load(Ordering::Acquire);
-        let mut synced = self.synced.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut synced = lock(&self.synced);
         if *synced < needed {
             let covered = self.written.load(Ordering::Acquire);
             let file = self.state().file.clone();
@@ -230,6 +232,6 @@ impl Journal {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }

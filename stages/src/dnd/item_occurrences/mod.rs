@@ -4,7 +4,10 @@ mod builtin;
 
 use super::{
     items::missing_item,
-    lane::{Fault, Known, Lane, RecordRules, Renamer, Wording, Words, fields, kinds, whole_number},
+    lane::{
+        Fault, Fields, Known, Lane, Merging, Record, RecordRules, Renamer, Reported, Wording, Words, events, fields,
+        kinds, whole_number,
+    },
     reference::{PARTY, coins::coin},
 };
 use crate::{
@@ -13,7 +16,7 @@ use crate::{
 };
 
 pub fn lane() -> Lane {
-    Lane::of_events::<Occurrence>(&["name", "kind", "quantity", "from", "to"])
+    Lane { merge, ..Lane::of_events::<Occurrence>(&["name", "kind", "quantity", "from", "to"]) }
         .answered_under("occurrences")
         .with_builtin(builtin::find)
 }
@@ -98,6 +101,28 @@ impl RecordRules for Occurrence {
             OccurrenceKind::Discovered | OccurrenceKind::Unknown(_) => vec![verb("The party learns of "), count, item],
         })
     }
+}
+
+/// Of two chunks that report one event, one may not show whose it was and say `party`. It takes the other's holder.
+fn merge(merging: &Merging, mut reports: Vec<Reported>) -> Vec<Record<Fields>> {
+    let spans = |report: &Reported| Vec::from_iter(merging.positions.spans(&report.record.source_refs));
+    for at in 0..reports.len() {
+        let Some(vague) = reports[at].record.fields.get::<Occurrence>() else { continue };
+        let is_clearer = |own: &Option<String>, other: &Option<String>| own.as_deref() == Some(PARTY) && other != own;
+        let clearer = reports.iter().filter(|other| other.reply.abs_diff(reports[at].reply) == 1).find_map(|other| {
+            let Occurrence { name, kind, quantity, from, to, .. } = other.record.fields.get()?;
+            let is_same = (name, kind, quantity) == (&vague.name, &vague.kind, &vague.quantity)
+                && (is_clearer(&vague.from, from) || is_clearer(&vague.to, to))
+                && spans(other)
+                    .iter()
+                    .any(|a| spans(&reports[at]).iter().any(|b| a.start() <= b.end() && b.start() <= a.end()));
+            is_same.then(|| (from.clone(), to.clone()))
+        });
+        if let Some((holders, vague)) = clearer.zip(reports[at].record.fields.get_mut::<Occurrence>()) {
+            (vague.from, vague.to) = holders;
+        }
+    }
+    events::merge(merging, reports)
 }
 
 /// The coin or the registry's item that `name` means, in the singular or the plural.

@@ -12,10 +12,7 @@ struct Event {
     replies: BTreeSet<usize>,
 }
 
-pub(super) fn merge(
-    &Merging { lane, positions, settings, .. }: &Merging,
-    reports: Vec<Reported>,
-) -> Vec<Record<Fields>> {
+pub fn merge(&Merging { lane, positions, settings, .. }: &Merging, reports: Vec<Reported>) -> Vec<Record<Fields>> {
     // Reports of the very same lines pair up first, so that a looser match cannot come between them.
     let mut by_identity = BTreeMap::<_, BTreeMap<Spans, Event>>::new();
     for Reported { reply, record } in reports {

@@ -6,7 +6,7 @@
 
 mod definition;
 mod entities;
-mod events;
+pub(super) mod events;
 mod field;
 mod fields;
 mod ids;
