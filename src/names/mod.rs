@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use stages::{
     dnd::{
         reference::Catalog,
-        spellings::{Lexicon, Proposal, Spelling, all_spellings, listen},
+        spellings::{Lexicon, Proposal, Spelling, listen},
     },
     document::Document,
     names::Entry,
@@ -33,13 +33,6 @@ impl Campaign {
         });
         self.remember(&sessions, &proposals);
         Ok(proposals)
-    }
-
-    /// Each of `names` in all its spellings, both saved and proposed.
-    pub fn spellings_of(&self, names: &[String]) -> Result<Vec<BTreeSet<String>>> {
-        let mut spellings = self.corrections()?.spellings;
-        spellings.extend(self.proposed_spellings()?.iter().map(Proposal::spelling));
-        Ok(names.iter().map(|name| all_spellings(name, &spellings)).collect())
     }
 
     /// As it is now, with its speakers settled and no word respelt.

@@ -124,7 +124,6 @@ fn proposals_are_counted_after_a_run_until_they_are_accepted_or_dismissed() {
     assert_eq!(proposed(&table), ["Isembard = Izembard", "Kathryn = Cathrin"]);
     let shown = table.json(&["names"])["suggestions"][0]["heard"][0].clone();
     assert_eq!(json!([shown["count"], shown["examples"][0]["session"]]), json!([3, "s3"]));
-    assert_eq!(Vec::from_iter(&table.campaign().spellings_of(&["Cathrin".into()]).unwrap()[0]), ["Cathrin", "Kathryn"]);
     assert!(table.say(&["run"]).err.contains("2 proposed spellings"));
 
     table.json(&["names", "dismiss", "Kathryn", "Cathrin"]);
@@ -159,7 +158,9 @@ fn a_correction_recomputes_only_the_sessions_that_it_bears_on() {
         table.write("corrections.toml", format!("{file}\n[[fix]]\n{correction}\n"));
         let (report, calls) = table.run();
         assert!(calls.is_empty());
-        let computed = |stage: &str| report.stages.iter().filter(|row| row.stage == stage).map(|row| row.counts.computed).sum::<u64>();
+        let computed = |stage: &str| {
+            report.stages.iter().filter(|row| row.stage == stage).map(|row| row.counts.computed).sum::<u64>()
+        };
         (computed("respell"), computed("correct"))
     };
     // Each of these people is in one session's `npcs` and `npc_interactions`.

@@ -2,7 +2,11 @@
 //!
 //! What this finds goes into prompts, so a change to it makes users pay for calls again.
 
-use super::{Entry, Folded, is_title, sound, spelling::{Spoken, sounds_close}, without_article};
+use super::{
+    Entry, Folded, is_title, sound,
+    spelling::{Spoken, sounds_close},
+    without_article,
+};
 use foldhash::{HashMap, HashSet};
 use std::{cell::OnceCell, collections::BTreeSet};
 
@@ -84,7 +88,8 @@ impl Mentions {
             found.extend(self.exact.get(token).into_iter().flatten().filter(is_said).map(|name| name.entry));
             let heard = sound(token);
             let candidates = self.starting_like(&heard).into_iter().filter(|(_, entry)| !found.contains(entry));
-            let (by_word, by_whole): (Vec<_>, Vec<_>) = candidates.partition(|(spoken, _)| sounds_close(&heard, &spoken.words[0]));
+            let (by_word, by_whole): (Vec<_>, Vec<_>) =
+                candidates.partition(|(spoken, _)| sounds_close(&heard, &spoken.words[0]));
             let speeches = places.iter().map(|&at| &text[at..]);
             for (spoken, entry) in by_word {
                 found.extend(speeches.clone().any(|speech| is_heard_at(spoken, speech)).then_some(entry));

@@ -73,14 +73,16 @@ impl<T> FromIterator<(Sound, T)> for SoundIndex<T> {
 impl Outline {
     fn of(sound: &Sound) -> Self {
         static OF_PHONES: LazyLock<[Outline; 256]> = LazyLock::new(|| {
-            let bits = |is_set: &dyn Fn(u8) -> bool| CONSONANTS.iter().fold(0, |bits, &it| bits << 1 | u32::from(is_set(it)));
+            let bits =
+                |is_set: &dyn Fn(u8) -> bool| CONSONANTS.iter().fold(0, |bits, &it| bits << 1 | u32::from(is_set(it)));
             std::array::from_fn(|phone| Outline {
                 has: bits(&|consonant| consonant == phone as u8),
                 lacks: bits(&|consonant| swap_cost(consonant, phone as u8) >= MISSED),
             })
         });
         let phones = sound.phones.iter().map(|&phone| OF_PHONES[usize::from(phone)]);
-        phones.fold(Self { has: 0, lacks: !0 }, |all, one| Self { has: all.has | one.has, lacks: all.lacks & one.lacks })
+        phones
+            .fold(Self { has: 0, lacks: !0 }, |all, one| Self { has: all.has | one.has, lacks: all.lacks & one.lacks })
     }
 
     /// How many consonants the one has and the other lacks, whichever way round that is more.

@@ -92,7 +92,9 @@ impl<'a> Speech<'a> {
     /// The `known` names are forms wherever they are said.
     pub fn new(sessions: &[&'a Document], known: &HashSet<Key>) -> Self {
         let mut lines = Vec::with_capacity(sessions.iter().map(|session| session.units.len()).sum());
-        lines.extend(sessions.iter().flat_map(|&session| session.units.iter().map(move |unit| Line { session, unit, start: 0 })));
+        lines.extend(
+            sessions.iter().flat_map(|&session| session.units.iter().map(move |unit| Line { session, unit, start: 0 })),
+        );
         let parts = lines.par_chunks(lines.len().div_ceil(PARTS).max(1)).map(|lines: &[Line<'a>]| {
             let mut part = Part::default();
             lines.iter().for_each(|line| part.hear(&line.unit.text, known));

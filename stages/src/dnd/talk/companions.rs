@@ -1,7 +1,10 @@
 //! The signs that a name belongs to the players' side: a guest's character, an assumed or misheard name, or a
 //! familiar.
 
-use super::{Cue, Said, Talk, vocabulary::{ENDS, TURN}};
+use super::{
+    Cue, Said, Talk,
+    vocabulary::{ENDS, TURN},
+};
 use std::ops::Range;
 
 pub static I_AM: Cue = Cue::new("i'm, i am, my name is, name's, call me");

@@ -4,7 +4,6 @@ use super::{
     Cue, Finder, Talk,
     asides::NEAR_WORDS,
     mentions::Mention,
-   
     seats::sound_alike,
     vocabulary::{is_everyday, is_role},
 };
@@ -59,7 +58,8 @@ impl Talk<'_> {
             let is_unproven = !person.is_introduced() && !self.is_listed(&person.name);
             let is_rare = person.mentions.len() <= RARE && is_unproven;
             let is_doubtful = is_rare || (is_unproven && sound.length() >= LONG);
-            let is_misheard = is_doubtful && common.iter().any(|known| known.likeness_from(&sound, SOMEWHAT_ALIKE).is_some());
+            let is_misheard =
+                is_doubtful && common.iter().any(|known| known.likeness_from(&sound, SOMEWHAT_ALIKE).is_some());
             common.extend((!is_rare && !is_misheard).then_some(sound));
             !is_misheard
         });

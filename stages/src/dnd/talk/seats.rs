@@ -1,6 +1,9 @@
 //! The names of those at the table, as they are heard, and the calling of their turns.
 
-use super::{Cue, Finder, Said, Talk, vocabulary::{TURN, is_everyday}};
+use super::{
+    Cue, Finder, Said, Talk,
+    vocabulary::{TURN, is_everyday},
+};
 use crate::{
     dnd::reference::Table,
     names::{Sound, is_title, sound},

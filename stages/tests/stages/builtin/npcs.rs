@@ -40,7 +40,10 @@ fn a_name_that_is_introduced_or_shows_twice_is_an_npc() {
 
 #[test]
 fn a_title_that_is_written_as_a_name_is_an_npc() {
-    check(npcs_said_twice, &[("Wren: And the Widow nods. \"Come in.\"", "The Widow"), ("Wren: And the widow nods.", "")]);
+    check(
+        npcs_said_twice,
+        &[("Wren: And the Widow nods. \"Come in.\"", "The Widow"), ("Wren: And the widow nods.", "")],
+    );
 }
 
 #[test]
