@@ -78,11 +78,12 @@ fn the_glossary_joins_what_nothing_else_would() {
 
 #[test]
 fn near_spellings_and_shared_surnames_are_likely_duplicates_but_relatives_are_not() {
-    let cases: [(&[&[&str]], &[&str]); 6] = [
+    let cases: [(&[&[&str]], &[&str]); 7] = [
         (&[&["Isembard"], &["Izzenbart"]], &["Isembard / Izzenbart: sounds_alike"]),
         (&[&["Hesper Quill"], &["Hespar"]], &["Hespar / Hesper Quill: part_of_name"]),
         (&[&["Lord Fenwright"], &["Piers Fenwright"]], &["Lord Fenwright / Piers Fenwright: part_of_name"]),
         (&[&["Oda Fenwright"], &["Yoda Fenwright", "Tolliver"]], &["Oda Fenwright / Yoda Fenwright: same_surname"]),
+        (&[&["Guildmaster Oda"], &["Oda Fenwright"]], &["Guildmaster Oda / Oda Fenwright: part_of_name"]),
         (&[&["Oda Fenwright", "Piers Fenwright"]], &[]),
         (&[&["Hesper Quill"], &["Hesper Brandt", "Marguerite"]], &[]),
     ];

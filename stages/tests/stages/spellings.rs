@@ -91,7 +91,7 @@ fn a_later_spelling_overrules_an_earlier_and_a_right_name_is_left_whole() {
 #[test]
 fn mishearings_of_a_given_name_are_proposed_as_one_word_or_two() {
     let speech = "GM: You find Izenbart by the well.\nWren: I ask Eason Bard about Tolliver.\n\
-                  GM: Then Izenbart points at Oda Fenright.\nWren: Are the Isembards at home?";
+                  GM: Then Izenbart points at Oda Fenright.\nWren: Are the Isembards at home, dear Isembardie?";
     let found = proposed(&given(&["Isembard", "Oda Fenwright"]), speech);
     assert_eq!(found, ["Fenwright = Fenright x1", "Isembard = Eason Bard x1", "Isembard = Izenbart x2"]);
 
@@ -160,6 +160,7 @@ fn a_table_of_spellings_reads_the_same_however_it_is_kept() {
             "a.csv",
             "Our fixes;;\r\n;;\r\nCorrect name;Heard as;Note\r\nIsembard;Izenbart, Eason Bard;\r\nKathryn;Cathrin;s2",
         ),
+        ("a.md", "|Wrong|Right|\n|Izenbart; Eason&nbsp;Bard|Isembard|\n|Cathrin|Kathryn|"),
         ("a.tsv", "Izenbart / Eason Bard\tIsembard\nCathrin\tKathryn"),
         ("a.csv", "Isembard,\"Izenbart, Eason Bard\"\nKathryn,Cathrin"),
         ("a.txt", "Izenbart, Eason Bard -> Isembard\n- Cathrin → Kathryn"),

@@ -65,13 +65,14 @@ pub(super) struct Given<'a> {
 struct Settling {
     fates: Fates,
     groups: HashMap<String, usize>,
-    made: usize,
+    /// The keys of each group's names.
+    members: Vec<Vec<String>>,
 }
 
 impl Fates {
     pub fn settle<'a>(subjects: &Subjects, corrections: impl Iterator<Item = Given<'a>>) -> Self {
         let fates = Self { by_key: BTreeMap::new(), are_people: subjects.are_people };
-        let mut settling = Settling { fates, groups: HashMap::new(), made: 0 };
+        let mut settling = Settling { fates, groups: HashMap::new(), members: Vec::new() };
         corrections.for_each(|given| settling.apply(&given));
         settling.fates
     }
@@ -110,9 +111,9 @@ impl Settling {
             Becomes::Renamed(name) => self.rename(group, name, given),
             Becomes::Merged(into) => match self.gather(into, given).or_else(|| self.group_of(&into.name)) {
                 Some(other) if other != group => {
-                    let name = self.members(other).next().and_then(|key| self.fates.by_key[&key].name.clone());
+                    let name = self.members[other].first().and_then(|key| self.fates.by_key[key].name.clone());
                     self.each_of(group, given, |fate| (fate.name, fate.merged) = (name.clone(), true));
-                    self.groups.values_mut().filter(|own| **own == group).for_each(|own| *own = other);
+                    self.join(group, other);
                 }
                 // A merge the other way round only changes which name stays.
                 _ => self.rename(group, &into.name, given),
@@ -141,17 +142,19 @@ impl Settling {
         let keys: Vec<_> = names.iter().filter(is_free).map(|name| self.fates.key(name)).collect();
         keys.first()?;
         let now = keys.iter().find_map(|key| self.fates.by_key.get(key)?.name.clone()).unwrap_or(names[0].clone());
-        let earlier: Vec<_> = keys.iter().filter_map(|key| self.groups.get(key).copied()).collect();
-        self.made += 1;
-        self.groups.values_mut().filter(|own| earlier.contains(own)).for_each(|own| *own = self.made);
+        let group = self.members.len();
+        self.members.push(Vec::new());
         for key in keys {
-            self.admit(key.clone(), self.made, extracted.is_empty());
+            match self.groups.get(&key) {
+                Some(&earlier) => self.join(earlier, group),
+                None => _ = self.admit(key.clone(), group, extracted.is_empty()),
+            }
             self.fates.by_key.entry(key).and_modify(|fate| fate.everywhere |= given.everywhere);
         }
-        for key in Vec::from_iter(self.members(self.made)) {
-            self.fates.by_key.entry(key).and_modify(|fate| fate.name = Some(now.clone()));
+        for key in &self.members[group] {
+            self.fates.by_key.entry(key.clone()).and_modify(|fate| fate.name = Some(now.clone()));
         }
-        Some(self.made)
+        Some(group)
     }
 
     fn rename(&mut self, group: usize, name: &str, given: &Given) {
@@ -166,26 +169,32 @@ impl Settling {
 
     /// Puts a name into `group`, unless it is in one already.
     fn admit(&mut self, key: String, group: usize, may_be_alias: bool) -> bool {
-        let is_new = !self.groups.contains_key(&key);
+        if self.groups.contains_key(&key) {
+            return false;
+        }
         let fate = Fate { name: None, merged: false, everywhere: false, may_be_alias, corrections: BTreeSet::new() };
-        self.groups.entry(key.clone()).or_insert(group);
-        self.fates.by_key.entry(key).or_insert(fate);
-        is_new
+        self.groups.insert(key.clone(), group);
+        self.members[group].push(key.clone());
+        self.fates.by_key.insert(key, fate);
+        true
+    }
+
+    /// Moves the names of `group` into `other`.
+    fn join(&mut self, group: usize, other: usize) {
+        let moved = std::mem::take(&mut self.members[group]);
+        self.groups.extend(moved.iter().map(|key| (key.clone(), other)));
+        self.members[other].extend(moved);
     }
 
     fn each_of(&mut self, group: usize, given: &Given, change: impl Fn(&mut Fate)) {
-        for key in Vec::from_iter(self.members(group)) {
-            self.fates.by_key.entry(key).and_modify(|fate| {
+        for key in &self.members[group] {
+            self.fates.by_key.entry(key.clone()).and_modify(|fate| {
                 change(fate);
                 // A merge in one session must not draw the subject's other sessions after it.
                 fate.everywhere &= given.everywhere;
                 fate.corrections.insert(given.key.to_owned());
             });
         }
-    }
-
-    fn members(&self, group: usize) -> impl Iterator<Item = String> {
-        self.groups.iter().filter(move |(_, own)| **own == group).map(|(key, _)| key.clone())
     }
 
     fn group_of(&self, name: &str) -> Option<usize> {

@@ -2,7 +2,10 @@
 
 use super::{Subject, is_named};
 use crate::{
-    dnd::{spellings::Spelling, talk::vocabulary::is_everyday},
+    dnd::{
+        spellings::Spelling,
+        talk::vocabulary::{is_everyday, is_rank},
+    },
     names::{Folded, Names, Sound, SoundIndex, bare_key, is_title, near_miss, sound},
 };
 use serde::{Deserialize, Serialize};
@@ -43,18 +46,39 @@ pub(super) fn among(
     let name = |at: usize| subjects[at].name.as_str();
     let named = (0..subjects.len()).filter(|&at| !are_people || is_named(name(at))).filter_map(|subject| {
         let folded = Folded::new(name(subject));
-        let words: Vec<_> = folded.tokens().filter(|word| !is_title(word)).map(str::to_owned).collect();
+        let words: Vec<_> =
+            folded.tokens().filter(|word| !is_title(word) && !is_rank(word)).map(str::to_owned).collect();
         // "Oda's brother" holds "Oda", and is someone else.
         let is_anothers = are_people && words.iter().any(|word| word == "'s");
         (!words.is_empty() && !is_anothers).then_some(Telling { subject, words })
     });
     let named: Vec<_> = named.collect();
+    let mut pairs = by_words(&named, subjects, are_people);
+    pairs.extend(by_whole_sound(&named, subjects).map(|pair| (pair, "sounds_alike")));
+
+    let dismissed = dismissed.iter().flat_map(|it| it.heard.iter().map(|heard| [bare_key(&it.name), bare_key(heard)]));
+    let dismissed: HashSet<_> = dismissed.flat_map(|[a, b]| [[b.clone(), a.clone()], [a, b]]).collect();
+    let is_listed = |at: usize| glossary.exact(name(at)).is_some();
+    // Two entries of the glossary are two, however alike.
+    pairs.retain(|pair, _| {
+        !pair.iter().all(|&at| is_listed(at)) && !dismissed.contains(&pair.map(|at| bare_key(name(at))))
+    });
+    let suggest = |(mut pair, reason): ([usize; 2], &str)| {
+        pair.sort_by_key(|&at| (is_listed(at), name(at).split(' ').count(), subjects[at].appearances.len()));
+        let (ids, names) = (pair.map(|at| subjects[at].id.clone()), pair.map(|at| name(at).to_owned()));
+        LikelyDuplicate { ids, names, reason: reason.to_owned() }
+    };
+    pairs.into_iter().map(suggest).collect()
+}
+
+/// The pairs whose words are alike, each with its reason.
+fn by_words(named: &[Telling], subjects: &[Subject], are_people: bool) -> BTreeMap<[usize; 2], &'static str> {
     let mut bearers = BTreeMap::<&str, Vec<&Telling>>::new();
     named.iter().for_each(|it| it.words.iter().for_each(|word| bearers.entry(word).or_default().push(it)));
     let alike = alike_words(bearers.keys().copied());
 
     let mut pairs = BTreeMap::new();
-    for own in &named {
+    for own in named {
         let rarest = own.words.iter().min_by_key(|word| bearers[word.as_str()].len());
         let surname = own.words.last().filter(|_| are_people);
         let forms = rarest.into_iter().chain(surname).chain(own.words.first()).flat_map(|word| &alike[word.as_str()]);
@@ -75,32 +99,22 @@ pub(super) fn among(
             }
         }
     }
-    // A name may also be heard as two words, or two as one.
-    let mut by_sound = BTreeMap::<_, Vec<_>>::new();
-    named.iter().for_each(|it| {
-        by_sound
-            .entry(sound(name(it.subject)).replace(['a', 'e', 'i', 'o', 'u', 'h'], ""))
-            .or_default()
-            .push(it.subject)
-    });
-    for same in by_sound.values().filter(|same| same.len() <= MOST_CANDIDATES + 1) {
-        let all = same.iter().enumerate().flat_map(|(nth, &a)| same[nth + 1..].iter().map(move |&b| [a, b]));
-        pairs.extend(all.filter(|&[a, b]| near_miss(name(a), name(b))).map(|pair| (pair, "sounds_alike")));
-    }
+    pairs
+}
 
-    let dismissed = dismissed.iter().flat_map(|it| it.heard.iter().map(|heard| [bare_key(&it.name), bare_key(heard)]));
-    let dismissed: HashSet<_> = dismissed.flat_map(|[a, b]| [[b.clone(), a.clone()], [a, b]]).collect();
-    let is_listed = |at: usize| glossary.exact(name(at)).is_some();
-    // Two entries of the glossary are two, however alike.
-    pairs.retain(|pair, _| {
-        !pair.iter().all(|&at| is_listed(at)) && !dismissed.contains(&pair.map(|at| bare_key(name(at))))
-    });
-    let suggest = |(mut pair, reason): ([usize; 2], &str)| {
-        pair.sort_by_key(|&at| (is_listed(at), name(at).split(' ').count(), subjects[at].appearances.len()));
-        let (ids, names) = (pair.map(|at| subjects[at].id.clone()), pair.map(|at| name(at).to_owned()));
-        LikelyDuplicate { ids, names, reason: reason.to_owned() }
-    };
-    pairs.into_iter().map(suggest).collect()
+/// The pairs of which one may be the other heard as two words, or two heard as one.
+fn by_whole_sound(named: &[Telling], subjects: &[Subject]) -> impl Iterator<Item = [usize; 2]> {
+    let name = |at: usize| subjects[at].name.as_str();
+    let mut by_consonants = BTreeMap::<_, Vec<_>>::new();
+    for &Telling { subject, .. } in named {
+        let consonants = sound(name(subject)).replace(['a', 'e', 'i', 'o', 'u', 'h'], "");
+        by_consonants.entry(consonants).or_default().push(subject);
+    }
+    let mut pairs = Vec::new();
+    for same in by_consonants.values().filter(|same| same.len() <= MOST_CANDIDATES + 1) {
+        pairs.extend(same.iter().enumerate().flat_map(|(nth, &a)| same[nth + 1..].iter().map(move |&b| [a, b])));
+    }
+    pairs.into_iter().filter(move |&[a, b]| near_miss(name(a), name(b)))
 }
 
 /// For each word, itself and those that may be the same word misheard. Two everyday words are two words.

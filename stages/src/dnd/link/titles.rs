@@ -49,7 +49,10 @@ pub(super) fn across(sessions: &[Session]) -> HashSet<String> {
     let mut counts = HashMap::<&str, [usize; 2]>::new();
     sessions.iter().flat_map(|session| session.titles).for_each(|title| counts.entry(title).or_default()[0] += 1);
     counts.retain(|_, [as_name, _]| *as_name > 1);
-    for session in sessions.iter().filter(|_| !counts.is_empty()).collect::<Vec<_>>() {
+    if counts.is_empty() {
+        return HashSet::new();
+    }
+    for session in sessions {
         for key in session.extracted().map(|(name, _)| bare_key(name)) {
             counts.get_mut(&*key).into_iter().for_each(|[_, all]| *all += 1);
         }

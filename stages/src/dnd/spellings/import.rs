@@ -201,7 +201,7 @@ static LINK: LazyLock<Regex> =
 /// Without emphasis, quotation marks, a remark in brackets or a sentence's full stop.
 fn plain(cell: &str) -> String {
     static REMARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\([^)]*\)|</?[a-z]+>|[*`]").expect("it is valid"));
-    let text = one_line(&REMARK.replace_all(cell, ""));
+    let text = one_line(&html_escape::decode_html_entities(&REMARK.replace_all(cell, "")));
     let text = text.trim_matches(['"', '“', '”', '_', ' ']);
     let is_abbreviated = text.rsplit(' ').next().is_some_and(|word| word.len() <= 4);
     let text = text.strip_suffix('.').filter(|_| !is_abbreviated).unwrap_or(text);

@@ -22,8 +22,8 @@ const SURE_LIKENESS: f32 = 0.85;
 const GAIN_OF_A_PHRASE: f32 = 0.05;
 /// Of two spellings that no one has given, that of a subject stays unless the other is this many times commoner.
 const WEIGHT_OF_A_SUBJECT: usize = 3;
-/// What makes a plural, a people or an adjective of a name.
-const ENDINGS: [&str; 9] = ["s", "es", "n", "ns", "an", "ans", "ian", "ians", "ish"];
+/// What makes a plural, a people, an adjective or a pet name of a name.
+const ENDINGS: [&str; 11] = ["s", "es", "n", "ns", "an", "ans", "ian", "ians", "ish", "y", "ie"];
 const MOST_EXAMPLES: usize = 3;
 
 /// The spellings that `sessions` seem to need, the surest first.

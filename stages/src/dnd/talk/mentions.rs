@@ -3,7 +3,7 @@
 use super::{
     Finder, Said, Talk,
     personhood::{self, Form, Signs},
-    vocabulary::{DETERMINER, GRAMMAR, RANK, ROLE, is_everyday, is_role},
+    vocabulary::{DETERMINER, GRAMMAR, RANK, ROLE, is_everyday, is_rank, is_role},
 };
 use crate::names::{capitalized, is_title};
 use std::ops::Range;
@@ -41,7 +41,8 @@ impl Talk<'_> {
                 continue;
             };
             let titles = (0..bare.start).rev().take(MOST_TITLES);
-            let first = titles.take_while(|&title| is_rank(said, title) && !said.words[title + 1].after_pause).last();
+            let first =
+                titles.take_while(|&title| is_rank(said.word(title)) && !said.words[title + 1].after_pause).last();
             let is_epithet = self.is_epithet(said, bare.start);
             let plain = !listed && !is_epithet && name.split(' ').all(is_everyday);
             let full = name.contains(' ') && !name.split(' ').any(is_everyday);
@@ -57,7 +58,7 @@ impl Talk<'_> {
         let words = said.words;
         if self.is_epithet(said, start) {
             return Some((start..start + 2, format!("The {}", said.stem(start + 1))));
-        } else if !self.is_name_word(said, start) || is_role(&words[start]) || is_rank(said, start) {
+        } else if !self.is_name_word(said, start) || is_role(&words[start]) || is_rank(said.word(start)) {
             return None;
         }
         let goes_on = |&at: &usize| {
@@ -102,8 +103,4 @@ impl Talk<'_> {
             false => !is_everyday(text) && (text.len() < LONG_WORD || !SUFFIXES.iter().any(|end| text.ends_with(end))),
         }
     }
-}
-
-fn is_rank(said: &Said, at: usize) -> bool {
-    RANK.has(&said.words[at]) || ["master", "mistress"].iter().any(|ending| said.word(at).ends_with(ending))
 }

@@ -92,8 +92,13 @@ impl Talk<'_> {
                 _ => known.iter().any(|a| sounds.iter().any(|b| sound_alike(a, b))),
             };
             let is_listed = self.is_listed(&person.name);
-            let is_taken = || self.is_clipped(&person.name) || Catalog::official().exact(&person.name).is_some();
-            if !is_listed && (sounds.iter().any(is_seated) || (is_taken() && !person.is_introduced())) {
+            // Someone may be introduced as Light, but not as Dispel Magic.
+            let is_spell = Catalog::official().exact(&person.name).is_some();
+            let is_taken = || match person.is_introduced() {
+                true => is_spell && person.name.contains(' '),
+                false => is_spell || self.is_clipped(&person.name),
+            };
+            if !is_listed && (sounds.iter().any(is_seated) || is_taken()) {
                 continue;
             }
             let mut known = people.iter_mut().filter(|_| !is_listed);

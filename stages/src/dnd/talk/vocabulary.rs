@@ -75,6 +75,11 @@ pub fn is_kind_of_being(word: &str) -> bool {
     ROLE.has_spelling(word) || MONSTER.has_spelling(word)
 }
 
+/// Whether `word` goes before a name, as "Captain" and "Harbormaster" do.
+pub fn is_rank(word: &str) -> bool {
+    RANK.has_spelling(word) || ["master", "mistress"].iter().any(|ending| word.ends_with(ending))
+}
+
 /// Whether `word` says what someone is, or is to another.
 pub(super) fn is_role(word: &Word) -> bool {
     ROLE.has(word) || KIN.has(word) || MONSTER.has(word)

@@ -71,6 +71,7 @@ fn the_table_places_gods_familiars_and_jokes_are_no_npcs() {
             ("Teo: I call him Captain Wobbleworth.", ""),
             ("Wren: The tall guard says nothing.", ""),
             ("Wren: As you look, Counterspell says that I need a reaction.", ""),
+            ("Wren: There is a spell named Dispel Magic.", ""),
             ("Wren: Kestra, make a Stealth check. | Wren: And Kestra walks on.", ""),
         ],
     );
