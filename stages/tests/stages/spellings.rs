@@ -91,9 +91,11 @@ fn a_later_spelling_overrules_an_earlier_and_a_right_name_is_left_whole() {
 #[test]
 fn mishearings_of_a_given_name_are_proposed_as_one_word_or_two() {
     let speech = "GM: You find Izenbart by the well.\nWren: I ask Eason Bard about Tolliver.\n\
-                  GM: Then Izenbart points at Oda Fenright.\nWren: Are the Isembards at home, dear Isembardie?";
+                  GM: Then Izenbart points at Oda Fenright.\nWren: Are the Isembards at home?";
     let found = proposed(&given(&["Isembard", "Oda Fenwright"]), speech);
     assert_eq!(found, ["Fenwright = Fenright x1", "Isembard = Eason Bard x1", "Isembard = Izenbart x2"]);
+
+    assert_eq!(proposed(&given(&["Isembard"]), "Wren: Come on, dear Isembardie."), [""; 0]);
 
     let all = proposals(&given(&["Isembard"]), speech);
     let example = &all[0].heard[0].examples[1];

@@ -48,10 +48,10 @@ fn a_title_that_is_written_as_a_name_is_an_npc() {
 
 #[test]
 fn a_name_whose_turn_a_player_takes_is_a_misheard_character() {
-    let told = "Wren: And Gorse glances up at the wall. | Teo: I wait. | Wren: And Gorse nods.";
-    let turn = "Wren: Now it's Gorse's turn. | Ilse: I climb the ladder. | Wren: That ends Gorse's turn.";
-    let npcs_turn = "Wren: Now it's Gorse's turn. He climbs the ladder, and that ends Gorse's turn.";
-    check(npcs, &[(&format!("{told} | {turn}"), ""), (&format!("{told} | {npcs_turn}"), "Gorse")]);
+    let told = "Wren: As you enter the tavern, Kessik glances up at the wall. | Teo: I wait. | Wren: And Kessik nods. \"Go on.\" | Teo: I wait.";
+    let turn = "Wren: Now it's Kessik's turn. | Ilse: I climb the ladder. | Wren: That ends Kessik's turn.";
+    let npcs_turn = "Wren: Now it's Kessik's turn. He climbs the ladder, and that ends Kessik's turn.";
+    check(npcs, &[(&format!("{told} | {turn}"), ""), (&format!("{told} | {npcs_turn}"), "Kessik")]);
 }
 
 #[test]
