@@ -83,7 +83,7 @@ impl Stored {
 /// The encoding of the engine's own records. They are only ever a cache, so one that another
 /// version wrote and this one cannot read is a miss.
 pub(super) fn pack(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_extend(value, Vec::with_capacity(512)).expect("the engine's records have known lengths")
+    postcard::to_extend(value, Vec::with_capacity(2048)).expect("the engine's records have known lengths")
 }
 
 pub(super) fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {

@@ -1,5 +1,6 @@
 //! The DAG of a pipeline's steps. A step stands for all its nodes, whose number depends on the data.
 
+use foldhash::HashMap;
 use petgraph::{
     Direction::Incoming,
     graph::{DiGraph, NodeIndex},
@@ -9,7 +10,10 @@ use store::Digest;
 
 /// Steps, and which feed which. A step can only follow earlier ones, so there is never a cycle.
 #[derive(Clone, Debug, Default)]
-pub struct Graph(DiGraph<Vertex, ()>);
+pub struct Graph {
+    dag: DiGraph<Vertex, ()>,
+    by_name_hash: HashMap<u64, Step>,
+}
 
 #[derive(Clone, Debug)]
 struct Vertex {
@@ -46,42 +50,41 @@ impl Graph {
     /// If the graph has that step already, since two functions would then share their results.
     pub fn add(&mut self, lane: Option<&str>, stage: &str, after: &[Step]) -> Step {
         let name: Arc<str> = lane.map_or_else(|| stage.into(), |lane| format!("{lane}.{stage}").into());
-        assert!(self.find(&name).is_none(), "the step `{name}` is declared twice");
         let stage = stage.split('/').next().unwrap_or(stage).to_owned();
         let name_hash = u64::from_le_bytes(*Digest::of(name.as_bytes()).0.first_chunk().expect("it has 32 bytes"));
-        let step = Step { index: NodeIndex::new(self.0.node_count()), name_hash };
-        let is_needed = |at| after.iter().any(|source| self.0[source.index].needs.get(at) == Some(&true));
+        let step = Step { index: NodeIndex::new(self.dag.node_count()), name_hash };
+        assert!(self.by_name_hash.insert(name_hash, step).is_none(), "the step `{name}` is declared twice");
+        let is_needed = |at| after.iter().any(|source| self.dag[source.index].needs.get(at) == Some(&true));
         let needs = (0..step.index.index()).map(is_needed).chain([true]).collect();
-        self.0.add_node(Vertex { step, info: StepInfo { name, stage, lane: lane.map(str::to_owned) }, needs });
+        self.dag.add_node(Vertex { step, info: StepInfo { name, stage, lane: lane.map(str::to_owned) }, needs });
         for source in after {
-            self.0.update_edge(source.index, step.index, ());
+            self.dag.update_edge(source.index, step.index, ());
         }
         step
     }
 
     /// What `step` is called.
     pub fn info(&self, step: Step) -> &StepInfo {
-        &self.0[step.index].info
+        &self.dag[step.index].info
     }
 
-    /// The step with this [`StepInfo::name`].
-    pub(crate) fn find(&self, name: &str) -> Option<Step> {
-        self.steps().find(|&step| *self.info(step).name == *name)
+    pub(super) fn find(&self, name_hash: u64) -> Option<Step> {
+        self.by_name_hash.get(&name_hash).copied()
     }
 
     /// Every step, each after those that feed it.
     pub(crate) fn steps(&self) -> impl Iterator<Item = Step> {
-        self.0.node_weights().map(|vertex| vertex.step)
+        self.dag.node_weights().map(|vertex| vertex.step)
     }
 
     /// The steps that feed `step` directly.
     pub(crate) fn sources(&self, step: Step) -> impl Iterator<Item = Step> {
-        self.0.neighbors_directed(step.index, Incoming).map(|index| self.0[index].step)
+        self.dag.neighbors_directed(step.index, Incoming).map(|index| self.dag[index].step)
     }
 
     /// Whether a node of `step` may read what `origin` made.
     pub(super) fn feeds(&self, origin: Step, step: Step) -> bool {
-        self.0[step.index].needs.get(origin.index.index()) == Some(&true)
+        self.dag[step.index].needs.get(origin.index.index()) == Some(&true)
     }
 
     /// `step`, and all that it cannot run without.

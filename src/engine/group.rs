@@ -75,8 +75,8 @@ impl Scope {
             return Ok(None);
         };
         let (mut notes, mut tally) = (self.notes(), lock(&shared.tally));
-        for (name, nodes, worth) in result.within {
-            let Some(step) = shared.graph.find(&name) else { continue };
+        for (name_hash, nodes, worth) in result.within {
+            let Some(step) = shared.graph.find(name_hash) else { continue };
             notes.add(step, nodes, worth);
             *tally.counts.entry((outermost.clone(), step)).or_default() +=
                 Counts { nodes, hits: nodes, saved: worth, ..Counts::default() };
@@ -96,9 +96,7 @@ impl Scope {
 
         let values: Option<Vec<_>> = parts.handles.iter().map(|handle| handle.stored.clone()).collect();
         if let (Some(store), Some(values), false) = (self.writable(), values, closed.partial) {
-            let graph = &self.shared().graph;
-            let within =
-                closed.within.into_iter().map(|(step, (nodes, worth))| (graph.info(step).name.clone(), nodes, worth));
+            let within = closed.within.into_iter().map(|(step, (nodes, worth))| (step.name_hash, nodes, worth));
             let result = GroupResult { trace: closed.trace, values, lengths: parts.lengths, within: within.collect() };
             store.put_result(key, &pack(&result))?;
         }

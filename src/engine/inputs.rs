@@ -20,10 +20,13 @@ pub struct InputList<'a> {
     pub(super) shape: Vec<u64>,
 }
 
+const USUAL_INPUTS: usize = 32;
+
 impl<'a> InputList<'a> {
     /// `first`, then the arguments.
     pub(super) fn of(first: &[&'a Handle], inputs: &'a dyn Inputs) -> Self {
-        let mut list = Self { handles: first.to_vec(), shape: Vec::new() };
+        let mut list = Self { handles: Vec::with_capacity(USUAL_INPUTS), shape: Vec::with_capacity(USUAL_INPUTS) };
+        list.handles.extend(first);
         inputs.add_to(&mut list);
         list
     }

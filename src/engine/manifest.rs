@@ -16,7 +16,11 @@ impl NodeManifest {
 
     /// `kind` keeps the keys of nodes and groups apart.
     pub fn key(&self, kind: &str, name: &str, shape: &[u64]) -> Key {
-        Key(Digest::of(&super::artifact::pack(&(kind, name, self, shape))))
+        let mut bytes =
+            super::artifact::pack(&(kind, name, shape, Vec::from_iter(self.0.iter().map(|(name, _)| name))));
+        // Appending the digests whole is several times faster than having them serialized byte by byte.
+        self.0.iter().for_each(|(_, digest)| bytes.extend_from_slice(&digest.0));
+        Key(Digest::of(&bytes))
     }
 
     /// Why `handles` are not what this manifest lists, as far as they can say. `None` if they are.

@@ -18,8 +18,8 @@ pub(super) struct GroupResult {
     pub trace: Digest,
     pub values: Vec<Stored>,
     pub lengths: Vec<usize>,
-    /// For each step, its nodes within and what their answers are worth, so that they count as hits.
-    pub within: Vec<(Arc<str>, u64, Bill)>,
+    /// For the hash of each step's name, its nodes within and what their answers are worth, so that they count as hits.
+    pub within: Vec<(u64, u64, Bill)>,
 }
 
 /// The children of one group. It is stored as a blob, so unchanged groups share theirs across runs.

@@ -139,14 +139,9 @@ impl Job {
             unused.iter().map(|path| format!("prompts/{path} is not used: no manifest names it")).collect();
         let catalog = Catalog::with_homebrew(settings.spells.iter().cloned().collect());
         let catalog = &Root::Lane(SpellCast::LANE.into(), LanePart::Catalog).input(catalog);
-        let builder = |model| SetupBuilder {
-            campaign,
-            library: &library,
-            catalog,
-            model,
-            policies: Vec::new(),
-            profiles: Vec::new(),
-        };
+        let prompts = &stages::prompt::Loader::new(&library);
+        let builder =
+            |model| SetupBuilder { campaign, prompts, catalog, model, policies: Vec::new(), profiles: Vec::new() };
         // One graph serves all sessions, though some have a model of their own.
         let own_models = settings.sessions.values().filter_map(|session| session.model.as_deref());
         let models: Vec<_> = [None].into_iter().chain(own_models.map(Some)).collect();

@@ -29,7 +29,7 @@ use stages::{
         threads,
     },
     names::Names,
-    prompt::{Layout, Library, Prompt, Schema, Subject},
+    prompt::{Layout, Loader, Prompt, Schema, Subject},
 };
 use std::{borrow::Cow, sync::Arc};
 
@@ -84,7 +84,7 @@ pub struct SceneMerging {
 /// Makes one [`SessionSetup`], and lists the policies and profiles that it uses.
 pub struct SetupBuilder<'a> {
     pub campaign: &'a Campaign,
-    pub library: &'a Library,
+    pub prompts: &'a Loader<'a>,
     pub catalog: &'a Input<Catalog>,
     /// The profile that the command or the session puts in place of the lanes' own.
     pub model: Option<&'a str>,
@@ -144,7 +144,7 @@ impl SetupBuilder<'_> {
     pub fn wiring(&self, lane: &Lane) -> Wiring {
         let layout = self.profile(&lane.name).map(|profile| profile.layout);
         // Only a manifest of the user's own can lack a list for one pass. A faulty one is reported when it is used.
-        let manifest = |folder: &str| self.library.get(&format!("{folder}/prompt.toml"));
+        let manifest = |folder: &str| self.prompts.library.get(&format!("{folder}/prompt.toml"));
         let is_own = [&lane.name, "shared"].iter().any(|folder| matches!(manifest(folder), Some(Cow::Owned(_))));
         let is_listed = || {
             self.prompt(&lane.name, Subject::Transcript, Layout::OnePass).is_ok_and(|it| it.layout() == Layout::OnePass)
@@ -237,7 +237,7 @@ impl SetupBuilder<'_> {
 
     /// Notes hold no transcript to share, so a prompt about them has one layout.
     fn prompt(&self, folder: &str, subject: Subject, layout: Layout) -> Result<Prompt> {
-        Prompt::load(self.library, folder, subject, if subject == Subject::Notes { Layout::OnePass } else { layout })
+        Prompt::load(self.prompts, folder, subject, if subject == Subject::Notes { Layout::OnePass } else { layout })
             .map_err(|error| Error::usage(error).hinting("correct the file, or delete it to use the shipped one"))
     }
 

@@ -173,8 +173,10 @@ impl Run<'_> {
             engine.walk(|scope| pipeline::walk(scope, job.clone(), services.clone()))
         })?;
 
-        let mut report = self.counted(&walked.tally);
         let manifest = walked.output;
+        let (mut report, published) = engine::in_parallel(|| {
+            rayon::join(|| self.counted(&walked.tally), || services.publisher.finish(&manifest))
+        });
         report.unapplied_corrections = job.corrections.unapplied(&manifest);
         report.count_records(&job.steps.graph, &manifest);
         report.trace = Some(walked.trace);
@@ -185,7 +187,7 @@ impl Run<'_> {
             (false, true) => Status::Stopped,
             (false, false) => Status::Failed,
         };
-        Ok(services.publisher.finish(&manifest).map(|digest| {
+        Ok(published.map(|digest| {
             report.manifest = Some(digest);
             report.notices = services.notices.lock().expect("the walk is over").clone();
             report.notices.sort();

@@ -166,3 +166,22 @@ fn a_lane_that_stays_beyond_repair_is_a_gap_and_spoils_no_other() {
     assert!(calls.iter().all(|call| call.keys == ["spell_casts"]));
     table.assert_equals_a_cold_run();
 }
+
+#[test]
+fn a_first_model_is_the_one_cause_of_its_run_and_each_lane_shows_its_share() {
+    let table = Table::in_one_pass();
+    table.say(&["run", "--model", "builtin"]);
+    let (report, _) = table.run();
+    let causes = Vec::from_iter(report.reruns.iter().flat_map(|rerun| &rerun.why));
+    assert_eq!(causes, ["the model went from builtin to scripted"]);
+    let by_lane = table.say(&["stats", "--by", "lane"]).out;
+    assert!(by_lane.split_once("calls").unwrap().1.contains("moments"), "{by_lane}");
+}
+
+#[test]
+fn a_plan_says_that_its_calls_would_lack_a_key() {
+    let table = Table::in_one_pass();
+    table.add_settings("[models.hosted]\nprovider = 'anthropic'\nname = 'claude-haiku-5-5'");
+    let said = table.say(&["plan", "--model", "hosted"]);
+    assert!(said.err.contains("ANTHROPIC_API_KEY is not set"), "{}", said.err);
+}

@@ -15,7 +15,7 @@ use stages::{
         scene_chunker,
     },
     names::{Entry, Names},
-    prompt::{Layout, Layout::*, Library, Message, Prompt, Request, Role, Schema, Subject},
+    prompt::{Layout, Layout::*, Library, Loader, Message, Prompt, Request, Role, Schema, Subject},
 };
 use std::{collections::HashSet, sync::Arc};
 
@@ -92,7 +92,8 @@ impl Chunk {
         let (excerpt, names) =
             (&Excerpt::new(self.lines.iter().map(|line| (line.speaker.as_deref(), [line.text.as_str()]))), &self.names);
         let briefing = Briefing { excerpt, table: &self.table, glossary: names, registry: names, catalog: names };
-        let prompt = Prompt::load(library, lane, Subject::Transcript, layout).map_err(|error| error.to_string())?;
+        let prompt = Prompt::load(&Loader::new(library), lane, Subject::Transcript, layout)
+            .map_err(|error| error.to_string())?;
         let people = People::of(excerpt, &self.table).listed();
         Ok(briefing.request(&script(excerpt, &self.table), &people, &prompt, &schema(lane)))
     }
@@ -220,7 +221,7 @@ fn a_fingerprint_covers_exactly_the_files_that_are_rendered_and_every_file_is() 
             Subject::Transcript
         };
         let layout = if subject == Subject::Notes { OnePass } else { layout };
-        let load = |library: &Library| Prompt::load(library, folder, subject, layout).unwrap();
+        let load = |library: &Library| Prompt::load(&Loader::new(library), folder, subject, layout).unwrap();
         let rendered = |library: &Library| match subject {
             Subject::Notes => load(library).render_notes(&schema(folder), "1. A note."),
             Subject::Transcript => chunk.request(library, folder, layout).unwrap(),
@@ -259,7 +260,9 @@ fn a_faulty_manifest_is_an_error_that_names_the_file_and_the_cause() {
     ];
     for (line, cause) in cases {
         let library = edited("shared/prompt.toml", |text| text.replace(r#"shared = "evidence""#, line));
-        let error = Prompt::load(&library, "spells", Subject::Transcript, TranscriptFirst).unwrap_err().to_string();
+        let error = Prompt::load(&Loader::new(&library), "spells", Subject::Transcript, TranscriptFirst)
+            .unwrap_err()
+            .to_string();
         assert!(error.starts_with("prompts/shared/prompt.toml: ") && error.contains(cause), "{error}");
     }
 }
@@ -273,9 +276,10 @@ fn a_faulty_message_file_is_an_error_that_names_the_place() {
         ("spells/instructions.md", "Just answer.", "`{{ schema }}` exactly once"),
     ];
     for (path, text, wanted) in cases {
-        let error = Prompt::load(&edited(path, |_| text.into()), "spells", Subject::Transcript, LaneFirst)
-            .unwrap_err()
-            .to_string();
+        let error =
+            Prompt::load(&Loader::new(&edited(path, |_| text.into())), "spells", Subject::Transcript, LaneFirst)
+                .unwrap_err()
+                .to_string();
         assert!(error.contains(wanted), "{error}");
     }
 }

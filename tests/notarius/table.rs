@@ -121,7 +121,7 @@ impl Table {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_notarius"));
         command.args(args).current_dir(self.dir()).env("NOTARIUS_CONFIG_DIR", self.scratch.path().join("config"));
-        command.env_remove("CLICOLOR_FORCE").stdin(Stdio::null());
+        command.env_remove("CLICOLOR_FORCE").env_remove("ANTHROPIC_API_KEY").stdin(Stdio::null());
         command
     }
 

@@ -2,7 +2,10 @@
 
 use super::Layout;
 use serde::Deserialize;
-use std::collections::{BTreeMap, HashSet};
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, HashMap, HashSet, hash_map::Entry},
+};
 
 /// The texts under `prompts/`, by their path there, such as `spells/task.md`.
 pub type Library = BTreeMap<String, std::borrow::Cow<'static, str>>;
@@ -26,6 +29,18 @@ pub(super) struct Part<'a> {
 
 const MOST_BOUNDARIES: usize = 4;
 
+/// Loads prompts from a library. Most lanes share a manifest, which it parses once.
+pub struct Loader<'a> {
+    pub library: &'a Library,
+    parsed: RefCell<HashMap<String, MessageLists>>,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(library: &'a Library) -> Self {
+        Self { library, parsed: RefCell::default() }
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 struct MessageLists {
@@ -34,7 +49,7 @@ struct MessageLists {
     lane_first: Option<Vec<Listed>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Listed {
     /// `prompts/shared/NAME.md`.
@@ -80,20 +95,24 @@ pub(super) fn manifest_of(library: &Library, folder: &str, subject: Subject) -> 
 /// The files that the manifest `file` names for the lane in `folder`, and their layout. A manifest that has no
 /// `one-pass` list is asked as `transcript-first` in its place.
 pub(super) fn parts<'a>(
-    library: &'a Library,
+    Loader { library, parsed }: &Loader<'a>,
     file: &str,
     folder: &str,
     layout: Layout,
 ) -> Result<(Layout, Vec<Part<'a>>), PromptError> {
     let fault = |cause: String| PromptError { file: file.to_owned(), cause };
     let text = library.get(file).ok_or_else(|| fault("there is no such manifest".into()))?;
-    let manifest: MessageLists = toml::from_str(text).map_err(|error| fault(error.to_string()))?;
-    let (layout, listed) = match layout {
-        Layout::OnePass if manifest.one_pass.is_some() => (layout, manifest.one_pass),
-        Layout::OnePass | Layout::TranscriptFirst => (Layout::TranscriptFirst, manifest.transcript_first),
-        Layout::LaneFirst => (layout, manifest.lane_first),
+    let mut parsed = parsed.borrow_mut();
+    let manifest = match parsed.entry(file.to_owned()) {
+        Entry::Occupied(known) => known.into_mut(),
+        Entry::Vacant(place) => place.insert(toml::from_str(text).map_err(|error| fault(error.to_string()))?),
     };
-    let mut listed = listed.ok_or_else(|| fault("it has no list for the model's layout".into()))?;
+    let (layout, listed) = match layout {
+        Layout::OnePass if manifest.one_pass.is_some() => (layout, &manifest.one_pass),
+        Layout::OnePass | Layout::TranscriptFirst => (Layout::TranscriptFirst, &manifest.transcript_first),
+        Layout::LaneFirst => (layout, &manifest.lane_first),
+    };
+    let mut listed = listed.clone().ok_or_else(|| fault("it has no list for the model's layout".into()))?;
     listed.retain(|listed| {
         let is_there = || listed.own.as_ref().is_none_or(|name| library.contains_key(&format!("{folder}/{name}.md")));
         listed.only.as_ref().is_none_or(|lanes| lanes.iter().any(|lane| lane == folder))

@@ -1,6 +1,6 @@
 //! Filling a prompt's slots.
 
-use super::{Layout, Library, Message, PromptError, Request, Role, Schema, Subject, Text, Texts, manifest};
+use super::{Layout, Loader, Message, PromptError, Request, Role, Schema, Subject, Text, Texts, manifest};
 use crate::names::breaks_line;
 use serde::Serialize;
 use std::{
@@ -59,9 +59,9 @@ enum Segment {
 
 impl Prompt {
     /// Loads the prompt of the lane whose files are in `folder`.
-    pub fn load(library: &Library, folder: &str, subject: Subject, layout: Layout) -> Result<Self, PromptError> {
-        let (mut messages, manifest) = (Vec::<Template>::new(), manifest::manifest_of(library, folder, subject));
-        let (layout, parts) = manifest::parts(library, &manifest, folder, layout)?;
+    pub fn load(loader: &Loader, folder: &str, subject: Subject, layout: Layout) -> Result<Self, PromptError> {
+        let (mut messages, manifest) = (Vec::<Template>::new(), manifest::manifest_of(loader.library, folder, subject));
+        let (layout, parts) = manifest::parts(loader, &manifest, folder, layout)?;
         for part in parts {
             let segments = segments(part.text).map_err(|cause| PromptError { file: part.path, cause })?;
             match messages.last_mut() {

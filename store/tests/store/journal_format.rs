@@ -42,3 +42,16 @@ fn format_1_is_what_is_written() {
     let written = fs::read(journal_path(&dir)).unwrap();
     assert!(written.len() > 2000 && FIXTURE.starts_with(&written));
 }
+
+#[test]
+fn the_replies_of_one_call_share_its_list_of_messages_and_take_it_into_an_export() {
+    let (dir, other) = (folder(), folder());
+    let journal = journal_in(&dir);
+    journal.append_call(&asked("both"), &[(key(1), reply(0, "first")), (key(2), reply(0, "second"))]).unwrap();
+    assert_eq!(fs::read(journal_path(&dir)).unwrap(), include_bytes!("fixtures/one-call.journal"));
+
+    journal.export(journal_path(&other)).unwrap();
+    for journal in [journal, journal_in(&other)] {
+        assert_eq!([1, 2].map(|number| journal.asked(key(number), 0).unwrap()), [0; 2].map(|_| Some(asked("both"))));
+    }
+}

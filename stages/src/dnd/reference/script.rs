@@ -5,13 +5,10 @@
 use super::{Table, briefing::bullets, glossary};
 use crate::{
     chunk::Excerpt,
-    names::{Entry, Folded, is_title, one_line, without_article},
+    names::{Entry, Folded, Names, is_title, one_line, without_article},
 };
 use foldhash::{HashMap, HashSet};
-use std::{
-    cell::LazyCell,
-    collections::{BTreeMap, BTreeSet},
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Who appears in some chunks.
 #[derive(Debug, Default)]
@@ -44,14 +41,14 @@ impl People {
             (name.len() >= SHORTEST_NAME && is_said(&name)).then_some(name)
         };
 
-        let (mentioned, mut people) =
-            (LazyCell::new(|| glossary::mentioned(table.characters(), excerpt)), Self::default());
+        let is_mentioned = |character: &Names| !glossary::mentioned(character, excerpt).is_empty();
+        let mut people = Self::default();
         for member in table.party() {
             let player = member.player.as_deref().filter(|player| table.characters().exact(player).is_none());
             let player = player.and_then(said_name).map(|name| format!("{name} plays {}", member.character));
             if player.is_some()
                 || speaking.contains(&&*member.character)
-                || mentioned.exact(&member.character).is_some()
+                || table.character_alone(&member.character).is_some_and(is_mentioned)
             {
                 let aliases = member.aliases.iter().filter(|alias| is_said(alias)).cloned();
                 people.characters.entry(member.character.clone()).or_default().extend(aliases);

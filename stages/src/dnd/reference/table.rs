@@ -13,6 +13,9 @@ pub struct Table {
     guests: Vec<String>,
     #[serde(skip)]
     characters: Names,
+    /// Each of `characters` as a list of its own, which is much quicker to look for.
+    #[serde(skip)]
+    each_character: Vec<Names>,
 }
 
 /// A player character.
@@ -43,7 +46,9 @@ impl Table {
             let first_name = member.character.split_whitespace().find(|word| !is_title(word));
             Entry::new(&member.character, member.aliases.iter().map(String::as_str).chain(first_name))
         });
-        Self { characters: characters.collect(), gms, party, guests }
+        let characters: Names = characters.collect();
+        let each_character = characters.entries().iter().map(|entry| Names::from_iter([entry.clone()])).collect();
+        Self { characters, each_character, gms, party, guests }
     }
 
     pub fn gms(&self) -> &[String] {
@@ -62,6 +67,11 @@ impl Table {
     /// The party's characters, with all that they are called.
     pub fn characters(&self) -> &Names {
         &self.characters
+    }
+
+    /// The one entry of [`Self::characters`] that has this name, as a list.
+    pub fn character_alone(&self, name: &str) -> Option<&Names> {
+        self.each_character.iter().find(|alone| alone.entries()[0].name == name)
     }
 
     pub fn is_gm(&self, speaker: &str) -> bool {

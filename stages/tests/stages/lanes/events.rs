@@ -57,11 +57,12 @@ fn only_the_identity_fields_tell_events_apart() {
     let different = [json!({"kind": "dialogue"}), json!({"name": "Potion of Healing"})];
     check(&NpcInteractions, interaction(), &[json!({"name": "the Heron"})], &different);
 
-    let lost = with(&occurrence(), &json!({"kind": "lost", "from": "party", "to": null}));
+    let lost = with(&occurrence(), &json!({"kind": "lost", "from": "Brammelow", "to": null}));
     let different =
         [json!({"name": "gp"}), json!({"kind": "consumed"}), json!({"quantity": null}), json!({"from": "Oda"})];
-    check(&ItemOccurrences, lost, &[json!({"from": "the party"})], &different);
-    check(&ItemOccurrences, occurrence(), &[], &[json!({"to": "Oda"})]);
+    check(&ItemOccurrences, lost.clone(), &[], &different);
+    check(&ItemOccurrences, with(&lost, &json!({"from": "party"})), &[json!({"from": "the party"})], &[]);
+    check(&ItemOccurrences, with(&occurrence(), &json!({"to": "Brammelow"})), &[], &[json!({"to": "Oda"})]);
 
     check(&quests(), quest(), &[json!({"reward": 5})], &[json!({"state": "done"}), json!({"title": "Bandits"})]);
 }
@@ -113,4 +114,17 @@ fn ids_are_distinct_and_survive_inserted_lines_and_new_wording() {
     assert_eq!(ids(&before, &CombatTurns, &[vec![turn()]]), ids(&before, &CombatTurns, &[vec![reworded]]));
     let elsewhere = with(&npc(), &citing(&[(9, 9)]));
     assert_eq!(ids(&before, &Npcs, &[vec![npc()]]), ids(&before, &Npcs, &[vec![elsewhere]]));
+}
+
+#[test]
+fn an_event_that_one_chunk_gives_to_the_party_and_the_next_to_a_member_counts_once() {
+    let by =
+        |to: &str, line| with(&with(&occurrence(), &json!({"name": "Gold Piece", "to": to})), &citing(&[(line, line)]));
+    let holders = |replies: &[Vec<Value>]| {
+        let records = Session::default().run(&ItemOccurrences, replies).records;
+        Vec::from_iter(records.into_iter().filter_map(|record| record.fields.to))
+    };
+    assert_eq!(holders(&[vec![by("party", 7)], vec![by("Brammelow", 7)]]), ["Brammelow"]);
+    assert_eq!(holders(&[vec![by("party", 6)], vec![by("Brammelow", 7)]]), ["party", "Brammelow"]);
+    assert_eq!(holders(&[vec![by("party", 7), by("Brammelow", 7)]]).len(), 2);
 }
