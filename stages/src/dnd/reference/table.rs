@@ -14,6 +14,9 @@ pub struct Table {
     guests: Vec<String>,
     #[serde(skip)]
     characters: Names,
+    /// Each of `characters` as a list of its own, which is much quicker to look for.
+    #[serde(skip)]
+    each_character: Vec<Names>,
     #[serde(skip)]
     gm_keys: Vec<String>,
     /// The places in `party`, by the [`key`] of their player.
@@ -49,12 +52,14 @@ impl Table {
             let first_name = member.character.split_whitespace().find(|word| !is_title(word));
             Entry::new(&member.character, member.aliases.iter().map(String::as_str).chain(first_name))
         });
+        let characters: Names = characters.collect();
+        let each_character = characters.entries().iter().map(|entry| Names::from_iter([entry.clone()])).collect();
         let mut played = HashMap::<_, Vec<_>>::default();
         for (at, member) in party.iter().enumerate() {
             member.player.iter().for_each(|player| played.entry(key(player)).or_default().push(at));
         }
         let gm_keys = gms.iter().map(|gm| key(gm)).collect();
-        Self { characters: characters.collect(), gm_keys, played, gms, party, guests }
+        Self { characters, each_character, gm_keys, played, gms, party, guests }
     }
 
     pub fn gms(&self) -> &[String] {
@@ -73,6 +78,11 @@ impl Table {
     /// The party's characters, with all that they are called.
     pub fn characters(&self) -> &Names {
         &self.characters
+    }
+
+    /// The one entry of [`Self::characters`] that has this name, as a list.
+    pub fn character_alone(&self, name: &str) -> Option<&Names> {
+        self.each_character.iter().find(|alone| alone.entries()[0].name == name)
     }
 
     pub fn is_gm(&self, speaker: &str) -> bool {

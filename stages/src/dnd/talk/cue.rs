@@ -157,6 +157,7 @@ impl Compiled {
     }
 }
 
+#[inline]
 fn pair(first: WordId, second: WordId) -> WordId {
     WordId(first.0.rotate_left(1) ^ second.0)
 }
