@@ -3,9 +3,10 @@
 use super::{
     Cue, FOE_STRIKES, Said, Talk, Voice,
     companions::{ASKS_NAME, I_AM, is_familiar},
+    seats::sound_alike,
     vocabulary::{DETERMINER, GRAMMAR, OF, PLACE, RANK, ROLE, is_role},
 };
-use crate::chunk::Word;
+use crate::{chunk::Word, names::Sound};
 use std::ops::Range;
 
 /// What a name is like in itself.
@@ -112,7 +113,12 @@ impl Talk<'_> {
         } else if around.is_a_place() || around.is_a_kind() {
             return against(DOUBT);
         }
-        let has_name = |said: &Said| said.words.iter().any(|word| word.id == around.first.id);
+        // A name that a player gives and the game master says back may be written in two ways.
+        let is_alike =
+            |said: &Said| sound_alike(&Sound::of(said.word(0)), &Sound::of(around.said.word(around.name.start)));
+        let has_name = |said: &Said| {
+            said.words.iter().any(|word| word.id == around.first.id) || (said.words.len() == 1 && is_alike(said))
+        };
         let is_echo = || self.preceding(line, 3).any(|(_, said)| !said.narrates() && has_name(said));
         let was_asked = || self.preceding(line, 2).any(|(_, asker)| asker.plays() && ASKS_NAME.is_in(asker.words));
         let is_greeted = || self.following(line, 2).any(|(_, said)| said.plays() && GREETS.is_in(said.words));

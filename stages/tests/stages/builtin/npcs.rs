@@ -55,6 +55,12 @@ fn a_name_whose_turn_a_player_takes_is_a_misheard_character() {
 }
 
 #[test]
+fn a_name_that_is_said_back_to_a_player_is_no_npcs_however_it_is_heard() {
+    let said_back = |name| format!("Teo: What's your name? | Ilse: {name}. | Wren: Tamzin.");
+    check(npcs, &[(&said_back("Tamsin"), ""), (&said_back("Careful"), "Tamzin")]);
+}
+
+#[test]
 fn one_passing_sign_makes_no_npc() {
     check_both_ways(npcs, &[("Wren: As you sit, Oswin shrugs.", ""), ("Wren: You see Lord Tarrowby's barge.", "")]);
 }
