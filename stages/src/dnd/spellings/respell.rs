@@ -8,7 +8,7 @@ use crate::{
     document::Document,
     names::{Folded, bare_key},
 };
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, Match};
 use foldhash::HashMap;
 use serde::{Serialize, Serializer};
 use std::{borrow::Cow, ops::Range};
@@ -93,7 +93,10 @@ impl Respeller {
         let has_accents = || {
             !text.is_ascii() && text.contains(|c: char| !c.is_ascii() && (c.is_alphabetic() || is_combining_mark(c)))
         };
-        !self.is_empty() && (has_accents() || self.telltales.as_ref().is_none_or(|words| words.is_match(text)))
+        let is_letter = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_alphabetic);
+        let is_word = |found: Match| !is_letter(found.end()) && !found.start().checked_sub(1).is_some_and(is_letter);
+        let has_telltale = |words: &AhoCorasick| words.find_overlapping_iter(text).any(is_word);
+        !self.is_empty() && (has_accents() || self.telltales.as_ref().is_none_or(has_telltale))
     }
 
     fn insert(&mut self, heard: &str, name: Option<&str>) {

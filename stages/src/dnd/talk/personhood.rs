@@ -3,7 +3,6 @@
 use super::{
     Cue, FOE_STRIKES, Said, Talk, Voice,
     companions::{ASKS_NAME, I_AM, is_familiar},
-    seats::sound_alike,
     vocabulary::{DETERMINER, GRAMMAR, OF, PLACE, RANK, ROLE, is_role},
 };
 use crate::{chunk::Word, names::Sound};
@@ -95,6 +94,8 @@ const DENIAL: i32 = -2;
 const PRONOUN_WORDS: usize = 12;
 /// Speech within this many words of a name may be its bearer's.
 const SPEECH_WORDS: usize = 40;
+/// It is low, since two different names are seldom said one after the other and alike too.
+const LIKENESS_OF_AN_ECHO: f32 = 0.6;
 
 impl Talk<'_> {
     /// What the words around a name say of it.
@@ -114,8 +115,8 @@ impl Talk<'_> {
             return against(DOUBT);
         }
         // A name that a player gives and the game master says back may be written in two ways.
-        let is_alike =
-            |said: &Said| sound_alike(&Sound::of(said.word(0)), &Sound::of(around.said.word(around.name.start)));
+        let own = || Sound::of(around.said.word(around.name.start));
+        let is_alike = |said: &Said| Sound::of(said.word(0)).likeness(&own()) >= LIKENESS_OF_AN_ECHO;
         let has_name = |said: &Said| {
             said.words.iter().any(|word| word.id == around.first.id) || (said.words.len() == 1 && is_alike(said))
         };
