@@ -9,7 +9,7 @@ use crate::{
 use serde::Serialize;
 use std::{
     fs,
-    io::{Read, Seek, Write},
+    io::{self, Read, Seek, Write},
     path::{Path, PathBuf},
 };
 
@@ -61,9 +61,8 @@ impl Batches<'_> {
         }
         spool.rewind().map_err(on_disk)?;
         for part in &files {
-            let mut lines = vec![0; part.bytes];
-            spool.read_exact(&mut lines).map_err(on_disk)?;
-            store::replace_file(&part.path, lines).map_err(|error| Error::io(&part.path, error))?;
+            let copy = |file: &mut dyn Write| io::copy(&mut (&spool).take(part.bytes as u64), file).map(drop);
+            store::replace_file_with(&part.path, copy).map_err(|error| Error::io(&part.path, error))?;
         }
         for earlier in (files.len()..).map(|index| part_path(path, index)).take_while(|path| is_export(path)) {
             fs::remove_file(&earlier).map_err(|error| Error::io(&earlier, error))?;

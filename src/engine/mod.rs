@@ -151,10 +151,10 @@ impl Engine {
         if !self.0.options.dry {
             store.set_pointer(LAST_TRACE, trace)?;
         }
-        Ok(Walked { output, tally: self.tally(), trace })
+        Ok(Walked { output, tally: std::mem::take(&mut *lock(&self.0.tally)), trace })
     }
 
-    /// The counts so far. Another thread may ask during the walk.
+    /// The counts so far, for another thread to ask during the walk. At its end they move to [`Walked::tally`].
     pub fn tally(&self) -> Tally {
         lock(&self.0.tally).clone()
     }

@@ -68,8 +68,8 @@ pub struct Progress {
 }
 
 const TICK: Duration = Duration::from_millis(100);
-/// After its first moments, since the record of a large campaign is large.
-const TICKS_PER_RECORD: u32 = 20;
+/// Counting a large campaign takes long enough to slow a short run.
+const TICKS_PER_RECORD: u32 = 10;
 
 impl Campaign {
     /// Builds `out/`, recomputing only what has changed. Work that fails is in the report, and the
@@ -213,10 +213,12 @@ impl Run<'_> {
                 calls_pending: calls.in_flight + calls.queued,
                 spent: self.spent(),
             }));
-            if tick % TICKS_PER_RECORD == 0 || tick.is_power_of_two() {
-                // The final record reports a disk that cannot be written.
-                let _ = self.record(&mut self.counted(&engine.tally()));
-            }
+            // The final record reports a disk that cannot be written.
+            let _ = match tick {
+                0 => self.record(&mut self.blank.clone()),
+                _ if tick % TICKS_PER_RECORD == 0 => self.record(&mut self.counted(&engine.tally())),
+                _ => Ok(()),
+            };
         }
     }
 

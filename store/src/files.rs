@@ -19,8 +19,13 @@ pub(crate) struct Span {
 /// Writes a file, and its folders, so that a reader finds either the old bytes or the new ones. A file that was
 /// there keeps its permissions. Does not sync.
 pub fn replace_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
-    let file = temporary_beside(path.as_ref())?;
-    file.as_file().write_all(bytes.as_ref())?;
+    replace_file_with(path.as_ref(), |file| file.write_all(bytes.as_ref()))
+}
+
+/// As [`replace_file`], for bytes that are too many to hold.
+pub fn replace_file_with(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut file = temporary_beside(path)?;
+    write(file.as_file_mut())?;
     file.persist(path)?;
     Ok(())
 }

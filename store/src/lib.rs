@@ -32,7 +32,7 @@ mod sync;
 
 pub use digest::{Digest, Hasher, Key};
 pub use error::{Error, Result};
-pub use files::{Staged, remove_leftovers, replace_file};
+pub use files::{Staged, remove_leftovers, replace_file, replace_file_with};
 pub use history::History;
 pub use journal::{Imported, Journal, Mark};
 pub use reply::{Asked, Ending, Flaw, Hashed, Reply, Share, Usage};

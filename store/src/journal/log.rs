@@ -4,12 +4,15 @@ use super::frame::{self, Frame, Kind, Scanned};
 use crate::{Asked, Digest, Hashed, Key, Reply, compression, files::Span};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
 use std::{
-    collections::BinaryHeap,
     fs::File,
     io::{self, Seek, SeekFrom, Write},
     sync::Arc,
 };
+
+/// With its share of the texts.
+const USUAL_BYTES_PER_KEY: u64 = 1500;
 
 pub struct Log {
     file: Arc<File>,
@@ -44,13 +47,16 @@ pub struct Batch {
 #[derive(Default)]
 struct Index {
     texts: HashMap<Digest, Span>,
-    replies: HashMap<Key, Vec<Span>>,
+    replies: HashMap<Key, SmallVec<[Span; 1]>>,
+    /// The keys in the order in which they got replies.
+    order: Vec<Key>,
     generation: u32,
 }
 
 impl Log {
     pub fn scan(file: Arc<File>) -> io::Result<Self> {
         let mut index = Index::default();
+        index.replies.reserve((file.metadata()?.len() / USUAL_BYTES_PER_KEY) as usize);
         let Scanned { torn, damaged } = frame::scan(&file, |span, frame| index.note(span, &frame))?;
         if let Some(end) = torn {
             index.replies.values_mut().for_each(|spans| spans.retain(|span| span.offset < end));
@@ -107,10 +113,8 @@ impl Log {
         if !self.index.texts.contains_key(&settings) {
             return Ok(None);
         }
-        let keys = self.index.replies.iter().filter_map(|(key, spans)| Some((spans.last()?.offset, *key)));
-        let mut keys: BinaryHeap<_> = keys.collect();
-        while let Some((_, key)) = keys.pop() {
-            if let Some(entry) = self.entries(key)?.pop().filter(|entry| entry.settings == settings) {
+        for at in (0..self.index.order.len()).rev() {
+            if let Some(entry) = self.entries(self.index.order[at])?.pop().filter(|entry| entry.settings == settings) {
                 return Ok(Some(entry.reply));
             }
         }
@@ -244,8 +248,9 @@ impl Index {
         match frame.kind {
             Kind::Text => drop(self.texts.insert(frame.id, span)),
             Kind::Replies if frame.payload == b"[]" => {}
-            Kind::Replies => self.replies.entry(Key(frame.id)).or_insert_with(|| Vec::with_capacity(1)).push(span),
-            Kind::Replacement => drop(self.replies.insert(Key(frame.id), vec![span])),
+            Kind::Replies => self.replies.entry(Key(frame.id)).or_default().push(span),
+            Kind::Replacement => drop(self.replies.insert(Key(frame.id), smallvec![span])),
         }
+        self.order.extend((frame.kind != Kind::Text).then_some(Key(frame.id)));
     }
 }
