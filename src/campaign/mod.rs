@@ -14,7 +14,7 @@ pub use corrections::Standing;
 pub(crate) use corrections::{CORRECTIONS_FILE, Corrections, Entry};
 pub(crate) use private::{PrivateTalk, Treated};
 pub(crate) use sessions::{Found, Order, Session, SessionFiles, listing, natural_key, passed_over, start_of};
-pub(crate) use sessions::{Patterns, shown};
+pub(crate) use sessions::{Patterns, Remembered, shown};
 pub(crate) use settings::{BUILTIN, Bumps, Chunker, LaneSettings, Settings};
 pub(crate) use toml_file::{TomlFile, quoted};
 

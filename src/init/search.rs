@@ -2,19 +2,19 @@
 
 use crate::{
     Result,
-    campaign::{Found, Patterns, shown},
+    campaign::{Found, Patterns, Remembered, shown},
 };
 use std::{collections::BTreeSet, path::Path};
 
 /// The sessions anywhere in `dir`. The setting is absent if a run finds just these without it, and with no choosing.
 pub fn anywhere(dir: &Path) -> Result<(Found, Option<Patterns>)> {
     let everywhere = Patterns::new(vec![".".into()]).expect("it names a folder");
-    let found = Found::in_campaign(dir, Some(&everywhere))?;
+    let found = Found::in_campaign(dir, Some(&everywhere), &Remembered::load(dir))?;
     let finds_the_same = |patterns| {
         let sessions = |found: &Found| {
             Vec::from_iter(found.sessions.iter().map(|one| (one.id.clone(), one.files.clone(), one.copies.clone())))
         };
-        Found::in_campaign(dir, patterns).is_ok_and(|other| sessions(&other) == sessions(&found))
+        Found::in_campaign(dir, patterns, &found.remembered).is_ok_and(|other| sessions(&other) == sessions(&found))
     };
     let files = || found.sessions.iter().flat_map(|session| session.files.iter().chain(&session.copies));
     let tops: BTreeSet<_> =

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    campaign::{Found, Patterns},
+    campaign::{Found, Patterns, Remembered},
 };
 use rayon::{iter::Either, prelude::*};
 use serde::Serialize;
@@ -46,10 +46,10 @@ impl Survey {
 
     /// Looks only where a run with this setting does.
     pub fn under(dir: &Path, patterns: Option<&Patterns>) -> Result<Self> {
-        Ok(Self::of(dir, Found::in_campaign(dir, patterns)?, patterns))
+        Ok(Self::of(dir, Found::in_campaign(dir, patterns, &Remembered::load(dir))?, patterns))
     }
 
-    /// Fails if there is no session that a run could read, or that the user could settle by choosing.
+    /// Fails if there is no session that a run could read.
     pub fn check(&self) -> Result<()> {
         match self.unreadable.first().filter(|_| self.sessions.is_empty()) {
             Some(first) => {
@@ -60,7 +60,7 @@ impl Survey {
         }
     }
 
-    fn of(dir: &Path, Found { sessions, passed_over }: Found, patterns: Option<&Patterns>) -> Self {
+    fn of(dir: &Path, Found { sessions, passed_over, .. }: Found, patterns: Option<&Patterns>) -> Self {
         let (mut sessions, unreadable): (Vec<_>, Vec<_>) =
             sessions.par_iter().partition_map(|session| match Surveyed::of(dir, session) {
                 Ok(surveyed) => Either::Left(surveyed),

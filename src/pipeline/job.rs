@@ -7,7 +7,9 @@ use super::{
 };
 use crate::{
     Error, Result,
-    campaign::{Campaign, Corrections, Found, PrivateTalk, Session, Treated, natural_key, passed_over},
+    campaign::{
+        Campaign, Corrections, Found, Order, PrivateTalk, Remembered, Session, Treated, natural_key, passed_over,
+    },
     engine::{self, Input},
     model::{Address, Profile},
     publish::Policy,
@@ -59,6 +61,7 @@ pub struct Job {
     pub notices: Vec<String>,
     /// For a run to keep.
     pub private_talk: PrivateTalk,
+    pub remembered: Remembered,
 }
 
 pub struct SessionJob {
@@ -111,6 +114,11 @@ impl Job {
     /// Enough to list the policies and draw the graph, which need no transcripts.
     pub fn outline(campaign: &Campaign, selection: &Selection) -> Result<Self> {
         Self::over(campaign, selection, Found::default())
+    }
+
+    /// That of the campaign's sessions.
+    pub fn order(&self) -> Order {
+        self.sessions.first().map(|job| job.session.order).unwrap_or_default()
     }
 
     /// Enough to keep every core and every slot of a model busy, and no more, so that memory is bounded.
@@ -203,6 +211,7 @@ impl Job {
             corrections: Corrections::default(),
             respeller: None,
             private_talk: PrivateTalk::default(),
+            remembered: found.remembered,
             policies: by_model[&selection.model.as_deref()].0.policies.clone(),
             remote: settings.cache.remote.clone().filter(|_| !profiles.is_empty() && !selection.no_remote),
             profiles,

@@ -2,7 +2,7 @@
 
 use super::readings::Readings;
 use crate::{
-    campaign::{Campaign, natural_key, quoted},
+    campaign::{Campaign, Order, quoted},
     engine::in_parallel,
     pipeline::{Job, strangers_in},
 };
@@ -26,19 +26,19 @@ pub fn strangers_in_unread(job: &Job, readings: &Readings) -> Option<String> {
         return None;
     }
     let sessions: Vec<_> = job.sessions.iter().filter(|job| unread.contains(&job.session.id)).collect();
-    strangers(&in_parallel(|| sessions.into_par_iter().flat_map_iter(strangers_in).collect::<Vec<_>>()))
+    strangers(job.order(), &in_parallel(|| sessions.into_par_iter().flat_map_iter(strangers_in).collect::<Vec<_>>()))
 }
 
 /// One notice for all labels that map to no one, with the lines to add. `met` pairs each with a session.
 ///
 /// The lines are `[[party]]` entries, since only those can follow whatever the file already holds.
-pub fn strangers(met: &[(String, String)]) -> Option<String> {
+pub fn strangers(order: Order, met: &[(String, String)]) -> Option<String> {
     let mut met: Vec<_> = met.iter().collect();
-    met.sort_by_cached_key(|(label, session)| (natural_key(session), label.clone()));
+    met.sort_by_cached_key(|(label, session)| (order.key(session), label.clone()));
     let mut people = BTreeMap::<_, (&str, Vec<&str>)>::new();
     for (label, session) in met {
         // A diarizer's label is somebody else in each session.
-        let person = (is_anonymous(label).then(|| natural_key(session)), key(label));
+        let person = (is_anonymous(label).then(|| order.key(session)), key(label));
         people.entry(person).or_insert((label, Vec::new())).1.push(session);
     }
     let mut people: Vec<_> = people.into_values().collect();

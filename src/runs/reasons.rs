@@ -1,7 +1,7 @@
 //! Root causes in a user's words. `run`, `plan`, `explain` and `diff` all say them this way.
 
 use crate::{
-    campaign::{Campaign, natural_key},
+    campaign::{Campaign, Order},
     engine::{Cause, Tally},
     pipeline::{Job, LanePart, Root, Roots},
     publish::Policy,
@@ -104,7 +104,7 @@ impl<'a> Reasons<'a> {
         let wording = Wording { campaign, run, policies, details, roots, parties, last_policies: last.policies };
         let worded = |causes: Vec<&'a Cause>| {
             let phrases: Vec<_> = causes.iter().map(|cause| wording.phrase(cause)).collect();
-            causes.into_iter().zip(sentences(&phrases)).collect()
+            causes.into_iter().zip(sentences(&phrases, job.order())).collect()
         };
         Self { undone: worded(undone), reruns: worded(reruns.into_iter().collect()), of_model, with_model }
     }
@@ -134,7 +134,7 @@ pub fn policy_changes(was: &[Policy], now: &[Policy]) -> Vec<String> {
     });
     let added = lanes_now.difference(&lanes_before).map(|lane| new_lane(lane));
     let removed = lanes_before.difference(&lanes_now).map(|lane| lost_lane(lane));
-    distinct(&sentences(&changed.chain(added).chain(removed).collect::<Vec<_>>()))
+    distinct(&sentences(&changed.chain(added).chain(removed).collect::<Vec<_>>(), Order::default()))
 }
 
 impl Wording<'_> {
@@ -266,11 +266,11 @@ fn policy_phrase(lane: &str, policy: &str, pair: Option<[&Policy; 2]>) -> Phrase
 }
 
 /// One for each phrase.
-fn sentences(phrases: &[Phrase]) -> Vec<String> {
+fn sentences(phrases: &[Phrase], order: Order) -> Vec<String> {
     let mut alike = BTreeMap::<_, Vec<&str>>::new();
     phrases.iter().for_each(|phrase| alike.entry(&phrase.frame).or_default().push(&phrase.subject));
     for subjects in alike.values_mut() {
-        subjects.sort_by_cached_key(|&subject| (natural_key(subject), subject));
+        subjects.sort_by_cached_key(|&subject| (order.key(subject), subject));
         subjects.dedup();
     }
     let sentence = |Phrase { frame, subject }: &Phrase| {

@@ -181,7 +181,10 @@ impl RunReport {
         }
         let failures = failures.into_iter().map(|((message, hint), mut places)| {
             let nodes = places.len();
-            places.sort_by_cached_key(|place| crate::campaign::natural_key(place));
+            places.sort_by_cached_key(|place| {
+                let (session, lane) = place.split_once('/').unwrap_or((place, ""));
+                (job.order().key(session), lane.to_owned())
+            });
             places.dedup();
             FailedWork { message: message.clone(), hint: hint.clone(), nodes, places }
         });

@@ -89,6 +89,7 @@ impl Campaign {
         let store = Arc::new(Store::open(&self.store_dir(), |holder| watcher(Event::Waiting(holder)))?);
         watcher(Event::Started);
         self.keep_private_talk(&job.private_talk)?;
+        job.remembered.keep();
         let readings = Readings::load(self, &store, &job)?;
         if job.profiles.iter().any(|profile| environment.costs_money(profile)) {
             notices::strangers_in_unread(&job, &readings).inspect(|notice| watcher(Event::Notice(notice)));
@@ -188,8 +189,12 @@ impl Run<'_> {
         Ok(services.publisher.finish(&manifest).map(|digest| {
             report.manifest = Some(digest);
             report.notices = services.notices.lock().expect("the walk is over").clone();
-            report.notices.sort();
-            report.notices.extend(notices::strangers(&services.strangers.lock().expect("the walk is over")));
+            // Each opens with its session's id.
+            let place = |notice: &str| job.order().key(notice.split_once(": ").map_or(notice, |(id, _)| id));
+            report.notices.sort_by_cached_key(|notice| (place(notice), notice.clone()));
+            report
+                .notices
+                .extend(notices::strangers(job.order(), &services.strangers.lock().expect("the walk is over")));
             report.notices.extend(services.publisher.notice());
             report.notices.extend(report.unapplied_corrections.iter().filter_map(Standing::notice));
             (report, manifest)

@@ -1,10 +1,6 @@
 //! Makes sessions of the placed files: finds the copies that lie under other ids, and chooses what to read.
 
-use super::{
-    Found, Order, Session, bytes_of, file_name,
-    places::{Placed, Places},
-    shown,
-};
+use super::{disk::shown, order::Order, places::Placed, remembered::Remembered, session::Session};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use stages::read::{
@@ -16,28 +12,14 @@ use std::{
     path::Path,
 };
 
-pub fn settle(dir: &Path, Places { placed, mut passed_over, .. }: Places) -> Found {
-    let settled = related(&placed).into_par_iter().flat_map_iter(|files| sessions_of(dir, &files));
+/// The sessions, in their order.
+pub fn settle(dir: &Path, placed: &[Placed], remembered: &Remembered) -> Vec<Session> {
+    let settled = related(placed).into_par_iter().flat_map_iter(|files| sessions_of(dir, &files, remembered));
     let mut sessions: Vec<_> = settled.collect();
     let order = Order::of(sessions.iter().map(|session| &*session.id));
     sessions.iter_mut().for_each(|session| session.order = order);
     sessions.sort_by_cached_key(|session| (order.key(&session.id), session.id.to_lowercase()));
-
-    let copies = sessions.iter().flat_map(|session| {
-        let read: Vec<_> = session.files.iter().take(2).map(|path| file_name(path)).collect();
-        let reason = match &read[..] {
-            [one] if session.copies.iter().all(|copy| file_name(copy) != *one) => format!("{one} is read instead"),
-            [_] => format!("{} is read instead", shown(dir, &session.files[0])),
-            _ => format!("{} and others are read instead", read.first().map_or("", String::as_str)),
-        };
-        session.copies.iter().filter(|_| !session.files.is_empty()).map(move |copy| (shown(dir, copy), reason.clone()))
-    });
-    passed_over.retain(|passed| placed.iter().all(|placed| placed.path != passed.path));
-    let others = |is_surprising| {
-        let passed = passed_over.iter().filter(move |passed| passed.is_surprising == is_surprising);
-        passed.map(|passed| (shown(dir, &passed.path), passed.reason.to_owned()))
-    };
-    Found { passed_over: others(true).chain(copies).chain(others(false)).collect(), sessions }
+    sessions
 }
 
 /// Groups the files whose ids have the same base, number or evening. Only these are ever read to be compared.
@@ -53,22 +35,27 @@ fn related(placed: &[Placed]) -> Vec<Vec<&Placed>> {
     members(sets).map(|set| set.iter().map(|&at| &placed[at]).collect()).collect()
 }
 
-fn sessions_of(dir: &Path, files: &[&Placed]) -> Vec<Session> {
+fn sessions_of(dir: &Path, files: &[&Placed], remembered: &Remembered) -> Vec<Session> {
     // Alone in its folder, only a numbered file may be a track.
-    if let [file] = files
-        && (names::numbered_track(&file_name(&file.path)).is_none() || is_loose(file))
+    if let [only] = files
+        && (is_loose(only) || names::numbered_track(&only.file.name).is_none())
     {
         return vec![session(dir, files, files, Choice::Clear { files: vec![0], are_tracks: false })];
     }
-    let candidate = |file: &&Placed| {
-        Candidate::new(&shown(dir, &file.path), bytes_of(&file.path).ok().as_deref(), file.kind, file.is_named)
-    };
-    let candidates: Vec<_> = files.par_iter().map(candidate).collect();
+    let question = format!("sessions {:?}", Vec::from_iter(files.iter().map(|file| &file.id)));
+    let read: Vec<_> = files.iter().map(|placed| &placed.file).collect();
+    let sessions = remembered.answer(&question, &read, |candidates| choices(files, candidates)).into_iter();
+    let own = |set: Vec<usize>| Vec::from_iter(set.into_iter().map(|at| files[at]));
+    sessions.map(|(set, choice)| session(dir, &own(set), files, choice)).collect()
+}
+
+/// For each session among the files, the places of its own and the choice among those.
+fn choices(files: &[&Placed], candidates: &[Candidate]) -> Vec<(Vec<usize>, Choice)> {
     let mut sets = UnionFind::new(files.len());
     for (a, b) in (0..files.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
         // Some systems could not keep two sessions' outputs apart if only the case differed.
         let has_same_id = files[a].id.to_lowercase() == files[b].id.to_lowercase();
-        let are_both_named = files[a].is_named && files[b].is_named;
+        let are_both_named = files[a].file.is_named && files[b].file.is_named;
         if has_same_id
             || !are_both_named
                 && !sets.equiv(a, b)
@@ -77,11 +64,8 @@ fn sessions_of(dir: &Path, files: &[&Placed]) -> Vec<Session> {
             sets.union(a, b);
         }
     }
-    let sessions = members(sets).map(|set| {
-        let (own, candidates): (Vec<_>, Vec<_>) = set.iter().map(|&at| (files[at], &candidates[at])).unzip();
-        session(dir, &own, files, choose::among(&candidates))
-    });
-    sessions.collect()
+    let choice = |set: &[usize]| choose::among(&Vec::from_iter(set.iter().map(|&at| &candidates[at])));
+    members(sets).map(|set| (set.clone(), choice(&set))).collect()
 }
 
 /// A folder's files are named without regard to other folders', so there only what they hold counts.
@@ -99,12 +83,15 @@ fn session(dir: &Path, placed: &[&Placed], related: &[&Placed], choice: Choice) 
         Choice::Unclear(choices) => (Vec::new(), false, choices),
     };
     let id = id(placed, related, read.first().map(|&at| placed[at]));
-    let stems = placed.iter().map(|file| names::stem(&file_name(&file.path)).to_owned());
+    let stems = placed.iter().map(|placed| names::stem(&placed.file.name).to_owned());
     Session {
-        files: read.iter().map(|&at| placed[at].path.clone()).collect(),
-        copies: (0..placed.len()).filter(|at| !read.contains(at)).map(|at| placed[at].path.clone()).collect(),
+        files: read.iter().map(|&at| placed[at].file.path.clone()).collect(),
+        copies: (0..placed.len()).filter(|at| !read.contains(at)).map(|at| placed[at].file.path.clone()).collect(),
         other_ids: placed.iter().map(|file| file.id.clone()).chain(stems).filter(|other| *other != id).collect(),
-        choices: choices.iter().map(|files| files.iter().map(|&at| shown(dir, &placed[at].path)).collect()).collect(),
+        choices: choices
+            .iter()
+            .map(|files| files.iter().map(|&at| shown(dir, &placed[at].file.path)).collect())
+            .collect(),
         order: Order::default(),
         are_tracks,
         id,
@@ -124,8 +111,8 @@ fn id(placed: &[&Placed], related: &[&Placed], read: Option<&Placed>) -> String 
 }
 
 /// Whether the file has its id from its own name, and not from its folder's.
-fn is_loose(file: &Placed) -> bool {
-    file.id == names::stem(&file_name(&file.path))
+fn is_loose(placed: &Placed) -> bool {
+    placed.id == names::stem(&placed.file.name)
 }
 
 fn base(id: &str) -> String {

@@ -1,6 +1,6 @@
 //! The files and folders under a place where transcripts may lie.
 
-use super::{file_name, listing, opening};
+use super::disk::{file_name, listing, opening};
 use crate::{Result, model::is_batch_file};
 use stages::read::{
     self, Source,
@@ -28,6 +28,7 @@ pub struct Folder {
     pub folders: Vec<Self>,
 }
 
+#[derive(Clone)]
 pub struct File {
     pub path: PathBuf,
     pub name: String,
@@ -122,6 +123,10 @@ impl File {
             let kind = || Kind::of(Source { name: &self.name, bytes: &start });
             traffic(&self.path, &start[..start.len().min(4096)]).map_or_else(|| Ok(kind()), Err)
         })
+    }
+
+    pub fn kind_or_foreign(&self) -> Kind {
+        self.kind().unwrap_or(Kind::Foreign)
     }
 
     /// Its name without the extensions of the transcript and of the recording.

@@ -3,28 +3,38 @@
 use regex::Regex;
 use std::borrow::Cow;
 use std::sync::LazyLock;
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// A unit's text or label: trimmed, on one line, composed (NFC), and free of invisible characters.
 pub fn speech(text: String) -> String {
-    // A fold has no early exit, so it compiles to vector instructions.
-    if text.bytes().fold(true, |printable, byte| printable & (b' '..=b'~').contains(&byte)) {
+    if is_printable_ascii(&text) {
         let trimmed = text.trim_ascii();
         return if trimmed.len() == text.len() { text } else { trimmed.to_owned() };
     }
-    let visible: String = uncoloured(&text).chars().filter_map(visible).nfc().collect();
-    let lines: Vec<_> = visible.split(is_line_break).map(str::trim).filter(|line| !line.is_empty()).collect();
+    let visible: String = uncoloured(&text).chars().filter_map(visible).collect();
+    let composed = if is_nfc(&visible) { visible } else { visible.nfc().collect() };
+    let lines: Vec<_> = composed.split(is_line_break).map(str::trim).filter(|line| !line.is_empty()).collect();
     lines.join(" ").replace('\t', " ")
 }
 
 /// A whole file with `\n` for its line ends, and with no invisible character to hide a time or a label.
-pub fn page(text: &str) -> Cow<'_, str> {
-    if text.chars().all(|c| c != '\r' && visible(c) == Some(c)) {
-        return Cow::Borrowed(text);
+pub fn page(text: &str) -> String {
+    let mut page = String::with_capacity(text.len());
+    for line in uncoloured(text).split_inclusive('\n') {
+        let ended = line.strip_suffix('\n');
+        // Windows programs that translate line ends twice write `\r\r\n`.
+        match ended.map_or(line, |line| line.trim_end_matches('\r')) {
+            line if is_printable_ascii(line) => page.push_str(line),
+            line => page.extend(line.chars().filter_map(|c| if c == '\r' { Some('\n') } else { visible(c) })),
+        }
+        page.extend(ended.map(|_| '\n'));
     }
-    // Windows programs that translate line ends twice write the first of these.
-    let text = uncoloured(text).replace("\r\r\n", "\n").replace("\r\n", "\n");
-    text.chars().filter_map(|c| if c == '\r' { Some('\n') } else { visible(c) }).collect()
+    page
+}
+
+fn is_printable_ascii(text: &str) -> bool {
+    // A fold has no early exit, so it compiles to vector instructions.
+    text.bytes().fold(true, |printable, byte| printable & (b' '..=b'~').contains(&byte))
 }
 
 /// Output saved from a terminal keeps its colour codes.

@@ -34,7 +34,8 @@ impl Field {
             "authorname" | "displayname" | "nickname" | "nick" | "sendername" | "participantname" | "playername" => {
                 (Self::Speaker, 3)
             }
-            "sender" | "participant" | "player" | "person" | "who" | "spk" | "speakertag" => (Self::Speaker, 2),
+            "sender" | "participant" | "player" | "person" | "who" | "talker" => (Self::Speaker, 2),
+            "spk" | "spkid" | "speakertag" | "speakerindex" | "speakernumber" => (Self::Speaker, 2),
             "character" | "actor" | "voice" | "role" | "userid" | "authorid" => (Self::Speaker, 1),
             "punctuatedword" => (Self::Text, 4),
             "text" => (Self::Text, 3),

@@ -1,6 +1,6 @@
 //! Transcript readers: bytes in, units out.
 //!
-//! The readers (`json`, `cues`, `messages`, `table` and `lines`) each make a `Draft`. Finishing a draft
+//! The readers (`json`, `cues`, `discord`, `table` and `lines`) each make a `Draft`. Finishing a draft
 //! cleans, splits and numbers its units, so the same lines come out the same from every format. It also
 //! refuses units that still look like structure (`residue`).
 //!
@@ -9,6 +9,7 @@
 pub mod choose;
 mod clean;
 mod cues;
+mod discord;
 mod draft;
 mod encoding;
 mod fault;
@@ -17,11 +18,11 @@ mod json;
 mod label;
 mod limits;
 mod lines;
-mod messages;
 pub mod names;
 mod parts;
 mod residue;
 mod split;
+mod stamp;
 mod table;
 mod time;
 mod tracks;
@@ -102,8 +103,8 @@ fn draft(name: &str, text: &str) -> Result<Draft, Fault> {
     if cues::recognizes(&lines) {
         return cues::read(&lines);
     }
-    if let Some(headers) = messages::Headers::find(&lines) {
-        return messages::read(headers, &lines);
+    if discord::recognizes(&lines) {
+        return discord::read(&lines);
     }
     if let Some(header) = table::Header::find(&lines) {
         return table::read(&header, &lines);
@@ -139,7 +140,8 @@ fn refuse_documents(bytes: &[u8]) -> Result<(), Fault> {
 
 /// Whether a list of words with spaces between them holds this one.
 fn listed(list: &str, word: &str) -> bool {
-    list.as_bytes().split(|byte| *byte == b' ').any(|entry| entry == word.as_bytes())
+    // The search alone turns most words away, and is far quicker than splitting the list.
+    list.contains(word) && list.as_bytes().split(|byte| *byte == b' ').any(|entry| entry == word.as_bytes())
 }
 
 /// The runs of letters in a text, in lower case.

@@ -14,6 +14,10 @@ use std::sync::LazyLock;
 /// So many units or records show a file's layout.
 pub const SAMPLE: usize = 300;
 
+/// So many units, taken in runs from all over a file, show what most of them hold.
+const CHECKED: usize = 100;
+const RUN: usize = 6;
+
 /// Fewer units than this show no pattern.
 const FEWEST: usize = 4;
 
@@ -42,7 +46,8 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Refuses units in which structure was taken for speech, or for a speaker's name.
 pub fn check(units: &[Unit]) -> Result<(), Fault> {
-    let sample: Vec<_> = units.iter().step_by(units.len() / SAMPLE + 1).collect();
+    // With single units, one kind of line could be missed where names, times and speech take turns.
+    let sample: Vec<_> = units.chunks(RUN).step_by(units.len() / CHECKED + 1).flatten().collect();
     if sample.len() < FEWEST {
         return Ok(());
     }
@@ -59,7 +64,8 @@ pub fn check(units: &[Unit]) -> Result<(), Fault> {
     let markup = in_most(|unit| Some(MARKUP.find(&unit.text)?.as_str()));
     let times = in_most(|unit| Some(TIME.find(&unit.text)?.as_str())).filter(|times| !times.recur());
     // Players do open their posts with their characters' names, so these count only where nobody else is named.
-    let names = in_most(leading_name).filter(|names| speakers.len() < 2 && names.kinds > 1 && names.recur());
+    let names = (speakers.len() < 2).then(|| in_most(leading_name)).flatten();
+    let names = names.filter(|names| names.kinds > 1 && names.recur());
     let numbered = in_most(|unit| unit.speaker.as_deref().filter(|name| is_numbered(name)));
     let marked = in_most(|unit| unit.speaker.as_deref().filter(|name| name.contains("**") || name.contains("</")));
     let keys = in_most(|unit| unit.speaker.as_deref().filter(|name| Field::named(name).is_some()));

@@ -6,13 +6,6 @@ use jiff::civil::Date;
 /// A pattern for `M:SS` and `H:MM:SS`, with or without a fraction.
 pub const CLOCK: &str = "[0-9]{1,4}(?::[0-9]{1,2}){1,2}(?:[.,][0-9]{1,9})?";
 
-/// A pattern for `1m4s`, `2500ms` and `1 minute, 4 seconds`.
-pub const WITH_UNITS: &str =
-    r"(?:(?:,? )??[0-9]{1,9}(?:\.[0-9]+)? ?(?:hours?|minutes?|seconds?|hrs?|mins?|secs?|ms|[hms])){1,4}";
-
-/// A pattern for a date in any order of day, month and year.
-pub const DATE: &str = "[0-9]{1,4}[-./] ?[0-9A-Za-z]{1,3}[-./] ?[0-9]{1,4}";
-
 pub const DAY: f64 = 86_400.0;
 
 /// No recording is this many seconds long, so a larger time counts from 1970.
@@ -21,7 +14,7 @@ const LONGEST_OFFSET: f64 = 1e9;
 /// Reads `83.5`, `1:23,5`, `0:01:23.500`, `1m23.5s` or `1 minute, 23 seconds`.
 pub fn seconds(text: &str) -> Option<f64> {
     let text = text.trim();
-    let number = |field: &str| field.trim().replace(',', ".").parse::<f64>().ok();
+    let number = |field: &str| field.parse().or_else(|_| field.trim().replace(',', ".").parse::<f64>()).ok();
     let total = if text.ends_with(char::is_alphabetic) {
         let mut runs = text.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic());
         let amounts = std::iter::from_fn(|| Some((runs.next()?, runs.next()?))).map(|(amount, unit)| {

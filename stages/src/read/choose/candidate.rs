@@ -2,11 +2,12 @@
 
 use super::{
     Kind,
-    runs::{HIGH_SHARE, LONG, LOW_SHARE, RUN, Runs, hashed_words, single_runs},
+    runs::{HIGH_SHARE, LONG, LOW_SHARE, RUN, Talk},
 };
 use crate::document::Unit;
 use crate::read::names::{self, Marks, Part};
 use crate::read::{Source, is_anonymous, listed, possibly_silent, tracks, words};
+use std::collections::BTreeSet;
 
 /// Whisper writes every format at once. The earlier here, the more of the times a format keeps.
 const PREFERRED: [&str; 4] = ["json", "vtt", "srt", "tsv"];
@@ -30,9 +31,8 @@ pub(super) struct Content {
     pub is_one_voice: bool,
     pub is_chat: bool,
     pub speakers: Speakers,
-    pub words: usize,
-    runs: Runs,
-    single_runs: Vec<u64>,
+    pub labels: BTreeSet<String>,
+    pub talk: Talk,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,16 +72,29 @@ impl Candidate {
     pub fn shares_talk_with(&self, other: &Self) -> bool {
         // Two evenings' tracks may well hold the same few words.
         let is_telling = |file: &Self| {
-            file.content.words >= LONG
+            file.words() >= LONG
                 || !file.content.is_chat && !file.may_be_track()
                 || self.has_base_of(other) && !file.is_numbered() && self.folder() == other.folder()
         };
-        (is_telling(self) || is_telling(other)) && self.content.overlaps(&other.content)
+        (is_telling(self) || is_telling(other)) && self.overlaps(other)
     }
 
     /// Whether it has times and no more than one speaker, as a track has.
     pub fn is_one_voice(&self) -> bool {
         self.content.is_one_voice
+    }
+
+    /// Its speakers' labels.
+    pub fn speakers(&self) -> &BTreeSet<String> {
+        &self.content.labels
+    }
+
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
+        self.content.talk.runs.overlaps(&other.content.talk.runs)
+    }
+
+    pub(super) fn words(&self) -> usize {
+        self.content.talk.words
     }
 
     /// Whether it is one speaker's timed track, by its name and by what it holds.
@@ -91,7 +104,7 @@ impl Candidate {
 
     /// Whether two files of one session hold the same stretch of the same voices.
     pub(super) fn is_copy_of(&self, other: &Self) -> bool {
-        let (own, others) = (&self.content, &other.content);
+        let (own, others) = (&self.content.talk, &other.content.talk);
         let shares = [own.runs.share_in(&others.runs), others.runs.share_in(&own.runs)];
         if self.part != other.part {
             false
@@ -103,7 +116,7 @@ impl Candidate {
             // Each microphone at a table picks up the others.
             !self.is_numbered() && own.words > 2 * RUN && shares.iter().all(|share| *share >= HIGH_SHARE)
         } else {
-            own.overlaps(others)
+            self.overlaps(other)
                 && own.words.min(others.words) * 4 >= own.words.max(others.words) * 3
                 && !self.is_numbered()
                 && !other.is_numbered()
@@ -141,8 +154,6 @@ impl Candidate {
 
 impl Content {
     fn of(units: &[Unit]) -> Self {
-        let words = hashed_words(units);
-        let (runs, single_runs) = (Runs::of_words(&words), single_runs(&words));
         let labels = || units.iter().filter_map(|unit| unit.speaker.as_deref());
         let speakers = match (labels().count(), labels().filter(|label| is_anonymous(label)).count()) {
             (all, _) if all * 2 <= units.len() => Speakers::None,
@@ -150,18 +161,8 @@ impl Content {
             _ => Speakers::Named,
         };
         let is_timed = units.iter().any(|unit| unit.start.is_some());
-        Self { is_readable: true, is_timed, speakers, words: words.len(), runs, single_runs, ..Self::default() }
-    }
-
-    /// Whether either holds a good part of the other.
-    pub fn overlaps(&self, other: &Self) -> bool {
-        self.runs.overlaps(&other.runs)
-    }
-
-    /// About how many words there are in the longest stretch of which the others hold nothing.
-    pub fn stretch_missing_from(&self, others: &[&Self]) -> usize {
-        let is_held = |run: &u64| others.iter().any(|other| other.runs.holds(run));
-        self.single_runs.split(is_held).map(<[u64]>::len).max().unwrap_or_default()
+        let labels = BTreeSet::from_iter(labels()).into_iter().map(String::from).collect();
+        Self { is_readable: true, is_timed, speakers, labels, talk: Talk::of(units), ..Self::default() }
     }
 
     pub fn is_plain(&self) -> bool {

@@ -1,22 +1,20 @@
 //! Tells speech from what people write about it, by a file's opening. Every run asks this of every file, so it
 //! only counts lines and words.
 
+use super::style::Style;
 use crate::read::field::Field;
 use crate::read::label::{self, Label, Shape};
 use crate::read::{Source, is_listed, is_rule, json, listed, names, table, unmarked};
 use std::collections::HashMap;
 
 /// So much of a file's opening tells its kind.
-pub const OPENING_BYTES: u64 = 48 << 10;
+pub const OPENING_BYTES: u64 = 24 << 10;
 
 /// Only the end of the opening is judged, which lies past any preamble.
-const JUDGED_BYTES: usize = 8 << 10;
+const JUDGED_BYTES: usize = 6 << 10;
 
-/// Common in English narration, and no words of other languages.
-const ENGLISH: &str = "the and with were their from they into";
-const PERSONAL: &str = "i i'm i'll i've me my you you're your we we're let's";
-const FILLERS: &str = "yeah yes okay ok um uh oh gonna wanna alright hey sorry";
-const PAST: &str = "was were had went found met took came fought got made gave left told saw began paid said brought bought kept ran fell";
+/// So many words with no sign of being prose are taken for speech.
+const LONG_WORDS: usize = 700;
 
 /// What a file seems to hold. The later, the surer it is a transcript.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -39,11 +37,11 @@ pub enum Kind {
 impl Kind {
     /// `source` holds the first [`OPENING_BYTES`] of the file.
     pub fn of(source: Source<'_>) -> Self {
-        let (text, ..) = encoding_rs::UTF_8.decode(source.bytes);
         let extension = names::extension(source.name);
         if listed("vtt srt sbv", &extension) {
             return Self::Timed;
         }
+        let (text, ..) = encoding_rs::UTF_8.decode(source.bytes);
         if text.trim().is_empty() || text.contains('\0') || names::is_document(source.name) {
             return Self::Foreign;
         }
@@ -107,8 +105,8 @@ fn of_text(name: &str, text: &str) -> Kind {
     }
 
     let style = Style::of(text);
-    let is_written = style.is_english() && !style.is_talk() && !style.is_first_hand();
-    let is_timeline = is_written && (outline * 2 >= all || timed == 1 && all > 1);
+    let is_narration = style.is_narration();
+    let is_timeline = is_narration && (outline * 2 >= all || timed == 1 && all > 1);
     // A GM's notes address the players too, so in Markdown it takes more than a question to show talk.
     let is_spoken = match is_markdown {
         true => style.is_talk() && (style.fillers > 2 || labelled > 1 || outline < 2),
@@ -122,19 +120,20 @@ fn of_text(name: &str, text: &str) -> Kind {
 
     if timed * 4 >= all && !is_timeline {
         Kind::Timed
-    } else if lines.are_turns(is_written) && are_entries {
-        Kind::Entries
-    } else if lines.are_turns(is_written) || style.is_long() && style.is_talk() && style.fillers * 50 >= style.words {
+    } else if lines.are_turns(is_narration) {
+        if are_entries { Kind::Entries } else { Kind::Dialogue }
+    } else if style.is_surely_talk() && !is_outline {
         Kind::Dialogue
     } else if is_outline && turns * 3 < all && !(is_spoken && bullets == 0) {
         Kind::Prose
     } else if is_spoken {
-        Kind::Speech
+        // What a GM wrote down to read aloud sounds spoken too, but nobody answers.
+        if style.is_composed() && !is_unbroken && text.len() < JUDGED_BYTES { Kind::Plain } else { Kind::Speech }
     } else if names::says_transcript(name) || is_unbroken && !is_outline {
         Kind::Plain
-    } else if is_written || is_markdown {
+    } else if is_narration || is_markdown || style.is_composed() {
         Kind::Prose
-    } else if style.is_long() {
+    } else if style.words >= LONG_WORDS {
         Kind::Speech
     } else {
         Kind::Plain
@@ -182,10 +181,10 @@ impl Lines {
     }
 
     /// Narration needs more signs of turns, since notes have labels and headings too.
-    fn are_turns(self, is_written: bool) -> bool {
+    fn are_turns(self, is_narration: bool) -> bool {
         let Self { all, labelled, turns, regulars, headings, bullets, .. } = self;
         let are_all_labelled = labelled > 0 && labelled + headings >= all;
-        if is_written {
+        if is_narration {
             return bullets == 0 && (are_all_labelled && all < 6 || regulars > 1 && turns * 2 >= all - headings);
         }
         let are_wrapped = bullets == 0 && regulars > 1 && labelled * 12 >= all;
@@ -216,53 +215,4 @@ fn is_timed(line: &str) -> bool {
 fn is_logged(line: &str) -> bool {
     let head = &line[..line.floor_char_boundary(60)];
     ["INFO", "DEBUG", "WARN", "ERROR"].iter().any(|level| head.contains(level))
-}
-
-/// Counts of the words outside quotation marks, where a story's people talk too.
-#[derive(Default)]
-struct Style {
-    words: usize,
-    english: usize,
-    personal: usize,
-    /// With questions.
-    fillers: usize,
-    past: usize,
-}
-
-impl Style {
-    fn of(text: &str) -> Self {
-        let (mut style, text) = (Self::default(), text.to_lowercase().replace('’', "'"));
-        // A transcript may have all of every turn in quotes.
-        let is_quoted = text.lines().filter(|line| line.contains(": \"")).count() * 2 > text.lines().count();
-        for stretch in text.lines().flat_map(|line| line.split(['"', '“', '”']).step_by(if is_quoted { 1 } else { 2 }))
-        {
-            style.fillers += stretch.matches('?').count();
-            for word in stretch.split(|c: char| !c.is_alphabetic() && c != '\'').filter(|word| !word.is_empty()) {
-                let is = |list| usize::from(listed(list, word));
-                style.words += 1;
-                style.english += is(ENGLISH);
-                style.personal += is(PERSONAL);
-                style.fillers += is(FILLERS);
-                style.past += is(PAST) + usize::from(word.len() > 4 && word.ends_with("ed"));
-            }
-        }
-        style
-    }
-
-    fn is_english(&self) -> bool {
-        self.words >= 6 && self.english * 18 >= self.words
-    }
-
-    fn is_long(&self) -> bool {
-        self.words >= 1000
-    }
-
-    fn is_talk(&self) -> bool {
-        self.fillers * 120 >= self.words.max(1) && self.personal * 40 >= self.words
-    }
-
-    /// A diary is in the first person too, but in the past.
-    fn is_first_hand(&self) -> bool {
-        self.personal * 33 >= self.words.max(1) && self.past * 16 < self.words
-    }
 }

@@ -1,12 +1,13 @@
 //! Which of a session's files to read, and in which order.
 //!
 //! Files of one recording give way to the best of them. What is left is put together: tracks into a set, and parts
-//! into a series. If more than one version of the session remains, the best is taken where they tell the same talk,
+//! into a series. If more than one version of the session remains, the best is taken if it holds the others' talk,
 //! and otherwise the user has to say.
 
 mod candidate;
 mod kind;
 mod runs;
+mod style;
 mod version;
 
 pub use candidate::Candidate;
@@ -14,10 +15,12 @@ pub use kind::{Kind, OPENING_BYTES};
 pub use runs::Runs;
 
 use super::names;
+use runs::STRETCH;
+use serde::{Deserialize, Serialize};
 use version::Version;
 
 /// Each file by its place among the candidates.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Choice {
     /// These are to be read, in this order, and the others passed over.
     Clear { files: Vec<usize>, are_tracks: bool },
@@ -34,22 +37,32 @@ pub fn among(candidates: &[&Candidate]) -> Choice {
     let are_named = prefer(&mut files, |file| file.is_named);
     if !are_named {
         // What was typed during a call, or rolled, is no rival of what was said.
-        if files.iter().any(|(_, file)| file.content.words > 0 && !file.content.is_chat && !file.content.is_plain()) {
+        if files.iter().any(|(_, file)| file.words() > 0 && !file.content.is_chat && !file.content.is_plain()) {
             prefer(&mut files, |file| !file.content.is_chat);
         }
         let all = files.clone();
         prefer(&mut files, |file| !is_aside(file, &all));
     }
-    let mut versions = Version::arrange(best_of_each_recording(&files));
+    let (mut files, rivals) = best_of_each_recording(&files);
+    if are_named {
+        files.extend(rivals.iter().map(|rival| rival.file));
+    }
+    let mut versions = Version::arrange(files);
     if are_named && versions.iter().all(|version| !version.are_tracks) {
         return Version::joined(versions).into();
     }
     let best = versions.remove(Version::best(&versions));
-    versions.retain(|other| !best.supersedes(other));
-    if versions.is_empty() {
+    let mut choices: Vec<_> = versions.iter().filter(|other| !best.supersedes(other)).map(Version::places).collect();
+    for Rival { file, of } in rivals.iter().filter(|_| !are_named) {
+        if !best.supersedes(&Version::single(*file)) {
+            let in_its_place = best.places().into_iter().map(|at| if at == *of { file.0 } else { at });
+            choices.push(if best.places().contains(of) { in_its_place.collect() } else { vec![file.0] });
+        }
+    }
+    if choices.is_empty() {
         return best.into();
     }
-    let mut choices: Vec<_> = versions.iter().chain([&best]).map(Version::places).collect();
+    choices.push(best.places());
     choices.sort();
     Choice::Unclear(choices)
 }
@@ -73,16 +86,24 @@ fn is_aside(file: &Candidate, all: &[Numbered<'_>]) -> bool {
     };
     let is_surer = |other: &Candidate| {
         let [says_so, other_says_so] = [file, other].map(|file| names::says_transcript(file.name()));
-        other.content.words > 0 && sureness(other) > sureness(file) && (other_says_so || !says_so)
+        other.words() > 0 && sureness(other) > sureness(file) && (other_says_so || !says_so)
     };
     let surer = || all.iter().filter(|(_, other)| is_surer(other));
-    file.part.is_none()
+    let is_much_talk = file.kind >= Kind::Dialogue && file.words() >= STRETCH;
+    !is_much_talk
+        && file.part.is_none()
         && !file.is_numbered()
         && surer().next().is_some()
-        && !surer().any(|(_, other)| file.is_copy_of(other) || file.content.overlaps(&other.content))
+        && !surer().any(|(_, other)| file.is_copy_of(other) || file.overlaps(other))
 }
 
-fn best_of_each_recording<'a>(files: &[Numbered<'a>]) -> Vec<Numbered<'a>> {
+/// A copy that holds talk which the best copy, at the place `of`, lacks.
+struct Rival<'a> {
+    file: Numbered<'a>,
+    of: usize,
+}
+
+fn best_of_each_recording<'a>(files: &[Numbered<'a>]) -> (Vec<Numbered<'a>>, Vec<Rival<'a>>) {
     let mut recordings: Vec<Vec<Version<'a>>> = Vec::new();
     for &(at, file) in files {
         let is_same = |copies: &&mut Vec<Version<'_>>| copies.iter().any(|copy| copy.files[0].1.is_copy_of(file));
@@ -91,5 +112,14 @@ fn best_of_each_recording<'a>(files: &[Numbered<'a>]) -> Vec<Numbered<'a>> {
             None => recordings.push(vec![Version::single((at, file))]),
         }
     }
-    recordings.iter().map(|copies| copies[Version::best(copies)].files[0]).collect()
+    let (mut files, mut rivals) = (Vec::new(), Vec::new());
+    for mut copies in recordings {
+        let best = copies.remove(Version::best(&copies));
+        let (of, file) = best.files[0];
+        // Where a damaged file is chosen, the session fails for that.
+        copies.retain(|copy| file.content.is_readable && best.lacks_talk_of(copy));
+        rivals.extend(copies.iter().map(|copy| Rival { file: copy.files[0], of }));
+        files.push((of, file));
+    }
+    (files, rivals)
 }

@@ -1,14 +1,12 @@
 //! One way to read a whole session: a file, a set of tracks, or a series of either.
 
 use super::candidate::{Candidate, Speakers};
+use super::runs::STRETCH;
 use super::{Choice, Numbered};
 use crate::read::names::{self, Part, Title};
 use crate::read::{parts, words};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-
-/// Two transcriptions of the same talk never go on for this many words without a phrase in common.
-const STRETCH: usize = 200;
 
 pub struct Version<'a> {
     /// In the order of reading.
@@ -47,14 +45,16 @@ impl<'a> Version<'a> {
         let longest = versions.iter().map(Self::words).max().unwrap_or_default();
         let rank = |at: &usize| {
             let (version, first) = (&versions[*at], versions[*at].first());
+            let mut others = versions[..*at].iter().chain(&versions[at + 1..]);
+            let is_whole = !others.any(|other| version.overlaps(other) && version.lacks_talk_of(other));
             let has = |percent| version.words() * 100 >= longest * percent;
             let is_corrected = first.marks.standing > 0 && !names::is_document(first.name());
             let speakers = if version.are_tracks { Speakers::Named } else { first.content.speakers };
             (
-                version.has_numbered_tracks(),
+                is_whole && version.has_numbered_tracks(),
                 // Falling back from a damaged correction would undo it unnoticed.
                 is_corrected && !first.content.is_readable,
-                first.content.is_readable && has(60) && !versions.iter().any(|other| version.is_cut_from(other)),
+                is_whole && first.content.is_readable && has(60),
                 (speakers > Speakers::None, first.marks.standing.max(0), speakers, first.content.is_timed),
                 (has(95), first.marks.standing, first.marks.version, !first.marks.is_copy, first.format()),
                 Reverse(*at),
@@ -71,19 +71,17 @@ impl<'a> Version<'a> {
         let is_surer = says_so(self) && !says_so(other) && self.words() > 2 * other.words();
         let is_slight =
             other.words() == 0 || other.words() < FALSE_START.0 && (self.words() > FALSE_START.1 || is_surer);
-        let holds_it = || self.overlaps(other) && self.stretch_lacking(other) < STRETCH;
-        self.has_numbered_tracks() && !other.are_tracks || is_slight || holds_it()
+        // Tracks with Craig's names are surely the session, even if they are too short to show it.
+        is_slight
+            || (self.overlaps(other) || self.has_numbered_tracks() && !other.are_tracks) && !self.lacks_talk_of(other)
     }
 
-    /// Whether it is shorter because a stretch of the talk is missing, and not because fillers were taken out.
-    fn is_cut_from(&self, other: &Self) -> bool {
-        let least = (other.words() / 20).clamp(15, STRETCH);
-        self.words() + least / 2 <= other.words() && self.overlaps(other) && self.stretch_lacking(other) >= least
-    }
-
-    fn stretch_lacking(&self, other: &Self) -> usize {
-        let own: Vec<_> = self.files.iter().map(|(_, file)| &file.content).collect();
-        other.files.iter().map(|(_, file)| file.content.stretch_missing_from(&own)).max().unwrap_or_default()
+    /// Whether a stretch of the other's talk is missing, and not only fillers or a stray line.
+    pub fn lacks_talk_of(&self, other: &Self) -> bool {
+        // A short turn makes no run in its speaker's track, so only long stretches tell there.
+        let least = if self.are_tracks { STRETCH } else { (other.words() / 20).clamp(15, STRETCH) };
+        let own: Vec<_> = self.files.iter().map(|(_, file)| &file.content.talk).collect();
+        other.files.iter().any(|(_, file)| file.content.talk.lacking_in(&own) >= least)
     }
 
     pub fn places(&self) -> Vec<usize> {
@@ -95,15 +93,17 @@ impl<'a> Version<'a> {
         let has_numbered = files.iter().any(|(_, file)| file.is_numbered_track() && !names::is_generic(file.name()));
         // Merge tools leave their result beside the tracks.
         let is_merged = |file: &Candidate| {
-            let within =
-                |other: &Candidate| other.content.words < file.content.words && other.content.overlaps(&file.content);
+            let within = |other: &Candidate| other.words() < file.words() && other.overlaps(file);
             let held: Vec<_> = files.iter().filter(|(_, other)| within(other)).collect();
-            held.len() > 1
-                && file.content.words * 10 >= held.iter().map(|(_, other)| other.content.words).sum::<usize>() * 9
+            held.len() > 1 && file.words() * 10 >= held.iter().map(|(_, other)| other.words()).sum::<usize>() * 9
         };
-        let (tracks, mut others): (Vec<Numbered<'_>>, Vec<_>) = files
-            .iter()
-            .partition(|(_, file)| has_numbered && file.is_numbered() || file.may_be_track() && !is_merged(file));
+        // Beside the tracks that a program wrote, a text file with times in it is somebody's notes.
+        let is_typed = |file: &Candidate| {
+            file.format() == 0 && files.iter().any(|(_, other)| other.format() > 0 && other.may_be_track())
+        };
+        let (tracks, mut others): (Vec<Numbered<'_>>, Vec<_>) = files.iter().partition(|(_, file)| {
+            has_numbered && file.is_numbered() || file.may_be_track() && !is_merged(file) && !is_typed(file)
+        });
         let differ = |(_, file): &Numbered<'_>| {
             shape(&file.marks.base) != shape(&tracks[0].1.marks.base) || names::says_track(&file.marks.base)
         };
@@ -158,7 +158,7 @@ impl<'a> Version<'a> {
     }
 
     fn overlaps(&self, other: &Self) -> bool {
-        let held = |(_, file): &Numbered<'_>| self.files.iter().any(|(_, own)| own.content.overlaps(&file.content));
+        let held = |(_, file): &Numbered<'_>| self.files.iter().any(|(_, own)| own.overlaps(file));
         other.files.iter().any(held)
     }
 
@@ -167,7 +167,7 @@ impl<'a> Version<'a> {
     }
 
     fn words(&self) -> usize {
-        self.files.iter().map(|(_, file)| file.content.words).sum()
+        self.files.iter().map(|(_, file)| file.words()).sum()
     }
 }
 

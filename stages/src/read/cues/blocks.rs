@@ -12,12 +12,12 @@ use std::sync::LazyLock;
 /// WebVTT lets any line name a cue, but a longer one is more likely stray speech.
 const MAX_IDENTIFIER_WORDS: usize = 6;
 
+/// It has no groups, since capturing them is slow.
 static TIMING: LazyLock<Regex> = LazyLock::new(|| {
     let setting = r"[ \t]+(?:align|position|line|size|vertical|region|[XY][12]):[^ \t]+";
     let subviewer = r"[0-9]+:[0-9]{2}:[0-9]{2}\.[0-9]{3}";
-    let pattern = format!(
-        r"^(?:({CLOCK})[ \t]*(?:--|[–—])>[ \t]*({CLOCK})(?:{setting})*(?:[ \t]|$)|({subviewer}),({subviewer})$)"
-    );
+    let pattern =
+        format!(r"^(?:{CLOCK}[ \t]*(?:--|[–—])>[ \t]*{CLOCK}(?:{setting})*(?:[ \t]|$)|{subviewer},{subviewer}$)");
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
@@ -77,8 +77,10 @@ struct Timing<'a> {
 
 impl<'a> Timing<'a> {
     fn of(line: &'a str) -> Option<Self> {
-        let (whole, [start, end]) = TIMING.captures(line)?.extract();
-        Some(Self { start, end, speech: line[whole.len()..].trim() })
+        let whole = TIMING.find(line)?.as_str();
+        let (start, rest) = whole.split_once('>').or_else(|| whole.split_once(','))?;
+        let start = start.trim_end_matches(|c: char| !c.is_ascii_digit());
+        Some(Self { start, end: rest.split_whitespace().next()?, speech: line[whole.len()..].trim() })
     }
 }
 

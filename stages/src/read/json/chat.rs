@@ -2,7 +2,7 @@
 
 use super::value::Value;
 use crate::read::draft::{self, Draft};
-use crate::read::{clean, listed, messages, time};
+use crate::read::{clean, discord, listed, time};
 use serde::Deserialize;
 use std::collections::BTreeSet;
 
@@ -65,7 +65,7 @@ pub fn read(messages: Vec<Message<'_>>) -> Draft {
         units.push(draft::unit(speaker.as_deref(), &text, timestamp.as_deref().and_then(time::instant), None));
     }
     time::count_from_first(&mut units);
-    Draft { bots, ..Draft::new(messages::DISCORD, units) }
+    Draft { bots, ..Draft::new(discord::FORMAT, units) }
 }
 
 impl Embed {

@@ -8,13 +8,17 @@ mod value;
 
 use super::draft::{self, Draft};
 use super::fault::{Fault, line_after, quoted};
-use super::{residue, split, time, unmarked};
+use super::{listed, residue, split, time, unmarked};
 use crate::document::Unit;
 use record::Record;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 use value::Value;
+
+/// The keys of lists of segments, the richest first. Any other list has to show that it holds speech.
+const LISTS: [&str; 8] =
+    ["segments", "utterances", "audio_segments", "transcription", "chunks", "units", "messages", "transcript"];
 
 /// Without speakers to go by, a pause of this many seconds ends a run of words.
 const PAUSE: f64 = 2.0;
@@ -40,59 +44,31 @@ pub fn read(text: &str) -> Result<Draft, Fault> {
     if text.trim_start().starts_with('[') {
         return json.segments("JSON segments", json.parse(&text)?, Times::Unstated);
     }
-    let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Root<'_>>();
-    let root = values.next().ok_or_else(Fault::no_speech)?.map_err(|error| json.fault(&text, &error))?;
-    if text[values.byte_offset()..].trim().is_empty() {
-        return json.root(root, &text);
+    let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Usual<'_>>();
+    let usual = values.next().ok_or_else(Fault::no_speech)?.map_err(|error| json.fault(&text, &error))?;
+    match (usual.segments, text[values.byte_offset()..].trim()) {
+        (Some(segments), "") if !segments.is_empty() => json.segments("JSON segments", segments, Times::Unstated),
+        (_, "") => json.object(&text),
+        (Some(_), rest) => {
+            let hint = "keep one transcript in a file, and nothing else";
+            Err(Fault::new("more text follows the end of the JSON", hint).at(json.line_of(rest)))
+        }
+        (None, _) => {
+            let records: Result<_, _> = serde_json::Deserializer::from_str(&text).into_iter().collect();
+            json.segments("JSON lines", records.map_err(|error| json.fault(&text, &error))?, Times::Unstated)
+        }
     }
-    if root.segments.is_some() {
-        let fault =
-            Fault::new("more text follows the end of the JSON", "keep one transcript in a file, and nothing else");
-        return Err(fault.at(json.line_of(text[values.byte_offset()..].trim_start())));
-    }
-    let records: Result<_, _> = serde_json::Deserializer::from_str(&text).into_iter().collect();
-    json.segments("JSON lines", records.map_err(|error| json.fault(&text, &error))?, Times::Unstated)
 }
 
-/// The keys under which producers keep their speech. Only the usual one is parsed at once.
-#[derive(Default, Deserialize)]
-#[serde(default, expecting = "an object that holds a transcript")]
-struct Root<'a> {
+/// What most producers write, which is read in one pass.
+#[derive(Deserialize)]
+#[serde(expecting = "an object that holds a transcript")]
+struct Usual<'a> {
     #[serde(borrow, alias = "Segments")]
     segments: Option<Vec<Record<'a>>>,
-    /// whisper.cpp.
-    transcription: Option<&'a RawValue>,
-    /// AssemblyAI, Deepgram.
-    utterances: Option<&'a RawValue>,
-    /// insanely-fast-whisper repeats its chunks here, with who says them. Others list only the names.
-    speakers: Option<&'a RawValue>,
-    /// Amazon Transcribe.
-    audio_segments: Option<&'a RawValue>,
-    /// Its older results have only words, and apart from them who speaks when.
-    transcripts: Option<&'a RawValue>,
-    items: Option<&'a RawValue>,
-    speaker_labels: Option<&'a RawValue>,
-    /// Whisper under Transformers.
-    chunks: Option<&'a RawValue>,
-    /// The output of `notarius read`.
-    units: Option<&'a RawValue>,
-    messages: Option<&'a RawValue>,
-    /// Marks the messages as Discord's.
-    guild: Option<&'a RawValue>,
-    /// Deepgram nests its words as `results.channels[].alternatives[].words`.
-    results: Option<&'a RawValue>,
-    channels: Option<&'a RawValue>,
-    alternatives: Option<&'a RawValue>,
-    words: Option<&'a RawValue>,
-    transcript: Option<&'a RawValue>,
-    text: Option<&'a RawValue>,
-    /// These two mark AssemblyAI, whose times are milliseconds.
-    audio_url: Option<&'a RawValue>,
-    audio_duration: Option<&'a RawValue>,
-    status: Value<'a>,
-    error: Value<'a>,
-    err_msg: Value<'a>,
 }
+
+type Object<'a> = BTreeMap<String, &'a RawValue>;
 
 #[derive(Clone, Copy)]
 enum Times {
@@ -105,67 +81,47 @@ enum Times {
 struct Json<'a>(&'a str);
 
 impl<'a> Json<'a> {
-    /// `text` is what `root` was parsed from.
-    fn root(self, root: Root<'a>, text: &'a str) -> Result<Draft, Fault> {
-        root.check_job()?;
-        let in_milliseconds = root.audio_url.or(root.audio_duration).is_some();
+    fn object(self, text: &'a str) -> Result<Draft, Fault> {
+        let object: Object<'a> = self.parse(text)?;
+        check_job(&object)?;
+        let value = |key: &str, opening| object.get(key).map(|value| value.get()).filter(|it| it.starts_with(opening));
+        let list = |key: &str| value(key, '[').filter(|list| list[1..].trim() != "]");
+        // These two keys mark AssemblyAI.
+        let in_milliseconds = object.contains_key("audio_url") || object.contains_key("audio_duration");
         let times = if in_milliseconds { Times::Milliseconds } else { Times::Unstated };
-        let is_silent = root.segments.is_some();
-        if let Some(segments) = root.segments.filter(|segments| !segments.is_empty()) {
-            return self.segments("JSON segments", segments, Times::Unstated);
-        }
-        if let Some(messages) = filled(root.messages).filter(|_| root.guild.is_some()) {
-            return Ok(chat::read(self.parse(messages)?));
-        }
-        let diarized = root.speakers.filter(|list| root.chunks.is_some() && list.get().contains("\"text\""));
-        let lists = [
-            root.utterances,
-            root.audio_segments,
-            diarized,
-            root.transcription,
-            root.chunks,
-            root.units,
-            root.messages,
-            root.transcript,
-        ];
-        if let Some(list) = lists.into_iter().find_map(filled) {
-            return self.segments("JSON segments", self.parse(list)?, times);
-        }
-        if let Some(results) = root.results.filter(|results| results.get().starts_with('{')) {
-            return self.nested(results);
-        }
-        if let Some(items) = filled(root.items).filter(|_| root.transcripts.is_some()) {
-            let ranges = root.speaker_labels.map(|labels| self.parse(labels.get())).transpose()?;
-            return Ok(Draft::new("JSON words", turns(amazon::words(self.parse(items)?, ranges))));
-        }
-        if let Some(channels) = filled(root.channels) {
-            return self.channels(self.parse(channels)?);
-        }
-        if let Some(alternatives) = filled(root.alternatives) {
-            return self.nested(self.parse::<Vec<_>>(alternatives)?[0]);
-        }
-        if let Some(words) = filled(root.words) {
-            let words = self.segments("JSON words", self.parse(words)?, times)?;
-            return Ok(Draft { units: turns(words.units), ..words });
-        }
-        if let Some(list) = other_list(text, 0) {
-            return self.segments("JSON segments", self.parse(list)?, times);
-        }
-        if let Some(text) = root.text.or(root.transcript).filter(|text| text.get().starts_with('"')) {
-            let units = vec![draft::unit(None, &self.parse::<String>(text.get())?, None, None)];
-            return Ok(Draft { undivided: true, ..Draft::new("JSON text", units) });
-        }
-        if is_silent || lists.iter().chain([&root.words]).flatten().any(|list| list.get().starts_with('[')) {
-            return Ok(Draft::new("JSON segments", Vec::new()));
-        }
-        Err(Fault::new(
-            "this JSON is not a transcript: it has no list of `segments`, `utterances`, `words` or `messages`",
-            "move it away from the transcripts, or put its lines in a list named `segments`",
-        ))
-    }
+        // insanely-fast-whisper repeats its chunks here, with who says them. Others list only the names.
+        let diarized = list("speakers").filter(|list| object.contains_key("chunks") && list.contains("\"text\""));
 
-    fn nested(self, object: &'a RawValue) -> Result<Draft, Fault> {
-        self.root(self.parse(object.get())?, object.get())
+        if let Some(messages) = list("messages").filter(|_| object.contains_key("guild")) {
+            Ok(chat::read(self.parse(messages)?))
+        } else if let Some(segments) = diarized.or_else(|| LISTS.into_iter().find_map(list)) {
+            self.segments("JSON segments", self.parse(segments)?, times)
+        } else if let Some(results) = value("results", '{') {
+            self.object(results)
+        } else if let Some(items) = list("items").filter(|_| object.contains_key("transcripts")) {
+            let ranges = value("speaker_labels", '{').map(|labels| self.parse(labels)).transpose()?;
+            Ok(Draft::new("JSON words", turns(amazon::words(self.parse(items)?, ranges))))
+        } else if let Some(channels) = list("channels") {
+            // Deepgram nests its words as `results.channels[].alternatives[].words`.
+            self.channels(self.parse(channels)?)
+        } else if let Some(alternatives) = list("alternatives") {
+            self.object(self.parse::<Vec<&RawValue>>(alternatives)?[0].get())
+        } else if let Some(words) = list("words") {
+            let words = self.segments("JSON words", self.parse(words)?, times)?;
+            Ok(Draft { units: turns(words.units), ..words })
+        } else if let Some(segments) = other_list(text, 0) {
+            self.segments("JSON segments", self.parse(segments)?, times)
+        } else if let Some(text) = value("text", '"').or(value("transcript", '"')) {
+            let units = vec![draft::unit(None, &self.parse::<String>(text)?, None, None)];
+            Ok(Draft { undivided: true, ..Draft::new("JSON text", units) })
+        } else if LISTS.iter().chain(&["words"]).any(|key| value(key, '[').is_some()) {
+            Ok(Draft::new("JSON segments", Vec::new()))
+        } else {
+            Err(Fault::new(
+                "this JSON is not a transcript: it has no list of `segments`, `utterances`, `words` or `messages`",
+                "move it away from the transcripts, or put its lines in a list named `segments`",
+            ))
+        }
     }
 
     fn segments(self, format: &'static str, records: Vec<Record<'a>>, times: Times) -> Result<Draft, Fault> {
@@ -199,7 +155,7 @@ impl<'a> Json<'a> {
         let several = channels.len() > 1;
         let mut all = Draft::new("JSON words", Vec::new());
         for channel in channels {
-            let draft = self.nested(channel)?;
+            let draft = self.object(channel.get())?;
             all.units.extend(draft.units.into_iter().map(|unit| Unit { id: draft::NO_ID, ..unit }));
             all.warnings.extend(draft.warnings);
             all.undivided |= draft.undivided;
@@ -235,24 +191,17 @@ impl<'a> Json<'a> {
     }
 }
 
-impl Root<'_> {
-    /// Services answer in JSON when a job fails too, and people save that answer.
-    fn check_job(&self) -> Result<(), Fault> {
-        let unfinished = |status: &&str| ["error", "failed", "queued", "processing"].contains(status);
-        let error = self.error.as_str().or(self.err_msg.as_str()).filter(|error| !error.is_empty());
-        match error.or(self.status.as_str().filter(unfinished)) {
-            Some(reason) if self.segments.is_none() => Err(Fault::new(
-                format!("this is a failed or unfinished transcription job, not a transcript: {}", quoted(reason)),
-                "run the transcription again and save its result",
-            )),
-            _ => Ok(()),
-        }
+/// Services answer in JSON when a job fails too, and people save that answer.
+fn check_job(object: &Object<'_>) -> Result<(), Fault> {
+    let said = |key: &str| Some(serde_json::from_str::<Value<'_>>(object.get(key)?.get()).ok()?.as_str()?.to_owned());
+    let error = said("error").or_else(|| said("err_msg")).filter(|error| !error.is_empty());
+    match error.or_else(|| said("status").filter(|status| listed("error failed queued processing", status))) {
+        Some(reason) => Err(Fault::new(
+            format!("this is a failed or unfinished transcription job, not a transcript: {}", quoted(&reason)),
+            "run the transcription again and save its result",
+        )),
+        None => Ok(()),
     }
-}
-
-/// The text of a value that is a list with something in it.
-fn filled(value: Option<&RawValue>) -> Option<&str> {
-    value.map(RawValue::get).filter(|text| text.strip_prefix('[').is_some_and(|rest| rest.trim() != "]"))
 }
 
 /// The longest list under any key, a few objects deep, whose entries have a text and a time or returning speakers.
@@ -263,7 +212,7 @@ fn other_list(object: &str, depth: usize) -> Option<&str> {
         let units = || records.iter().map(|record| &record.unit).filter(|unit| !unit.text.is_empty());
         units().any(|unit| unit.start.is_some()) || unmarked::are_names(units().map(|unit| unit.speaker.as_deref()))
     };
-    let values = serde_json::from_str::<BTreeMap<String, &RawValue>>(object).ok()?.into_values().map(RawValue::get);
+    let values = serde_json::from_str::<Object<'_>>(object).ok()?.into_values().map(RawValue::get);
     let lists = values.filter_map(|value| match value.starts_with('{') && depth < DEEPEST {
         true => other_list(value, depth + 1),
         false => Some(value).filter(is_speech),

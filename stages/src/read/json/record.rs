@@ -70,13 +70,6 @@ impl<'de> Visitor<'de> for RecordVisitor {
                 (None, "offsets") => offsets = entries.next_value()?,
                 (None, _) => {
                     let value = entries.next_value::<&RawValue>()?.get();
-                    // Some producers keep the speaker among an entry's details.
-                    if value.starts_with('{') && value.contains("\"speaker\"") && ranks[Field::Speaker as usize] == 0 {
-                        let details: Value<'_> = serde_json::from_str(value).map_err(Error::custom)?;
-                        let speaker = details.get("speaker").and_then(Value::as_str);
-                        values[Field::Speaker as usize] =
-                            speaker.map_or(Value::Null, |name| Value::Text(name.to_owned().into()));
-                    }
                     if let Cow::Borrowed(key) = key {
                         add_strings(key, value, &mut unused);
                     }
@@ -97,9 +90,12 @@ impl<'de> Visitor<'de> for RecordVisitor {
         let stamp =
             if matches!(start, Value::Null) { date.as_str().filter(|date| date.contains(':')) } else { start.as_str() };
         let date = stamp.filter(|stamp| stamp.contains('-')).and_then(time::instant);
+        // Some producers keep the speaker among an entry's details.
+        let nested = || unused.iter().find(|(key, _)| *key == "speaker");
+        let nested = || serde_json::from_str(&format!("\"{}\"", nested()?.1)).ok();
         let unit = Unit {
             id: id.id().unwrap_or(NO_ID),
-            speaker: speaker.into_string(),
+            speaker: speaker.into_string().or_else(nested),
             text: if text == HESITATION { String::new() } else { text },
             start: date.or(start.time()).or_else(|| from_ms(&start_ms, "from")),
             end: end.time().or_else(|| from_ms(&end_ms, "to")),

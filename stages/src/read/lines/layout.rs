@@ -1,178 +1,67 @@
 //! Where a text puts its times and speakers. The whole file chooses one layout, so no stray line can.
+//!
+//! The usual layout is `time Name: text`, where any part may be missing. In the others a name's place marks it: it
+//! stands beside the time, alone on a line, or in a heading.
 
-use super::Line;
+use super::line::{Line, heading};
 use crate::read::label::{self, Cast, Label, Shape};
 use crate::read::limits::MAX_TITLE_LINES;
-use crate::read::time::{self, CLOCK, DATE, WITH_UNITS};
+use crate::read::stamp::{Manner, Stamp};
 use crate::read::unmarked;
-use regex::{Captures, Regex};
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-/// A time and a label lie within this many bytes of a line's start.
-const HEAD_BYTES: usize = 200;
-
-/// The layouts in which a name's place beside the time marks it, the strictest first.
-static NAME_AND_TIME: LazyLock<[Layout; 9]> = LazyLock::new(|| {
-    let clock = format!("{CLOCK}|(?:[0-9]+h)?[0-9]+m ?[0-9.]+s|[0-9]+\\.[0-9]+s");
-    let time = format!("(?<start>{clock})(?: ?(?<half>[AP]M))?");
-    let span = format!("{time}(?: ?(?:-->|->|[-–]) ?(?<end>{clock}))?");
-    let name = r"^(?:[-+•>] )?[#* ]*(?<name>[^:]+?)\**";
-    let zoom = r"^(?<name>\[.+\]) +(?<start>[0-9]{1,2}:[0-9]{2}:[0-9]{2})(?: ?(?<half>[AP]M))?$";
-    let otter = format!(r"{name}(?:  |\t)[ \t]*{time}$");
-    let inline = format!(r"{name}[ \t]+(?:[-–—|@] )?[\[({{]?{span}[\])}}]?\**:?\**(?:[ \t]+|$)");
-    let after_colon = format!(r"{name}:\** +(?:[\[({{<]|\b){span}(?:[\])}}>]|[ \t]|$)");
-    let in_words = format!(r"{name},? (?<start>{WITH_UNITS})$");
-    let any = format!(r"{CLOCK}|{WITH_UNITS}|[0-9]+\.[0-9]+");
-    let in_brackets = format!(r"{name} [*_]*[\[({{](?<start>{any})(?: ?[-–] ?(?<end>{any}))?[\])}}][*_]*:?\**(?: +|$)");
-    let at_the_end = format!(r"{name}:\** +(?<speech>.*?) *[\[({{]{span}[\])}}]$");
-    let time_above = format!(r"^[#* ]*[\[(]?{span}[\])]?\**[ \t]+(?:[-–—|] )?\**(?<name>[^:]+?)\**$");
-    let zoom_chat = format!(r"^{time}[ \t]+From +(?<name>[^:]+?)(?: +[Tt]o +[^:]+?)? ?:");
-    [
-        Layout::new("Zoom saved chat", &zoom_chat, true),
-        Layout { stands_above: true, ..Layout::new("time and speaker above each turn", &time_above, false) },
-        Layout::new("Zoom saved captions", zoom, true),
-        Layout::new("speaker and time above each turn", &otter, false),
-        Layout::new("`Name time text` lines", &inline, false),
-        Layout::new("`Name: [time] text` lines", &after_colon, false),
-        Layout::new("`Name time text` lines", &in_brackets, false),
-        Layout { stands_above: true, ..Layout::new("speaker and time above each turn", &in_words, false) },
-        Layout { takes_whole_line: true, ..Layout::new("`Name: text [time]` lines", &at_the_end, false) },
-    ]
-});
-
-/// A time or a span that opens a line: `[0:01:02]`, `1:02:`, `**[62.5s -> 64.0s]`, `{1m2s}`, `[2031-05-17 20:15]`.
-static TIME_FIRST: LazyLock<Regex> = LazyLock::new(|| {
-    let time = format!(r"(?:{CLOCK}|{WITH_UNITS}|[0-9]+(?:[.,][0-9]+)?s?)");
-    let start = format!(r"(?:(?<date>{DATE})(?:,? |T))?(?<start>{time})(?: ?(?<half>[AP]M|[ap]m)|Z|\+[0-9:]{{4,5}})?");
-    let span = format!(r"{start}(?: *(?:-->|->|[-–—→]) *(?<end>{time}))?");
-    let closing = r"(?:(?<close> *[\])}>])(?:\*\*?|`)?:?(?: +[-–—|] )?|(?:\*\*?|`)?(?::? +[-–—|] |:?(?:[ \t]|$)))";
-    Regex::new(&format!(r"^(?:[-*>] |#+ )?(?:\*\*?|`)?(?<open>[\[({{<] *)?{span}{closing}"))
-        .expect("the pattern is valid")
-});
+const ABOVE: &str = "speaker and time above each turn";
 
 pub struct Parsed<'a> {
     /// Set where the layout itself shows who speaks. Otherwise the labels are only candidates.
     pub format: Option<&'static str>,
     pub lines: Vec<Line<'a>>,
-    /// The times are a clock's, not offsets into a recording.
-    pub time_of_day: bool,
 }
 
 pub fn parse<'a>(lines: &[Line<'a>]) -> Parsed<'a> {
-    let usual = time_first(lines);
-    let cast = Cast::of(usual.lines.iter().filter(|line| !line.is_marker()).map(|line| line.label));
-    let opens_unit = |line: &Line<'_>| line.start.is_some() || line.label.is_some_and(|label| cast.has(&label));
-    let is_awaited = |at: usize| at > 0 && usual.lines[at - 1].awaits_speech() && !usual.lines[at].awaits_speech();
-    if let Some(parsed) = names_beside_times(lines, &usual).or_else(|| names_above_turns(lines, &usual)) {
-        return parsed;
-    }
-    let mut others: Vec<_> = NAME_AND_TIME.iter().filter_map(|layout| layout.parse(lines)).collect();
-    others.extend(speaker_headings(lines, &usual));
-    let turns = |parsed: &Parsed<'_>| parsed.lines.iter().filter(|line| !line.is_bare()).count();
+    let stamps: Vec<_> = lines.iter().map(|line| Stamp::find(line.text)).collect();
+    let usual = usual(lines, &stamps);
+    let by_time = || Side::ALL.into_iter().filter_map(|side| side.parse(lines, &stamps));
     let named = |parsed: &Parsed<'_>| parsed.lines.iter().filter(|line| line.label.is_some()).count();
-    let most = others.iter().map(named).max().unwrap_or(0);
-    let best = others.into_iter().find(|parsed| named(parsed) * 2 >= most).filter(|parsed| {
-        // The labels of a title say nothing about the layout below it.
-        let first = parsed.lines.iter().position(|line| line.label.is_some()).filter(|at| *at <= MAX_TITLE_LINES);
-        let in_title = |at: usize, line: &Line<'_>| {
-            Some(at) < first && line.start.is_none() && !line.label.is_some_and(|label| cast.recurs(&label))
-        };
-        let usual = usual.lines.iter().enumerate();
-        turns(parsed) >= usual.filter(|&(at, line)| opens_unit(line) && !is_awaited(at) && !in_title(at, line)).count()
-    });
-    best.unwrap_or(usual)
+    let best = || by_time().chain(speaker_headings(lines, &usual)).rev().max_by_key(named);
+    let other = names_alone(lines, &usual).or_else(|| best().filter(|best| finds_more(&best.lines, &usual)));
+    other.unwrap_or(Parsed { format: None, lines: usual })
 }
 
-/// The level and text of a Markdown heading.
-pub fn heading(line: &str) -> Option<(usize, &str)> {
-    let text = line.trim_start_matches('#');
-    let level = line.len() - text.len();
-    ((1..=6).contains(&level) && text.starts_with(' ')).then(|| (level, text.trim_matches([' ', '#', '*', ':'])))
-}
-
-struct Layout {
-    format: &'static str,
-    /// Matches a line up to its speech, with the groups `name` and `start`.
-    head: Regex,
-    time_of_day: bool,
-    /// A short line of speech has this form too, so most matches must have speech below them.
-    stands_above: bool,
-    /// The pattern runs past the speech, which it has in the group `speech`.
-    takes_whole_line: bool,
-}
-
-impl Layout {
-    fn new(format: &'static str, head: &str, time_of_day: bool) -> Self {
-        let head = Regex::new(head).expect("the pattern is valid");
-        Self { format, head, time_of_day, stands_above: false, takes_whole_line: false }
-    }
-
-    fn parse<'a>(&self, lines: &[Line<'a>]) -> Option<Parsed<'a>> {
-        let mut with_half_of_day = 0;
-        let mut turn = |line: &Line<'a>| {
-            let head = self.head.captures(if self.takes_whole_line { line.text } else { head(line.text) })?;
-            let speech = head.name("speech").map_or(&line.text[head.get_match().end()..], |speech| speech.as_str());
-            let name = head.name("name")?.as_str();
-            let label = match name.strip_prefix('[').and_then(|name| name.strip_suffix(']')) {
-                _ if !name.contains(char::is_alphabetic) || time::seconds(name).is_some() => None,
-                Some(name) => Label::marked(name, speech),
-                None => Label::plain(name, speech),
-            }?;
-            with_half_of_day += usize::from(head.name("half").is_some());
-            Some(Line { label: Some(label), ..timed(line, &head) })
-        };
-        let turns: Vec<_> = lines.iter().map(&mut turn).collect();
-        // "We meet at 10:30" has the form of a turn, but not the name.
-        let cast = Cast::of(turns.iter().flatten().map(|turn| turn.label));
-        let confirmed = |turn: &Line<'_>| turn.label.is_some_and(|label| cast.has(&label));
-        let count = turns.iter().flatten().filter(|turn| confirmed(turn)).count();
-        let opens_file = turns.first()?.as_ref().is_some_and(confirmed);
-        if count * 20 < lines.len() && count < 20 || count < 2 && !(opens_file && lines.len() <= 2) {
-            return None;
-        }
-        let above_speech = turns.windows(2).filter(|pair| pair[0].as_ref().is_some_and(confirmed) && pair[1].is_none());
-        if self.stands_above && above_speech.count() * 4 < turns.iter().flatten().count() * 3 {
-            return None;
-        }
-        // Otter leaves the name out above a turn whose speaker it does not know.
-        let or_marker = |line: &Line<'a>| {
-            let marker =
-                with_time(line).filter(|(line, stamp)| line.is_marker() && line.after_blank && !stamp.is_in_words);
-            marker.map_or(*line, |(marker, _)| marker)
-        };
-        let lines =
-            turns.into_iter().zip(lines).map(|(turn, line)| turn.filter(confirmed).unwrap_or_else(|| or_marker(line)));
-        let time_of_day = self.time_of_day || with_half_of_day * 2 > count;
-        Some(Parsed { format: Some(self.format), lines: lines.collect(), time_of_day })
-    }
-}
-
-/// Lines of the form `time Name: text`, where any part may be missing.
-fn time_first<'a>(lines: &[Line<'a>]) -> Parsed<'a> {
-    let mut timed: Vec<_> = lines.iter().map(with_time).collect();
+fn usual<'a>(lines: &[Line<'a>], stamps: &[Option<Stamp<'a>>]) -> Vec<Line<'a>> {
+    let mut timed: Vec<_> = lines.iter().zip(stamps).map(|(line, stamp)| opened_by(line, *stamp)).collect();
+    let count = |timed: &[Option<Line<'_>>], holds: fn(Stamp<'_>) -> bool| {
+        timed.iter().flatten().filter(|line| line.stamp.is_some_and(holds)).count()
+    };
     // "10 minutes" is speech, unless that is how the file writes its times.
-    let in_words = timed.iter().flatten().filter(|(_, stamp)| stamp.is_in_words).count();
-    if in_words < 3 || in_words * 2 <= timed.iter().flatten().count() {
-        timed.iter_mut().for_each(|timed| _ = timed.take_if(|(_, stamp)| stamp.is_in_words));
+    let is_spoken = |stamp: Stamp<'_>| stamp.manner == Manner::Spoken;
+    if count(&timed, is_spoken) <= (count(&timed, |_| true) / 2).max(2) {
+        timed.iter_mut().for_each(|line| _ = line.take_if(|line| line.stamp.is_some_and(is_spoken)));
     }
     let labelled =
         |line: Line<'a>| Line { label: Label::split(line.text).filter(|_| heading(line.text).is_none()), ..line };
     let untimed = || timed.iter().zip(lines).filter(|(timed, _)| timed.is_none()).map(|(_, line)| labelled(*line));
-    let count = timed.iter().flatten().count();
+    let (all, clocks) = (count(&timed, |_| true), count(&timed, |stamp| stamp.is_time_of_day));
     // Speech too may open with "10:30", but not on one line after another.
-    let is_usual = count * 2 >= lines.len()
-        || count > 1 && count * 20 >= lines.len() && count >= untimed().filter(|line| line.label.is_some()).count();
+    let are_usual = all * 2 >= lines.len()
+        || all > 1 && all * 20 >= lines.len() && all >= untimed().filter(|line| line.label.is_some()).count();
     // One date among offsets, or with no other time at all, belongs to the title.
-    let clocks = timed.iter().flatten().filter(|(_, stamp)| stamp.time_of_day).count();
-    let time_of_day = clocks * 2 > count && (clocks > 1 || lines.len() == 1);
-    let lines = timed.iter().zip(lines).map(|(timed, line)| match timed {
-        Some((timed, stamp)) if (is_usual || stamp.is_plain) && stamp.time_of_day == time_of_day => labelled(*timed),
-        _ => labelled(*line),
-    });
-    let mut lines: Vec<_> = lines.collect();
+    let are_of_day = clocks * 2 > all && (clocks > 1 || lines.len() == 1);
+    let counts =
+        |stamp: Stamp<'_>| (are_usual || stamp.manner == Manner::Written) && stamp.is_time_of_day == are_of_day;
+    let line = |(timed, line): (&Option<Line<'a>>, &Line<'a>)| {
+        labelled(timed.filter(|timed| timed.stamp.is_some_and(counts)).unwrap_or(*line))
+    };
+    let mut lines: Vec<_> = timed.iter().zip(lines).map(line).collect();
     take_nicknames(&mut lines);
-    Parsed { format: None, lines, time_of_day }
+    lines
+}
+
+/// The line with its time taken off, if that opens it. `## 1:30 The gate` is a chapter's title.
+fn opened_by<'a>(line: &Line<'a>, stamp: Option<Stamp<'a>>) -> Option<Line<'a>> {
+    let stamp =
+        stamp.filter(|stamp| stamp.before.is_empty() && (stamp.after.is_empty() || !line.text.starts_with('#')))?;
+    Some(Line { text: stamp.after, stamp: Some(stamp), ..*line })
 }
 
 /// In `<noor> kit: your turn`, the brackets hold who speaks, and the label is who is spoken to.
@@ -192,111 +81,145 @@ fn take_nicknames(lines: &mut [Line<'_>]) {
     }
 }
 
-struct Stamp {
-    /// Nobody says a time this way, so it counts even in a file with few of them.
-    is_plain: bool,
-    /// It is all of its line, and written as people say it.
-    is_in_words: bool,
-    time_of_day: bool,
-}
-
-fn with_time<'a>(line: &Line<'a>) -> Option<(Line<'a>, Stamp)> {
-    let head = TIME_FIRST.captures(head(line.text))?;
-    let has = |group| head.name(group).is_some();
-    let (start, bracketed) = (&head["start"], has("open") && has("close"));
-    let units = start.matches(char::is_alphabetic).count();
-    let is_seconds = bracketed && (has("end") || units > 0 || start.contains('.'))
-        || !start.contains(' ')
-            && (has("end") && start.ends_with('s') || units > 1 && start.contains('m') && start.ends_with('s'));
-    let is_in_words = units > 1 && start == line.text && !is_seconds;
-    if has("open") != has("close") || !start.contains(':') && !is_seconds && !is_in_words {
-        return None;
-    }
-    let is_heading = line.text.starts_with('#');
-    let line = Line { text: line.text[head.get_match().end()..].trim(), ..timed(line, &head) };
-    // `(10 minutes)` may be a remark, and `## 1:30 The gate` is a chapter's title.
-    let is_plain = bracketed && units < 2 || start.matches(':').count() == 2;
-    (!is_heading || line.is_marker())
-        .then_some((line, Stamp { is_plain, is_in_words, time_of_day: has("date") || has("half") }))
-}
-
-fn timed<'a>(line: &Line<'a>, head: &Captures<'a>) -> Line<'a> {
-    let group = |name| head.name(name).map(|found| found.as_str());
-    let read = |text: &str| match (group("date"), group("half")) {
-        (None, None) => time::seconds(text),
-        (_, half) => time::on_clock(text, half),
+/// Whether another layout has as many turns as the usual one.
+fn finds_more(other: &[Line<'_>], usual: &[Line<'_>]) -> bool {
+    let cast = Cast::of(usual.iter().filter(|line| !line.is_marker()).map(|line| line.label));
+    let first = other.iter().position(|line| line.label.is_some()).filter(|at| *at <= MAX_TITLE_LINES);
+    let is_turn = |&(at, line): &(usize, &Line<'_>)| match line.label.filter(|label| cast.has(label)) {
+        _ if at > 0 && usual[at - 1].awaits_speech() && !line.awaits_speech() => false,
+        _ if line.is_timed() => !other[at].awaits_speech(),
+        // The labels of a title say nothing about the layout below it.
+        label => label.is_some_and(|label| Some(at) >= first || cast.recurs(&label)),
     };
-    Line { start: group("start").and_then(read), end: group("end").and_then(read), date: group("date"), ..*line }
+    other.iter().filter(|line| !line.is_bare()).count() >= usual.iter().enumerate().filter(is_turn).count()
 }
 
-fn head(line: &str) -> &str {
-    &line[..line.floor_char_boundary(HEAD_BYTES)]
+/// Where a name stands in a line that has a time.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    /// `19:02:05 From Noor to Everyone: text`
+    ZoomChat,
+    /// `12:03 Noor`
+    After,
+    /// `Noor 12:03 text`, `Noor: [12:03] text`
+    Before,
+    /// `Noor: text [12:03]`
+    BeforeSpeech,
 }
 
-/// A name and a time on two lines of their own, in either order, above each turn.
-fn names_beside_times<'a>(lines: &[Line<'a>], usual: &Parsed<'a>) -> Option<Parsed<'a>> {
-    let times = || (0..lines.len()).filter(|&at| usual.lines[at].is_marker());
-    let name = |at: usize, side: isize| {
-        let text = usual
-            .lines
-            .get(at.checked_add_signed(side)?)
-            .filter(|line| line.is_bare())?
-            .text
-            .trim_matches(['#', '*', ' ']);
-        let speech = usual.lines.get(at + 1 + usize::from(side > 0));
-        (speech.is_some_and(|line| line.start.is_none()) && unmarked::is_name(text)).then_some(text)
-    };
-    let side = [-1, 1].into_iter().find(|&side| unmarked::are_names(times().map(|at| name(at, side))))?;
-    let mut turns: Vec<_> = lines.iter().copied().map(Some).collect();
-    for at in times() {
-        let label = name(at, side).and_then(|name| Label::marked(name, ""));
-        turns[at] = Some(Line { label, ..usual.lines[at] });
-        if label.is_some() {
-            turns[at.wrapping_add_signed(side)] = None;
+impl Side {
+    const ALL: [Self; 4] = [Self::ZoomChat, Self::After, Self::Before, Self::BeforeSpeech];
+
+    fn parse<'a>(self, lines: &[Line<'a>], stamps: &[Option<Stamp<'a>>]) -> Option<Parsed<'a>> {
+        let mut turns: Vec<_> = lines.iter().zip(stamps).map(|(line, stamp)| self.turn(line, *stamp)).collect();
+        let stand_alone =
+            turns.iter().flatten().filter(|turn| turn.awaits_speech()).count() * 2 > turns.iter().flatten().count();
+        turns.iter_mut().for_each(|turn| _ = turn.take_if(|turn| stand_alone && !turn.awaits_speech()));
+        // "We meet at 10:30" has the form of a turn, but not the name. Right below a name it is speech in any case.
+        let is_awaited = |at: usize| stand_alone && at > 0 && turns[at - 1].is_some() && !lines[at].after_blank;
+        let cast = Cast::of((0..turns.len()).filter(|&at| !is_awaited(at)).filter_map(|at| Some(turns[at]?.label)));
+        let confirmed = |at: usize| turns[at].filter(|turn| turn.label.is_some_and(|label| cast.has(&label)));
+        let places: Vec<_> = (0..lines.len()).filter(|&at| confirmed(at).is_some()).collect();
+        let count = places.len();
+        if count * 20 < lines.len() && count < 20 || count < 2 && !(places == [0] && lines.len() <= 2) {
+            return None;
         }
+        // A short line of speech can look like `12:03 Noor` or `Noor 10 minutes`, but has no speech below it.
+        let first = confirmed(places[0])?.stamp?;
+        let above_speech = places.iter().filter(|&&at| turns.get(at + 1).is_some_and(Option::is_none)).count();
+        if (self == Self::After || first.manner == Manner::Spoken)
+            && above_speech * 4 < turns.iter().flatten().count() * 3
+        {
+            return None;
+        }
+        // Otter leaves the name out above a turn whose speaker it does not know.
+        let marker = |at: usize| {
+            let stamp = stamps[at].filter(|stamp| lines[at].after_blank && stamp.manner != Manner::Spoken);
+            opened_by(&lines[at], stamp).filter(Line::is_marker)
+        };
+        let format = match self {
+            Self::ZoomChat => "Zoom saved chat",
+            Self::BeforeSpeech => "`Name: text [time]` lines",
+            _ if !stand_alone => "`Name time text` lines",
+            _ if first.date.is_some() => "a chat log",
+            _ => ABOVE,
+        };
+        let lines = (0..lines.len()).map(|at| confirmed(at).or_else(|| marker(at)).unwrap_or(lines[at]));
+        Some(Parsed { format: Some(format), lines: lines.collect() })
     }
-    let lines = turns.into_iter().flatten().collect();
-    Some(Parsed { format: Some("speaker and time above each turn"), lines, time_of_day: usual.time_of_day })
+
+    fn turn<'a>(self, line: &Line<'a>, stamp: Option<Stamp<'a>>) -> Option<Line<'a>> {
+        let mut stamp = if self == Self::BeforeSpeech { Stamp::closing(line.text) } else { stamp }?;
+        let (name, speech) = match (self, stamp.before) {
+            (Self::ZoomChat, "") => {
+                let (route, speech) = stamp.after.strip_prefix("From ")?.split_once(':')?;
+                ([" to ", " To "].iter().find_map(|to| route.split_once(to)).map_or(route, |(from, _)| from), speech)
+            }
+            (Self::After, "") => (stamp.after.trim_matches('*'), ""),
+            (Self::Before, name) => (name, stamp.after),
+            (Self::BeforeSpeech, turn) => Label::split(turn).map(|label| (label.name, label.speech))?,
+            _ => return None,
+        };
+        let in_brackets = name.strip_prefix('[').and_then(|name| name.strip_suffix(']'));
+        // Zoom writes the time of day, in its chat and in the `[Noor] 09:42:03` of its captions.
+        let is_zoom_caption = self == Self::Before && in_brackets.is_some() && speech.is_empty();
+        stamp.is_time_of_day |= self == Self::ZoomChat || is_zoom_caption && line.text.matches(':').count() == 2;
+        let label = match in_brackets {
+            _ if name.contains(':') || !name.contains(char::is_alphabetic) => None,
+            Some(name) => Label::marked(name, speech),
+            None => Label::plain(name, speech),
+        };
+        Some(Line { label: Some(label?), stamp: Some(stamp), ..*line })
+    }
 }
 
-/// A name on a line of its own, with no time and no colon: above timed lines, or at the top of each paragraph.
-fn names_above_turns<'a>(lines: &[Line<'a>], usual: &Parsed<'a>) -> Option<Parsed<'a>> {
-    let is_timed =
-        usual.lines.iter().filter(|line| line.start.is_some() && !line.is_marker()).count() * 3 > lines.len();
-    let opens = |at: usize| if is_timed { usual.lines[at].start.is_none() } else { at == 0 || lines[at].after_blank };
-    let name = |at: usize| {
-        let text = unmarked::bracketed(lines[at].text)
-            .filter(|(_, rest)| rest.is_empty())
-            .map_or(lines[at].text, |(name, _)| name);
-        let is_above_speech = at + 1 < lines.len() && opens(at) && !opens(at + 1);
-        Some(text).filter(|text| is_above_speech && !text.contains([':', '#', '*']) && unmarked::is_name(text))
-    };
-    let first = (0..lines.len()).take(MAX_TITLE_LINES).find(|&at| name(at).is_some())?;
-    // A name above a time, or above labelled lines, belongs to another layout.
-    let is_marked = |at: usize| {
-        usual.lines[at].label.is_some_and(|label| label.shape > Shape::Loose) || usual.lines[at].is_marker()
-    };
-    let openings = || (first..lines.len()).filter(|&at| opens(at));
-    let marked = openings().filter(|&at| at + 1 < lines.len() && is_marked(at + 1)).count();
-    if marked * 2 > openings().count() || !unmarked::are_names(openings().map(name)) {
-        return None;
-    }
-    let labelled = |at: usize| Line {
-        label: name(at).and_then(|name| Label::marked(name, "")),
-        ..if is_timed { usual.lines[at] } else { lines[at] }
-    };
-    let lines = (0..lines.len()).map(labelled).collect();
-    Some(Parsed { format: Some("a speaker above each turn"), lines, time_of_day: is_timed && usual.time_of_day })
+/// A name on a line of its own: above or below a lone time, above timed lines, or at the top of each paragraph.
+fn names_alone<'a>(lines: &[Line<'a>], usual: &[Line<'a>]) -> Option<Parsed<'a>> {
+    let is_timed = usual.iter().filter(|line| line.is_timed() && !line.is_marker()).count() * 3 > lines.len();
+    let is_marker = |at: usize| usual[at].is_marker();
+    let opens_block = |at: usize| if is_timed { !usual[at].is_timed() } else { at == 0 || lines[at].after_blank };
+    // Each is a test for the line that opens a turn, and the distance from that line to the name.
+    let forms: [(&dyn Fn(usize) -> bool, isize); 3] = [(&is_marker, -1), (&is_marker, 1), (&opens_block, 0)];
+    forms.into_iter().find_map(|(opens, distance)| {
+        let name = |at: usize| {
+            let own = at.checked_add_signed(distance)?;
+            let below =
+                Some(at.max(own) + 1).filter(|&below| below < lines.len() && !opens(below) && !is_marker(below));
+            let text = below.and(usual.get(own)).filter(|line| line.is_bare())?.text;
+            let in_brackets = unmarked::bracketed(text).filter(|(_, rest)| rest.is_empty());
+            let name = in_brackets.map_or(text, |(name, _)| name).trim_matches(['#', '*', ' ']);
+            // A heading with no time beside it is judged among the other headings.
+            (unmarked::is_name(name) && (distance != 0 || !text.starts_with(['#', '*']))).then_some(name)
+        };
+        let first = (0..lines.len()).filter(|&at| opens(at)).take(MAX_TITLE_LINES).find(|&at| name(at).is_some())?;
+        let openings = || (first..lines.len()).filter(|&at| opens(at));
+        // Above labelled lines, such a line is a section's title.
+        let labelled = usual.iter().filter(|line| line.label.is_some_and(|label| label.shape > Shape::Loose));
+        // A short file's names need not come back, if every time has one.
+        let is_proper = |name| Label::plain(name, "").is_some_and(|label| label.shape == Shape::Name);
+        let are_all_named = || distance != 0 && openings().count() > 1 && openings().all(|at| name(at).is_some_and(is_proper));
+        if labelled.count() > openings().count() || !unmarked::are_names(openings().map(name)) && !are_all_named() {
+            return None;
+        }
+        let base = |at: usize| if is_timed || distance != 0 && opens(at) { usual[at] } else { lines[at] };
+        let mut turns: Vec<_> = (0..lines.len()).map(|at| Some(Line { label: None, ..base(at) })).collect();
+        for (at, name) in openings().filter_map(|at| Some((at, name(at)?))) {
+            turns[at.wrapping_add_signed(distance)] = None;
+            turns[at] = Some(Line { label: Label::marked(name, ""), ..base(at) });
+        }
+        let format = if distance == 0 { "a speaker above each turn" } else { ABOVE };
+        Some(Parsed { format: Some(format), lines: turns.into_iter().flatten().collect() })
+    })
 }
 
 /// Headings, or lines all in bold, that name the speaker. They repeat, which section titles do not.
-fn speaker_headings<'a>(lines: &[Line<'a>], usual: &Parsed<'a>) -> Option<Parsed<'a>> {
+fn speaker_headings<'a>(lines: &[Line<'a>], usual: &[Line<'a>]) -> Option<Parsed<'a>> {
     let named = |line: &Line<'a>| {
         let bold =
             || Some((0, line.text.strip_prefix("**")?.strip_suffix("**").filter(|name| !name.contains(['*', ':']))?));
         let (level, text) = heading(line.text).or_else(bold)?;
         let line = Line { text, ..*line };
-        let line = with_time(&line).map_or(line, |(timed, _)| timed);
+        let line = opened_by(&line, Stamp::find(text)).unwrap_or(line);
         Some((level, Line { label: Some(Label::plain(line.text, "").filter(|_| !label::is_note(line.text))?), ..line }))
     };
     let headings: Vec<_> = lines.iter().map(named).collect();
@@ -312,14 +235,13 @@ fn speaker_headings<'a>(lines: &[Line<'a>], usual: &Parsed<'a>) -> Option<Parsed
     let level =
         (0..7).filter(|&level| repeated[level] * 5 >= all[level].max(1) * 2).max_by_key(|&level| repeated[level])?;
     // Timed lines that name their own speakers show the headings to be titles after all.
-    let timed = || usual.lines.iter().filter(|line| line.start.is_some());
+    let timed = || usual.iter().filter(|line| line.is_timed());
     let keeps_times =
         timed().count() * 2 >= all[level] && timed().filter(|line| line.label.is_some()).count() * 2 < timed().count();
-    let lines = headings.into_iter().zip(lines).zip(&usual.lines).map(|((heading, line), timed)| match heading {
+    let lines = headings.into_iter().zip(lines).zip(usual).map(|((heading, line), timed)| match heading {
         Some((found, turn)) if found == level => turn,
-        _ if keeps_times && timed.start.is_some() => Line { label: None, ..*timed },
+        _ if keeps_times && timed.is_timed() => Line { label: None, ..*timed },
         _ => *line,
     });
-    let time_of_day = keeps_times && usual.time_of_day;
-    Some(Parsed { format: Some("a heading for each speaker's turn"), lines: lines.collect(), time_of_day })
+    Some(Parsed { format: Some("a heading for each speaker's turn"), lines: lines.collect() })
 }

@@ -2,6 +2,7 @@
 
 mod frame;
 mod layout;
+mod line;
 mod pasted;
 mod title;
 
@@ -12,6 +13,7 @@ use super::{
     is_rule, limits, residue, split, time, unmarked,
 };
 use crate::document::Unit;
+use line::Line;
 
 /// The format of a text with neither times nor speakers.
 pub const PLAIN_TEXT: &str = "plain text";
@@ -37,47 +39,11 @@ const SHORTEST_WRAP: usize = 24;
 /// Nobody starts to talk this many seconds into a recording, so a later first time is a clock's.
 const LATEST_START: f64 = 9.0 * 3600.0;
 
-/// A line that is not blank.
-#[derive(Clone, Copy, Default)]
-struct Line<'a> {
-    /// The line without its time.
-    text: &'a str,
-    label: Option<Label<'a>>,
-    start: Option<f64>,
-    end: Option<f64>,
-    /// As it is written, since the other lines decide which number is the month.
-    date: Option<&'a str>,
-    after_blank: bool,
-    after_rule: bool,
-}
-
-impl Line<'_> {
-    /// A time alone, which holds for the lines below.
-    fn is_marker(&self) -> bool {
-        self.start.is_some() && self.label.is_none() && self.text.is_empty()
-    }
-
-    /// A label alone, whose speech is on the next line.
-    fn awaits_speech(&self) -> bool {
-        self.label.is_some_and(|label| label.speech.is_empty())
-    }
-
-    fn is_bare(&self) -> bool {
-        self.start.is_none() && self.label.is_none()
-    }
-
-    fn is_heading(&self) -> bool {
-        self.is_bare() && layout::heading(self.text).is_some()
-    }
-}
-
 pub fn read(page: &[&str]) -> Result<Draft, Fault> {
-    let (front_matter, page) = title::front_matter(page);
     let mut lines = significant(page);
     limits::TEXT_LINES.check(lines.len())?;
     let mut above: Vec<_> = lines.drain(..frame::announced_start(&lines)).collect();
-    let layout::Parsed { format, mut lines, time_of_day } =
-        layout::parse(&pasted::without_echoes(pasted::without_counters(lines)));
+    let layout::Parsed { format, mut lines } = layout::parse(&pasted::without_echoes(pasted::without_counters(lines)));
     if format.is_none() {
         confirm_labels(&mut lines);
     }
@@ -86,12 +52,11 @@ pub fn read(page: &[&str]) -> Result<Draft, Fault> {
     above.extend(lines.drain(..body.start));
     let headings: Vec<_> = lines.extract_if(.., |line| line.is_heading()).collect();
     above.extend(lines.drain(..title::length(&lines)));
-    let title = front_matter.iter().copied().filter(|line| !is_rule(line));
-    let title: Vec<_> = title.chain(above.iter().filter(|line| !line.is_heading()).map(|line| line.text)).collect();
+    let title: Vec<_> = above.iter().filter(|line| !line.is_heading()).map(|line| line.text).collect();
     add_days(&mut lines);
 
     let is_labelled = lines.iter().any(|line| line.label.is_some());
-    let is_timed = lines.iter().any(|line| line.start.is_some());
+    let is_timed = lines.iter().any(Line::is_timed);
     for run in lines.split(|line| !line.is_bare()).filter(|_| is_labelled || is_timed) {
         residue::check_continuation(run.iter().map(|line| line.text))?;
     }
@@ -99,7 +64,9 @@ pub fn read(page: &[&str]) -> Result<Draft, Fault> {
     unmarked::take_names(&mut units);
     let is_labelled = is_labelled || units.iter().any(|unit| unit.speaker.is_some());
     unquote(&mut units);
-    if time_of_day || units.iter().find_map(|unit| unit.start) > Some(LATEST_START) {
+    let stamps = || lines.iter().filter_map(|line| line.stamp);
+    let are_times_of_day = stamps().filter(|stamp| stamp.is_time_of_day).count() * 2 > stamps().count();
+    if are_times_of_day || units.iter().find_map(|unit| unit.start) > Some(LATEST_START) {
         time::count_from_first(&mut units);
     }
     let format = format.unwrap_or(match (is_labelled, is_timed) {
@@ -139,7 +106,7 @@ fn significant<'a>(page: &[&'a str]) -> Vec<Line<'a>> {
 
 /// A turn that was typed as a heading: `## Noor: The door opens.`
 fn spoken_heading(line: &str) -> Option<&str> {
-    layout::heading(line)?;
+    line::heading(line)?;
     let text = line.trim_start_matches(['#', ' ']);
     (text.len() > LONGEST_HEADING || text.contains(':') && text.ends_with('.')).then_some(text)
 }
@@ -152,9 +119,10 @@ fn is_announcement(line: &str) -> bool {
 }
 
 fn add_days(lines: &mut [Line<'_>]) {
-    let dates: Vec<_> = lines.iter().filter_map(|line| line.date).collect();
-    for (line, day) in lines.iter_mut().filter(|line| line.date.is_some()).zip(time::days(&dates).unwrap_or_default()) {
-        [&mut line.start, &mut line.end].into_iter().flatten().for_each(|time| *time += day * time::DAY);
+    let dates: Vec<_> = lines.iter().filter_map(|line| line.stamp?.date).collect();
+    let dated = lines.iter_mut().filter_map(|line| line.stamp.as_mut()).filter(|stamp| stamp.date.is_some());
+    for (stamp, day) in dated.zip(time::days(&dates).unwrap_or_default()) {
+        (stamp.start, stamp.end) = (stamp.start + day * time::DAY, stamp.end.map(|end| end + day * time::DAY));
     }
 }
 
@@ -165,7 +133,7 @@ fn confirm_labels(lines: &mut [Line<'_>]) {
     let labelled = || lines.iter().filter_map(|line| Some((line, line.label.filter(|label| cast.has(label))?)));
     let count = labelled().count();
     let names_are_proper = labelled().filter(|(_, label)| label.shape >= Shape::Name).count() * 2 > count;
-    let turns_are_timed = labelled().filter(|(line, _)| line.start.is_some()).count() * 2 > count;
+    let turns_are_timed = labelled().filter(|(line, _)| line.is_timed()).count() * 2 > count;
     let wraps = spoken().skip_while(|line| line.is_bare()).any(Line::is_bare);
     let labels_stand_alone = labelled().filter(|(line, _)| line.awaits_speech()).count() * 2 > count;
     let turns_stand_apart =
@@ -176,7 +144,7 @@ fn confirm_labels(lines: &mut [Line<'_>]) {
         let breaks_off = above.len() >= SHORTEST_WRAP && above.ends_with(|c: char| c.is_alphabetic() || c == ',');
         let in_sentence = breaks_off && !line.after_blank;
         let is_speech = |label: &Label<'_>| match label.shape {
-            _ if line.start.is_some() || cast.recurs(label) || label::is_generated(label.name) => false,
+            _ if line.is_timed() || cast.recurs(label) || label::is_generated(label.name) => false,
             Shape::Marked => false,
             _ if is_awaited && labels_stand_alone && !label.speech.is_empty() => true,
             _ if (turns_are_timed || turns_stand_apart && !line.after_blank) && !above.is_empty() => true,
@@ -195,19 +163,20 @@ fn confirm_labels(lines: &mut [Line<'_>]) {
 /// Where lines have times or labels, one with neither continues the unit above. A label that stands alone holds for
 /// the timed lines below it.
 fn units(lines: &[Line<'_>], joins_bare_lines: bool) -> Vec<Unit> {
-    let is_labelled = lines.iter().any(|line| line.label.is_some() && line.start.is_none());
+    let is_labelled = lines.iter().any(|line| line.label.is_some() && !line.is_timed());
     let mut units: Vec<Unit> = Vec::new();
     let (mut marker, mut after_marker, mut speaking) = (None, false, None);
     for line in lines {
+        let (start, end) = line.stamp.map_or((None, None), |stamp| (Some(stamp.start), stamp.end));
         if line.is_marker() {
+            (marker, after_marker) = (start, true);
             if let Some(awaiting) = units.last_mut().filter(|unit| unit.text.is_empty() && speaking.is_some()) {
-                awaiting.start = line.start;
+                awaiting.start = marker;
             }
-            (marker, after_marker) = (line.start, true);
             continue;
         }
         if let Some(label) = line.label {
-            speaking = Some(label.name).filter(|_| line.awaits_speech() && line.start.is_none());
+            speaking = Some(label.name).filter(|_| line.awaits_speech() && !line.is_timed());
         }
         // Between labelled lines a marker may fall inside a turn; elsewhere it opens one.
         let opens_turn = std::mem::take(&mut after_marker) && !is_labelled;
@@ -216,7 +185,7 @@ fn units(lines: &[Line<'_>], joins_bare_lines: bool) -> Vec<Unit> {
             None => {
                 let (speaker, speech) =
                     line.label.map_or((speaking, line.text), |label| (Some(label.name), label.speech));
-                units.push(draft::unit(speaker, speech, line.start.or(marker), line.end));
+                units.push(draft::unit(speaker, speech, start.or(marker), end));
             }
         }
     }

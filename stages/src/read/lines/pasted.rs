@@ -1,6 +1,6 @@
 //! What comes along when a transcript is copied out of a web page or cut down from captions.
 
-use super::Line;
+use super::line::Line;
 use crate::read::time;
 
 /// Leaves out the lines that only count the turns, from 1.

@@ -1,6 +1,6 @@
 //! The lines above the speech: a title, a date, a list of players.
 
-use super::{Line, frame::is_note};
+use super::{frame::is_note, line::Line};
 use crate::read::label::{Label, Shape};
 use crate::read::limits::MAX_TITLE_LINES;
 use crate::read::split::ends_sentence;
@@ -15,27 +15,16 @@ const TITLE_WORDS: &str = "session episode chapter campaign transcript transcrip
 const FIELDS: &str = "title part date time recorded recording exported generated created source duration language \
                       location players party attendees participants speakers summary subject topic note notes tags";
 
-/// Splits off the block of settings between two rules that may open a Markdown file.
-pub fn front_matter<'p, 'a>(page: &'p [&'a str]) -> (&'p [&'a str], &'p [&'a str]) {
-    let is_fence = |line: &&str| line.trim() == "---";
-    let is_setting = |line: &&str| line.split_once(':').is_some_and(|(key, _)| opens_like_a_title(key));
-    let closing = page.iter().skip(1).take(4 * MAX_TITLE_LINES).position(is_fence).map(|at| at + 1);
-    match closing {
-        Some(closing) if is_fence(&page[0]) && page[1..closing].iter().any(is_setting) => page.split_at(closing + 1),
-        _ => (&[], page),
-    }
-}
-
 /// How many of the opening lines are not speech. When in doubt, a line is speech.
 pub fn length(lines: &[Line<'_>]) -> usize {
     let is_structured = lines.iter().any(|line| !line.is_bare());
-    let times_follow = lines.iter().take(MAX_TITLE_LINES + 1).any(|line| line.start.is_some());
+    let times_follow = lines.iter().take(MAX_TITLE_LINES + 1).any(Line::is_timed);
     let is_title = |at: usize| {
         let (line, below) = (&lines[at], &lines[at + 1..]);
         let Some(next) = below.first() else { return false };
         let speaks_again =
             |label: Label<'_>| below.iter().any(|line| line.label.is_some_and(|other| other.name == label.name));
-        if line.start.is_some() || line.text.len() > MAX_LINE_BYTES || line.label.is_some_and(speaks_again) {
+        if line.is_timed() || line.text.len() > MAX_LINE_BYTES || line.label.is_some_and(speaks_again) {
             return false;
         }
         let gaps_below = below[1..].iter().filter(|line| line.after_blank).count();

@@ -22,10 +22,11 @@ const DOCUMENTS: &str = "css doc docx epub gdoc htm html ipynb js odt pages pdf 
 const NOTES: &str = "summary summaries synopsis recap recaps note notes prep outline plan plans agenda todo ideas \
                      glossary names lore wiki docs handout handouts journal quotes highlights npcs characters \
                      locations prompt prompts template templates requirements config data scenes extractions \
-                     chapters description about index manifest info meta metadata";
+                     chapters boxed aloud readaloud flavor flavour statblock statblocks backstory backstories \
+                     description descriptions about index manifest info meta metadata";
 
 /// Words that say whose notes they are, or of which kind.
-const OWNERS: &str = "gm dm my our player players show short long brief ai";
+const OWNERS: &str = "gm dm my our player players show short long brief ai read box";
 
 /// Words that programs and people put in the name of any recording.
 const GENERIC: &str = "transcript transcripts transcription transcriptions transcribed session sessions recording \

@@ -1,0 +1,60 @@
+//! Notes that look like a short talk: a list such as `Shops.md`, or a scene that a GM wrote down to read aloud.
+//!
+//! Nothing in such a file tells it from speech, in any language. The campaign's other transcripts do.
+
+use super::{remembered::Remembered, tree::File};
+use stages::{
+    names::key,
+    read::{
+        choose::Kind,
+        is_anonymous,
+        names::{self, Part, Title},
+    },
+};
+use std::{cell::LazyCell, collections::HashSet, fs};
+
+/// About a quarter of an hour of talk.
+const SHORT_BYTES: u64 = 16 << 10;
+
+/// So many long transcripts, from all over the campaign, show who sits at its table.
+const ASKED_FOR_SPEAKERS: usize = 3;
+
+/// Takes each transcript with its session's id, and says of each whether it is notes after all.
+pub fn among(files: &[(&str, &File)], remembered: &Remembered) -> Vec<bool> {
+    let readable = || files.iter().filter(|(_, file)| file.kind_or_foreign() != Kind::Foreign);
+    let is_list = |file: &File| file.kind() == Ok(Kind::Entries) && is_unclaimed(file);
+    let surer: HashSet<_> = readable().filter(|(_, file)| !is_list(file)).map(|(id, _)| *id).collect();
+    // A list may be a very short talk if it is all that a session, or the campaign, has.
+    let has_surer = |id: &str| surer.contains(id) || !surer.is_empty() && Title::of(id).is_empty();
+
+    let longest = LazyCell::new(|| readable().map(|(_, file)| size(file)).max().unwrap_or_default());
+    let is_short = |file: &File| size(file) < SHORT_BYTES.min(*longest / 4);
+    let speakers = |file: &File| remembered.answer("speakers", &[file], |read| read[0].speakers().clone());
+    let table = LazyCell::new(|| {
+        let long: Vec<_> = readable().filter(|(_, file)| !is_short(file)).collect();
+        let asked = long.iter().step_by(long.len().div_ceil(ASKED_FOR_SPEAKERS).max(1));
+        asked.flat_map(|(_, file)| speakers(file)).map(|label| key(&label)).collect::<HashSet<_>>()
+    });
+    let has_other_speakers = |file: &File| {
+        let own = speakers(file);
+        // A diarizer's label shows a recording. Where nobody is named at all, nothing tells the two apart.
+        own.len() + table.len() > 0 && !own.iter().any(|label| is_anonymous(label) || table.contains(&key(label)))
+    };
+
+    let is_notes = |&(id, file): &(&str, &File)| match file.kind_or_foreign() {
+        Kind::Timed | Kind::Foreign => false,
+        _ => is_list(file) && has_surer(id) || is_unclaimed(file) && is_short(file) && has_other_speakers(file),
+    };
+    files.iter().map(is_notes).collect()
+}
+
+/// Whether neither the settings nor its name say that it is a session, or a part of one.
+fn is_unclaimed(file: &File) -> bool {
+    let name = file.recording();
+    let says_so = || names::says_transcript(name) || names::is_generic(name) || Part::of(name).is_some();
+    !file.is_named && Title::of(name).is_empty() && !says_so()
+}
+
+fn size(file: &File) -> u64 {
+    fs::metadata(&file.path).map_or(0, |metadata| metadata.len())
+}
