@@ -1,8 +1,15 @@
 //! The questions that `init` puts to a person. An empty answer keeps the guess.
 
-use super::{Guess, Survey, characters::Character};
+use super::{
+    characters::Character,
+    people::Guess,
+    survey::{Survey, Unreadable},
+};
 use crate::{Error, Result, campaign::Patterns};
-use stages::names::{key, one_line};
+use stages::{
+    names::{key, one_line},
+    read::is_anonymous,
+};
 use std::path::Path;
 
 /// Puts a question, and returns the answer without the space around it.
@@ -10,7 +17,8 @@ pub type Ask<'a> = dyn FnMut(&str) -> String + 'a;
 
 impl Survey {
     pub fn with_answers(mut self, dir: &Path, ask: &mut Ask<'_>) -> Result<Self> {
-        let chosen = self.choose_recordings(ask);
+        let unclear = self.unreadable.iter().filter(|session| !session.choices.is_empty());
+        let chosen: Vec<_> = unclear.flat_map(|session| choose_recording(session, ask)).collect();
         if !chosen.is_empty() {
             let patterns = Patterns::new([self.transcripts.unwrap_or_else(|| vec![".".into()]), chosen].concat());
             self = Self::under(dir, Some(&patterns.map_err(Error::usage)?))?;
@@ -20,28 +28,8 @@ impl Survey {
         Ok(self)
     }
 
-    fn choose_recordings(&self, ask: &mut Ask<'_>) -> Vec<String> {
-        let unclear = self.unreadable.iter().filter(|session| !session.choices.is_empty());
-        let chosen = unclear.flat_map(|session| {
-            let listed: String = session.choices.iter().zip(1..).map(|(files, at)| format!("  {at}. {}\n", files.join(", "))).collect();
-            let mut question = format!("Which recording is the session {}?\n{listed}Its number, several to join them, or Enter to decide later:", session.session);
-            loop {
-                let answer = ask(&question);
-                let numbers = answer.split([' ', ',']).filter(|number| !number.is_empty());
-                match numbers.map(|number| session.choices.get(number.parse::<usize>().ok()?.checked_sub(1)?).cloned()).collect::<Option<Vec<_>>>() {
-                    Some(choices) => break choices.concat(),
-                    None => question = format!("Give a number from 1 to {}:", session.choices.len()),
-                }
-            }
-        });
-        chosen.collect()
-    }
-
     fn confirm_gm(&mut self, ask: &mut Ask<'_>) {
-        let is_named = |label: &&String| {
-            self.speakers.iter().any(|speaker| speaker.label == **label && !stages::read::is_anonymous(label))
-        };
-        let Some(guess) = self.gm.as_ref().filter(is_named).cloned() else { return };
+        let Some(guess) = self.gm.clone().filter(|label| !is_anonymous(label)) else { return };
         let mut question = format!("Who runs the game? [{guess}]");
         let at = loop {
             let answer = Some(ask(&question)).filter(|answer| !answer.is_empty()).unwrap_or_else(|| guess.clone());
@@ -82,6 +70,21 @@ impl Survey {
                     player.characters = vec![Character { name: name.into(), is_sure: true, ..Character::default() }]
                 }
             }
+        }
+    }
+}
+
+/// The files of the recordings that the user picks.
+fn choose_recording(Unreadable { session, choices, .. }: &Unreadable, ask: &mut Ask<'_>) -> Vec<String> {
+    let listed: String = choices.iter().zip(1..).map(|(files, at)| format!("  {at}. {}\n", files.join(", "))).collect();
+    let how = "Its number, several to join them, or Enter to decide later:";
+    let mut question = format!("Which recording is the session {session}?\n{listed}{how}");
+    let choice = |number: &str| choices.get(number.parse::<usize>().ok()?.checked_sub(1)?).cloned();
+    loop {
+        let answer = ask(&question);
+        match answer.split([' ', ',']).filter(|number| !number.is_empty()).map(choice).collect::<Option<Vec<_>>>() {
+            Some(chosen) => return chosen.concat(),
+            None => question = format!("Give a number from 1 to {}:", choices.len()),
         }
     }
 }

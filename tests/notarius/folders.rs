@@ -232,3 +232,50 @@ fn dated_sessions_go_by_the_calendar_and_so_does_the_party() {
         assert_eq!(ids.map(|id| table.records(id, "spells")[0]["caster"].clone()), ["Wren", "Wren", "Tam"], "{ids:?}");
     }
 }
+
+#[test]
+fn what_a_gm_wrote_to_read_aloud_is_no_session() {
+    let table = Table::empty();
+    let scene =
+        "Reeve: Welcome, you must be tired.\nPorter: Shall I send them off?\nReeve: No.\nPorter: As you wish.\n";
+    let hall = "You step into a hall of black glass. Your torches gutter in the wind. Before you stands a throne.\n";
+    table.write("Session 1/call.txt", text("gate", "Light"));
+    table.write("Session 1/reeve.txt", scene);
+    table.write("Session 2/boxed text.txt", scene);
+    table.write("Session 3/Thronsaal.txt", scene);
+    table.write("Session 4/hall.txt", hall);
+    table.write("Session 5/heist.txt", "Ilse: Who goes?\nNoor: I cast Bless.\nIlse: Fine.\n");
+    let said = table.say(&["run"]);
+    assert!(said.status == 0 && said.err.contains("Thronsaal.txt"), "{said:?}");
+    assert_casts(&table, &[("Session 1", "Light"), ("Session 5", "Bless")]);
+}
+
+#[test]
+fn a_remembered_choice_holds_only_for_the_same_bytes() {
+    let table = Table::empty();
+    let (whole, other) = (text("gate", "Light"), text("gate", "Sleep"));
+    table.write("s1.txt", &whole);
+    table.write("s1.cleaned.txt", &other);
+    table.run();
+    assert_casts(&table, &[("s1", "Sleep")]);
+
+    table.write("s1.cleaned.txt", &other[..other.len() / 3]);
+    table.run();
+    assert_casts(&table, &[("s1", "Light")]);
+
+    let mut kept = std::fs::read(table.path(".notarius/choices")).unwrap();
+    *kept.iter_mut().nth_back(1).unwrap() ^= 1;
+    table.write(".notarius/choices", kept);
+    table.run();
+    assert_casts(&table, &[("s1", "Light")]);
+}
+
+#[test]
+fn notices_name_the_sessions_in_their_order() {
+    let table = Table::empty();
+    let ids = ["Dec 7 2030", "Jan 5 2031", "Apr 6 2031"];
+    ids.iter().for_each(|id| table.write(&format!("{id}.txt"), format!("The gate\n\n{}", text(id, "Light"))));
+    let said = table.say(&["run"]).err;
+    assert!(ids.map(|id| said.find(&format!("{id}: the opening line")).unwrap()).is_sorted(), "{said}");
+    assert!(said.contains("in \"Dec 7 2030\" and 2 more"), "{said}");
+}

@@ -5,7 +5,7 @@
 
 use super::limits::MAX_TITLE_LINES;
 use super::{listed, words};
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 const MAX_NAME_BYTES: usize = 120;
 const MAX_NAME_WORDS: usize = 8;
@@ -94,7 +94,8 @@ impl<'a> Label<'a> {
 
 /// Whether a label or a heading says what follows, and not who says it.
 pub fn is_note(name: &str) -> bool {
-    words(name).next().is_some() && words(name).all(|word| listed(NOTES, &word))
+    let mut words = words(name).peekable();
+    words.peek().is_some() && words.all(|word| listed(NOTES, &word))
 }
 
 /// Whether a diarizer made the label up: `SPEAKER_00`, `Speaker 1`, `speaker_b`.
@@ -126,7 +127,7 @@ pub struct Cast<'a> {
 impl<'a> Cast<'a> {
     /// Takes the candidate, or the lack of one, of each line that could open a unit.
     pub fn of(candidates: impl Iterator<Item = Option<Label<'a>>>) -> Self {
-        let mut seen: HashMap<&str, (usize, Shape)> = HashMap::new();
+        let mut seen: HashMap<&str, (usize, Shape)> = HashMap::default();
         let (mut lines, mut unlabelled_opening) = (0, None);
         for candidate in candidates {
             lines += 1;

@@ -76,6 +76,9 @@ impl<'a> Stamp<'a> {
         let (start, end, date, half) = (group("start")?, group("end"), group("date"), group("half"));
         let (before, after) = (&line[..found.get_match().start()], line[found.get_match().end()..].trim());
         let is_bracketed = group("open").is_some();
+        // In `0:20 - 17`, somebody says a number.
+        let said = found.name("end").filter(|end| !is_bracketed && start.contains(':') && !end.as_str().contains(':'));
+        let (end, after) = said.map_or((end, after), |number| (None, &line[number.start()..]));
         let letters = start.matches(char::is_alphabetic).count();
         let has_fraction_or_end = start.contains('.') || end.is_some();
         let is_compact =
@@ -90,10 +93,14 @@ impl<'a> Stamp<'a> {
         };
         let is_time_of_day = date.or(half).is_some();
         let read = |text| if is_time_of_day { time::on_clock(text, half) } else { time::seconds(text) };
-        let before = before.strip_suffix(" _").unwrap_or(before);
+        let bare = before.strip_suffix(" _").unwrap_or(before).trim_matches(|c| " \t-–—|@,#*`>+•".contains(c));
+        // After `Noor 0:05`, a dash belongs to the speech. After `0:05` or `Noor - 0:05`, it does not.
+        let undashed = after.split_once(' ').filter(|(mark, _)| {
+            ["-", "–", "—", "|"].contains(mark) && (bare.is_empty() || before.trim_end().ends_with(mark))
+        });
         Some(Self {
-            before: before.trim_matches(|c| " \t-–—|@,:#*`>+•".contains(c)),
-            after: ["- ", "– ", "— ", "| "].iter().find_map(|dash| after.strip_prefix(dash)).unwrap_or(after).trim(),
+            before: bare,
+            after: undashed.map_or(after, |(_, rest)| rest.trim()),
             start: read(start)?,
             end: end.and_then(read),
             date,

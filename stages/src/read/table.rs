@@ -29,8 +29,9 @@ impl Header {
         // Speech such as "GM: name, time, message" has these words too.
         headers.find(|header| {
             let has = |field| header.column(field).is_some();
-            let placed = has(Field::Speaker) || has(Field::Start) || has(Field::StartMilliseconds);
-            placed && (has(Field::Text) || has(Field::End)) && !lines[header.index].contains([':', '.', '?', '!'])
+            let is_timed = has(Field::Start) || has(Field::StartMilliseconds);
+            let signs = [has(Field::Speaker), is_timed, has(Field::Text) || has(Field::End)];
+            signs.into_iter().filter(|sign| *sign).count() > 1 && !lines[header.index].contains([':', '.', '?', '!'])
         })
     }
 

@@ -4,6 +4,7 @@
 use super::style::Style;
 use crate::read::field::Field;
 use crate::read::label::{self, Label, Shape};
+use crate::read::limits::MAX_TITLE_LINES;
 use crate::read::{Source, is_listed, is_rule, json, listed, names, table, unmarked};
 use std::collections::HashMap;
 
@@ -48,8 +49,8 @@ impl Kind {
         if json::recognizes(&text) {
             return of_json(&text);
         }
-        let top: Vec<_> = text.split(['\n', '\r']).take(24).filter(|line| !line.is_empty()).collect();
-        if listed("csv tsv", &extension) || top[..top.len().min(1)].iter().any(|line| line.contains('\t')) {
+        let top: Vec<_> = text.split(['\n', '\r']).take(2 * MAX_TITLE_LINES).filter(|line| !line.is_empty()).collect();
+        if listed("csv tsv", &extension) || top.first().is_some_and(|line| line.contains('\t')) {
             match table::Header::find(&top) {
                 Some(_) => return Self::Timed,
                 None if extension == "csv" => return Self::Foreign,
@@ -158,7 +159,9 @@ struct Lines {
 
 impl Lines {
     fn of(text: &str) -> Self {
-        let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !is_rule(line));
+        let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
+        let lines: Vec<_> = lines.filter(|line| !line.is_empty() && !is_rule(line)).collect();
+        let lines = || lines.iter().copied();
         let count = |holds: fn(&str) -> bool| lines().filter(|line| holds(line)).count();
         let (mut speakers, mut labelled) = (HashMap::<_, usize>::new(), 0);
         for (line, name) in lines().filter_map(|line| Some((line, speaker(line)?))) {

@@ -160,9 +160,9 @@ fn check_ending(lines: &[&str], last: Option<&Cue<'_>>) -> Result<(), Fault> {
 
 /// Older Teams files write each field as a bare number: `0:1:2.80`.
 fn is_unpadded(time: &str) -> bool {
-    let (clock, fraction) = time.split_once(['.', ',']).unwrap_or((time, "000"));
-    let widths: Vec<_> = clock.split(':').map(str::len).collect();
-    widths.len() == 3 && (widths[1..].contains(&1) || widths[0] == 1 && fraction.len() == 1)
+    let mut widths = time.as_bytes().split(|byte| !byte.is_ascii_digit()).map(<[u8]>::len);
+    let [hours, minutes, seconds, fraction] = [(); 4].map(|()| widths.next() == Some(1));
+    (minutes || seconds || hours && fraction) && time.matches(':').count() == 2
 }
 
 fn seconds(time: &str, unpadded: bool) -> f64 {

@@ -26,12 +26,15 @@ pub fn read(lines: &[&str]) -> Result<Draft, Fault> {
     let mut rows: Vec<_> = cues.iter().map(|cue| markup::rows(&cue.lines)).collect();
     redraw::remove(&cues, &mut rows);
     markup::voice_top_rows(&mut rows);
-    let cast = Cast::of(rows.iter().filter_map(|rows| rows.first()).map(Row::label));
+    let top_labels: Vec<_> = rows.iter().map(|rows| rows.first().map(Row::label)).collect();
+    let cast = Cast::of(top_labels.iter().flatten().copied());
     let mut units: Vec<Unit> = Vec::with_capacity(cues.len());
-    for (cue, rows) in cues.iter().zip(&rows) {
+    for ((cue, rows), top_label) in cues.iter().zip(&rows).zip(top_labels) {
         for (index, row) in rows.iter().enumerate() {
-            let label =
-                row.label().filter(|label| if index == 0 { cast.has(label) } else { interrupts(&cast, label, row) });
+            let label = match index {
+                0 => top_label.flatten().filter(|label| cast.has(label)),
+                _ => row.label().filter(|label| interrupts(&cast, label, row)),
+            };
             let (speaker, speech) = label.map_or((None, row.text.as_str()), |label| (Some(label.name), label.speech));
             match units.last_mut().filter(|unit| index > 0 && (speaker.is_none() || speaker == unit.speaker.as_deref()))
             {

@@ -101,34 +101,42 @@ enum Side {
     ZoomChat,
     /// `12:03 Noor`
     After,
-    /// `Noor 12:03 text`, `Noor: [12:03] text`
+    /// `Noor 12:03 text`
     Before,
+    /// `Noor: [12:03] text`
+    BeforeColon,
     /// `Noor: text [12:03]`
     BeforeSpeech,
 }
 
 impl Side {
-    const ALL: [Self; 4] = [Self::ZoomChat, Self::After, Self::Before, Self::BeforeSpeech];
+    const ALL: [Self; 5] = [Self::ZoomChat, Self::After, Self::Before, Self::BeforeColon, Self::BeforeSpeech];
 
     fn parse<'a>(self, lines: &[Line<'a>], stamps: &[Option<Stamp<'a>>]) -> Option<Parsed<'a>> {
         let mut turns: Vec<_> = lines.iter().zip(stamps).map(|(line, stamp)| self.turn(line, *stamp)).collect();
-        let stand_alone =
-            turns.iter().flatten().filter(|turn| turn.awaits_speech()).count() * 2 > turns.iter().flatten().count();
-        turns.iter_mut().for_each(|turn| _ = turn.take_if(|turn| stand_alone && !turn.awaits_speech()));
-        // "We meet at 10:30" has the form of a turn, but not the name. Right below a name it is speech in any case.
-        let is_awaited = |at: usize| stand_alone && at > 0 && turns[at - 1].is_some() && !lines[at].after_blank;
-        let cast = Cast::of((0..turns.len()).filter(|&at| !is_awaited(at)).filter_map(|at| Some(turns[at]?.label)));
-        let confirmed = |at: usize| turns[at].filter(|turn| turn.label.is_some_and(|label| cast.has(&label)));
-        let places: Vec<_> = (0..lines.len()).filter(|&at| confirmed(at).is_some()).collect();
-        let count = places.len();
-        if count * 20 < lines.len() && count < 20 || count < 2 && !(places == [0] && lines.len() <= 2) {
+        let share = |holds: &dyn Fn(usize, &Line<'_>) -> bool| {
+            let all = || turns.iter().enumerate().filter_map(|(at, turn)| Some((at, turn.as_ref()?)));
+            all().filter(|(at, turn)| holds(*at, turn)).count() * 100 / all().count().max(1)
+        };
+        let stand_alone = share(&|_, turn| turn.awaits_speech()) > 50;
+        let are_dated = share(&|_, turn| turn.stamp.is_some_and(|stamp| stamp.date.is_some())) > 50;
+        let is_speech = |turns: &[Option<Line<'_>>], at: usize| turns.get(at).is_some_and(Option::is_none);
+        // A short line of speech can look like `12:03 Noor` or `Noor 10 minutes`, but has no speech below it.
+        let are_spoken = share(&|_, turn| turn.stamp.is_some_and(|stamp| stamp.manner == Manner::Spoken)) > 50;
+        if (self == Self::After || are_spoken) && share(&|at, _| is_speech(&turns, at + 1)) < 75 {
             return None;
         }
-        // A short line of speech can look like `12:03 Noor` or `Noor 10 minutes`, but has no speech below it.
-        let first = confirmed(places[0])?.stamp?;
-        let above_speech = places.iter().filter(|&&at| turns.get(at + 1).is_some_and(Option::is_none)).count();
-        if (self == Self::After || first.manner == Manner::Spoken)
-            && above_speech * 4 < turns.iter().flatten().count() * 3
+        for at in (0..turns.len()).filter(|_| stand_alone) {
+            let is_awaited = at > 0 && turns[at - 1].is_some() && !lines[at].after_blank;
+            let has_speech = is_speech(&turns, at + 1) && !lines[at + 1].after_blank;
+            turns[at].take_if(|turn| !turn.awaits_speech() || is_awaited && !has_speech);
+        }
+        // "We meet at 10:30" has the form of a turn, but not the name.
+        let cast = Cast::of(turns.iter().flatten().map(|turn| turn.label));
+        let confirmed = |at: usize| turns[at].filter(|turn| turn.label.is_some_and(|label| cast.has(&label)));
+        let count = (0..lines.len()).filter_map(confirmed).count();
+        if count * 20 < lines.len() && count < 20
+            || count < 2 && !(count == 1 && lines.len() <= 2 && confirmed(0).is_some())
         {
             return None;
         }
@@ -140,8 +148,9 @@ impl Side {
         let format = match self {
             Self::ZoomChat => "Zoom saved chat",
             Self::BeforeSpeech => "`Name: text [time]` lines",
+            Self::BeforeColon => "`Name: [time] text` lines",
             _ if !stand_alone => "`Name time text` lines",
-            _ if first.date.is_some() => "a chat log",
+            _ if are_dated => "a chat log",
             _ => ABOVE,
         };
         let lines = (0..lines.len()).map(|at| confirmed(at).or_else(|| marker(at)).unwrap_or(lines[at]));
@@ -157,6 +166,7 @@ impl Side {
             }
             (Self::After, "") => (stamp.after.trim_matches('*'), ""),
             (Self::Before, name) => (name, stamp.after),
+            (Self::BeforeColon, label) => (label.strip_suffix(':')?.trim_end_matches('*'), stamp.after),
             (Self::BeforeSpeech, turn) => Label::split(turn).map(|label| (label.name, label.speech))?,
             _ => return None,
         };
@@ -185,7 +195,7 @@ fn names_alone<'a>(lines: &[Line<'a>], usual: &[Line<'a>]) -> Option<Parsed<'a>>
             let own = at.checked_add_signed(distance)?;
             let below =
                 Some(at.max(own) + 1).filter(|&below| below < lines.len() && !opens(below) && !is_marker(below));
-            let text = below.and(usual.get(own)).filter(|line| line.is_bare())?.text;
+            let text = below.and(usual.get(own)).filter(|line| line.is_bare() && !line.text.contains(':'))?.text;
             let in_brackets = unmarked::bracketed(text).filter(|(_, rest)| rest.is_empty());
             let name = in_brackets.map_or(text, |(name, _)| name).trim_matches(['#', '*', ' ']);
             // A heading with no time beside it is judged among the other headings.
@@ -197,7 +207,8 @@ fn names_alone<'a>(lines: &[Line<'a>], usual: &[Line<'a>]) -> Option<Parsed<'a>>
         let labelled = usual.iter().filter(|line| line.label.is_some_and(|label| label.shape > Shape::Loose));
         // A short file's names need not come back, if every time has one.
         let is_proper = |name| Label::plain(name, "").is_some_and(|label| label.shape == Shape::Name);
-        let are_all_named = || distance != 0 && openings().count() > 1 && openings().all(|at| name(at).is_some_and(is_proper));
+        let are_all_named =
+            || distance != 0 && openings().count() > 1 && openings().all(|at| name(at).is_some_and(is_proper));
         if labelled.count() > openings().count() || !unmarked::are_names(openings().map(name)) && !are_all_named() {
             return None;
         }

@@ -1,6 +1,7 @@
 //! The number and the date that a session has in its name.
 
 use super::{Marks, Part, says_track};
+use crate::read::listed;
 use jiff::civil::Date;
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
@@ -34,22 +35,12 @@ static DATES: LazyLock<[Regex; 6]> = LazyLock::new(|| {
         format!(r"{day}\.{month}\.{year}"),
         format!("(?<either>){month}[-_.]{day}[-_.](?:{year}|(?<short>[0-9]{{2}}))"),
     ]
-    .map(|date| pattern(&format!("(?:^|[^0-9])(?<all>{date}{time})(?:[^0-9]|$)")))
+    .map(|date| Regex::new(&format!("(?:^|[^0-9])(?<all>{date}{time})(?:[^0-9]|$)")).expect("the pattern is valid"))
 });
 
-/// The surest first: in `S02E05` the session is 5.
-static NUMBERS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
-    let number = r"0*(?<number>[0-9]{1,4}(?:\.[0-9])?)";
-    let after = |words| format!("(?:^|[^a-z])(?<word>{words})[-_.# ]*{number}(?:[^0-9]|$)");
-    [
-        after("session|sess|sitzung|sesi[oó]n|sessione|sessão|séance"),
-        after("episode|ep|e|folge"),
-        after("s|game|night|chapter|ch"),
-        format!("^#?{number}(?:[^0-9a-z]|[a-z]?$)"),
-        format!("^[^0-9|]*[^0-9|]{number}$"),
-    ]
-    .map(|number| pattern(&number))
-});
+/// The words that announce a session's number, the surest first: in `S02E05` the session is 5.
+const ANNOUNCING: [&str; 3] =
+    ["session sess sitzung sesion sesión sessione sessão séance", "episode ep e folge", "s game night chapter ch"];
 
 impl Title {
     /// Takes a session's id, a folder's name, or a file's without its extension.
@@ -57,9 +48,9 @@ impl Title {
         let base = Marks::of(name).base;
         let mut name = Part::of(&base).map_or(&*base, |part| part.series).to_lowercase();
         let mut title = Self::default();
-        // Shorter names hold no date, and most campaigns then need none of its patterns.
-        let dates =
-            if name.matches(|c: char| c.is_ascii_digit()).count() > 4 || name.len() > 6 { &DATES[..] } else { &[] };
+        // A date has at least four digits, and most campaigns then need none of its patterns.
+        let digits = name.bytes().filter(u8::is_ascii_digit).count();
+        let dates = if digits > 4 || digits == 4 && name.len() > 6 { &DATES[..] } else { &[] };
         while let Some((found, date, readings)) = dates.iter().find_map(|form| date(&form.captures(&name)?)) {
             if !title.is_dated {
                 title.days = readings.map(|date| Some(date?.duration_since(Date::ZERO).as_hours() / 24));
@@ -67,13 +58,11 @@ impl Title {
             (title.date, title.is_dated) = (title.date.or(date), true);
             name.replace_range(found, "|");
         }
-        for found in NUMBERS.iter().filter_map(|form| form.captures(&name)) {
-            let is_announced = found.name("word").is_some();
-            if is_announced || !is_year(&found["number"]) && !says_track(&name) {
-                return Self { number: Some(found["number"].to_owned()), is_announced, ..title };
-            }
-        }
-        title
+        let numbers: Vec<_> = Number::all(&name).collect();
+        let announced = ANNOUNCING.iter().find_map(|words| numbers.iter().find(|number| listed(words, number.word())));
+        let stands_out = |number: &&Number<'_>| number.stands_out() && !is_year(number.digits) && !says_track(&name);
+        let number = announced.or_else(|| numbers.first().filter(stands_out));
+        Self { number: number.map(|number| number.digits.to_owned()), is_announced: announced.is_some(), ..title }
     }
 
     /// Whether the name is beyond doubt that of a session.
@@ -105,6 +94,45 @@ impl Title {
     }
 }
 
+/// A number in a name, in which `|` stands for a date.
+struct Number<'a> {
+    before: &'a str,
+    /// Without leading zeros, and with one decimal at most.
+    digits: &'a str,
+    after: &'a str,
+}
+
+impl<'a> Number<'a> {
+    fn all(name: &'a str) -> impl Iterator<Item = Self> {
+        let is_digit = |c: char| c.is_ascii_digit();
+        let length = move |text: &str| text.len() - text.trim_start_matches(is_digit).len();
+        let starts = name.match_indices(is_digit).filter(move |(at, _)| !name[..*at].ends_with(is_digit));
+        starts.filter_map(move |(start, _)| {
+            let whole = start + length(&name[start..]);
+            let end = if name[whole..].strip_prefix('.').map(length) == Some(1) { whole + 2 } else { whole };
+            let first = whole - name[start..whole].trim_start_matches('0').len().max(1);
+            (whole - first <= 4).then(|| Self {
+                before: &name[..start],
+                digits: &name[first..end],
+                after: &name[end..],
+            })
+        })
+    }
+
+    fn word(&self) -> &str {
+        let before = self.before.trim_end_matches(['-', '_', '.', '#', ' ']);
+        &before[before.trim_end_matches(char::is_alphabetic).len()..]
+    }
+
+    /// Whether it opens the name, as in `07 - The Gate` and `7b`, or is its only number and ends it.
+    fn stands_out(&self) -> bool {
+        match self.before {
+            "" | "#" => self.after.len() < 2 || !self.after.starts_with(|c: char| c.is_ascii_alphabetic()),
+            before => self.after.is_empty() && !before.contains(|c: char| c == '|' || c.is_ascii_digit()),
+        }
+    }
+}
+
 pub fn is_year(text: &str) -> bool {
     text.parse().is_ok_and(|year: u16| (1990..2100).contains(&year))
 }
@@ -126,8 +154,4 @@ fn date(found: &Captures<'_>) -> Option<FoundDate> {
     let year_first = short.and_then(|last| Date::new(in_full(month), day, last).ok());
     let readings = if found.name("either").is_some() { [year_first, written, swapped] } else { [written; 3] };
     Some((found.name("all")?.range(), is_certain.then_some(date), readings))
-}
-
-fn pattern(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is valid")
 }

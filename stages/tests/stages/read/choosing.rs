@@ -111,3 +111,60 @@ fn no_stretch_of_talk_is_passed_over() {
     let (early, late) = (lines[..160].join("\n"), lines[100..].join("\n"));
     assert_eq!(chosen(&[("laptop.txt", &early), ("phone.txt", &late)]), "laptop.txt or phone.txt");
 }
+
+/// Numbered lines of talk, with no phrase in two of them.
+fn doors(numbers: impl Iterator<Item = usize>) -> Vec<String> {
+    numbers.map(|at| format!("{}: Is door {at} by gate {at}?", ["Ilse", "Noor"][at % 2])).collect()
+}
+
+#[test]
+fn copies_that_each_lack_another_stretch_are_left_to_the_user() {
+    let without = |gap: std::ops::Range<usize>| doors((0..200).filter(|at| !gap.contains(at))).join("\n");
+    let (early, late, whole) = (without(40..60), without(140..160), without(0..0));
+    assert_eq!(chosen(&[("a (1).txt", &early), ("a.txt", &late)]), "a (1).txt or a.txt");
+    assert_eq!(chosen(&[("a.cleaned.txt", &early), ("a.txt", &late)]), "a.cleaned.txt or a.txt");
+    assert_eq!(chosen(&[("a (1).txt", &early), ("a (2).txt", &whole), ("a.txt", &late)]), "a (2).txt");
+    let second = doors(200..260).join("\n");
+    assert_eq!(
+        chosen(&[("part1 (1).txt", &early), ("part1.txt", &late), ("part2.txt", &second)]),
+        "part1 (1).txt + part2.txt or part1.txt + part2.txt"
+    );
+    // Words that were put right are not missing.
+    let reworded = doors((0..200).map(|at| if (40..60).contains(&at) { at + 1000 } else { at })).join("\n");
+    assert_eq!(chosen(&[("a.cleaned.txt", &reworded), ("a.txt", &whole)]), "a.cleaned.txt");
+}
+
+#[test]
+fn much_talk_beside_a_surer_transcript_is_not_taken_for_notes() {
+    let (call, rest) = (webvtt(&doors(0..50)), doors(50..100).join("\n"));
+    assert_eq!(chosen(&[("call.vtt", &call), ("rest.md", &rest)]), "call.vtt or rest.md");
+    let track = |topic| webvtt(&talk(topic, false));
+    let (ilse, noor) = (track("gate"), track("ford"));
+    let tracks = [("1-ilse.vtt", &*ilse), ("2-noor.vtt", &noor)];
+    assert_eq!(chosen(&[&tracks[..], &[("rest.txt", &rest)]].concat()), "1-ilse.vtt + 2-noor.vtt or rest.txt");
+    // Somebody's track is missing, and the merged transcript has their talk.
+    let merged = [talk("gate", true), doors(50..100), talk("ford", true)].concat().join("\n");
+    assert_eq!(chosen(&[&tracks[..], &[("merged.txt", &merged)]].concat()), "merged.txt");
+}
+
+#[test]
+fn timed_notes_beside_tracks_are_nobodys_track() {
+    let (ilse, noor) = (webvtt(&talk("gate", false)), webvtt(&talk("ford", false)));
+    let marks = "[00:05:00] a great line\n[00:15:00] cut this\n";
+    let files = [("1-ilse.vtt", &*ilse), ("2-noor.vtt", &noor), ("marks.txt", marks)];
+    assert_eq!(chosen(&files), "1-ilse.vtt & 2-noor.vtt");
+}
+
+#[test]
+fn prose_and_talk_are_told_apart_in_any_language() {
+    for prose in [
+        "Die Gruppe erreichte abends die Furt. Dort verlangte ein Fährmann drei Münzen. Niemand wollte sie ihm geben.",
+        "Le groupe est arrivé au gué. « Qui va payer ? » a demandé le passeur fatigué. Personne ne lui a répondu.",
+        "一行は夕方に渡し場に着いた。船頭は銀貨三枚を求めた。誰も払おうとはしなかった。",
+    ] {
+        assert_eq!(kind("s4.txt", prose), Kind::Prose, "{prose}");
+    }
+    let talk =
+        "Ihr steht an der Furt.\nWas macht ihr?\nIch rufe.\nKommt jemand?\nNein.\nWie tief ist es?\nSehr tief.\n";
+    assert_eq!([kind("s4.txt", talk), kind("s4.md", talk)], [Kind::Speech; 2]);
+}

@@ -160,3 +160,14 @@ fn a_nickname_in_brackets_speaks_whoever_is_addressed() {
 fn speech_with_commas_and_no_spaces_is_not_taken_for_a_table() {
     assert_eq!(said("好的,我们走吧,快点\n".repeat(5)).len(), 5);
 }
+
+#[test]
+fn a_name_beside_every_time_is_a_speaker_though_none_speaks_twice() {
+    assert_eq!(said("Ilse\n7:00 PM\nWho goes?\nNoor\n7:01 PM\nI do.\n"), ["Ilse|Who goes?", "Noor|I do."]);
+}
+
+#[test]
+fn settings_between_two_rules_on_top_are_not_speech() {
+    let text = "---\ntitle: The ford\nscribe: Kit\n---\nIlse: who goes\nNoor: i do\nIlse: pass\n";
+    assert_eq!(said(text), ["Ilse|who goes", "Noor|i do", "Ilse|pass"]);
+}

@@ -31,6 +31,7 @@ fn a_damaged_file_is_refused_whole() {
     assert_refused(webvtt(&["One."]) + "\n00:02.000 --> 00:0x.000\nTwo.", Some(6), "times");
     assert_refused(webvtt(&["One."]) + "\n00:02.0", Some(6), "cut off");
     assert_refused("start\tend\ttext\n\n0\tsoon\tOne.", Some(3), "not a time");
+    assert_refused("Speaker;Start\nNoor;4\n", Some(1), "no `text` column");
 }
 
 #[test]
