@@ -13,12 +13,13 @@ use crate::{
     Digest, compression,
     error::{Error, Result},
     files::Span,
+    sync::lock,
 };
+use foldhash::HashMap;
 use index::Index;
 use std::{
-    collections::HashMap,
     path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard},
     time::{Duration, Instant},
 };
 use values::Values;
@@ -47,7 +48,7 @@ impl Database {
         if !values.agrees_with(end)? {
             return Err(Error::damaged(dir, "it was cut short"));
         }
-        let state = Mutex::new(State { values, pending: HashMap::new(), committed: Instant::now() });
+        let state = Mutex::new(State { values, pending: HashMap::default(), committed: Instant::now() });
         Ok(Self { dir: dir.to_owned(), index, state })
     }
 
@@ -119,7 +120,7 @@ impl Database {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }
 
