@@ -244,9 +244,11 @@ fn what_a_gm_wrote_to_read_aloud_is_no_session() {
     table.write("Session 2/boxed text.txt", scene);
     table.write("Session 3/Thronsaal.txt", scene);
     table.write("Session 4/hall.txt", hall);
+    table.write("Session 6 prep.txt", scene);
+    table.write("timeline.txt", "19:30 ford\n20:10 fight\n21:00 rest\n");
     table.write("Session 5/heist.txt", "Ilse: Who goes?\nNoor: I cast Bless.\nIlse: Fine.\n");
     let said = table.say(&["run"]);
-    assert!(said.status == 0 && said.err.contains("Thronsaal.txt"), "{said:?}");
+    assert!(said.status == 0 && said.err.contains("passed over"), "{said:?}");
     assert_casts(&table, &[("Session 1", "Light"), ("Session 5", "Bless")]);
 }
 

@@ -25,12 +25,19 @@ pub fn settle(dir: &Path, placed: &[Placed], remembered: &Remembered) -> Vec<Ses
 /// Groups the files whose ids have the same base, number or evening. Only these are ever read to be compared.
 fn related(placed: &[Placed]) -> Vec<Vec<&Placed>> {
     let mut sets = UnionFind::new(placed.len());
-    let mut first_with = HashMap::new();
+    let (mut first_with, mut by_date) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
     for (at, file) in placed.iter().enumerate() {
         let Title { number, date, .. } = Title::of(&file.id);
-        let days = date.into_iter().flat_map(|date| [Some(date), date.tomorrow().ok()]).flatten();
-        let keys = number.into_iter().chain(days.map(|day| day.to_string())).chain([base(&file.id).to_lowercase()]);
-        keys.for_each(|key| _ = sets.union(at, *first_with.entry(key).or_insert(at)));
+        let keys = [number, date.map(|date| date.to_string()), Some(base(&file.id).to_lowercase())];
+        keys.into_iter().flatten().for_each(|key| _ = sets.union(at, *first_with.entry(key).or_insert(at)));
+        date.inspect(|date| by_date.entry(*date).or_default().push(at));
+    }
+    // Another program may date the same evening a day later, by UTC. Names of one pattern are one program's.
+    let letters = |at: usize| placed[at].id.replace(|c: char| !c.is_alphabetic(), "");
+    for (date, files) in &by_date {
+        for &later in date.tomorrow().ok().and_then(|next| by_date.get(&next)).into_iter().flatten() {
+            files.iter().filter(|&&at| letters(at) != letters(later)).for_each(|&at| _ = sets.union(at, later));
+        }
     }
     members(sets).map(|set| set.iter().map(|&at| &placed[at]).collect()).collect()
 }

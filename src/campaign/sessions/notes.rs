@@ -11,7 +11,11 @@ use stages::{
         names::{self, Part, Title},
     },
 };
-use std::{cell::LazyCell, collections::HashSet, fs};
+use std::{
+    cell::LazyCell,
+    collections::{HashMap, HashSet},
+    fs,
+};
 
 /// About a quarter of an hour of talk.
 const SHORT_BYTES: u64 = 16 << 10;
@@ -37,13 +41,20 @@ pub fn among(files: &[(&str, &File)], remembered: &Remembered) -> Vec<bool> {
     });
     let has_other_speakers = |file: &File| {
         let own = speakers(file);
-        // A diarizer's label shows a recording. Where nobody is named at all, nothing tells the two apart.
-        own.len() + table.len() > 0 && !own.iter().any(|label| is_anonymous(label) || table.contains(&key(label)))
+        // A diarizer's label shows a recording, though `Q` and `A` do not. Where nobody is named at all, nothing tells the two apart.
+        let is_heard = |label: &String| is_anonymous(label) && label.len() > 1 || table.contains(&key(label));
+        own.len() + table.len() > 0 && !own.iter().any(is_heard)
     };
 
+    let mut counts = HashMap::<_, usize>::new();
+    files.iter().for_each(|(id, _)| *counts.entry(*id).or_default() += 1);
+    let is_doubtful = |file: &File| is_unclaimed(file) || !file.is_named && names::says_notes(file.recording());
     let is_notes = |&(id, file): &(&str, &File)| match file.kind_or_foreign() {
-        Kind::Timed | Kind::Foreign => false,
-        _ => is_list(file) && has_surer(id) || is_unclaimed(file) && is_short(file) && has_other_speakers(file),
+        Kind::Foreign => false,
+        // People type a timeline, but not captions. Beside other files, it may be a quiet player's track.
+        Kind::Timed if !names::is_typed(&file.name) || counts[id] > 1 => false,
+        _ if is_list(file) && has_surer(id) => true,
+        _ => is_short(file) && is_doubtful(file) && has_other_speakers(file),
     };
     files.iter().map(is_notes).collect()
 }

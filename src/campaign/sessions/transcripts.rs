@@ -54,7 +54,7 @@ pub fn is_transcript(file: &File) -> bool {
     match kind {
         _ if file.is_named => true,
         Kind::Dialogue | Kind::Timed if names::says_transcript(name) => true,
-        _ if names::says_only_notes(name) => kind == Kind::Timed && !is_markdown && !file.name.ends_with(".txt"),
+        _ if names::says_only_notes(name) => kind == Kind::Timed && !names::is_typed(&file.name),
         _ if names::says_notes(name) && !is_track => kind >= Kind::Dialogue,
         Kind::Prose => false,
         Kind::Foreign => is_track || names::says_transcript(name),

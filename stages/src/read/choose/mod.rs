@@ -77,12 +77,8 @@ fn prefer(files: &mut Vec<Numbered<'_>>, is_wanted: impl Fn(&Candidate) -> bool)
 /// Whether a file with little structure, beside a surer transcript that tells something else, is somebody's notes.
 fn is_aside(file: &Candidate, all: &[Numbered<'_>]) -> bool {
     let sureness = |file: &Candidate| {
-        let is_typed = names::is_markdown(file.name());
-        (
-            !file.content.is_plain(),
-            !is_typed,
-            !file.content.is_plain() && !is_typed || names::says_transcript(file.name()),
-        )
+        let (has_structure, is_markdown) = (!file.content.is_plain(), names::is_markdown(file.name()));
+        (has_structure, !is_markdown, has_structure && !is_markdown || names::says_transcript(file.name()))
     };
     let is_surer = |other: &Candidate| {
         let [says_so, other_says_so] = [file, other].map(|file| names::says_transcript(file.name()));

@@ -98,11 +98,12 @@ impl<'a> Version<'a> {
             held.len() > 1 && file.words() * 10 >= held.iter().map(|(_, other)| other.words()).sum::<usize>() * 9
         };
         // Beside the tracks that a program wrote, a text file with times in it is somebody's notes.
-        let is_typed = |file: &Candidate| {
-            file.format() == 0 && files.iter().any(|(_, other)| other.format() > 0 && other.may_be_track())
+        let is_notes = |file: &Candidate| {
+            names::is_typed(file.name())
+                && files.iter().any(|(_, other)| !names::is_typed(other.name()) && other.may_be_track())
         };
         let (tracks, mut others): (Vec<Numbered<'_>>, Vec<_>) = files.iter().partition(|(_, file)| {
-            has_numbered && file.is_numbered() || file.may_be_track() && !is_merged(file) && !is_typed(file)
+            has_numbered && file.is_numbered() || file.may_be_track() && !is_merged(file) && !is_notes(file)
         });
         let differ = |(_, file): &Numbered<'_>| {
             shape(&file.marks.base) != shape(&tracks[0].1.marks.base) || names::says_track(&file.marks.base)
@@ -126,7 +127,9 @@ impl<'a> Version<'a> {
             |version: &Self| Part::of(version.name()).map_or(version.name(), |part| part.series).to_lowercase();
         let is_next = match (other.part, own.part) {
             (Some(before), Some(place)) => before < place,
-            (None, Some(place)) => place == 2 && series(self) == series(last),
+            (None, Some(place)) => {
+                place == 2 && (series(self) == series(last) || series(self) == other.marks.base.to_lowercase())
+            }
             (Some(_), None) => false,
             (None, None) => {
                 let (title, before) = (Title::of(self.name()), Title::of(last.name()));
@@ -141,7 +144,8 @@ impl<'a> Version<'a> {
     }
 
     fn order(&self) -> (u16, Vec<u64>, String) {
-        let numbers = self.name().split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok());
+        let names = [self.first().folder(), if self.are_tracks { "" } else { &self.first().marks.base }];
+        let numbers = names.iter().flat_map(|name| name.split(|c: char| !c.is_ascii_digit())).flat_map(str::parse);
         (self.first().part.unwrap_or_default(), numbers.collect(), self.name().to_lowercase())
     }
 

@@ -34,6 +34,7 @@ static PART: LazyLock<Regex> = LazyLock::new(|| {
         r"[0-9][-_. ]?(?<all2>p(?<place2>[0-9]))$",
         r"(?:^|[^a-z0-9])(?<all3>(?<place3>[0-9])[-_ ]?of[-_ ]?[0-9])(?:[^0-9]|$)",
         r"(?:^|[^a-z])(?<all4>(?<place4>first|second|before|after|pre|post)[-_ ]?(?:half|break))(?:[^a-z]|$)",
+        r"(?:[0-9]|game|session|transcript|recording)[-_. (]+(?<all5>(?<place5>continued|cont|contd))\)?$",
     ];
     Regex::new(&forms.join("|")).expect("the pattern is valid")
 });
@@ -106,7 +107,7 @@ fn is_sure(word: &str) -> bool {
     listed(CORRECTED, word) || listed(UNCORRECTED, word)
 }
 
-/// A name that says which part of a recording it is: `s04 part 2`, `2of3`, `second half`.
+/// A name that says which part of a recording it is: `s04 part 2`, `2of3`, `second half`, `s04 continued`.
 #[derive(Clone, Copy, Debug)]
 pub struct Part<'a> {
     /// What stands before the mark or, if nothing does, after it.
@@ -120,7 +121,8 @@ impl<'a> Part<'a> {
         let found = PART.captures(&lower)?;
         let mut groups = found.iter().skip(1).flatten();
         let (mark, place) = (groups.next()?, groups.next()?.as_str());
-        let in_words = ["a i one first before pre", "b ii two second after post", "c iii three", "d four"];
+        let in_words =
+            ["a i one first before pre", "b ii two second after post continued cont contd", "c iii three", "d four"];
         let place = place
             .parse()
             .ok()

@@ -97,6 +97,11 @@ pub fn is_markdown(name: &str) -> bool {
     listed("md markdown", &extension(name))
 }
 
+/// Whether the extension is one of those in which people write by hand.
+pub fn is_typed(name: &str) -> bool {
+    is_markdown(name) || extension(name) == "txt"
+}
+
 pub fn says_transcript(name: &str) -> bool {
     name.to_lowercase().contains("transcri")
 }

@@ -79,6 +79,7 @@ fn parts_follow_each_other_and_tracks_lie_side_by_side() {
         "before break.vtt + after break.vtt"
     );
     assert_eq!(chosen(&[("s4b.vtt", &ford), ("s4a.vtt", &gate)]), "s4a.vtt + s4b.vtt");
+    assert_eq!(chosen(&[("7/game continued.vtt", &ford), ("7/game.vtt", &gate)]), "7/game.vtt + 7/game continued.vtt");
     let restarted = [("GMT20310517-233000.vtt", &*gate), ("GMT20310518-004500.vtt", &ford)];
     assert_eq!(chosen(&restarted), "GMT20310517-233000.vtt + GMT20310518-004500.vtt");
     assert_eq!(chosen(&[("ilse.vtt", &gate), ("noor.vtt", &ford)]), "ilse.vtt & noor.vtt");
