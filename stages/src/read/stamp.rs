@@ -83,6 +83,7 @@ impl<'a> Stamp<'a> {
         let has_fraction_or_end = start.contains('.') || end.is_some();
         let is_compact =
             !start.contains(' ') && start.ends_with('s') && (has_fraction_or_end || letters > 1 && start.contains('m'));
+        // A bare number is a time only in brackets, and with a fraction or an end: `[62.5]`, but not `[3]`.
         let manner = match start.matches(':').count() {
             _ if is_bracketed != group("close").is_some() => return None,
             2 => Manner::Written,

@@ -27,16 +27,16 @@ pub fn words(items: Vec<Item<'_>>, ranges: Option<Ranges<'_>>) -> Vec<Unit> {
     let ranges = ranges.map(|ranges| ranges.segments).unwrap_or_default();
     let mut words: Vec<Unit> = Vec::with_capacity(items.len());
     for item in items {
-        let text = item.alternatives.first().and_then(|best| best.get("content")?.as_str()).unwrap_or_default();
+        let text = item.alternatives.first().and_then(|best| best.get("content").string()).unwrap_or_default();
         let start = item.start_time.time();
         // Only punctuation has no time.
         if let (Some(word), None) = (words.last_mut(), start) {
-            word.text.push_str(text);
+            word.text.push_str(&text);
             continue;
         }
         let begun = &ranges[..ranges.partition_point(|range| range.start_time.time() <= start)];
         let speaker = item.speaker_label.as_deref().or_else(|| begun.last()?.speaker_label.as_deref());
-        words.push(draft::unit(speaker, text, start, item.end_time.time()));
+        words.push(draft::unit(speaker, &text, start, item.end_time.time()));
     }
     words
 }

@@ -47,7 +47,7 @@ pub fn read(messages: Vec<Message<'_>>) -> Draft {
     let mut units = Vec::with_capacity(messages.len());
     let mut bots = BTreeSet::new();
     for Message { kind, timestamp, content, author, embeds } in messages {
-        if kind.into_string().is_some_and(|kind| listed(NOTICES, &kind)) {
+        if kind.text().is_some_and(|kind| listed(NOTICES, &kind)) {
             continue;
         }
         let is_bot = author.is_bot == Some(true);

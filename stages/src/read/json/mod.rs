@@ -10,10 +10,9 @@ use super::draft::{self, Draft};
 use super::fault::{Fault, line_after, quoted};
 use super::{listed, residue, split, time, unmarked};
 use crate::document::Unit;
-use record::Record;
+use record::{HESITATION, Plain, Record};
 use serde::Deserialize;
-use serde_json::value::RawValue;
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap};
 use value::Value;
 
 /// The keys of lists of segments, the richest first. Any other list has to show that it holds speech.
@@ -44,7 +43,13 @@ pub fn read(text: &str) -> Result<Draft, Fault> {
     if text.trim_start().starts_with('[') {
         return json.segments("JSON segments", json.parse(&text)?, Times::Unstated);
     }
-    let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Usual<'_>>();
+    // Plain records do not know their lines, so any fault is found again below.
+    let plain = json.parse::<Usual<Plain>>(&text).ok().and_then(|usual| usual.segments.filter(|list| !list.is_empty()));
+    let records = plain.map(|plain| plain.into_iter().map(Record::from).collect());
+    if let Some(Ok(draft)) = records.map(|records| json.segments("JSON segments", records, Times::Unstated)) {
+        return Ok(draft);
+    }
+    let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Usual<Record<'_>>>();
     let usual = values.next().ok_or_else(Fault::no_speech)?.map_err(|error| json.fault(&text, &error))?;
     match (usual.segments, text[values.byte_offset()..].trim()) {
         (Some(segments), "") if !segments.is_empty() => json.segments("JSON segments", segments, Times::Unstated),
@@ -63,12 +68,12 @@ pub fn read(text: &str) -> Result<Draft, Fault> {
 /// What most producers write, which is read in one pass.
 #[derive(Deserialize)]
 #[serde(expecting = "an object that holds a transcript")]
-struct Usual<'a> {
-    #[serde(borrow, alias = "Segments")]
-    segments: Option<Vec<Record<'a>>>,
+struct Usual<R> {
+    #[serde(alias = "Segments")]
+    segments: Option<Vec<R>>,
 }
 
-type Object<'a> = BTreeMap<String, &'a RawValue>;
+type Object<'a> = BTreeMap<Cow<'a, str>, Value<'a>>;
 
 #[derive(Clone, Copy)]
 enum Times {
@@ -84,7 +89,7 @@ impl<'a> Json<'a> {
     fn object(self, text: &'a str) -> Result<Draft, Fault> {
         let object: Object<'a> = self.parse(text)?;
         check_job(&object)?;
-        let value = |key: &str, opening| object.get(key).map(|value| value.get()).filter(|it| it.starts_with(opening));
+        let value = |key: &str, opening| object.get(key).map(|value| value.0).filter(|it| it.starts_with(opening));
         let list = |key: &str| value(key, '[').filter(|list| list[1..].trim() != "]");
         // These two keys mark AssemblyAI.
         let in_milliseconds = object.contains_key("audio_url") || object.contains_key("audio_duration");
@@ -105,7 +110,7 @@ impl<'a> Json<'a> {
             // Deepgram nests its words as `results.channels[].alternatives[].words`.
             self.channels(self.parse(channels)?)
         } else if let Some(alternatives) = list("alternatives") {
-            self.object(self.parse::<Vec<&RawValue>>(alternatives)?[0].get())
+            self.object(self.parse::<Vec<Value<'a>>>(alternatives)?[0].0)
         } else if let Some(words) = list("words") {
             let words = self.segments("JSON words", self.parse(words)?, times)?;
             Ok(Draft { units: turns(words.units), ..words })
@@ -135,7 +140,7 @@ impl<'a> Json<'a> {
                 format!("entries without a `text` were left out: {count}, from line {}", self.line_of(first.place))
             }),
         };
-        let unused = records.iter().map(|record| record.unused.iter().copied());
+        let unused = records.iter().map(|record| record.unused.iter().map(|(key, value)| (&**key, &**value)));
         residue::check_fields(records.iter().map(|record| &record.unit), unused)?;
         let is_dated = records.iter().any(|record| record.is_dated);
         let (places, mut units): (Vec<_>, Vec<_>) =
@@ -151,11 +156,11 @@ impl<'a> Json<'a> {
     }
 
     /// The channels of one recording share a clock.
-    fn channels(self, channels: Vec<&'a RawValue>) -> Result<Draft, Fault> {
+    fn channels(self, channels: Vec<Value<'a>>) -> Result<Draft, Fault> {
         let several = channels.len() > 1;
         let mut all = Draft::new("JSON words", Vec::new());
         for channel in channels {
-            let draft = self.object(channel.get())?;
+            let draft = self.object(channel.0)?;
             all.units.extend(draft.units.into_iter().map(|unit| Unit { id: draft::NO_ID, ..unit }));
             all.warnings.extend(draft.warnings);
             all.undivided |= draft.undivided;
@@ -193,7 +198,7 @@ impl<'a> Json<'a> {
 
 /// Services answer in JSON when a job fails too, and people save that answer.
 fn check_job(object: &Object<'_>) -> Result<(), Fault> {
-    let said = |key: &str| Some(serde_json::from_str::<Value<'_>>(object.get(key)?.get()).ok()?.as_str()?.to_owned());
+    let said = |key: &str| object.get(key)?.wording();
     let error = said("error").or_else(|| said("err_msg")).filter(|error| !error.is_empty());
     match error.or_else(|| said("status").filter(|status| listed("error failed queued processing", status))) {
         Some(reason) => Err(Fault::new(
@@ -212,7 +217,7 @@ fn other_list(object: &str, depth: usize) -> Option<&str> {
         let units = || records.iter().map(|record| &record.unit).filter(|unit| !unit.text.is_empty());
         units().any(|unit| unit.start.is_some()) || unmarked::are_names(units().map(|unit| unit.speaker.as_deref()))
     };
-    let values = serde_json::from_str::<Object<'_>>(object).ok()?.into_values().map(RawValue::get);
+    let values = Value(object).entries().into_values().map(|value| value.0);
     let lists = values.filter_map(|value| match value.starts_with('{') && depth < DEEPEST {
         true => other_list(value, depth + 1),
         false => Some(value).filter(is_speech),
@@ -224,7 +229,7 @@ fn other_list(object: &str, depth: usize) -> Option<&str> {
 fn turns(words: Vec<Unit>) -> Vec<Unit> {
     let has_speakers = words.iter().any(|word| word.speaker.is_some());
     let mut turns: Vec<Unit> = Vec::new();
-    for word in words.into_iter().filter(|word| !word.text.trim().is_empty()) {
+    for word in words.into_iter().filter(|word| !["", HESITATION].contains(&word.text.trim())) {
         let continues = |turn: &&mut Unit| {
             let paused = word.start.zip(turn.end).is_some_and(|(start, end)| start - end >= PAUSE);
             if has_speakers {

@@ -1,123 +1,68 @@
-//! A JSON value that borrows its strings, for the fields whose type varies with the producer.
+//! A JSON value that is left as the file has it, for the fields whose type varies with the producer.
 
 use crate::document::UnitId;
 use crate::read::time;
-use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use std::borrow::Cow;
-use std::fmt;
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+use std::{borrow::Cow, collections::BTreeMap};
 
-/// Only small lists and objects mean anything here, so no more entries than this take up memory.
-const KEPT: usize = 32;
-
-#[derive(Default)]
-pub enum Value<'a> {
-    #[default]
-    Null,
-    Whole(i64),
-    Number(f64),
-    Text(Cow<'a, str>),
-    List(Vec<Self>),
-    Object(Vec<(Self, Self)>),
-}
-
-impl Value<'_> {
-    /// A string, or the name or message that an object has in its place.
-    pub fn as_str(&self) -> Option<&str> {
-        match self {
-            Self::Text(text) => Some(text),
-            _ => ["name", "message", "displayName", "display_name", "username"]
-                .iter()
-                .find_map(|key| self.get(key))?
-                .as_str(),
-        }
-    }
-
-    pub fn into_string(self) -> Option<String> {
-        match self {
-            Self::Text(text) => Some(text.into_owned()),
-            Self::Whole(number) => Some(number.to_string()),
-            Self::Number(number) => Some(number.to_string()),
-            other => other.as_str().map(String::from),
-        }
-    }
-
-    pub fn get(&self, wanted: &str) -> Option<&Self> {
-        let Self::Object(entries) = self else { return None };
-        entries.iter().find(|(key, _)| key.as_str() == Some(wanted)).map(|(_, value)| value)
-    }
-
-    pub fn id(&self) -> Option<UnitId> {
-        let id = match self {
-            Self::Whole(id) => Some(*id),
-            Self::Number(id) => (id.fract() == 0.0 && *id < 1e15).then_some(*id as UnitId),
-            Self::Text(id) => id.trim().parse().ok(),
-            _ => None,
-        };
-        id.filter(|id| *id >= 0)
-    }
-
-    pub fn time(&self) -> Option<f64> {
-        match self {
-            Self::Whole(time) => Some(*time as f64),
-            Self::Number(time) => Some(*time),
-            // The start of `0:03 - 0:06`.
-            Self::Text(time) => time::seconds(time)
-                .or_else(|| time::seconds(time.split_once('-').filter(|(start, _)| start.contains(':'))?.0)),
-            _ => None,
-        }
-    }
-}
+/// The default stands for one that is absent.
+#[derive(Clone, Copy, Default)]
+pub struct Value<'a>(pub &'a str);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Value<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ValueVisitor)
+        Ok(Self(<&RawValue>::deserialize(deserializer)?.get()))
     }
 }
 
-struct ValueVisitor;
-
-impl<'de> Visitor<'de> for ValueVisitor {
-    type Value = Value<'de>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a JSON value")
+impl<'a> Value<'a> {
+    /// Whether it cannot be a text, a name or a time.
+    pub fn is_void(self) -> bool {
+        matches!(self.0, "" | "null" | "true" | "false")
     }
 
-    fn visit_unit<E>(self) -> Result<Self::Value, E> {
-        Ok(Value::Null)
+    pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
+        serde_json::from_str(self.0).ok()
     }
 
-    fn visit_bool<E>(self, _: bool) -> Result<Self::Value, E> {
-        Ok(Value::Null)
+    /// Empty unless it is an object.
+    pub fn entries(self) -> BTreeMap<Cow<'a, str>, Self> {
+        if self.0.starts_with('{') { self.parse().unwrap_or_default() } else { BTreeMap::new() }
     }
 
-    fn visit_i64<E>(self, number: i64) -> Result<Self::Value, E> {
-        Ok(Value::Whole(number))
+    pub fn get(self, key: &str) -> Self {
+        self.entries().remove(key).unwrap_or_default()
     }
 
-    fn visit_u64<E>(self, number: u64) -> Result<Self::Value, E> {
-        Ok(number.try_into().map_or(Value::Number(number as f64), Value::Whole))
+    pub fn string(self) -> Option<Cow<'a, str>> {
+        let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
+        if inner.contains('\\') { self.parse() } else { Some(inner.into()) }
     }
 
-    fn visit_f64<E>(self, number: f64) -> Result<Self::Value, E> {
-        Ok(Value::Number(number))
+    /// A string, or the name or message that an object has in its place.
+    pub fn wording(self) -> Option<Cow<'a, str>> {
+        const KEYS: [&str; 5] = ["name", "message", "displayName", "display_name", "username"];
+        self.string().or_else(|| {
+            let entries = self.entries();
+            KEYS.iter().find_map(|key| entries.get(*key))?.wording()
+        })
     }
 
-    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self::Value, E> {
-        Ok(Value::Text(text.into()))
+    /// Its wording, or its number.
+    pub fn text(self) -> Option<String> {
+        let number =
+            || self.0.parse::<i64>().map(|it| it.to_string()).or(self.0.parse::<f64>().map(|it| it.to_string()));
+        self.wording().map(Cow::into_owned).or_else(|| number().ok())
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Value::Text(text.to_owned().into()))
+    pub fn id(self) -> Option<UnitId> {
+        self.0.parse().ok().or_else(|| self.text()?.trim().parse().ok()).filter(|id| *id >= 0)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-        let kept = std::iter::from_fn(|| items.next_element().transpose()).take(KEPT).collect::<Result<_, _>>()?;
-        IgnoredAny.visit_seq(items).map(|_| Value::List(kept))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
-        let kept = std::iter::from_fn(|| entries.next_entry().transpose()).take(KEPT).collect::<Result<_, _>>()?;
-        IgnoredAny.visit_map(entries).map(|_| Value::Object(kept))
+    pub fn time(self) -> Option<f64> {
+        let Some(time) = self.string() else { return self.0.parse().ok() };
+        // The start of `0:03 - 0:06`.
+        time::seconds(&time).or_else(|| time::seconds(time.split_once('-').filter(|(start, _)| start.contains(':'))?.0))
     }
 }

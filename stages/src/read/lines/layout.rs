@@ -114,30 +114,30 @@ impl Side {
 
     fn parse<'a>(self, lines: &[Line<'a>], stamps: &[Option<Stamp<'a>>]) -> Option<Parsed<'a>> {
         let mut turns: Vec<_> = lines.iter().zip(stamps).map(|(line, stamp)| self.turn(line, *stamp)).collect();
-        let share = |holds: &dyn Fn(usize, &Line<'_>) -> bool| {
-            let all = || turns.iter().enumerate().filter_map(|(at, turn)| Some((at, turn.as_ref()?)));
-            all().filter(|(at, turn)| holds(*at, turn)).count() * 100 / all().count().max(1)
-        };
-        let stand_alone = share(&|_, turn| turn.awaits_speech()) > 50;
-        let are_dated = share(&|_, turn| turn.stamp.is_some_and(|stamp| stamp.date.is_some())) > 50;
-        let is_speech = |turns: &[Option<Line<'_>>], at: usize| turns.get(at).is_some_and(Option::is_none);
+        let places: Vec<_> = (0..turns.len()).filter(|&at| turns[at].is_some()).collect();
+        let most =
+            |holds: fn(Line<'_>) -> bool| turns.iter().flatten().filter(|it| holds(**it)).count() * 2 > places.len();
+        let stand_alone = most(|turn| turn.awaits_speech());
+        let are_dated = most(|turn| turn.stamp.is_some_and(|stamp| stamp.date.is_some()));
+        let are_spoken = most(|turn| turn.stamp.is_some_and(|stamp| stamp.manner == Manner::Spoken));
+        let is_above_speech = |at: usize| at + 1 < lines.len() && places.binary_search(&(at + 1)).is_err();
         // A short line of speech can look like `12:03 Noor` or `Noor 10 minutes`, but has no speech below it.
-        let are_spoken = share(&|_, turn| turn.stamp.is_some_and(|stamp| stamp.manner == Manner::Spoken)) > 50;
-        if (self == Self::After || are_spoken) && share(&|at, _| is_speech(&turns, at + 1)) < 75 {
+        let above_speech = places.iter().filter(|&&at| is_above_speech(at)).count();
+        if (self == Self::After || are_spoken) && above_speech * 4 < places.len() * 3 {
             return None;
         }
-        for at in (0..turns.len()).filter(|_| stand_alone) {
+        // Where names stand above their speech, the line right below one is speech, unless it has speech of its own.
+        for &at in places.iter().filter(|_| stand_alone) {
             let is_awaited = at > 0 && turns[at - 1].is_some() && !lines[at].after_blank;
-            let has_speech = is_speech(&turns, at + 1) && !lines[at + 1].after_blank;
+            let has_speech = is_above_speech(at) && !lines[at + 1].after_blank;
             turns[at].take_if(|turn| !turn.awaits_speech() || is_awaited && !has_speech);
         }
         // "We meet at 10:30" has the form of a turn, but not the name.
         let cast = Cast::of(turns.iter().flatten().map(|turn| turn.label));
         let confirmed = |at: usize| turns[at].filter(|turn| turn.label.is_some_and(|label| cast.has(&label)));
         let count = (0..lines.len()).filter_map(confirmed).count();
-        if count * 20 < lines.len() && count < 20
-            || count < 2 && !(count == 1 && lines.len() <= 2 && confirmed(0).is_some())
-        {
+        let is_only_turn = count == 1 && lines.len() <= 2 && confirmed(0).is_some();
+        if count * 20 < lines.len() && count < 20 || count < 2 && !is_only_turn {
             return None;
         }
         // Otter leaves the name out above a turn whose speaker it does not know.

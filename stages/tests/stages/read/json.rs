@@ -13,6 +13,13 @@ fn ids_come_from_the_file_and_missing_ones_follow_the_largest() {
 }
 
 #[test]
+fn a_key_that_is_not_read_changes_nothing() {
+    let plain = r#"{"segments": [{"id": 4, "start": 1.5, "end": null, "speaker": "Bj\u00f6rn", "text": " \"Hm.\""}]}"#;
+    assert_eq!(said(plain), ["Björn|\"Hm.\""]);
+    assert_eq!(reading(plain.replace("\"id\"", "\"seek\": 0, \"id\"")), reading(plain));
+}
+
+#[test]
 fn pythons_nan_is_null_outside_strings() {
     let read = reading(r#"{"segments": [{"start": NaN, "end": -Infinity, "speaker": NaN, "text": "\"NaN\" is odd"}]}"#);
     assert_eq!((turns(&read), starts(&read)), (vec!["|\"NaN\" is odd".into()], vec![None]));
