@@ -57,14 +57,19 @@ impl Kind {
                 None => {}
             }
         }
-        let kind = of_text(source.name, &text[text.floor_char_boundary(text.len().saturating_sub(JUDGED_BYTES))..]);
+        let is_markdown = names::is_markdown(source.name);
+        let last = |bytes| &text[text.floor_char_boundary(text.len().saturating_sub(bytes))..];
+        // A dozen lines from the midst of a long transcript mostly show what it is.
+        let glance = (source.bytes.len() as u64 >= OPENING_BYTES).then(|| Lines::of(last(JUDGED_BYTES / 4)));
+        let evident = glance.filter(|lines| lines.all >= 12).and_then(|lines| lines.evident_kind(is_markdown));
+        let kind = evident.unwrap_or_else(|| of_text(source.name, last(JUDGED_BYTES)));
         // Notes on a scene quote its talk under headings of their own.
         let is_about = |line: &str| line.starts_with('#') && names::says_notes(line);
         let quotes =
             || text.lines().any(is_about) && !names::says_transcript(source.name) && !names::says_transcript(&text);
         match kind {
-            Self::Dialogue | Self::Entries if names::is_markdown(source.name) && quotes() => Self::Plain,
-            Self::Speech if names::is_markdown(source.name) && quotes() => Self::Prose,
+            Self::Dialogue | Self::Entries if is_markdown && quotes() => Self::Plain,
+            Self::Speech if is_markdown && quotes() => Self::Prose,
             kind => kind,
         }
     }
@@ -94,17 +99,10 @@ fn of_json(text: &str) -> Kind {
 fn of_text(name: &str, text: &str) -> Kind {
     let (lines, is_markdown) = (Lines::of(text), names::is_markdown(name));
     let Lines { all, timed, labelled, turns, headings, bullets, .. } = lines;
-    let outline = headings + bullets;
-    // These settle most files without a look at their words.
-    let is_bare = !is_markdown && outline * 2 < all;
-    if lines.logged * 2 > all {
-        return Kind::Foreign;
-    } else if lines.cues * 12 >= all.max(1) || is_bare && timed > 1 && timed * 4 >= all {
-        return Kind::Timed;
-    } else if is_bare && labelled * 2 >= all && turns * 2 >= labelled {
-        return Kind::Dialogue;
+    if let Some(kind) = lines.evident_kind(is_markdown) {
+        return kind;
     }
-
+    let (outline, is_bare) = (headings + bullets, lines.is_bare(is_markdown));
     let style = Style::of(text);
     let is_narration = style.is_narration();
     let is_timeline = is_narration && (outline * 2 >= all || timed == 1 && all > 1);
@@ -180,6 +178,23 @@ impl Lines {
             bullets: count(is_listed),
             logged: count(is_logged),
             short: count(|line| line.len() < 40),
+        }
+    }
+
+    /// Whether the text is laid out as a program writes it, and not as a document.
+    fn is_bare(self, is_markdown: bool) -> bool {
+        !is_markdown && (self.headings + self.bullets) * 2 < self.all
+    }
+
+    /// These settle most files without a look at their words.
+    fn evident_kind(self, is_markdown: bool) -> Option<Kind> {
+        let (Self { all, timed, labelled, turns, .. }, is_bare) = (self, self.is_bare(is_markdown));
+        if self.logged * 2 > all {
+            Some(Kind::Foreign)
+        } else if self.cues * 12 >= all.max(1) || is_bare && timed > 1 && timed * 4 >= all {
+            Some(Kind::Timed)
+        } else {
+            (is_bare && labelled * 2 >= all && turns * 2 >= labelled).then_some(Kind::Dialogue)
         }
     }
 
