@@ -69,8 +69,8 @@ function returnToPlace() {
 /** Unfolds what a link leads to. */
 function revealTarget() {
   const target = document.getElementById(location.hash.slice(1));
-  const folded = [target?.closest("details"), target?.querySelector(":scope > .turns")];
-  for (const details of folded) details?.setAttribute("open", "");
+  let folded = target?.querySelector(":scope > .turns") ?? target?.closest("details");
+  for (; folded; folded = folded.parentElement?.closest("details")) folded.setAttribute("open", "");
 }
 
 // The evidence of a record.

@@ -14,24 +14,25 @@ class Index {
   pieces = new Map();
   /** The words of all texts, end to end. @type {number[]} */
   words = [];
-  /** For each text, where its speaker's words start, where its own start, and where they end. @type {number[][]} */
+  /** @type {{label: string, start: number, end: number, continues: boolean}[]} */
   texts = [];
+  /** The words of each speaker's label. @type {Map<string, number[]>} */
+  speakers = new Map();
 
   /** @param {string[]} smallWords */
   constructor(smallWords) {
     this.smallWords = smallWords;
   }
 
-  /** @param {string} speaker @param {string} text */
-  add(speaker, text) {
-    const bounds = [this.words.length];
-    for (const part of [speaker, text]) {
-      for (const piece of part.split(" ")) {
-        for (const number of this.numbers(piece)) this.words.push(number);
-      }
-      bounds.push(this.words.length);
+  /** @param {string} label @param {string} text @param {boolean} follows */
+  add(label, text, follows) {
+    if (!this.speakers.has(label)) this.speakers.set(label, this.numbers(label));
+    const start = this.words.length;
+    for (const piece of text.split(" ")) {
+      for (const number of this.numbers(piece)) this.words.push(number);
     }
-    this.texts.push(bounds);
+    const continues = follows && this.texts.at(-1)?.label === label;
+    this.texts.push({ label, start, end: this.words.length, continues });
   }
 
   /** @param {string} piece */
@@ -50,13 +51,15 @@ class Index {
     const typed = this.terms(query);
     const allInARow = typed.flatMap(({ term }) => term);
     const terms = typed.filter(({ isSmall }) => !isSmall || typed.every((all) => all.isSmall)).map(({ term }) => term);
-    const candidates = this.texts.flatMap(([start, middle, end], at) => {
-      if (!isWanted(at) || terms.every((term) => this.cost(term, middle, end) === Infinity)) return [];
-      const costs = terms.map((term) => {
-        const cost = this.cost(term, middle, end);
-        return cost < Infinity ? cost : this.cost(term, start, middle) + SPEAKER;
-      });
-      return [{ at, costs, isScattered: this.cost(allInARow, middle, end) === Infinity }];
+    const beginnings = terms.map((term) => term.slice(0, 1));
+    const candidates = this.texts.flatMap(({ label, start, end }, at) => {
+      if (!isWanted(at) || beginnings.every((word) => cost(word, this.words, start, end) === Infinity)) return [];
+      const last = Math.max(...[...terms, allInARow].map((term) => this.runsOn(term, at)));
+      const inText = (/** @type {Term} */ term) => cost(term, this.words, start, this.texts[last].end);
+      if (terms.every((term) => inText(term) === Infinity)) return [];
+      const speaker = this.speakers.get(label) ?? [];
+      const costs = terms.map((term) => (inText(term) < Infinity ? inText(term) : cost(term, speaker) + SPEAKER));
+      return [{ at, last, costs, isScattered: inText(allInARow) === Infinity }];
     });
 
     const weights = terms.map((_, term) => {
@@ -64,20 +67,35 @@ class Index {
       return count && 32 - Math.clz32(this.texts.length / count);
     });
     const isPartial = candidates.every(({ costs }) => costs.includes(Infinity));
-    const ranks = candidates.flatMap(({ at, costs, isScattered }) => {
+    const ranks = candidates.flatMap(({ at, last, costs, isScattered }) => {
       const lacking = [...costs.keys()].filter((term) => costs[term] === Infinity);
       const lacked = sum(lacking.map((term) => weights[term]));
       const fits = lacking.every((term) => isPartial && terms[term].length === 1) && 2 * lacked <= sum(weights);
-      return fits ? [{ lacked, cost: sum(costs.filter(Number.isFinite)), scattered: Number(isScattered), at }] : [];
+      const total = sum(costs.filter(Number.isFinite));
+      return fits ? [{ lacked, total, scattered: Number(isScattered), at, last }] : [];
     });
     if (order === "newest") ranks.reverse();
     else if (order !== "oldest") {
-      ranks.sort((a, b) => a.lacked - b.lacked || a.cost - b.cost || a.scattered - b.scattered || b.at - a.at);
+      ranks.sort((a, b) => a.lacked - b.lacked || a.total - b.total || a.scattered - b.scattered || b.at - a.at);
     }
     /** Whether a piece of a text holds a word that was looked for. @param {string} piece */
     const isFound = (piece) =>
       wordsOf(piece).some((word) => terms.flat().some((costs) => costs[this.vocabulary.get(word) ?? -1] < UNLIKE));
-    return { texts: ranks.map(({ at }) => at), isPartial: isPartial && ranks.length > 0, isFound };
+    return { texts: ranks.map(({ at, last }) => [at, last]), isPartial: isPartial && ranks.length > 0, isFound };
+  }
+
+  /** The last text that it takes to hold `term`, if that starts in the text `at`. @param {Term} term @param {number} at */
+  runsOn(term, at) {
+    const { start, end } = this.texts[at];
+    for (let from = start; from < end && from + term.length <= this.words.length; from++) {
+      if (cost(term, this.words, from, from + term.length) === Infinity) continue;
+      let last = at;
+      while (this.texts[last].end < from + term.length) {
+        if (!this.texts[++last].continues) return at;
+      }
+      return last;
+    }
+    return at;
   }
 
   /** @param {string} query */
@@ -105,20 +123,20 @@ class Index {
       return edits <= mostEdits ? NEAR + edits : UNLIKE;
     });
   }
+}
 
-  /** The least that it costs to find `term` in a range of the words. @param {Term} term @param {number} from @param {number} to */
-  cost(term, from, to) {
-    let least = Infinity;
-    for (let start = from; start + term.length <= to; start++) {
-      let total = 0;
-      for (let at = 0; at < term.length && total < Infinity; at++) {
-        const cost = term[at][this.words[start + at]];
-        total += cost === UNLIKE ? Infinity : cost;
-      }
-      if (total < least) least = total;
+/** The least that it costs to find `term` in a range of `words`. @param {Term} term @param {number[]} words */
+function cost(term, words, from = 0, to = words.length) {
+  let least = Infinity;
+  for (let start = from; start + term.length <= to; start++) {
+    let total = 0;
+    for (let at = 0; at < term.length && total < Infinity; at++) {
+      const each = term[at][words[start + at]];
+      total += each === UNLIKE ? Infinity : each;
     }
-    return least;
+    if (total < least) least = total;
   }
+  return least;
 }
 
 /** Words have no case, accents, apostrophes or final 's. @param {string} text */

@@ -41,15 +41,23 @@ async function load() {
   find("#missing").hidden = missing.length === 0;
 
   const [index, hits] = [new Index(results.dataset.smallWords?.split(" ") ?? []), searchData.records.flat()];
-  for (const [, , title, text] of hits) index.add("", `${title} ${text}`);
+  for (const [, , title, text] of hits) index.add("", `${title} ${text}`, false);
   const recordCount = hits.length;
   for (const [session, path, lines] of searchData.transcripts) {
     for (const [id, speaker, text] of lines) {
-      index.add(speaker, text);
+      index.add(speaker, text, id !== lines[0][0]);
       hits.push([session, `line ${id}`, speaker, text, `${path}#L${id}`]);
     }
   }
   return { index, hits, recordCount, hasRecords: searchData.records.length > 0, hasLines: lost.length === 0 };
+}
+
+/** One hit for the lines that a phrase runs across. @param {Hit[]} hits @returns {Hit} */
+function joined(hits) {
+  if (hits.length === 1) return hits[0];
+  const [session, , speaker, , path] = hits[0];
+  const [first, last] = [hits[0], hits[hits.length - 1]].map(([, label]) => label.replace("line ", ""));
+  return [session, `lines ${first}–${last}`, speaker, hits.map((hit) => hit[3]).join(" "), path];
 }
 
 /** @param {Hit} hit @param {(piece: string) => boolean} isFound */
@@ -110,7 +118,7 @@ async function search() {
     (at) => !session || hits[at][0] === session,
   );
   const those = (/** @type {boolean} */ isLine) =>
-    texts.filter((at) => at >= recordCount === isLine).map((at) => hits[at]);
+    texts.filter(([at]) => at >= recordCount === isLine).map(([at, last]) => joined(hits.slice(at, last + 1)));
   showList("records", those(false), hasRecords, isFound);
   showList("lines", those(true), hasLines, isFound);
   status.textContent = isPartial

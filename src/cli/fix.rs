@@ -146,16 +146,16 @@ pub fn main(context: &Context, args: Args) -> Result<ExitCode> {
 
 /// Makes `fix`, and says what it changed.
 pub fn apply(context: &Context, campaign: &Campaign, fix: &Fix) -> Result<ExitCode> {
-    let Fixed { corrections, record, changes, report, entries } =
-        campaign.fix(fix, |it| context.screen.waiting_for(it))?;
+    let fixed = campaign.fix(fix, |it| context.screen.waiting_for(it))?;
+    let is_current = fixed.report.as_ref().is_some_and(|report| report.status == Status::Complete);
+    let also_hidden = match is_current && matches!(fix, Fix::Hide { .. }) && fixed.is_about_subject() {
+        true => campaign.view(Audience::GameMaster, |_| {})?.also_hidden(campaign, &fixed)?,
+        false => Default::default(),
+    };
+    let Fixed { corrections, record, changes, report, entries } = fixed;
     report.iter().flat_map(|report| &report.notices).for_each(|notice| context.screen.notice(notice));
-    let is_current = report.as_ref().is_some_and(|report| report.status == Status::Complete);
-    // Where the players' copy would be refused, asking for it will say why.
-    let copy = (is_current && matches!(fix, Fix::Hide { .. }))
-        .then(|| campaign.view(Audience::Players { transcripts: false }, |_| {}));
-    let withheld = copy.and_then(|view| Some(view.ok()?.secrets?.withheld));
     let data = json!({
-        "withheld": withheld,
+        "also_hidden": also_hidden,
         "fix": entries.first(), "fixes": entries, "record": record, "changes": changes, "out_is_current": is_current
     });
     context.screen.show(&data, || {
@@ -178,7 +178,7 @@ pub fn apply(context: &Context, campaign: &Campaign, fix: &Fix) -> Result<ExitCo
             }
         };
         text.extend(report.iter().map(|_| described(&changes)));
-        text.extend(withheld.as_ref().map(super::report::withheld));
+        text += &super::report::also_hidden(&also_hidden);
         text + if is_current { "out/ is up to date." } else { "Run `notarius run` to bring out/ up to date." }
     })
 }

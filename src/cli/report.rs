@@ -7,9 +7,9 @@ use super::{
 };
 use crate::{
     Result,
-    share::{Audience, Format, Withheld},
+    share::{AlsoHidden, Audience, Format, Withheld},
 };
-use std::{path::PathBuf, process::ExitCode};
+use std::{collections::BTreeSet, path::PathBuf, process::ExitCode};
 
 /// Write the last run as a site that opens from disk
 #[derive(clap::Args)]
@@ -51,16 +51,15 @@ impl Readers {
 }
 
 /// What the players' copy leaves out, with the names that the user did not ask to hide.
-pub fn withheld(Withheld { records, lines, table_talk, also }: &Withheld) -> String {
+fn withheld(Withheld { records, lines, table_talk, also }: &Withheld) -> String {
     let [records, lines, talk] = [(records, "record"), (lines, "secret line"), (table_talk, "line")]
         .map(|(count, noun)| counted(*count as u64, noun));
-    let mut text = wrapped("", &format!("Kept from players: {records}, {lines}, and {talk} of table talk."));
-    for same in Vec::from_iter(also).chunk_by(|a, b| a.with == b.with) {
-        let names: Vec<_> = same.iter().map(|it| it.name.as_str()).collect();
-        text +=
-            &wrapped("  ", &format!("Hidden with {}, since they may be the same: {}", same[0].with, names.join(", ")));
-    }
-    text + if also.is_empty() { "" } else { "  `notarius names dismiss NAME HEARD` parts two names.\n" }
+    wrapped("", &format!("Kept from players: {records}, {lines}, and {talk} of table talk.")) + &also_hidden(also)
+}
+
+pub fn also_hidden(also: &BTreeSet<AlsoHidden>) -> String {
+    let text: String = AlsoHidden::in_words(also).iter().map(|sentence| wrapped("", &format!("{sentence}."))).collect();
+    text + if also.is_empty() { "" } else { "`notarius names dismiss NAME HEARD` parts two names.\n" }
 }
 
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {

@@ -90,6 +90,14 @@ pub struct Fixed {
     pub(crate) entries: Vec<Entry>,
 }
 
+impl Fixed {
+    /// Whether it is about an NPC, an item or the like, and not about an event.
+    pub(crate) fn is_about_subject(&self) -> bool {
+        let mut listing = stages::dnd::lanes().iter().filter(|lane| lane.subjects().is_some());
+        listing.any(|lane| self.entries.iter().any(|entry| entry.lane.as_ref() == Some(&lane.name)))
+    }
+}
+
 /// The first and the last id of a range such as `12-14`, or of one line.
 pub fn unit_range(text: &str) -> Result<[UnitId; 2], &'static str> {
     let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));

@@ -22,16 +22,23 @@ struct Remembered {
 impl Campaign {
     /// How many mishearings were proposed, and have not been accepted or dismissed.
     pub(crate) fn spellings_awaiting(&self) -> Result<usize> {
-        let remembered = fs::read(self.store_dir().join(FILE)).ok();
-        let remembered = remembered.and_then(|bytes| serde_json::from_slice::<Remembered>(&bytes).ok());
         let ids = self.sessions()?;
-        let Some(Remembered { proposals, .. }) = remembered.filter(|it| it.sessions == ids) else {
+        let Some(Remembered { proposals, .. }) = self.remembered().filter(|it| it.sessions == ids) else {
             return Ok(self.proposed_spellings()?.iter().map(|proposal| proposal.heard.len()).sum());
         };
         let corrections = self.corrections()?;
         let answered = pairs(&corrections.spellings).chain(pairs(&corrections.dismissed)).map(|(_, heard)| heard);
         let answered: HashSet<_> = answered.chain(&self.given_names(&corrections)).map(|it| key(it)).collect();
         Ok(pairs(&proposals).filter(|(_, heard)| !answered.contains(&key(heard))).count())
+    }
+
+    /// What the user may have been told sounds alike.
+    pub(crate) fn spellings_last_proposed(&self) -> Vec<Spelling> {
+        self.remembered().map(|it| it.proposals).unwrap_or_default()
+    }
+
+    fn remembered(&self) -> Option<Remembered> {
+        serde_json::from_slice(&fs::read(self.store_dir().join(FILE)).ok()?).ok()
     }
 
     pub(super) fn remember(&self, sessions: &[Session], proposals: &[Proposal]) {

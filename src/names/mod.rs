@@ -44,8 +44,8 @@ impl Campaign {
 
     /// As it is now, with its speakers settled and no word respelt.
     pub(crate) fn transcript(&self, session: &Session) -> Result<Document> {
-        let mut units = session.load()?.read().map_err(Error::from)?.units;
-        self.settings.people(&session.id, session.order).0.apply(&mut units);
+        let speakers = self.settings.people(&session.id, session.order).0;
+        let units = session.load()?.transcript(&speakers).map_err(Error::from)?.units;
         Ok(Document { source_id: session.id.clone(), units })
     }
 

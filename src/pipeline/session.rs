@@ -27,7 +27,6 @@ use stages::{
         threads::link::SessionThreads,
     },
     document::Document,
-    names::one_line,
 };
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -119,7 +118,7 @@ pub async fn run(scope: &Scope, job: &Job, at: usize, services: &Services) -> Pu
 
 /// `sources` gets the digest of each file.
 fn digested(files: SessionFiles, sources: &mut BTreeMap<String, Digest>) -> Input<SessionFiles> {
-    sources.extend(files.files.iter().map(|(name, bytes)| (name.clone(), Digest::of(bytes))));
+    sources.extend(files.digests());
     let mut digest = Hasher::default();
     digest.field(&files.id).field([u8::from(files.are_tracks)]);
     sources.iter().for_each(|(name, bytes)| _ = digest.field(name).field(bytes));
@@ -183,10 +182,7 @@ fn read((files, speakers): (&Input<SessionFiles>, &Input<Speakers>)) -> anyhow::
 }
 
 fn transcript_of(files: &SessionFiles, speakers: &Speakers) -> anyhow::Result<Transcript> {
-    let mut reading = files.read().map_err(|error| Refusal::from(Error::from(error)))?;
-    speakers.apply(&mut reading.units);
-    // Wrapping a line, as converting a file may, must not cost a call.
-    reading.units.iter_mut().filter(|unit| unit.text.contains("  ")).for_each(|unit| unit.text = one_line(&unit.text));
+    let reading = files.transcript(speakers).map_err(|error| Refusal::from(Error::from(error)))?;
     let document = Document { source_id: files.id.clone(), units: reading.units };
     Ok(Transcript { document: Arc::new(document), warnings: reading.warnings })
 }

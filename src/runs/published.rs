@@ -131,6 +131,12 @@ impl<'a> PublishedRun<'a> {
         self.of_step("read", session, |node| node.output)
     }
 
+    /// Equal in two runs that have the same [`Self::document`].
+    pub fn respelt_digest(&self, session: &str) -> Result<Option<Digest>> {
+        let respelt = self.of_step("respell", session, |node| node.output)?;
+        respelt.map_or_else(|| self.document_digest(session), |it| Ok(Some(it)))
+    }
+
     fn output_of(&self, step: &str, session: &str) -> Result<Option<Arc<Document>>> {
         let transcript = self.of_step(step, session, |node| node.load::<Transcript>())?.transpose()?;
         Ok(transcript.flatten().map(|transcript| transcript.document))

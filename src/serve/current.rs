@@ -72,11 +72,10 @@ impl Current {
         } else {
             Audience::GameMaster
         };
-        let view = Arc::new(Campaign::open(self.campaign.dir())?.view_of(
-            audience,
-            self.leaves_out_private_sessions,
-            |_| {},
-        )?);
+        // The players' last view is of no more use, and a long campaign's is large.
+        self.views[1].take_if(|kept| kept.version != version);
+        let (campaign, earlier) = (Campaign::open(self.campaign.dir())?, self.views[0].as_ref().map(|it| &*it.view));
+        let view = Arc::new(campaign.view_of(audience, self.leaves_out_private_sessions, earlier, |_| {})?);
         Ok(self.views[usize::from(players)].insert(Versioned { version, view }).clone())
     }
 }

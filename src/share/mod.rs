@@ -16,7 +16,7 @@ pub mod story;
 mod transcripts;
 mod view;
 
-pub use players::Withheld;
+pub use players::{AlsoHidden, Withheld};
 pub use search::{Found, Hit, Order, Query};
 pub use view::{Audience, View};
 

@@ -2,11 +2,11 @@
 
 use super::{
     chronicle::Chronicle,
-    players::{Secrets, rename_subjects},
+    players::{AlsoHidden, Secrets, also_hidden, rename_subjects},
     search::{Found, Query, Search},
 };
-use crate::{Campaign, Result, RunReport, Standing, runs::PublishedRun};
-use std::sync::OnceLock;
+use crate::{Campaign, Fixed, Result, RunReport, Standing, runs::PublishedRun};
+use std::{collections::BTreeSet, sync::OnceLock};
 use store::Store;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,6 +34,11 @@ impl View {
         self.secrets.as_ref().map_or(Ok(()), |secrets| secrets.check(path, bytes))
     }
 
+    /// The names that go with the hide which was just `fixed`. It takes the game master's view, as it is since then.
+    pub fn also_hidden(&self, campaign: &Campaign, fixed: &Fixed) -> Result<BTreeSet<AlsoHidden>> {
+        also_hidden(&self.chronicle, campaign, fixed)
+    }
+
     pub fn search(&self, query: &Query) -> Result<Found> {
         self.search.get_or_init(|| Search::of(&self.chronicle)).find(&self.chronicle, query)
     }
@@ -42,14 +47,16 @@ impl View {
 impl Campaign {
     /// `waiting` hears who holds the store, if anyone does.
     pub(crate) fn view(&self, audience: Audience, waiting: impl FnOnce(&str)) -> Result<View> {
-        self.view_of(audience, false, waiting)
+        self.view_of(audience, false, None, waiting)
     }
 
-    /// A session that has a model of its own is private, and is not meant for any other model.
+    /// A session that has a model of its own is private, and is not meant for any other model. The new view
+    /// shares what it can with an `earlier` one.
     pub(crate) fn view_of(
         &self,
         audience: Audience,
         leaves_out_private: bool,
+        earlier: Option<&View>,
         waiting: impl FnOnce(&str),
     ) -> Result<View> {
         // Before the store is opened, which would create it.
@@ -57,7 +64,7 @@ impl Campaign {
         let store = Store::open(&self.store_dir(), waiting)?;
         let report = self.report(None)?;
         let run = PublishedRun::of(self, &store, report.clone())?;
-        let mut chronicle = Chronicle::read(self, &run)?;
+        let mut chronicle = Chronicle::read(self, &run, earlier.map(|view| &view.chronicle))?;
         let unapplied = chronicle.unapplied.iter().filter_map(Standing::notice);
         let notices = unapplied.chain(chronicle.staleness()).chain(store.take_notices()).collect();
         let secrets = match audience {

@@ -270,10 +270,7 @@ fn hiding_lists_the_names_that_sound_the_same_until_they_are_parted() {
     let table = with_lines("Ysane: Cathrin says hello.");
     table.edit("s2", |lines| lines.push("Ysane: Kathryn says goodbye.".into()));
     table.run();
-    assert_eq!(
-        table.json(&["fix", "hide", "Cathrin"])["withheld"]["also"],
-        json!([{"with": "Cathrin", "name": "Kathryn"}])
-    );
+    assert_eq!(table.json(&["fix", "hide", "Cathrin"])["also_hidden"], json!([{"with": "Cathrin", "name": "Kathryn"}]));
     assert!(!handout(&table, TRANSCRIPTS).contains("goodbye"));
     table.json(&["names", "dismiss", "Cathrin", "Kathryn"]);
     assert!(handout(&table, &["--yes"]).contains("Kathryn says goodbye"));

@@ -15,13 +15,18 @@ pub use patterns::Patterns;
 use super::Campaign;
 use crate::{Error, Result};
 use places::Places;
-use stages::read::{self, ReadError, Reading, Source};
+use stages::{
+    dnd::reference::Speakers,
+    names::one_line,
+    read::{self, ReadError, Reading, Source},
+};
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fs::{self, File},
     io::{self, Read},
     path::{Path, PathBuf},
 };
+use store::Digest;
 
 /// Where one session's transcript lies: in a file, in per-speaker tracks, or in parts.
 #[derive(Clone, Debug)]
@@ -137,6 +142,21 @@ impl Session {
 }
 
 impl SessionFiles {
+    /// The digest of each file, by its name.
+    pub fn digests(&self) -> BTreeMap<String, Digest> {
+        self.files.iter().map(|(name, bytes)| (name.clone(), Digest::of(bytes))).collect()
+    }
+
+    /// As every stage gets it: with its speakers settled, and no word respelt.
+    pub fn transcript(&self, speakers: &Speakers) -> Result<Reading, ReadError> {
+        let mut reading = self.read()?;
+        speakers.apply(&mut reading.units);
+        // Wrapping a line, as converting a file may, must not cost a call.
+        let wrapped = reading.units.iter_mut().filter(|unit| unit.text.contains("  "));
+        wrapped.for_each(|unit| unit.text = one_line(&unit.text));
+        Ok(reading)
+    }
+
     pub fn read(&self) -> Result<Reading, ReadError> {
         let sources: Vec<_> = self.files.iter().map(|(name, bytes)| Source { name, bytes }).collect();
         read::session(&self.id, &sources, self.are_tracks).map_err(|error| match error.file == self.id {

@@ -1,13 +1,16 @@
 //! Turns each form into a [`Fix`], and tells what came of it. Nothing else here writes.
 
-use super::{Input, Outcome, Server, records::saved_form};
+use super::{
+    Input, Outcome, Server,
+    records::saved_form,
+    responses::{CORRECTIONS_PAGE, SPELLINGS_PAGE},
+};
 use crate::{
     Campaign, Error, Fix, Fixed, Result, Status, Within,
     campaign::Entry,
     fix::unit_range,
     numbers::counted,
-    serve::current::await_store,
-    share::{chronicle::Chronicle, site::LiveSite},
+    share::{AlsoHidden, chronicle::Chronicle, site::LiveSite},
     spellings::Spelling,
     sync::lock,
 };
@@ -15,7 +18,6 @@ use axum::response::Response;
 use minijinja::{Value, context, value::Serde};
 use stages::dnd::lane::JsonFields;
 
-pub const CORRECTIONS_PAGE: &str = "live/corrections.html";
 const MOST_NAMED: usize = 3;
 
 impl Server {
@@ -24,7 +26,11 @@ impl Server {
         let made = self.campaign().and_then(|campaign| {
             let fixed = self.carry_out(&campaign, action, form)?;
             let is_removal = ["undo", "unhide"].contains(&action);
-            let outcome = if is_removal { told("Undone", &fixed) } else { saved(&campaign, &fixed)? };
+            let mut outcome = if is_removal { told("Undone", &fixed) } else { saved(&campaign, &fixed)? };
+            if action == "hide" && fixed.is_about_subject() {
+                let view = lock(&self.current).view(false)?.view;
+                outcome.lines.extend(AlsoHidden::in_words(&view.also_hidden(&campaign, &fixed)?));
+            }
             Ok((outcome, fixed.record.map(|id| format!("#r-{id}"))))
         });
         let (outcome, anchor) = match made {
@@ -61,7 +67,7 @@ impl Server {
             "duplicates" => return self.decide_duplicates(campaign, form),
             _ => return Err(Error::usage(format!("there is no form `{action}`"))),
         };
-        make(campaign, &fix)
+        Self::make(campaign, &fix)
     }
 
     pub(super) fn corrections_page(&self, site: &LiveSite) -> Result<String> {
@@ -70,11 +76,6 @@ impl Server {
         let fixes = fixes.map(|(entry, standing)| Value::from((entry.key(), Serde(&standing))));
         site.own_page("corrections.html", "Corrections", context! { fixes => fixes.collect::<Value>() })
     }
-}
-
-pub fn make(campaign: &Campaign, fix: &Fix) -> Result<Fixed> {
-    await_store(campaign)?;
-    campaign.fix(fix, |_| {})
 }
 
 /// The corrections are given by their keys, since their numbers may have changed since the page was shown.
@@ -136,7 +137,7 @@ fn next_page(site: &LiveSite, action: &str, form: &Input) -> String {
         "merge" | "rename" => site.page_of_subject(form.one("id")).or_else(|| site.page_of_subject(form.one("into"))),
         _ => None,
     };
-    let is_own = [CORRECTIONS_PAGE, super::proposals::SPELLINGS_PAGE].contains(&back);
+    let is_own = [CORRECTIONS_PAGE, SPELLINGS_PAGE].contains(&back);
     let is_plain = anchor.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
     let anchor = if is_plain && !anchor.is_empty() { format!("#{anchor}") } else { String::new() };
     let index = back.split_once('/').map(|(folder, _)| format!("campaign/{folder}.html")).filter(|page| site.has(page));

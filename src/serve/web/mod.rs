@@ -8,10 +8,14 @@ mod guard;
 mod pages;
 mod proposals;
 mod records;
+mod responses;
 mod running;
 
-use super::{current::Current, runtime};
-use crate::{Campaign, Error, Result, Selection, sync::lock};
+use super::{
+    current::{Current, await_store},
+    runtime,
+};
+use crate::{Campaign, Error, Fix, Fixed, Result, Selection};
 use axum::{
     Form, Router,
     extract::{Path, Query, State},
@@ -152,15 +156,9 @@ impl Server {
         Campaign::open(&self.dir)
     }
 
-    /// Sends the browser to `page`, which may have an anchor, and shows `outcome` there.
-    fn go_to(&self, page: &str, outcome: Option<Outcome>) -> Response {
-        let query = outcome.map(|outcome| {
-            let mut outcomes = lock(&self.outcomes);
-            outcomes.push(outcome);
-            format!("?outcome={}", outcomes.len() - 1)
-        });
-        let (path, anchor) = page.split_at(page.find('#').unwrap_or(page.len()));
-        Redirect::to(&format!("{}{path}{}{anchor}", self.guard.root(), query.unwrap_or_default())).into_response()
+    fn make(campaign: &Campaign, fix: &Fix) -> Result<Fixed> {
+        await_store(campaign)?;
+        campaign.fix(fix, |_| {})
     }
 }
 

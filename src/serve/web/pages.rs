@@ -2,24 +2,12 @@
 
 use super::{
     Input, Outcome, Server,
-    correcting::CORRECTIONS_PAGE,
-    proposals::SPELLINGS_PAGE,
-    records::{RECORD_PAGE, form_page, saved_form},
-    running::PLAN_PAGE,
+    records::{form_page, saved_form},
+    responses::{CORRECTIONS_PAGE, PLAN_PAGE, PLAYERS, RECORD_PAGE, SPELLINGS_PAGE, respond},
 };
-use crate::{
-    Error, Result,
-    share::site::{Frame, LiveSite},
-    sync::lock,
-};
-use axum::{
-    http::{StatusCode, header::CONTENT_TYPE},
-    response::{IntoResponse, Response},
-};
-use minijinja::{Value, context, value::Serde};
-
-/// The players' copy is the same site, one folder down.
-const PLAYERS: &str = "players/";
+use crate::{Error, Result, share::site::LiveSite, sync::lock};
+use axum::{http::StatusCode, response::Response};
+use minijinja::context;
 
 impl Server {
     /// `came_from` is the page that linked here.
@@ -54,35 +42,4 @@ impl Server {
             Ok(respond(status, ".html", site.own_page("message.html", "Nothing to show", content)?))
         })
     }
-
-    pub(super) fn with_site<T>(
-        &self,
-        path: &str,
-        players: bool,
-        outcome: Option<Outcome>,
-        make: impl FnOnce(&LiveSite) -> Result<T>,
-    ) -> Result<T> {
-        let (seen, version) = {
-            let mut current = lock(&self.current);
-            let seen = current.view(players);
-            let version = seen.as_ref().map_or_else(|_| current.version(), |seen| seen.version);
-            (seen, version)
-        };
-        let root = self.guard.root();
-        let (top, other) = (format!("{root}{PLAYERS}"), root.clone());
-        let (top, other) = if players { (top, other) } else { (other, top) };
-        let other = other + if path.starts_with("live/") { "index.html" } else { path };
-        let live = context! { root => Value::from_safe_string(root), other, path, version, outcome => Serde(&outcome) };
-        make(&LiveSite::new(seen.as_ref().map(|seen| &*seen.view).map_err(Error::clone), Frame { top, players, live }))
-    }
-}
-
-pub(super) fn respond(status: StatusCode, path: &str, text: String) -> Response {
-    let kind = match path.rsplit('.').next() {
-        Some("css") => "text/css",
-        Some("js") => "text/javascript",
-        Some("json") => "application/json",
-        _ => "text/html",
-    };
-    (status, [(CONTENT_TYPE, format!("{kind}; charset=utf-8"))], text).into_response()
 }

@@ -1,6 +1,6 @@
 //! Accepting and dismissing what Notarius proposes: spellings, and likely duplicates.
 
-use super::{Input, Server, correcting::make};
+use super::{Input, Server};
 use crate::{
     Campaign, Error, Fix, Fixed, Result,
     share::site::LiveSite,
@@ -9,8 +9,6 @@ use crate::{
 };
 use minijinja::context;
 use std::collections::BTreeMap;
-
-pub const SPELLINGS_PAGE: &str = "live/spellings.html";
 
 /// Listening takes far longer than a correction, so the proposals are kept while they are being worked through.
 pub struct Proposed {
@@ -53,7 +51,7 @@ impl Server {
         };
 
         let before = lock(&self.current).version();
-        let fixed = make(campaign, &fix)?;
+        let fixed = Self::make(campaign, &fix)?;
         if let Some(kept) = lock(&self.proposed).as_mut().filter(|kept| kept.version == before) {
             kept.version = lock(&self.current).version();
             kept.proposals.retain_mut(|Proposal { name, heard, .. }| {
@@ -72,13 +70,13 @@ impl Server {
             let picked = view.chronicle.duplicates.iter().filter(|pair| pairs.contains(&(&pair.ids[0], &pair.ids[1])));
             let picked =
                 picked.map(|pair| Spelling { name: pair.names[1].clone(), heard: vec![pair.names[0].clone()] });
-            return make(campaign, &Fix::Dismiss(picked.collect()));
+            return Self::make(campaign, &Fix::Dismiss(picked.collect()));
         }
         let pairs = pairs.into_iter().map(|(first, second)| {
             let first_stays = form.one(&format!("stays.{first}.{second}")) == first;
             if first_stays { [second, first] } else { [first, second] }.map(str::to_owned)
         });
-        make(campaign, &Fix::MergePairs(pairs.collect()))
+        Self::make(campaign, &Fix::MergePairs(pairs.collect()))
     }
 }
 

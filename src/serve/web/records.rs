@@ -1,6 +1,9 @@
 //! The page on which a record is edited or added.
 
-use super::{Input, Outcome, Server, pages::respond};
+use super::{
+    Input, Outcome, Server,
+    responses::{RECORD_PAGE, respond},
+};
 use crate::{
     Error, Result,
     share::{
@@ -10,8 +13,6 @@ use crate::{
 };
 use axum::{http::StatusCode, response::Response};
 use minijinja::context;
-
-pub const RECORD_PAGE: &str = "live/record.html";
 
 /// The form as it is saved: of the record with the `id`, or else a blank one for the `session` and `lane`.
 pub fn saved_form<'a>(chronicle: &'a Chronicle, input: &Input) -> Result<RecordForm<'a>> {

@@ -1,6 +1,6 @@
 //! What a run would do, and the run itself, which only a click starts.
 
-use super::{Input, Outcome, Server};
+use super::{Input, Outcome, Server, responses::PLAN_PAGE};
 use crate::{
     Campaign, Error, Event, Progress, Result, RunOptions, RunReport, Selection,
     inspect::Plan,
@@ -19,8 +19,6 @@ use std::{
     },
     thread::{self, JoinHandle},
 };
-
-pub const PLAN_PAGE: &str = "live/plan.html";
 
 pub struct Runner {
     selection: Selection,

@@ -3,7 +3,7 @@
 use super::{Line, Session};
 use stages::{
     dnd::{
-        lane::{Fields, Holds, Lane, LaneRecord, Record, Warning},
+        lane::{Fields, Holds, Lane, LaneRecord, Record, Role, Warning},
         recap::Sentence,
         scenes::Scene,
     },
@@ -29,6 +29,8 @@ pub struct Entry {
     pub subject: Option<usize>,
     /// Equal for the steps of one thread.
     pub thread: Option<usize>,
+    /// For the last step of a thread: the id of the recap's sentence that closes it.
+    pub closed_by: Option<String>,
     /// For players: all that may be quoted of its lines.
     pub quotation: Option<String>,
     /// What it says, in a line. Empty until the chronicle is cross-referenced, as are the details.
@@ -84,6 +86,7 @@ impl Entry {
             is_rejected: false,
             subject: None,
             thread: None,
+            closed_by: None,
             quotation: None,
             headline,
             details,
@@ -102,6 +105,11 @@ impl Entry {
     /// Whether it is a sentence of the recap.
     pub fn is_recap(&self) -> bool {
         !self.lane.written_from().is_empty()
+    }
+
+    /// Whether it cites too much to be quoted, as a scene or a sentence of the recap does.
+    pub fn is_wide(&self) -> bool {
+        matches!(self.lane.role, Role::Scenes | Role::Recap(_))
     }
 
     /// The ids of the records that a sentence of the recap rests on.
@@ -127,6 +135,10 @@ impl Entry {
     /// Whether it lists a subject, rather than tells of an event.
     pub fn is_listing(&self) -> bool {
         self.lane.subjects().is_some()
+    }
+
+    pub fn lists_person(&self) -> bool {
+        self.lane.subjects().is_some_and(|subjects| subjects.are_people)
     }
 
     /// Whom or what it is about: its first name.

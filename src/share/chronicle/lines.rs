@@ -1,7 +1,8 @@
 //! A transcript in little room, since those of all sessions are held at once.
 
+use foldhash::HashMap;
 use stages::document::{Unit, UnitId};
-use std::collections::HashMap;
+use store::Digest;
 
 pub struct Lines {
     /// The text of all lines, end to end.
@@ -10,6 +11,8 @@ pub struct Lines {
     slots: Vec<Slot>,
     /// When the last line ends, in seconds.
     pub length: Option<f64>,
+    /// That of the document in the store, while they are still its lines.
+    pub source: Option<Digest>,
 }
 
 #[derive(Clone, Copy)]
@@ -31,14 +34,14 @@ struct Slot {
 const UNTIMED: u32 = u32::MAX;
 
 impl Lines {
-    pub fn of_units(units: &[Unit]) -> Self {
+    pub fn of_units(units: &[Unit], source: Option<Digest>) -> Self {
         let lines = units.iter().map(|Unit { id, speaker, text, start, .. }| Line {
             id: *id,
             speaker: speaker.as_deref(),
             text,
             start: *start,
         });
-        Self::new(lines, units.last().and_then(|last| last.end.or(last.start)))
+        Self { source, ..Self::new(lines, units.last().and_then(|last| last.end.or(last.start))) }
     }
 
     /// Without those that are cut, and numbered afresh.
@@ -49,9 +52,9 @@ impl Lines {
         Self::new(kept.zip(1..).map(|(line, id)| Line { id, ..line }), length)
     }
 
-    /// With another speaker and text for each line.
-    pub fn rewritten<'a>(&'a self, rewrite: impl Fn(Line<'a>) -> (Option<&'a str>, String)) -> Self {
-        let rewritten: Vec<_> = self.iter().map(rewrite).collect();
+    /// With another speaker and text for each line, which `rewrite` is given with its position.
+    pub fn rewritten<'a>(&'a self, rewrite: impl Fn(usize, Line<'a>) -> (Option<&'a str>, String)) -> Self {
+        let rewritten: Vec<_> = self.iter().enumerate().map(|(at, line)| rewrite(at, line)).collect();
         let lines = self.iter().zip(&rewritten).map(|(line, (speaker, text))| Line { speaker: *speaker, text, ..line });
         Self::new(lines, self.length)
     }
@@ -78,7 +81,7 @@ impl Lines {
     fn new<'a>(lines: impl Iterator<Item = Line<'a>> + Clone, length: Option<f64>) -> Self {
         let (count, bytes) = lines.clone().fold((0, 0), |(count, bytes), line| (count + 1, bytes + line.text.len()));
         let (mut text, mut slots) = (String::with_capacity(bytes), Vec::with_capacity(count));
-        let (mut speakers, mut numbers) = (Vec::new(), HashMap::new());
+        let (mut speakers, mut numbers) = (Vec::new(), HashMap::default());
         for line in lines {
             text.push_str(line.text);
             let speaker = *numbers.entry(line.speaker).or_insert_with(|| {
@@ -88,6 +91,6 @@ impl Lines {
             let start = line.start.map_or(UNTIMED, |seconds| seconds as u32);
             slots.push(Slot { id: line.id, text_end: text.len(), speaker, start });
         }
-        Self { text, speakers, slots, length }
+        Self { text, speakers, slots, length, source: None }
     }
 }

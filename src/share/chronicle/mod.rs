@@ -3,6 +3,7 @@
 mod directory;
 mod entry;
 mod fights;
+mod guests;
 mod lines;
 mod reading;
 mod subjects;
@@ -47,8 +48,10 @@ pub struct Session {
     /// That of its recap.
     pub title: Option<String>,
     pub table: Table,
+    /// The characters whom the settings do not list, and a guest plays.
+    pub guests: Vec<String>,
     /// Empty if the transcript could not be read.
-    pub lines: Lines,
+    pub lines: Arc<Lines>,
     /// Of all lanes, in the order of their evidence. A scene comes before what happens in it.
     pub entries: Vec<Entry>,
     pub rejected: Vec<Entry>,
@@ -92,8 +95,8 @@ impl Chronicle {
         all.filter(|&place| self.entry(place).lane.name == lane).collect()
     }
 
-    /// The steps of each of the campaign's threads, in order. A thread has the title of its first step and the
-    /// state of its last, so players learn neither from a step that they do not get.
+    /// The steps of each of the campaign's threads, in order. A thread's title and state come from these, so players
+    /// learn neither from a step that they do not get.
     pub fn threads(&self) -> Vec<Vec<Place>> {
         let mut threads = BTreeMap::<_, Vec<_>>::new();
         for place in self.places(ThreadStep::LANE) {

@@ -1,6 +1,6 @@
 //! Who and what has a page of their own, and which entries belong on it.
 
-use super::{Chronicle, Entry, Part, Place, directory::Directory};
+use super::{Chronicle, Entry, Part, Place, Session, directory::Directory};
 use stages::{
     dnd::{
         self,
@@ -9,7 +9,7 @@ use stages::{
     },
     names::is_proper,
 };
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 /// A player character, an NPC, an item, a place, a faction or a spell, across all sessions.
 pub struct Subject {
@@ -20,6 +20,8 @@ pub struct Subject {
     pub aliases: Vec<String>,
     /// Who plays a character.
     pub players: Vec<String>,
+    /// A character who is not in the party.
+    pub is_guest: bool,
     /// Every entry that names it, in order.
     pub entries: Vec<Place>,
 }
@@ -54,7 +56,7 @@ impl Kind {
 
 impl Subject {
     pub fn new(kind: Kind, name: String, aliases: Vec<String>) -> Self {
-        Self { id: None, kind, name, aliases, players: Vec::new(), entries: Vec::new() }
+        Self { id: None, kind, name, aliases, players: Vec::new(), is_guest: false, entries: Vec::new() }
     }
 
     /// Its name, and then its aliases.
@@ -78,12 +80,12 @@ impl Chronicle {
     pub fn cross_reference(&mut self) {
         self.drop_unused_subjects();
         let anywhere = Directory::of_campaign(&self.subjects);
-        let characters = self.add_characters();
+        let (characters, guests) = (self.add_characters(), self.add_guests(&anywhere));
         for (number, session) in self.sessions.iter_mut().enumerate() {
             let here = Directory::of_session(session, &self.subjects);
             let named = |name: &str| match session.table.characters().exact(name) {
                 Some(character) => characters.get(&character.name).copied(),
-                None => here.find(name, &anywhere),
+                None => here.find(name, &anywhere).or_else(|| guests.get(name).copied()),
             };
             for entry in session.entries.iter_mut().chain(&mut session.rejected) {
                 (entry.headline, entry.details) = worded(entry, &named);
@@ -146,6 +148,27 @@ impl Chronicle {
             });
             let players = &mut self.subjects[at].players;
             players.extend(member.player.clone().filter(|player| !players.contains(player)));
+        }
+        places
+    }
+
+    /// Returns the place among the subjects for each name of a guest's character. "Ann" is short for "Annika".
+    fn add_guests(&mut self, others: &Directory) -> HashMap<String, usize> {
+        // Players may get none of a guest's records.
+        let is_named = |session: &Session, name: &str| {
+            session.entries.iter().flat_map(|entry| entry.texts(Holds::is_name)).any(|it| it == name)
+        };
+        let names = self.sessions.iter().flat_map(|it| it.guests.iter().filter(|name| is_named(it, name)));
+        let names: BTreeSet<_> = names.filter(|name| others.find(name, others).is_none()).collect();
+        let mut places = HashMap::new();
+        for name in names.into_iter().rev() {
+            match self.subjects.last_mut().filter(|last| last.is_guest && last.name.starts_with(name)) {
+                Some(fuller) => fuller.aliases.push(name.clone()),
+                None => self
+                    .subjects
+                    .push(Subject { is_guest: true, ..Subject::new(Kind::CHARACTER, name.clone(), Vec::new()) }),
+            }
+            places.insert(name.clone(), self.subjects.len() - 1);
         }
         places
     }

@@ -21,7 +21,11 @@ impl Secrets {
             _ => Cow::Borrowed(&*text),
         };
         let text = html_escape::decode_html_entities(&text);
-        let found = stem.split('/').chain(text.split(['\n', '"'])).find_map(|piece| self.found_in(piece));
+        let found = stem
+            .split('/')
+            .chain(text.split(['\n', '"']))
+            .filter(|it| !it.is_empty())
+            .find_map(|piece| self.found_in(piece));
         found.map_or(Ok(()), |found| {
             Err(Error::usage(format!("`{path}` would show players {found}")).hinting(
                 "nothing was written; if it comes from the settings, as a lane's or a character's name does, change it there",
@@ -38,15 +42,18 @@ impl Secrets {
 
 /// The text of a page and the values of its attributes, without the words of HTML itself, which an NPC may share.
 fn without_markup(page: &str) -> String {
-    static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new("<[^>]*>").expect("it is valid"));
-    let text = TAG.replace_all(page, |tag: &regex::Captures| {
-        let pieces: Vec<_> = tag[0].split('"').collect();
-        let is_ours =
-            |key: &str| ["class=", "style=", "rel=", "role=", "type=", "name="].iter().any(|it| key.ends_with(it));
-        let values = pieces.chunks_exact(2).filter(|pair| !is_ours(pair[0])).map(|pair| pair[1]);
-        values.fold("\n".to_owned(), |all, value| all + value + "\n")
-    });
-    text.into_owned()
+    const OURS: [&str; 6] = ["class=", "style=", "rel=", "role=", "type=", "name="];
+    let mut text = String::with_capacity(page.len());
+    for (tag, after) in page.split('<').map(|piece| piece.split_once('>').unwrap_or(("", piece))) {
+        let mut pieces = tag.split('"');
+        while let (Some(key), Some(value)) = (pieces.next(), pieces.next()) {
+            if !OURS.iter().any(|ours| key.ends_with(ours)) {
+                text.extend(["\n", value]);
+            }
+        }
+        text.extend(["\n", after]);
+    }
+    text
 }
 
 fn unescaped(json: &str) -> Cow<'_, str> {

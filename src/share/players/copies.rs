@@ -1,14 +1,9 @@
 //! Finding a second copy of secret lines, whose lines may be broken elsewhere or transcribed again.
 
-use super::{
-    lines::{Cut, raise},
-    quotes::hash,
-    words::ids,
-};
-use crate::share::chronicle::{Chronicle, Session};
+use super::{cut::Cut, quotes::hash, speech::Speech};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use std::iter::successors;
+use std::{iter::successors, ops::Range};
 
 /// So many words in a row are the same in a copy.
 const COPIED_RUN: usize = 8;
@@ -20,27 +15,26 @@ const EDGE_RUN: usize = 4;
 const MOST_BETWEEN_AT_EDGE: usize = 12;
 
 /// Adds the stretches that repeat secret lines nearly word for word.
-pub fn add_copies(cuts: &mut [Vec<Cut>], chronicle: &Chronicle) {
-    let words_of = |session: &Session, lines: &mut dyn Iterator<Item = usize>| -> (Vec<_>, Vec<_>) {
-        lines.flat_map(|at| ids(session.lines.at(at).text).into_iter().map(move |id| (id, at))).unzip()
+pub fn add_copies(cuts: &mut [Vec<Cut>], speech: &Speech) {
+    let words_of = |session: usize, lines: Range<usize>| -> (Vec<_>, Vec<_>) {
+        lines.flat_map(|at| speech.ids(session, at..at + 1).map(move |id| (id, at))).unzip()
     };
     let (mut secret, mut edges) = (HashMap::<u64, Cut>::default(), HashSet::default());
-    for (session, cuts) in chronicle.sessions.iter().zip(&*cuts) {
+    for (session, cuts) in cuts.iter().enumerate() {
         let lines = Vec::from_iter((0..cuts.len()).filter(|&at| cuts[at] != Cut::Kept));
         for stretch in lines.chunk_by(|a, b| a + 1 == *b) {
-            let (words, lines) = words_of(session, &mut stretch.iter().copied());
+            let (words, lines) = words_of(session, stretch[0]..stretch[0] + stretch.len());
             edges.extend(words.windows(EDGE_RUN).map(hash));
-            words
-                .windows(COPIED_RUN)
-                .zip(lines)
-                .for_each(|(run, at)| raise(secret.entry(hash(run)).or_default(), cuts[at]));
+            for (run, at) in words.windows(COPIED_RUN).zip(lines) {
+                secret.entry(hash(run)).or_default().raise(cuts[at]);
+            }
         }
     }
-    cuts.par_iter_mut().zip(&chronicle.sessions).for_each(|(cuts, session)| {
-        let (words, lines) = words_of(session, &mut (0..cuts.len()));
-        let runs = words.windows(COPIED_RUN).enumerate();
-        let runs = runs.filter(|(at, _)| lines[*at..at + COPIED_RUN].iter().any(|&line| cuts[line] == Cut::Kept));
-        let runs: Vec<_> = runs.filter_map(|(at, run)| Some((at, *secret.get(&hash(run))?))).collect();
+    cuts.par_iter_mut().enumerate().for_each(|(session, cuts)| {
+        let (words, lines) = words_of(session, 0..cuts.len());
+        let runs = words.windows(COPIED_RUN).enumerate().filter_map(|(at, run)| Some((at, *secret.get(&hash(run))?)));
+        let is_shown = |at: usize| lines[at..at + COPIED_RUN].iter().any(|&line| cuts[line] == Cut::Kept);
+        let runs: Vec<_> = runs.filter(|(at, _)| is_shown(*at)).collect();
         for copy in runs.chunk_by(|a, b| b.0 - a.0 <= COPIED_RUN + MOST_BETWEEN) {
             let copied = COPIED_RUN + copy.windows(2).map(|two| (two[1].0 - two[0].0).min(COPIED_RUN)).sum::<usize>();
             // A stock phrase that is said over and over is no copy of a passage.
@@ -52,7 +46,7 @@ pub fn add_copies(cuts: &mut [Vec<Cut>], chronicle: &Chronicle) {
                 let first = successors(Some(copy[0].0), |&at| (at.saturating_sub(reach)..at).find(goes_on)).last();
                 let last = successors(Some(copy[copy.len() - 1].0), |&at| (at + 1..at + reach).rfind(goes_on)).last();
                 let (first, last) = (first.unwrap_or_default(), last.unwrap_or_default() + EDGE_RUN - 1);
-                cuts[lines[first]..=lines[last]].iter_mut().for_each(|line| raise(line, cut));
+                cuts[lines[first]..=lines[last]].iter_mut().for_each(|line| line.raise(cut));
             }
         }
     });

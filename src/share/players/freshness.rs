@@ -2,12 +2,12 @@
 
 use crate::{
     Campaign, Error, Result,
-    campaign::{CORRECTIONS_FILE, Corrections, SETTINGS_FILE},
+    campaign::{CORRECTIONS_FILE, Corrections, SETTINGS_FILE, Session},
     runs::PublishedRun,
     share::chronicle::Chronicle,
 };
 use rayon::prelude::*;
-use stages::{document::Unit, names::one_line};
+use stages::document::Unit;
 
 pub fn check(campaign: &Campaign, run: &PublishedRun, corrections: &Corrections, chronicle: &Chronicle) -> Result<()> {
     let report = &run.report;
@@ -29,24 +29,21 @@ pub fn check(campaign: &Campaign, run: &PublishedRun, corrections: &Corrections,
     let sessions = campaign.find_sessions()?.sessions;
     let then = run.manifest.sessions.iter().map(|session| &session.id);
     let gone = then.into_iter().find(|id| sessions.iter().all(|session| session.id != **id));
-    let differs = sessions.par_iter().map(|session| {
-        let is_same = match (run.document_as_heard(&session.id)?, campaign.transcript(session)) {
-            (Some(then), Ok(now)) => are_same(&then.units, &now.units),
-            (Some(_), Err(_)) => false,
-            // Nothing of it is shown.
-            (None, _) => run.manifest.session(&session.id).is_some(),
-        };
-        Ok((!is_same).then_some(&session.id))
-    });
+    let differs = sessions.par_iter().map(|session| Ok((!is_as_read(campaign, run, session)?).then_some(&session.id)));
     let differs = differs.collect::<Result<Vec<_>>>()?.into_iter().flatten().next();
     gone.or(differs).map_or(Ok(()), |id| Err(changed(&format!("the transcript of {id}"))))
 }
 
-fn are_same(then: &[Unit], now: &[Unit]) -> bool {
-    let is_same = |(then, now): (&Unit, &Unit)| {
-        then.speaker == now.speaker && (then.text == now.text || one_line(&then.text) == one_line(&now.text))
-    };
-    then.len() == now.len() && then.iter().zip(now).all(is_same)
+fn is_as_read(campaign: &Campaign, run: &PublishedRun, session: &Session) -> Result<bool> {
+    let Some(entry) = run.manifest.session(&session.id) else { return Ok(false) };
+    if session.load().is_ok_and(|files| files.digests() == entry.sources) && run.report.settings.is_some() {
+        return Ok(true);
+    }
+    // Nothing is shown of a session that was not read.
+    let Some(then) = run.document_as_heard(&session.id)? else { return Ok(true) };
+    let are_same = |(then, now): (&Unit, &Unit)| then.speaker == now.speaker && then.text == now.text;
+    let now = campaign.transcript(session);
+    Ok(now.is_ok_and(|now| then.units.len() == now.units.len() && then.units.iter().zip(&now.units).all(are_same)))
 }
 
 fn changed(what: &str) -> Error {

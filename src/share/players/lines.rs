@@ -2,7 +2,9 @@
 
 use super::{
     copies::add_copies,
+    cut::Cut,
     names::{HiddenNames, Whence},
+    speech::Speech,
 };
 use crate::{
     Error, Result,
@@ -10,25 +12,12 @@ use crate::{
     runs::PublishedRun,
     share::chronicle::{Chronicle, Entry, Session},
 };
+use foldhash::HashMap;
 use rayon::prelude::*;
 use stages::dnd::{
     corrections::{Held, Printed},
     scenes::SceneKind,
 };
-
-/// Why a line is left out. The later, the less may stay of what rests on it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Cut {
-    #[default]
-    Kept,
-    TableTalk,
-    /// It has a hidden name.
-    Naming,
-    /// It is about someone or something hidden.
-    Subject,
-    /// What happens in it is hidden.
-    Happening,
-}
 
 /// For each session and line.
 pub fn cuts(
@@ -36,15 +25,16 @@ pub fn cuts(
     run: &PublishedRun,
     corrections: &Corrections,
     names: &HiddenNames,
+    speech: &Speech,
 ) -> Result<Vec<Vec<Cut>>> {
     let sessions = chronicle.sessions.par_iter().enumerate();
     let mut cuts: Vec<_> = sessions.map(|(number, session)| cited_by_hidden(session, number, names)).collect();
     if chronicle.has_hidden() || corrections.entries.iter().any(|entry| entry.hide.is_some()) {
         add_held(&mut cuts, chronicle, run, corrections)?;
-        add_copies(&mut cuts, chronicle);
+        add_copies(&mut cuts, speech);
     }
     cuts.par_iter_mut().zip(&chronicle.sessions).enumerate().for_each(|(number, (cuts, session))| {
-        add_naming(cuts, session, number, names);
+        add_naming(cuts, session, number, names, speech);
         add_table_talk(cuts, session);
     });
     Ok(cuts)
@@ -63,15 +53,11 @@ pub fn secrecy(entry: &Entry, session: usize, names: &HiddenNames) -> Cut {
     }
 }
 
-pub fn raise(cut: &mut Cut, to: Cut) {
-    *cut = to.max(*cut);
-}
-
 fn cited_by_hidden(session: &Session, number: usize, names: &HiddenNames) -> Vec<Cut> {
     let mut cuts = vec![Cut::Kept; session.lines.len()];
     for entry in session.all_entries() {
         let cut = secrecy(entry, number, names);
-        entry.cited().take_while(|_| cut != Cut::Kept).for_each(|at| raise(&mut cuts[at], cut));
+        entry.cited().take_while(|_| cut != Cut::Kept).for_each(|at| cuts[at].raise(cut));
     }
     cuts
 }
@@ -91,7 +77,7 @@ fn add_held(cuts: &mut [Vec<Cut>], chronicle: &Chronicle, run: &PublishedRun, co
             hides.clone().filter(|(hide, _)| hide.lines.is_none() && hide.session.as_ref() == Some(&session.id));
         for (hide, _) in unheld {
             let spans = hide.anchor.iter().flat_map(|anchor| anchor.spans_in(&document.units));
-            spans.flatten().for_each(|at| raise(&mut cuts[at], cut_of(hide)));
+            spans.flatten().for_each(|at| cuts[at].raise(cut_of(hide)));
         }
         Ok(Printed::of(&document.units))
     });
@@ -108,7 +94,7 @@ fn add_held(cuts: &mut [Vec<Cut>], chronicle: &Chronicle, run: &PublishedRun, co
     let all: Vec<_> = now.iter().map(|(held, cut)| (held, *cut, 0)).chain(then).collect();
     let found: Vec<_> = all.into_par_iter().map(|(held, cut, number)| (held.find(&transcripts), cut, number)).collect();
     for (found, cut, _) in &found {
-        found.lines.iter().for_each(|&(session, at)| raise(&mut cuts[session][at], *cut));
+        found.lines.iter().for_each(|&(session, at)| cuts[session][at].raise(*cut));
     }
 
     let holds = |number| found.iter().any(|(found, _, of)| *of == number && found.are_most);
@@ -127,29 +113,34 @@ fn add_held(cuts: &mut [Vec<Cut>], chronicle: &Chronicle, run: &PublishedRun, co
     )))
 }
 
-fn add_naming(cuts: &mut [Cut], session: &Session, number: usize, names: &HiddenNames) {
+fn add_naming(cuts: &mut [Cut], session: &Session, number: usize, names: &HiddenNames, speech: &Speech) {
     if names.is_empty() {
         return;
     }
+    let may_name = |at: usize| speech.ids(number, at..at + 1).any(|word| names.may_start_with(word));
+    let mut speakers = HashMap::default();
     let is_named = |at: usize| {
         let line = session.lines.at(at);
-        let is_speaker = |speaker| names.is_hidden(speaker, number) || names.are_in(speaker, Whence::Session(number));
-        names.are_in(line.text, Whence::Line(number, at)) || line.speaker.is_some_and(is_speaker)
+        let is_hidden = |speaker| names.is_hidden(speaker, number) || names.are_in(speaker, Whence::Session(number));
+        line.speaker.is_some_and(|speaker| *speakers.entry(speaker).or_insert_with(|| is_hidden(speaker)))
+            || (may_name(at) && names.are_in(line.text, Whence::Line(number, at)))
     };
     let named: Vec<_> = (0..cuts.len()).map(is_named).collect();
     for (at, line) in session.lines.iter().enumerate() {
         // A caption may end in the middle of a name.
-        let is_cut_short =
-            !named[at] && named.get(at + 1) == Some(&false) && line.text.ends_with(char::is_alphanumeric);
+        let is_cut_short = !named[at]
+            && named.get(at + 1) == Some(&false)
+            && line.text.ends_with(char::is_alphanumeric)
+            && may_name(at);
         let next = is_cut_short.then(|| session.lines.at(at + 1)).filter(|next| next.speaker == line.speaker);
         let is_across =
             next.is_some_and(|next| names.are_in(&format!("{} {}", line.text, next.text), Whence::Line(number, at)));
         let count = if is_across { 2 } else { usize::from(named[at]) };
-        cuts[at..at + count].iter_mut().for_each(|cut| raise(cut, Cut::Naming));
+        cuts[at..at + count].iter_mut().for_each(|cut| cut.raise(Cut::Naming));
     }
 }
 
 fn add_table_talk(cuts: &mut [Cut], session: &Session) {
     let talk = session.entries.iter().filter(|entry| entry.scene().is_some_and(|scene| scene.kind == SceneKind::Meta));
-    talk.flat_map(Entry::cited).for_each(|at| raise(&mut cuts[at], Cut::TableTalk));
+    talk.flat_map(Entry::cited).for_each(|at| cuts[at].raise(Cut::TableTalk));
 }

@@ -2,7 +2,7 @@
 //!
 //! Players may get the list that holds these marks. So there is none for a name, which could be guessed.
 
-use super::{lines::Cut, quotes::hash, words::ids};
+use super::{cut::Cut, quotes::hash, speech::Speech, words::ids};
 use crate::share::chronicle::Chronicle;
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -26,15 +26,12 @@ const TELLING_WORDS: usize = 6;
 
 impl Marked {
     /// `chronicle` still has every line.
-    pub fn of(chronicle: &Chronicle, cuts: &[Vec<Cut>]) -> Self {
-        let sessions = chronicle.sessions.par_iter().zip(cuts).map(|(session, cuts)| {
-            let lines: Vec<_> = session.lines.iter().map(|line| ids(line.text)).collect();
-            let lines = (0..lines.len()).filter(|&at| cuts[at] != Cut::TableTalk).map(|at| {
-                let around = if lines[at].len() < TELLING_WORDS { 1 } else { 0 };
-                (
-                    hash(&lines[at.saturating_sub(around)..lines.len().min(at + around + 1)].concat()),
-                    cuts[at] != Cut::Kept,
-                )
+    pub fn of(chronicle: &Chronicle, cuts: &[Vec<Cut>], speech: &Speech) -> Self {
+        let sessions = chronicle.sessions.par_iter().zip(cuts).enumerate().map(|(number, (session, cuts))| {
+            let lines = (0..cuts.len()).filter(|&at| cuts[at] != Cut::TableTalk).map(|at| {
+                let around = usize::from(speech.ids(number, at..at + 1).len() < TELLING_WORDS);
+                let words = speech.ids(number, at.saturating_sub(around)..cuts.len().min(at + around + 1));
+                (hash(&Vec::from_iter(words)), cuts[at].is_secret())
             });
             let records = session.entries.iter().map(|entry| (hash(&ids(&entry.id)), entry.hidden));
             Vec::from_iter(lines.chain(records))

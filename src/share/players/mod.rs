@@ -1,43 +1,45 @@
 //! Cuts a chronicle down to what players may see, before any page, export, index or answer is made of it.
 //!
-//! `subjects` and `names` say who is hidden and under which words, `lines` which lines go, `records` what stays of
-//! the records, and `people` puts characters in place of those at the table. Each goes by what a lane's fields hold,
-//! and by no list of lanes. Where in doubt, they leave out.
+//! `subjects` and `spellings` say who is hidden and under which names, `names` where a text has those, `lines` which
+//! lines go, and `records` what stays of the records. `people` puts characters in place of those at the table. Each
+//! goes by what a lane's fields hold, and by no list of lanes. Where in doubt, they leave out.
 
 mod check;
 mod copies;
+mod cut;
 mod freshness;
 mod lines;
 mod marks;
+mod mishearings;
 mod names;
 mod people;
 mod prose;
 mod quotes;
 mod records;
+mod shown;
+mod speech;
+mod spellings;
 mod subjects;
 mod titles;
 mod words;
 
 pub use marks::{Marked, Marks, digest_of_nothing};
+pub use spellings::AlsoHidden;
 
 use super::chronicle::{Chronicle, Entry, Session};
-use crate::{Campaign, Error, Result, runs::PublishedRun};
+use crate::{Campaign, Error, Fixed, Result, runs::PublishedRun};
+use cut::Cut;
 use foldhash::HashSet;
-use lines::Cut;
 use names::{HiddenNames, Whence};
 use people::People;
 use quotes::Quotes;
 use rayon::prelude::*;
 use records::Cutting;
 use serde::Serialize;
+use speech::Speech;
 use stages::{
     chunk::WordId,
-    dnd::{
-        lane::{LaneRecord, Role},
-        scenes::Scene,
-        spellings::Proposal,
-        vocabulary::is_everyday,
-    },
+    dnd::{lane::LaneRecord, scenes::Scene},
     names::{Folded, bare_key, without_article},
     read::names::Title,
 };
@@ -46,7 +48,7 @@ use std::{
     ops::RangeInclusive,
 };
 use store::Digest;
-use subjects::{AlsoHidden, Naming};
+use subjects::{HiddenSubject, Naming, hidden_subjects};
 use words::{ids, words};
 
 /// What was left out, so that other text can be checked for it.
@@ -89,34 +91,32 @@ impl Secrets {
         chronicle.sessions.iter_mut().for_each(hide_notes_of_hidden_sentences);
         let digest = marks::digest(chronicle);
 
-        let spellings = || {
-            let proposed = campaign.proposed_spellings()?;
-            Ok(corrections.spellings.iter().cloned().chain(proposed.iter().map(Proposal::spelling)).collect())
-        };
-        let glossary = settings.glossary.iter().cloned().collect();
-        let (naming, mut also) =
-            (Naming { glossary, dismissed: &corrections.dismissed, spellings: &spellings }, BTreeSet::new());
-        let subjects = subjects::hidden_subjects(chronicle, &naming, &mut also)?;
-        let names = HiddenNames::of(subjects, chronicle, &naming, &mut also);
-        let cuts = lines::cuts(chronicle, run, &corrections, &names)?;
+        let (naming, speech) = (Naming::of(campaign, &corrections), Speech::of(chronicle));
+        let mut subjects = hidden_subjects(chronicle, &naming);
+        spellings::widen(&mut subjects, chronicle, &naming, &speech);
+        let also = subjects.iter().flat_map(|subject| spellings::also_hidden(subject, chronicle)).collect();
+        hide_doubles(chronicle, &subjects);
+        let names = HiddenNames::of(subjects, chronicle, &naming, &speech);
+        let cuts = lines::cuts(chronicle, run, &corrections, &names, &speech)?;
 
         let count = |wanted: fn(Cut) -> bool| cuts.iter().flatten().filter(|cut| wanted(**cut)).count();
-        let (lines, table_talk) = (count(|cut| cut > Cut::TableTalk), count(|cut| cut == Cut::TableTalk));
+        let (lines, table_talk) = (count(Cut::is_secret), count(|cut| cut == Cut::TableTalk));
         let withheld = Withheld { records: count_records(chronicle), lines, table_talk, also };
-        let (marked, people) = (Marked::of(chronicle, &cuts), People::of(chronicle, settings));
-        let (lines, rare_words) = said_only_in_secret(chronicle, &cuts);
+        let (marked, people) = (Marked::of(chronicle, &cuts, &speech), People::of(chronicle, settings, &speech));
+        let (lines, rare_words) = said_only_in_secret(chronicle, &cuts, &speech);
         let mut secrets = Self { withheld, digest, marked, names, lines };
 
         chronicle.sessions.par_iter_mut().zip(&cuts).enumerate().for_each(|(number, (session, cuts))| {
-            Cutting { number, cuts, secrets: &secrets, rare_words: &rare_words }.cut(session);
+            Cutting { number, cuts, secrets: &secrets, speech: &speech, rare_words: &rare_words }.cut(session);
         });
+        drop(speech);
+        (chronicle.is_for_players, chronicle.has_transcripts) = (true, transcripts);
         rename_subjects(chronicle);
         people.replace(chronicle);
         secrets.clear_headings(chronicle, &rare_words);
         chronicle.sessions.par_iter_mut().for_each(|session| secrets.quote(session, transcripts));
         chronicle.duplicates.clear();
         chronicle.unapplied.clear();
-        (chronicle.is_for_players, chronicle.has_transcripts) = (true, transcripts);
         secrets.withheld.records -= count_records(chronicle);
         Ok(secrets)
     }
@@ -154,20 +154,48 @@ impl Secrets {
     /// Gives each record its short quotation. Without `transcripts`, no other words of the lines are left.
     fn quote(&self, session: &mut Session, transcripts: bool) {
         let quotations = session.entries.iter().map(|entry| {
+            if entry.is_wide() {
+                return String::new();
+            }
             // Evidence may begin well before the line that matters.
             let name = entry.fields.subject().map(without_article);
             let naming =
                 entry.cited().find(|&at| name.is_some_and(|name| Folded::new(session.lines.at(at).text).holds(name)));
             let quotation = entry.quote_from(naming.unwrap_or(0), session, MOST_QUOTED_CHARS);
-            let is_wide = matches!(entry.lane.role, Role::Scenes | Role::Recap(_));
-            if is_wide || self.found_in(&quotation).is_some() { String::new() } else { quotation }
+            if self.found_in(&quotation).is_some() { String::new() } else { quotation }
         });
         let quotations: Vec<_> = quotations.collect();
         session.entries.iter_mut().zip(quotations).for_each(|(entry, it)| entry.quotation = Some(it));
         if !transcripts {
-            session.lines = session.lines.rewritten(|_| (None, String::new()));
+            session.lines = session.lines.rewritten(|_, _| (None, String::new())).into();
         }
     }
+}
+
+/// The names that the hide which was just `fixed` takes with it. `chronicle` is the game master's, and shows that hide.
+pub fn also_hidden(chronicle: &Chronicle, campaign: &Campaign, fixed: &Fixed) -> Result<BTreeSet<AlsoHidden>> {
+    let corrections = campaign.corrections()?;
+    let naming = Naming::of(campaign, &corrections);
+    let names: HashSet<_> = fixed.entries.iter().flat_map(|entry| entry.objects()).map(bare_key).collect();
+    let mut entries = chronicle.sessions.iter().flat_map(|session| &session.entries);
+    let listed = entries.find(|entry| entry.is_listing() && Some(&entry.id) == fixed.record.as_ref());
+    let is_meant = |subject: &HiddenSubject| {
+        let is_listed = listed.and_then(|entry| entry.subject).is_some_and(|at| subject.subjects.contains(&at));
+        subject.is_hidden_everywhere && (is_listed || names.contains(&bare_key(&subject.name)))
+    };
+    let mut subjects = hidden_subjects(chronicle, &naming);
+    if subjects.iter().any(is_meant) {
+        spellings::widen(&mut subjects, chronicle, &naming, &Speech::of(chronicle));
+    }
+    subjects.retain(is_meant);
+    Ok(subjects.iter().flat_map(|subject| spellings::also_hidden(subject, chronicle)).collect())
+}
+
+/// The records of a subject that may be a hidden one go as if the user had hidden them.
+fn hide_doubles(chronicle: &mut Chronicle, subjects: &[HiddenSubject]) {
+    let doubles: HashSet<_> = subjects.iter().flat_map(|subject| &subject.doubles).collect();
+    let entries = chronicle.sessions.iter_mut().flat_map(|session| &mut session.entries);
+    entries.for_each(|entry| entry.hidden |= entry.subject.is_some_and(|at| doubles.contains(&at)));
 }
 
 /// Table talk is known by its scenes, so a transcript whose scenes are missing cannot be shown.
@@ -195,27 +223,25 @@ fn hide_notes_of_hidden_sentences(session: &mut Session) {
 }
 
 /// The runs of words that only secret lines have, and the rare words that only lines which are left out have.
-fn said_only_in_secret(chronicle: &Chronicle, cuts: &[Vec<Cut>]) -> (Quotes, HashSet<WordId>) {
-    let texts = |number: usize, wanted: fn(Cut) -> bool| {
-        let lines = chronicle.sessions[number].lines.iter().zip(&cuts[number]);
-        lines.filter(move |(_, cut)| wanted(**cut)).map(|(line, _)| line.text)
-    };
-    let all = |wanted| (0..cuts.len()).flat_map(move |number| texts(number, wanted));
-    let mut quotes = Quotes::of(all(|cut| cut > Cut::TableTalk), QUOTED_WORDS);
-    let rare = all(|cut| cut != Cut::Kept).flat_map(words).filter(|word| !is_everyday(word.text));
-    let mut rare: HashSet<_> = rare.map(|word| word.id).collect();
+fn said_only_in_secret(chronicle: &Chronicle, cuts: &[Vec<Cut>], speech: &Speech) -> (Quotes, HashSet<WordId>) {
+    let lines =
+        |number: usize, wanted: fn(Cut) -> bool| (0..cuts[number].len()).filter(move |&at| wanted(cuts[number][at]));
+    let sessions = || chronicle.sessions.iter().enumerate();
+    let secret = sessions().flat_map(|(number, it)| lines(number, Cut::is_secret).map(|at| it.lines.at(at).text));
+    let mut quotes = Quotes::of(secret, QUOTED_WORDS);
+    let shown = (0..cuts.len()).into_par_iter();
+    let shown = shown.flat_map_iter(|number| speech.quoted(number, lines(number, |cut| cut == Cut::Kept), &quotes));
+    quotes.forget(shown.collect::<Vec<_>>());
 
-    let shown = (0..cuts.len()).into_par_iter().map(|number| {
-        let kept = || texts(number, |cut| cut == Cut::Kept);
-        let party = chronicle.sessions[number].table.characters().entries().iter().flat_map(|entry| entry.spellings());
-        let words = kept().chain(party).flat_map(ids).filter(|word| rare.contains(word));
-        (Vec::from_iter(kept().flat_map(|text| quotes.found_in(text))), HashSet::from_iter(words))
-    });
-    for (runs, words) in shown.collect::<Vec<_>>() {
-        quotes.forget(runs);
-        words.iter().for_each(|word| _ = rare.remove(word));
+    let mut is_shown = vec![false; speech.terms.len()];
+    for (number, row) in speech.sessions.iter().enumerate() {
+        let kept = lines(number, |cut| cut == Cut::Kept).flat_map(|at| row.lines(at..at + 1));
+        kept.for_each(|said| is_shown[said.term()] = true);
     }
-    (quotes, rare)
+    let party = sessions().flat_map(|(_, it)| it.table.characters().entries()).flat_map(|entry| entry.spellings());
+    party.flat_map(ids).filter_map(|word| speech.place(word)).for_each(|term| is_shown[term] = true);
+    let rare = speech.terms.iter().zip(is_shown).filter(|(term, is_shown)| !is_shown && !term.is_everyday);
+    (quotes, rare.map(|(term, _)| term.id).collect())
 }
 
 /// The link may have named a subject after a record that is gone, or after a glossary's true name.

@@ -1,6 +1,9 @@
 //! Puts characters, or "GM", in place of the people at the table, in speakers' labels and in text.
 
-use super::words::{NameIndex, Use, ids, is_ordinary, words};
+use super::{
+    speech::{Speech, is_cased},
+    words::{NameIndex, Use, ids, is_ordinary, words},
+};
 use crate::{
     campaign::Settings,
     share::chronicle::{Chronicle, Entry, Session},
@@ -61,7 +64,7 @@ struct Cast<'a> {
 const RARELY: usize = 30;
 
 impl People {
-    pub fn of(chronicle: &Chronicle, settings: &Settings) -> Self {
+    pub fn of(chronicle: &Chronicle, settings: &Settings, speech: &Speech) -> Self {
         let (characters, spells) =
             (settings.characters(), Catalog::with_homebrew(settings.spells.iter().cloned().collect()));
         let given: Vec<_> =
@@ -93,23 +96,25 @@ impl People {
         let story_words = story.iter().flatten().copied().collect();
         let story =
             story.into_iter().chain(spells.map(ids)).filter(|name| name.iter().any(|word| people.contains(word)));
-        let more_names = more_names(chronicle, &everywhere, &story_words);
+        let more_names = more_names(speech, &everywhere, &story_words);
         Self {
             everywhere,
             sessions,
             more_names,
             story: story.collect(),
             story_words,
-            common: mostly_lower_case(chronicle, &people),
+            common: mostly_lower_case(speech, &people),
         }
     }
 
-    /// Afterwards nothing in `chronicle` says who is at the table.
+    /// Afterwards nothing in `chronicle` says who is at the table. Of the lines, only those that will be shown or quoted
+    /// keep their words.
     pub fn replace(&self, chronicle: &mut Chronicle) {
+        let has_transcripts = chronicle.has_transcripts;
         chronicle.sessions.par_iter_mut().zip(&self.sessions).for_each(|(session, labels)| {
             let has_capitals =
                 2 * session.lines.iter().filter(|line| is_cased(line.text)).count() > session.lines.len();
-            self.cast(labels, has_capitals).replace_in(session, labels);
+            self.cast(labels, has_capitals).replace_in(session, labels, has_transcripts);
         });
         let cast = self.cast(&BTreeMap::new(), true);
         let names = chronicle.subjects.iter_mut().flat_map(|it| it.aliases.iter_mut().chain([&mut it.name]));
@@ -168,7 +173,7 @@ fn labels(session: &Session, settings: &Settings, given: &HashSet<String>) -> BT
     };
     let mut counts = BTreeMap::<_, usize>::new();
     session.lines.iter().filter_map(|line| line.speaker).for_each(|label| *counts.entry(label).or_default() += 1);
-    let npcs = session.entries.iter().filter(|entry| entry.lane.subjects().is_some_and(|it| it.are_people));
+    let npcs = session.entries.iter().filter(|entry| entry.lists_person());
     let npcs: HashSet<_> = npcs.filter_map(Entry::doer).map(key).collect();
     let keys: HashSet<_> = counts.keys().map(|label| key(label)).collect();
     let (mut speakers, mut guests) = (Vec::from_iter(counts), 0);
@@ -207,22 +212,15 @@ fn names_in(label: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A label may be "Kit", while the table also says "Kit Marlow" and "Kitty Marlow".
-fn more_names(
-    chronicle: &Chronicle,
-    labels: &BTreeMap<String, Shown>,
-    story: &HashSet<WordId>,
-) -> Vec<(String, WordId)> {
+fn more_names(speech: &Speech, labels: &BTreeMap<String, Shown>, story: &HashSet<WordId>) -> Vec<(String, WordId)> {
     let first_names: HashMap<_, _> =
         labels.keys().filter_map(|it| names_in(it).next()).map(|it| (WordId::of(it), key(it))).collect();
-    let pairs = chronicle.sessions.par_iter().flat_map_iter(|session| session.lines.iter()).flat_map_iter(|line| {
-        let words = Vec::from_iter(line.text.split(' '));
-        let is_capital = |word: &str| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
-        let pairs = words.windows(2).filter(|pair| is_capital(pair[0]) && is_capital(pair[1]));
-        let pairs = pairs.filter(|pair| pair[0].chars().all(char::is_alphabetic));
-        Vec::from_iter(pairs.filter_map(|pair| Some((pair[0], pair[1].split(|c: char| !c.is_alphabetic()).next()?))))
-    });
+    let pairs = speech.sessions.iter().flat_map(|row| row.said.windows(2));
+    let pairs = pairs.filter(|pair| pair[0].is_capitalized() && pair[1].is_capitalized() && pair[1].is_joined());
     let mut counts = BTreeMap::<_, usize>::new();
-    pairs.collect::<Vec<_>>().into_iter().for_each(|pair| *counts.entry(pair).or_default() += 1);
+    for [first, second] in pairs.map(|pair| [0, 1].map(|at| speech.terms[pair[at].term()].text.as_str())) {
+        *counts.entry((first, second)).or_default() += 1;
+    }
     let is_free = |word: &str| word.len() > 2 && !story.contains(&WordId::of(word)) && !is_grammar(word);
     let mut found = Vec::new();
     for (&(first, surname), _) in counts.iter().filter(|((_, surname), count)| **count > 1 && is_free(surname)) {
@@ -234,23 +232,14 @@ fn more_names(
     found
 }
 
-fn mostly_lower_case(chronicle: &Chronicle, among: &HashSet<WordId>) -> HashSet<WordId> {
-    const LEAST_MORE: isize = 5;
-    let lines = chronicle.sessions.par_iter().flat_map_iter(|session| session.lines.iter());
-    let uses = lines.filter(|line| is_cased(line.text)).flat_map_iter(|line| words(line.text));
-    let mut balances = HashMap::<_, isize>::default();
-    for word in uses.filter(|word| among.contains(&word.id)).collect::<Vec<_>>() {
-        *balances.entry(word.id).or_default() += if word.is_capital() { -1 } else { 1 };
-    }
-    balances.into_iter().filter(|(_, balance)| *balance >= LEAST_MORE).map(|(word, _)| word).collect()
-}
-
-fn is_cased(text: &str) -> bool {
-    text.contains(char::is_uppercase) && text.contains(char::is_lowercase)
+fn mostly_lower_case(speech: &Speech, among: &HashSet<WordId>) -> HashSet<WordId> {
+    const LEAST_MORE: usize = 5;
+    let terms = among.iter().filter_map(|&word| Some(&speech.terms[speech.place(word)?]));
+    terms.filter(|term| term.in_lower_case >= term.capitalized + LEAST_MORE).map(|term| term.id).collect()
 }
 
 impl Cast<'_> {
-    fn replace_in(&self, session: &mut Session, labels: &BTreeMap<String, Shown>) {
+    fn replace_in(&self, session: &mut Session, labels: &BTreeMap<String, Shown>, has_transcripts: bool) {
         // What lists a person at the table as someone in the story would list a character twice.
         let shown: HashSet<_> = labels.values().filter_map(Shown::words).collect();
         let is_person = |name: &str| !shown.contains(name) && shown.contains(&self.name(name));
@@ -264,8 +253,13 @@ impl Cast<'_> {
         }
         let speakers: BTreeMap<_, _> =
             labels.iter().map(|(label, it)| (&**label, it.words().unwrap_or_else(|| self.name(label)))).collect();
-        session.lines =
-            session.lines.rewritten(|line| (line.speaker.map(|label| &*speakers[label]), self.text(line.text)));
+        let mut is_needed = vec![has_transcripts; session.lines.len()];
+        session.entries.iter().filter(|it| !it.is_wide()).flat_map(Entry::cited).for_each(|at| is_needed[at] = true);
+        let lines = session.lines.rewritten(|at, line| {
+            let text = if is_needed[at] { self.text(line.text) } else { String::new() };
+            (line.speaker.map(|label| &*speakers[label]), text)
+        });
+        session.lines = lines.into();
         session.id = self.text(&session.id);
         session.title = session.title.as_deref().map(|title| self.text(title));
         let party = session.table.party().iter().map(|member| Member { player: None, ..member.clone() });

@@ -26,17 +26,17 @@ pub enum Proof {
 const STEM_LETTERS: usize = 5;
 
 impl Sources {
-    pub fn show(&mut self, text: &str) {
-        self.shown.extend(stems(text).map(|(stem, _)| stem));
+    pub fn show(&mut self, stems: impl Iterator<Item = WordId>) {
+        self.shown.extend(stems);
     }
 
-    pub fn leave_out(&mut self, text: &str) {
-        self.left_out.extend(stems(text).map(|(stem, _)| stem));
+    pub fn leave_out(&mut self, stems: impl Iterator<Item = WordId>) {
+        self.left_out.extend(stems);
     }
 
     /// Whether `text` could have been written from the lines that are shown.
     pub fn bear_out(&self, text: &str, proof: Proof) -> bool {
-        let stems: Vec<_> = stems(text).collect();
+        let stems: Vec<_> = words(text).iter().filter_map(|word| Some((stem(word.text)?, word.text))).collect();
         let others: Vec<_> = stems.iter().filter(|(stem, _)| !self.shown.contains(stem)).collect();
         let is_enough = match proof {
             Proof::None => true,
@@ -62,14 +62,19 @@ pub fn sentences_of(text: &str, stays: impl Fn(&str) -> bool) -> String {
     sentences.join(" ")
 }
 
-/// The words that carry meaning, each with what its other forms share.
-fn stems(text: &str) -> impl Iterator<Item = (WordId, &str)> {
-    words(text).into_iter().filter(|word| word.text.len() > 2 && !is_grammar(word.text)).map(|word| {
-        let lower = word.text.to_lowercase();
-        let shorter =
-            ["ing", "ed", "es", "s", "e"].iter().find_map(|end| lower.strip_suffix(end).filter(|it| it.len() > 2));
-        let stem = shorter.unwrap_or(&lower);
-        let length = if is_everyday(word.text) { stem.floor_char_boundary(STEM_LETTERS) } else { stem.len() };
-        (WordId::of(&stem[..length]), word.text)
-    })
+pub fn stems(text: &str) -> impl Iterator<Item = WordId> {
+    words(text).into_iter().filter_map(|word| stem(word.text))
+}
+
+/// What a word shares with its other forms, if it carries meaning.
+pub fn stem(word: &str) -> Option<WordId> {
+    if word.len() <= 2 || is_grammar(word) {
+        return None;
+    }
+    let lower = word.to_lowercase();
+    let shorter =
+        ["ing", "ed", "es", "s", "e"].iter().find_map(|end| lower.strip_suffix(end).filter(|it| it.len() > 2));
+    let stem = shorter.unwrap_or(&lower);
+    let length = if is_everyday(word) { stem.floor_char_boundary(STEM_LETTERS) } else { stem.len() };
+    Some(WordId::of(&stem[..length]))
 }

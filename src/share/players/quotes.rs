@@ -7,20 +7,24 @@ use std::ops::RangeInclusive;
 
 /// Runs of words. None spans a colon or a quotation mark, so that a speaker's label or a neighbouring cell never
 /// makes one of words that are shown.
-#[derive(Clone)]
 pub struct Quotes {
     runs: HashSet<u64>,
+    /// The first words of each run, as many as the shortest has.
+    starts: HashSet<u64>,
     /// A run has the most words, unless its line has fewer.
     lengths: RangeInclusive<usize>,
 }
 
 impl Quotes {
     pub fn of<'a>(lines: impl Iterator<Item = &'a str>, lengths: RangeInclusive<usize>) -> Self {
-        let mut runs = HashSet::default();
+        let (mut runs, mut starts) = (HashSet::default(), HashSet::default());
         for words in lines.flat_map(pieces).filter(|words| words.len() >= *lengths.start()) {
-            runs.extend(words.windows(words.len().min(*lengths.end())).map(hash));
+            for run in words.windows(words.len().min(*lengths.end())) {
+                runs.insert(hash(run));
+                starts.insert(hash(&run[..*lengths.start()]));
+            }
         }
-        Self { runs, lengths }
+        Self { runs, starts, lengths }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -28,21 +32,15 @@ impl Quotes {
     }
 
     pub fn are_in(&self, text: &str) -> bool {
-        !self.found_in(text).is_empty()
+        !self.is_empty() && pieces(text).any(|words| self.found_among(&words).next().is_some())
     }
 
-    pub fn found_in(&self, text: &str) -> Vec<u64> {
-        let mut found = Vec::new();
-        for words in pieces(text).take_while(|_| !self.is_empty()) {
-            for start in 0..words.len() {
-                let runs = words[start..].iter().take(*self.lengths.end()).scan(0, |run, word| {
-                    *run = then(*run, *word);
-                    Some(*run)
-                });
-                found.extend(runs.skip(self.lengths.start() - 1).filter(|run| self.runs.contains(run)));
-            }
-        }
-        found
+    pub fn found_among(&self, words: &[WordId]) -> impl Iterator<Item = u64> {
+        let starts = words.windows(*self.lengths.start()).enumerate();
+        let starts = starts.filter(|(_, start)| self.starts.contains(&hash(start)));
+        let runs =
+            starts.flat_map(move |(at, _)| self.lengths.clone().filter_map(move |length| words.get(at..at + length)));
+        runs.map(hash).filter(|run| self.runs.contains(run))
     }
 
     /// What is also said in lines that are shown gives nothing away.
@@ -52,11 +50,7 @@ impl Quotes {
 }
 
 pub fn hash(words: &[WordId]) -> u64 {
-    words.iter().fold(0, |run, word| then(run, *word))
-}
-
-fn then(run: u64, word: WordId) -> u64 {
-    (run.rotate_left(23) ^ word.0).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    words.iter().fold(0, |run: u64, word| (run.rotate_left(23) ^ word.0).wrapping_mul(0x9e37_79b9_7f4a_7c15))
 }
 
 fn pieces(text: &str) -> impl Iterator<Item = Vec<WordId>> {

@@ -2,10 +2,12 @@
 
 use super::{
     Secrets,
-    lines::{Cut, secrecy},
+    cut::Cut,
+    lines::secrecy,
     names::Whence,
-    prose::{Proof, Sources, sentences_of},
+    prose::{Proof, Sources, sentences_of, stems},
     quotes::Quotes,
+    speech::Speech,
     titles::name_untitled_scenes,
     words::words,
 };
@@ -27,6 +29,7 @@ pub struct Cutting<'a> {
     pub number: usize,
     pub cuts: &'a [Cut],
     pub secrets: &'a Secrets,
+    pub speech: &'a Speech,
     /// The invented or rare words that only lines which are left out have.
     pub rare_words: &'a HashSet<WordId>,
 }
@@ -37,12 +40,9 @@ const QUOTED_WORDS: RangeInclusive<usize> = 4..=5;
 impl Cutting<'_> {
     /// Afterwards the session has only what may be shown, and its lines are numbered without gaps.
     pub fn cut(&self, session: &mut Session) {
-        let texts = |kept: bool| {
-            let lines = session.lines.iter().zip(self.cuts);
-            lines.filter(move |(_, cut)| (**cut == Cut::Kept) == kept).map(|(line, _)| line.text)
-        };
-        let mut quotes = Quotes::of(texts(false), QUOTED_WORDS);
-        quotes.forget(Vec::from_iter(texts(true).flat_map(|text| quotes.found_in(text))));
+        let lines = |kept: bool| (0..self.cuts.len()).filter(move |&at| (self.cuts[at] == Cut::Kept) == kept);
+        let mut quotes = Quotes::of(lines(false).map(|at| session.lines.at(at).text), QUOTED_WORDS);
+        quotes.forget(self.speech.quoted(self.number, lines(true), &quotes));
 
         let mut entries = std::mem::take(&mut session.entries);
         let judge = Judge { cutting: self, session, quotes };
@@ -87,7 +87,7 @@ impl Cutting<'_> {
             span.map(|it| (gap.start_unit_id, gap.end_unit_id) = (*it.start() as i64 + 1, *it.end() as i64 + 1))
                 .is_some()
         });
-        session.lines = lines.without(&Vec::from_iter(self.cuts.iter().map(|cut| *cut != Cut::Kept)));
+        session.lines = lines.without(&Vec::from_iter(self.cuts.iter().map(|cut| *cut != Cut::Kept))).into();
         session.sort_entries();
     }
 }
@@ -178,7 +178,7 @@ impl Judge<'_> {
             let hidden = entries.iter().filter(|entry| entry.hidden);
             hidden
                 .flat_map(|entry| entry.texts(|holds| holds != Holds::Value))
-                .for_each(|text| sources.leave_out(text));
+                .for_each(|text| sources.leave_out(stems(text)));
             sources.bear_out(title, if worst == Cut::Happening { Proof::All } else { Proof::None })
         };
         !secrets.names.are_in(title, Whence::Session(number))
@@ -208,11 +208,12 @@ impl Judge<'_> {
     fn sources(&self, lines: impl Iterator<Item = usize>) -> Sources {
         let mut sources = Sources::default();
         let party = self.session.table.characters().entries().iter().flat_map(|entry| entry.spellings());
-        party.chain(["party"]).for_each(|name| sources.show(name));
+        party.chain(["party"]).for_each(|name| sources.show(stems(name)));
         for at in lines {
-            match (self.cutting.cuts[at], self.session.lines.at(at).text) {
-                (Cut::Kept, text) => sources.show(text),
-                (_, text) => sources.leave_out(text),
+            let stems = self.cutting.speech.terms_of(self.cutting.number, at..at + 1).filter_map(|term| term.stem);
+            match self.cutting.cuts[at] {
+                Cut::Kept => sources.show(stems),
+                _ => sources.leave_out(stems),
             }
         }
         sources

@@ -1,17 +1,14 @@
-//! Who and what is hidden, under every name that it goes by.
+//! Who and what is hidden, as the corrections and the records say.
 
-use super::words::{NameIndex, ids, is_plain, words};
+use super::words::{NameIndex, ids, words};
 use crate::{
-    Result,
-    share::chronicle::{Chronicle, Entry, Kind, Session},
+    Campaign,
+    campaign::Corrections,
+    share::chronicle::{Chronicle, Entry, Session},
 };
-use serde::Serialize;
 use stages::{
-    dnd::{
-        link::is_named,
-        spellings::{Spelling, all_spellings},
-    },
-    names::{Names, bare_key, without_article},
+    dnd::{link::is_named, spellings::Spelling},
+    names::{Names, bare_key, key, without_article},
 };
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -25,68 +22,56 @@ pub struct HiddenSubject {
     /// Otherwise its names are secret only in the sessions of its records: "the guard" is someone else next week.
     pub is_hidden_everywhere: bool,
     pub sessions: BTreeSet<usize>,
-    /// Its places among the chronicle's subjects.
+    /// Its places among the chronicle's subjects, with those of the subjects that may be the same.
     pub subjects: Vec<usize>,
+    /// Those others alone.
+    pub doubles: Vec<usize>,
 }
 
-/// A name that is hidden because it may be one that the user hid.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct AlsoHidden {
-    /// The name that the user hid.
-    pub with: String,
-    pub name: String,
-}
-
-/// What the user has said about names.
+/// What the user has said about names, or has been told.
 pub struct Naming<'a> {
     pub glossary: Names,
+    /// Those of the speakers.
+    pub labels: Vec<&'a str>,
     pub dismissed: &'a [Spelling],
-    /// Saved and proposed. Proposing takes time, so it is asked for only when someone is hidden.
-    pub spellings: &'a dyn Fn() -> Result<Vec<Spelling>>,
+    /// Those that are saved, and those that were last proposed.
+    pub spellings: Vec<Spelling>,
 }
 
-/// Also marks as hidden the records of every subject that may be one of these.
-pub fn hidden_subjects(
-    chronicle: &mut Chronicle,
-    naming: &Naming,
-    also: &mut BTreeSet<AlsoHidden>,
-) -> Result<Vec<HiddenSubject>> {
+impl<'a> Naming<'a> {
+    pub fn of(campaign: &'a Campaign, corrections: &'a Corrections) -> Self {
+        let settings = &campaign.settings;
+        let mut naming = Self {
+            glossary: settings.glossary.iter().cloned().collect(),
+            labels: settings.labels().map(String::as_str).collect(),
+            dismissed: &corrections.dismissed,
+            spellings: corrections.spellings.clone(),
+        };
+        // A player character's mishearings are far too many to go with someone who only sounds the same.
+        let party = settings.characters();
+        for Spelling { name, mut heard } in campaign.spellings_last_proposed() {
+            heard.retain(|heard| !naming.are_parted(&name, heard) && party.exact(&name).is_none());
+            naming.spellings.push(Spelling { name, heard });
+        }
+        naming
+    }
+
+    /// Whether the user has said that these are two names.
+    pub fn are_parted(&self, a: &str, b: &str) -> bool {
+        let mut pairs = self.dismissed.iter().flat_map(|it| it.heard.iter().map(|heard| [key(&it.name), key(heard)]));
+        pairs.any(|pair| pair == [key(a), key(b)] || pair == [key(b), key(a)])
+    }
+}
+
+/// Those that the user has hidden, under the names that their records and the glossary give them.
+pub fn hidden_subjects(chronicle: &Chronicle, naming: &Naming) -> Vec<HiddenSubject> {
     let mut all = by_records(chronicle);
     add_unlisted(&mut all, chronicle);
-    let spellings = if all.is_empty() { Vec::new() } else { (naming.spellings)()? };
-    let party: Vec<_> = chronicle.sessions.iter().map(|session| session.table.characters()).collect();
-    let mut taken: HashSet<_> = all.iter().flat_map(|hidden| hidden.subjects.clone()).collect();
-    let mut followers = HashSet::new();
     for hidden in all.iter_mut().filter(|hidden| hidden.is_hidden_everywhere) {
         let listed: Vec<_> = hidden.names().filter_map(|name| naming.glossary.exact(name)).collect();
         hidden.other_names.extend(listed.iter().flat_map(|entry| entry.spellings()).map(str::to_owned));
-        let listen = |hidden: &HiddenSubject| {
-            let names = hidden.names().flat_map(|name| name.split(' ').filter(|word| !is_plain(word)).chain([name]));
-            let known: HashSet<_> = names.clone().map(bare_key).collect();
-            let heard = names.flat_map(|name| all_spellings(name, &spellings));
-            let is_anothers = |name: &String| {
-                naming.glossary.exact(name).is_some() || party.iter().any(|party| party.exact(name).is_some())
-            };
-            BTreeSet::from_iter(heard.filter(|name| !known.contains(&bare_key(name)) && !is_anothers(name)))
-        };
-        hidden.heard = listen(hidden);
-        for at in doubles(hidden, chronicle).into_iter().filter(|at| taken.insert(*at)) {
-            let double = &chronicle.subjects[at];
-            also.insert(AlsoHidden { with: hidden.name.clone(), name: double.name.clone() });
-            hidden.other_names.extend(double.aliases.iter().chain([&double.name]).cloned());
-            hidden.subjects.push(at);
-            followers.insert(at);
-        }
-        hidden.heard = listen(hidden);
     }
-    for (number, session) in chronicle.sessions.iter_mut().enumerate() {
-        for entry in &mut session.entries {
-            let Some(at) = entry.subject.filter(|at| followers.contains(at)) else { continue };
-            entry.hidden = true;
-            all.iter_mut().filter(|it| it.subjects.contains(&at)).for_each(|it| _ = it.sessions.insert(number));
-        }
-    }
-    Ok(all)
+    all
 }
 
 impl HiddenSubject {
@@ -95,8 +80,8 @@ impl HiddenSubject {
     }
 
     fn new(name: &str, is_person: bool) -> Self {
-        let (other_names, heard, sessions, subjects) = Default::default();
-        Self { name: name.to_owned(), other_names, heard, is_person, is_hidden_everywhere: false, sessions, subjects }
+        let (other_names, heard, sessions, subjects, doubles, is_hidden_everywhere) = Default::default();
+        Self { name: name.to_owned(), other_names, heard, is_person, is_hidden_everywhere, sessions, subjects, doubles }
     }
 }
 
@@ -111,7 +96,7 @@ fn by_records(chronicle: &Chronicle) -> Vec<HiddenSubject> {
     for (number, entry) in listings().filter(|(_, entry)| entry.hidden) {
         let (session, subject) = (&chronicle.sessions[number], entry.subject.map(|at| &chronicle.subjects[at]));
         let name = subject.map_or(entry.doer().unwrap_or_default(), |subject| &subject.name);
-        let is_person = entry.lane.subjects().is_some_and(|subjects| subjects.are_people);
+        let is_person = entry.lists_person();
         let hidden = all.entry((entry.subject, bare_key(name))).or_insert_with(|| HiddenSubject::new(name, is_person));
         let is_wholly_hidden = entry.subject.is_none_or(|at| !shown.contains(&at));
         hidden.sessions.insert(number);
@@ -145,37 +130,9 @@ fn add_unlisted(all: &mut Vec<HiddenSubject>, chronicle: &Chronicle) {
 }
 
 /// Whether the lines that list someone write their title as a name.
-fn is_title_in(entry: &Entry, session: &Session) -> bool {
+pub fn is_title_in(entry: &Entry, session: &Session) -> bool {
     let mut title = NameIndex::default();
     title.insert(ids(without_article(entry.doer().unwrap_or_default())), ());
     let mut lines = entry.cited().map(|at| session.lines.at(at).text);
     lines.any(|line| title.find(line, &words(line)).any(|(found, ())| found.is_title()))
-}
-
-/// The subjects that may be `hidden` under another spelling.
-fn doubles(hidden: &HiddenSubject, chronicle: &Chronicle) -> BTreeSet<usize> {
-    let place = |id: &String| chronicle.subjects.iter().position(|it| it.id.as_ref() == Some(id));
-    let own_ids: Vec<_> = hidden.subjects.iter().filter_map(|&at| chronicle.subjects[at].id.as_ref()).collect();
-    let parts = || chronicle.duplicates.iter().filter(|pair| pair.reason == "part_of_name");
-    let suggested = chronicle.duplicates.iter().filter_map(|pair| {
-        let other = &pair.ids[1 - pair.ids.iter().position(|id| own_ids.contains(&id))?];
-        // "Oda" is neither of two Odas, and a shared surname makes relatives.
-        let is_only = || parts().filter(|other| other.ids.contains(&pair.ids[0])).count() == 1;
-        (pair.reason == "sounds_alike" || (pair.reason == "part_of_name" && is_only())).then(|| place(other))?
-    });
-
-    let mut found = BTreeSet::from_iter(suggested);
-    let (own, heard) = (bare_key(&hidden.name), HashSet::<_>::from_iter(hidden.heard.iter().map(|it| bare_key(it))));
-    let is_title = hidden.is_person && !is_named(&hidden.name);
-    for session in &chronicle.sessions {
-        let listings = session.entries.iter().filter(|entry| entry.is_listing() && !entry.hidden);
-        let same = listings.filter(|entry| {
-            let name = entry.doer().unwrap_or_default();
-            let is_person = entry.subject.is_some_and(|at| chronicle.subjects[at].kind == Kind::NPC);
-            (heard.contains(&bare_key(name)) && !is_plain(name))
-                || (is_title && is_person && bare_key(name) == own && is_title_in(entry, session))
-        });
-        found.extend(same.filter_map(|entry| entry.subject));
-    }
-    found
 }

@@ -49,7 +49,7 @@ pub fn name_untitled_scenes(session: &mut Session) {
 /// The one or two people whose records cite most of the scene's lines.
 fn best_known<'a>(session: &'a Session, scene: &Entry) -> Vec<&'a str> {
     let mut counts = BTreeMap::<_, usize>::new();
-    for person in session.entries.iter().filter(|it| it.lane.subjects().is_some_and(|subjects| subjects.are_people)) {
+    for person in session.entries.iter().filter(|it| it.lists_person()) {
         let own = session.entries.iter().filter(|it| it.subject.is_some() && it.subject == person.subject);
         let lines = own.flat_map(Entry::cited).filter(|at| scene.spans.iter().any(|span| span.contains(at)));
         counts.extend(person.doer().filter(|name| is_named(name)).map(|name| (name, lines.count())));

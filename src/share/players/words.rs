@@ -69,6 +69,21 @@ fn is_unseen(c: char) -> bool {
             || matches!(c, '\u{ad}' | '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}'))
 }
 
+/// What stands between the word at `at` and the one before it. `words` are those of `text`.
+pub fn gap_before<'a>(text: &'a str, words: &[Word], at: usize) -> Option<&'a str> {
+    Some(&text[words[at.checked_sub(1)?].end()..words.get(at)?.start])
+}
+
+/// Whether two words with this gap between them can be one name.
+pub fn joins(gap: &str) -> bool {
+    matches!(gap, " " | "-")
+}
+
+/// Whether a sentence starts after this gap.
+pub fn opens_after(gap: &str) -> bool {
+    gap.contains(['.', '!', '?', '…', '"', '“', ':', ')', ']', '\n'])
+}
+
 pub fn ids(text: &str) -> Vec<WordId> {
     words(text).iter().map(|word| word.id).collect()
 }
@@ -113,6 +128,11 @@ impl<T> NameIndex<T> {
 
     pub fn is_empty(&self) -> bool {
         self.names.is_empty()
+    }
+
+    /// Whether some name starts with this word.
+    pub fn has_start(&self, word: WordId) -> bool {
+        self.names.contains_key(&word)
     }
 
     /// In the order of the text, and at one place the longest first. `words` are those of `text`.
@@ -213,18 +233,18 @@ impl<'a> Use<'a> {
     /// "Don't" does not hold "Don".
     fn is_negation(&self) -> bool {
         let next = self.words.get(self.at.end);
-        next.is_some_and(|next| next.is_among(&["t"]) && matches!(self.gap_before(self.at.end), "'" | "’"))
+        next.is_some_and(|next| next.is_among(&["t"]) && matches!(self.gap_before(self.at.end), Some("'" | "’")))
     }
 
     fn is_joined(&self, at: usize) -> bool {
-        at > 0 && matches!(self.gap_before(at), " " | "-")
+        self.gap_before(at).is_some_and(joins)
     }
 
     fn opens(&self, at: usize) -> bool {
-        at == 0 || self.gap_before(at).contains(['.', '!', '?', '…', '"', '“', ':', ')', ']', '\n'])
+        self.gap_before(at).is_none_or(opens_after)
     }
 
-    fn gap_before(&self, at: usize) -> &str {
-        &self.text[self.words[at - 1].end()..self.words[at].start]
+    fn gap_before(&self, at: usize) -> Option<&str> {
+        gap_before(self.text, self.words, at)
     }
 }

@@ -1,8 +1,9 @@
 //! Finds and ranks the texts that fit a query. `web/matching.js` follows this file step by step.
 
+use foldhash::HashMap;
 use serde::Deserialize;
 use stages::names::Folded;
-use std::{cmp::Reverse, collections::HashMap};
+use std::cmp::Reverse;
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -20,13 +21,24 @@ pub struct Index {
     vocabulary: HashMap<String, u32>,
     /// The words of all texts, end to end.
     words: Vec<u32>,
-    /// For each text, where its speaker's words start, where its own start, and where they end.
-    texts: Vec<[usize; 3]>,
+    texts: Vec<Text>,
+    /// The words of each speaker's label, and each label's place among them.
+    speakers: Vec<Vec<u32>>,
+    labels: HashMap<String, usize>,
+}
+
+struct Text {
+    speaker: usize,
+    /// Where its words start and end.
+    start: usize,
+    end: usize,
+    /// It is the next line of one speaker's turn, so a phrase may run on into it.
+    continues: bool,
 }
 
 pub struct Matches<'a> {
-    /// Their numbers, in the order asked for.
-    pub texts: Vec<usize>,
+    /// In the order asked for: the number of each text, and of the last one that a phrase in it runs on into.
+    pub texts: Vec<[usize; 2]>,
     /// No text holds every term.
     pub is_partial: bool,
     index: &'a Index,
@@ -50,17 +62,22 @@ const SPEAKER: u32 = 5;
 const UNLIKE: u8 = u8::MAX;
 
 impl Index {
-    pub fn add(&mut self, speaker: &str, text: &str) {
-        let start = self.words.len();
-        let [middle, end] = [speaker, text].map(|part| {
-            each_word(part, |word| {
-                let next = self.vocabulary.len() as u32;
-                let known = self.vocabulary.get(word).copied();
-                self.words.push(known.unwrap_or_else(|| *self.vocabulary.entry(word.to_owned()).or_insert(next)));
-            });
-            self.words.len()
+    /// A text that `follows` the one before is the next line of the same transcript.
+    pub fn add(&mut self, label: &str, text: &str, follows: bool) {
+        let mut number = |word: &str| {
+            let (known, next) = (self.vocabulary.get(word).copied(), self.vocabulary.len() as u32);
+            known.unwrap_or_else(|| *self.vocabulary.entry(word.to_owned()).or_insert(next))
+        };
+        let speaker = self.labels.get(label).copied().unwrap_or_else(|| {
+            let mut words = Vec::new();
+            each_word(label, |word| words.push(number(word)));
+            self.speakers.push(words);
+            *self.labels.entry(label.to_owned()).or_insert(self.speakers.len() - 1)
         });
-        self.texts.push([start, middle, end]);
+        let start = self.words.len();
+        each_word(text, |word| self.words.push(number(word)));
+        let continues = follows && self.texts.last().is_some_and(|last| last.speaker == speaker);
+        self.texts.push(Text { speaker, start, end: self.words.len(), continues });
     }
 
     pub fn find(&self, query: &str, order: Order, is_wanted: impl Fn(usize) -> bool) -> Matches<'_> {
@@ -73,12 +90,17 @@ impl Index {
             terms.extend(all_in_a_row.iter().map(|word| vec![word.clone()]));
         }
         let mut candidates = Vec::new();
-        for (at, &[start, middle, end]) in self.texts.iter().enumerate().filter(|&(at, _)| is_wanted(at)) {
-            let (speaker, text) = (&self.words[start..middle], &self.words[middle..end]);
+        for (at, own) in self.texts.iter().enumerate().filter(|&(at, _)| is_wanted(at)) {
             // A speaker's name alone would find all that they ever said.
+            let is_begun = |term: &Term| cost(&term[..1], &self.words[own.start..own.end]).is_some();
+            if !terms.iter().any(is_begun) {
+                continue;
+            }
+            let last = terms.iter().chain([&all_in_a_row]).map(|term| self.runs_on(term, at)).max().unwrap_or(at);
+            let (speaker, text) = (&self.speakers[own.speaker], &self.words[own.start..self.texts[last].end]);
             if terms.iter().any(|term| cost(term, text).is_some()) {
                 let costs = terms.iter().map(|term| cost(term, text).or_else(|| Some(cost(term, speaker)? + SPEAKER)));
-                candidates.push((at, costs.collect::<Vec<_>>(), cost(&all_in_a_row, text).is_none()));
+                candidates.push(([at, last], costs.collect::<Vec<_>>(), cost(&all_in_a_row, text).is_none()));
             }
         }
 
@@ -105,6 +127,16 @@ impl Index {
         let texts: Vec<_> = ranks.into_iter().map(|(.., Reverse(at))| at).collect();
         let terms = terms.into_iter().zip(weights).collect();
         Matches { is_partial: is_partial && !texts.is_empty(), texts, index: self, terms }
+    }
+
+    /// The last text that it takes to hold `term`, if that starts in the text `at`. Captions end in mid-sentence.
+    fn runs_on(&self, term: &Term, at: usize) -> usize {
+        let Text { start, end, .. } = self.texts[at];
+        let is_at =
+            |from: &usize| self.words.get(*from..from + term.len()).is_some_and(|run| cost(term, run).is_some());
+        let Some(from) = (start..end).find(is_at) else { return at };
+        let last = self.texts.partition_point(|text| text.end < from + term.len());
+        if self.texts[at + 1..=last].iter().all(|text| text.continues) { last } else { at }
     }
 
     /// Each with whether it is a small word.
@@ -163,7 +195,7 @@ impl Matches<'_> {
 }
 
 /// The least that it costs to find `term` among `words`.
-fn cost(term: &Term, words: &[u32]) -> Option<u32> {
+fn cost(term: &[Vec<u8>], words: &[u32]) -> Option<u32> {
     let of_run = |run: &[u32]| {
         let costs = term.iter().zip(run).map(|(costs, &word)| costs[word as usize]);
         costs.map(|cost| (cost != UNLIKE).then_some(u32::from(cost))).sum::<Option<u32>>()

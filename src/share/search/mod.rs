@@ -23,7 +23,8 @@ pub struct Search {
 pub enum Target {
     Subject(usize),
     Record(Place),
-    Line(Place),
+    /// From that line to the one at this position.
+    Lines(Place, usize),
 }
 
 pub struct Query<'a> {
@@ -77,13 +78,13 @@ impl Search {
     pub fn of(chronicle: &Chronicle) -> Self {
         let (mut index, mut targets) = (Index::default(), Vec::new());
         for (target, title, text) in records(chronicle) {
-            index.add("", &format!("{title} {text}"));
+            index.add("", &format!("{title} {text}"), false);
             targets.push(target);
         }
         for (number, session) in chronicle.sessions.iter().enumerate().filter(|_| chronicle.has_transcripts) {
             for (at, line) in session.lines.iter().enumerate() {
-                index.add(line.speaker.unwrap_or_default(), line.text);
-                targets.push(Target::Line((number, at)));
+                index.add(line.speaker.unwrap_or_default(), line.text, at > 0);
+                targets.push(Target::Lines((number, at), at));
             }
         }
         Self { index, targets }
@@ -98,8 +99,11 @@ impl Search {
         let session = query.session.map(|id| chronicle.session_number(id)).transpose()?;
         let is_wanted = |at: usize| session.is_none() || self.targets[at].session() == session;
         let matches = self.index.find(query.words, query.order, is_wanted);
-        let (lines, records): (Vec<_>, Vec<_>) =
-            matches.texts.iter().map(|&at| self.targets[at]).partition(|target| matches!(target, Target::Line(_)));
+        let targets = matches.texts.iter().map(|&[first, last]| match self.targets[first] {
+            Target::Lines(place, at) => Target::Lines(place, at + last - first),
+            target => target,
+        });
+        let (lines, records): (Vec<_>, Vec<_>) = targets.partition(|target| matches!(target, Target::Lines(..)));
         let skipped = query.page.saturating_sub(1).saturating_mul(query.page_size);
         let page = |targets: &[Target]| {
             targets.iter().skip(skipped).take(query.page_size).map(|&target| hit(chronicle, target, &matches)).collect()
@@ -120,7 +124,7 @@ impl Target {
     pub fn session(self) -> Option<usize> {
         match self {
             Self::Subject(_) => None,
-            Self::Record((session, _)) | Self::Line((session, _)) => Some(session),
+            Self::Record((session, _)) | Self::Lines((session, _), _) => Some(session),
         }
     }
 }
@@ -146,9 +150,10 @@ fn wording(chronicle: &Chronicle, target: Target) -> (String, String) {
             let quotation = entry.quotation.as_deref().filter(|_| !chronicle.has_transcripts).unwrap_or_default();
             (entry.title(), format!("{} {quotation}", entry.details_text()).trim().to_owned())
         }
-        Target::Line((session, at)) => {
-            let line = chronicle.sessions[session].lines.at(at);
-            (line.speaker.unwrap_or_default().to_owned(), line.text.to_owned())
+        Target::Lines((session, first), last) => {
+            let lines = &chronicle.sessions[session].lines;
+            let text = Vec::from_iter((first..=last).map(|at| lines.at(at).text)).join(" ");
+            (lines.at(first).speaker.unwrap_or_default().to_owned(), text)
         }
     }
 }
@@ -165,10 +170,11 @@ fn hit(chronicle: &Chronicle, target: Target, matches: &Matches) -> Hit {
             let (id, kind) = (Some(entry.id.clone()), entry.lane.name.clone());
             Hit { kind, id, citation, time: entry.time(session), hidden: entry.hidden, ..hit }
         }
-        Target::Line((session, at)) => {
-            let line = chronicle.sessions[session].lines.at(at);
-            let citation = Some(format!("line {}", line.id));
-            Hit { kind: "line".to_owned(), citation, time: line.start.map(clock), ..hit }
+        Target::Lines((session, first), last) => {
+            let [line, end] = [first, last].map(|at| chronicle.sessions[session].lines.at(at));
+            let citation =
+                if first == last { format!("line {}", line.id) } else { format!("lines {}–{}", line.id, end.id) };
+            Hit { kind: "line".to_owned(), citation: Some(citation), time: line.start.map(clock), ..hit }
         }
     }
 }

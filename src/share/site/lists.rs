@@ -98,6 +98,7 @@ impl Site<'_> {
             kind => subject.kind.singular(),
             aliases => &subject.aliases,
             players => &subject.players,
+            is_guest => subject.is_guest,
             description => shortened(self.chronicle.description(at), MOST_DESCRIBED),
             records => self.history(subject).len(),
             sessions => subject.by_session().count(),

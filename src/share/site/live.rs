@@ -2,7 +2,7 @@
 
 use super::{ASSETS, RecordForm, Runs, Site, faulty, href, overview_path, templates};
 use crate::{
-    Campaign, Result,
+    Campaign, Error, Result,
     share::{
         View,
         chronicle::{Chronicle, Subject, shortened},
@@ -14,7 +14,7 @@ use stages::dnd::lane::Role;
 
 pub struct LiveSite<'a> {
     /// If there is no run to show, this says why, and only the server's own pages can be made.
-    view: Result<&'a View>,
+    shown: Result<(&'a View, Site<'a>)>,
     frame: Frame,
 }
 
@@ -30,7 +30,7 @@ const SCRIPT: (&str, &str) = ("assets/live.js", include_str!("../../../web/live.
 
 impl<'a> LiveSite<'a> {
     pub fn new(view: Result<&'a View>, frame: Frame) -> Self {
-        Self { view, frame }
+        Self { shown: view.map(|view| (view, framed(&view.chronicle, &frame))), frame }
     }
 
     pub fn asset(path: &str) -> Option<&'static str> {
@@ -38,21 +38,20 @@ impl<'a> LiveSite<'a> {
     }
 
     pub fn chronicle(&self) -> Result<&'a Chronicle> {
-        Ok(&self.view.clone()?.chronicle)
+        Ok(self.site()?.chronicle)
     }
 
     pub fn record_form(&self, form: &RecordForm) -> Result<Value> {
-        Ok(self.site(self.view.clone()?, None)?.record_form(form))
+        Ok(self.site()?.record_form(form))
     }
 
     pub fn has(&self, path: &str) -> bool {
-        let site = self.view.clone().and_then(|view| self.site(view, None));
-        site.is_ok_and(|site| site.files().iter().any(|file| file.0 == path))
+        self.site().is_ok_and(|site| site.files().iter().any(|file| file.0 == path))
     }
 
     /// `id` is what a merge takes: a subject's id, or a character's name.
     pub fn page_of_subject(&self, id: &str) -> Option<String> {
-        let site = self.site(self.view.clone().ok()?, None).ok()?;
+        let site = self.site().ok()?;
         Some(site.subjects[site.chronicle.subjects.iter().position(|subject| id_or_name(subject) == id)?].clone())
     }
 
@@ -60,7 +59,7 @@ impl<'a> LiveSite<'a> {
     pub fn proposals(&self, proposals: &[Proposal]) -> Result<Value> {
         const MOST_LINES: usize = 2;
         const AROUND: usize = 70;
-        let site = self.site(self.view.clone()?, None)?;
+        let site = self.site()?;
         let line = |Example { session, unit, text, span: [start, end], .. }: &Example| {
             let backwards = |text: &str| text.chars().rev().collect::<String>();
             let link =
@@ -83,12 +82,12 @@ impl<'a> LiveSite<'a> {
 
     /// A file that `report` would write.
     pub fn file(&self, path: &str, campaign: impl FnOnce() -> Result<Campaign>) -> Result<Option<String>> {
-        let view = self.view.clone()?;
-        let needs_runs = path == overview_path("Pipeline") && !self.frame.players;
-        let runs = needs_runs.then(|| Runs::of(&campaign()?, &view.report)).transpose()?;
-        let site = self.site(view, runs.as_ref())?;
-        let source = site.files().into_iter().find(|file| file.0 == path);
-        let text = source.map(|(_, source)| site.text(path, source).map_err(faulty)).transpose()?;
+        let (view, site) = self.shown.as_ref().map_err(Error::clone)?;
+        let source = match path == overview_path("Pipeline") && !self.frame.players {
+            true => Some(Runs::of(&campaign()?, &view.report)?.source()),
+            false => site.files().into_iter().find(|file| file.0 == path).map(|(_, source)| source),
+        };
+        let text = source.map(|source| site.text(path, source).map_err(faulty)).transpose()?;
         text.iter().try_for_each(|text| view.check(path, text.as_bytes()))?;
         Ok(text)
     }
@@ -99,10 +98,10 @@ impl<'a> LiveSite<'a> {
             let page = context! { up => href(&self.frame.top), title, section => title, page };
             templates.get_template(template).and_then(|template| template.render(page)).map_err(faulty)
         };
-        if let Ok(view) = self.view {
-            return render(&self.site(view, None)?.templates);
+        if let Ok(site) = self.site() {
+            return render(&site.templates);
         }
-        let mut bare = templates().map_err(faulty)?;
+        let mut bare = templates();
         bare.add_global("campaign", "Notarius");
         bare.add_global("credit", "");
         bare.add_global("menu", Vec::<Value>::new());
@@ -111,20 +110,22 @@ impl<'a> LiveSite<'a> {
         render(&bare)
     }
 
-    fn site<'s>(&self, view: &'s View, runs: Option<&'s Runs>) -> Result<Site<'s>> {
-        let mut site = Site::new(&view.chronicle, runs).map_err(faulty)?;
-        let Chronicle { subjects, lanes, .. } = &view.chronicle;
-        let subjects =
-            subjects.iter().map(|it| Value::from((it.kind.singular(), id_or_name(it), view.chronicle.filing_name(it))));
-        // Scenes cover the session already, and a recap rests on other records.
-        let lanes = lanes
-            .iter()
-            .filter(|lane| !matches!(lane.role, Role::Scenes | Role::Recap(_)))
-            .map(|lane| lane.name.as_str());
-        let live = context! { subjects => subjects.collect::<Value>(), lanes => lanes.collect::<Value>(), ..self.frame.live.clone() };
-        site.templates.add_global("live", live);
-        Ok(site)
+    fn site(&self) -> Result<&Site<'a>> {
+        self.shown.as_ref().map(|(_, site)| site).map_err(Error::clone)
     }
+}
+
+/// The site, with what its forms offer to choose from.
+fn framed<'a>(chronicle: &'a Chronicle, frame: &Frame) -> Site<'a> {
+    let subjects = chronicle.subjects.iter().filter(|it| !it.is_guest);
+    let subjects = subjects.map(|it| Value::from((it.kind.singular(), id_or_name(it), chronicle.filing_name(it))));
+    // Scenes cover the session already, and a recap rests on other records.
+    let lanes = chronicle.lanes.iter().filter(|lane| !matches!(lane.role, Role::Scenes | Role::Recap(_)));
+    let lanes: Value = lanes.map(|lane| lane.name.as_str()).collect();
+    let mut site = Site::new(chronicle);
+    site.templates
+        .add_global("live", context! { subjects => subjects.collect::<Value>(), lanes, ..frame.live.clone() });
+    site
 }
 
 fn id_or_name(subject: &Subject) -> &str {

@@ -29,7 +29,10 @@ use include_dir::{Dir, include_dir};
 use minijinja::{Environment, UndefinedBehavior, Value, context, syntax::SyntaxConfig};
 use rayon::prelude::*;
 use stages::read::names::Title;
-use std::{collections::HashMap, sync::OnceLock};
+use std::{
+    collections::HashMap,
+    sync::{LazyLock, OnceLock},
+};
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/web/templates");
 const ASSETS: [(&str, &str); 4] = [
@@ -41,8 +44,10 @@ const ASSETS: [(&str, &str); 4] = [
 
 /// With no `runs`, there is no pipeline page.
 pub fn write(chronicle: &Chronicle, runs: Option<Runs>, update: &FolderUpdate) -> Result<()> {
-    let site = Site::new(chronicle, runs.as_ref()).map_err(faulty)?;
-    site.files().into_par_iter().try_for_each(|(path, source)| {
+    let site = Site::new(chronicle);
+    let mut files = site.files();
+    files.extend(runs.map(|runs| (overview_path("Pipeline"), runs.source())));
+    files.into_par_iter().try_for_each(|(path, source)| {
         let text = site.text(&path, source).map_err(faulty)?;
         update.put(path, Content::Whole(text.into_bytes()));
         Ok(())
@@ -52,7 +57,6 @@ pub fn write(chronicle: &Chronicle, runs: Option<Runs>, update: &FolderUpdate) -
 struct Site<'a> {
     chronicle: &'a Chronicle,
     story: Story<'a>,
-    runs: Option<&'a Runs>,
     templates: Environment<'static>,
     /// The stem of each session's files.
     sessions: Vec<String>,
@@ -82,7 +86,7 @@ struct Page {
 type Rendered<T> = Result<T, minijinja::Error>;
 
 impl<'a> Site<'a> {
-    fn new(chronicle: &'a Chronicle, runs: Option<&'a Runs>) -> Rendered<Self> {
+    fn new(chronicle: &'a Chronicle) -> Self {
         let mut stems = HashMap::<String, Stems>::new();
         let mut stem = |folder: &str, name: &str| stems.entry(folder.to_owned()).or_default().claim_slug(name);
         let sessions = chronicle.sessions.iter().map(|session| stem("sessions", &session.id)).collect();
@@ -99,8 +103,7 @@ impl<'a> Site<'a> {
         let mut site = Self {
             chronicle,
             story,
-            runs,
-            templates: templates()?,
+            templates: templates(),
             sessions,
             titles,
             subjects,
@@ -113,10 +116,10 @@ impl<'a> Site<'a> {
         site.templates.add_global("players", chronicle.is_for_players);
         site.templates.add_global("transcripts", chronicle.has_transcripts);
         site.templates.add_global("menu", site.menu());
-        Ok(site)
+        site
     }
 
-    /// Every file of the site, by its path.
+    /// Every file of the site but the pipeline page, by its path.
     fn files(&self) -> Vec<(String, Source<'_>)> {
         let mut files = vec![
             ("index.html".to_owned(), Source::page(|| self.home())),
@@ -149,7 +152,6 @@ impl<'a> Site<'a> {
         if !self.chronicle.is_for_players {
             files.push((overview_path("Review"), Source::page(|| self.review())));
         }
-        files.extend(self.runs.map(|runs| (overview_path("Pipeline"), Source::page(|| runs.page()))));
         files.extend(ASSETS.map(|(path, text)| (path.to_owned(), Source::text(|| text.to_owned()))));
         files
     }
@@ -232,7 +234,13 @@ fn href(path: impl Into<String>) -> Value {
     Value::from_safe_string(path.into())
 }
 
-fn templates() -> Rendered<Environment<'static>> {
+/// A server makes a site for each request, so the templates are compiled only once.
+fn templates() -> Environment<'static> {
+    static COMPILED: LazyLock<Environment> = LazyLock::new(|| compile().expect("the templates are valid"));
+    COMPILED.clone()
+}
+
+fn compile() -> Rendered<Environment<'static>> {
     let mut templates = Environment::new();
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
     templates.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);

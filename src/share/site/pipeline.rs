@@ -1,7 +1,7 @@
 //! The page that shows what the last run reused, and what the runs have cost.
 
 use super::{
-    Page,
+    Page, Source,
     dag::{self, rate},
 };
 use crate::{
@@ -28,7 +28,11 @@ impl Runs {
         Ok(Self { graph, last: last.clone(), history: history.collect() })
     }
 
-    pub(super) fn page(&self) -> Page {
+    pub(super) fn source<'s>(self) -> Source<'s> {
+        Source::page(move || self.page())
+    }
+
+    fn page(&self) -> Page {
         let mut stages: Vec<&str> = Vec::new();
         for row in &self.last.stages {
             if !stages.contains(&&*row.stage) && self.last.sessions.iter().any(|of| of.stages.contains_key(&row.stage))

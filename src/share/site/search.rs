@@ -30,7 +30,7 @@ impl Site<'_> {
                         self.evidence_path(place.0, entry).unwrap_or_else(card),
                     )
                 }
-                Target::Line(_) => return None,
+                Target::Lines(..) => return None,
             };
             Some((target.session().map_or("", |at| &chronicle.sessions[at].id), label, title, text, path))
         });

@@ -22,7 +22,7 @@ impl<'a> Story<'a> {
         let (mut names, mut done) = (BTreeMap::new(), HashSet::from_iter(own));
         for at in subjects {
             let subject = &self.chronicle.subjects[at];
-            done.extend((subject.kind == Kind::CHARACTER).then_some(at));
+            done.extend((subject.kind == Kind::CHARACTER && !subject.is_guest).then_some(at));
             for name in subject.names().map(without_article).filter(|name| is_proper(name)) {
                 names.entry(name).or_insert(Some(at)).take_if(|other| *other != at);
             }

@@ -2,7 +2,10 @@
 
 use super::{ALL, Section, Statement, Story, sections};
 use crate::share::chronicle::{Chronicle, Part, Place, heading};
-use stages::dnd::records::{Sentence, ThreadChange, ThreadKind, ThreadStep};
+use stages::dnd::{
+    records::{ThreadChange, ThreadKind, ThreadStep},
+    threads::link::heading_step,
+};
 use std::cmp::Reverse;
 
 pub struct Thread<'a> {
@@ -17,14 +20,16 @@ pub struct Thread<'a> {
 
 impl<'a> Thread<'a> {
     pub(super) fn new(chronicle: &'a Chronicle, steps: Vec<Place>) -> Option<Self> {
-        let step = |place: Option<&Place>| chronicle.entry(*place?).fields.get::<ThreadStep>();
-        let (first, last) = (step(steps.first())?, step(steps.last())?);
-        let (session, is_closed) = (steps.last()?.0, last.change == ThreadChange::Closed);
-        let is_step = |id: &String| steps.iter().any(|&step| step.0 == session && chronicle.entry(step).id == *id);
-        let mut entries = chronicle.sessions[session].entries.iter();
-        let ending = entries.position(|it| it.fields.get::<Sentence>().is_some_and(|it| it.closes.iter().any(is_step)));
-        let ending = ending.filter(|_| !is_closed).map(|at| (session, at));
-        Some(Self { title: &first.title, kind: &first.kind, is_open: !is_closed && ending.is_none(), steps, ending })
+        let step = |&place: &Place| chronicle.entry(place).fields.get::<ThreadStep>();
+        let (first, last) = (steps.first()?, steps.last()?);
+        let opening = steps.iter().take_while(|place| place.0 == first.0).map(step).collect::<Option<Vec<_>>>()?;
+        let ThreadStep { title, kind, .. } = heading_step(&opening);
+        // Players may not get the sentence, and then do not learn that it is over.
+        let ending = chronicle.entry(*last).closed_by.as_ref().and_then(|sentence| {
+            Some((last.0, chronicle.sessions[last.0].entries.iter().position(|entry| entry.id == *sentence)?))
+        });
+        let is_open = step(last)?.change != ThreadChange::Closed && ending.is_none();
+        Some(Self { title, kind, is_open, steps, ending })
     }
 
     /// Such as `Open quest`.

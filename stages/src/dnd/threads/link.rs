@@ -3,14 +3,20 @@
 
 use super::{ThreadChange, ThreadKind, ThreadStep};
 use crate::{
-    dnd::lane::{Records, schema, short_id},
-    names::key,
+    dnd::{
+        lane::{Records, schema, short_id},
+        vocabulary::is_grammar,
+    },
+    names::{Folded, key},
     prompt::Schema,
 };
 use petgraph::unionfind::UnionFind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap, HashSet},
+};
 
 const RESPONSE_KEY: &str = "same_threads";
 
@@ -19,9 +25,9 @@ const RESPONSE_KEY: &str = "same_threads";
 pub struct Thread {
     /// Comes from its first step.
     pub id: String,
-    /// That of its first step.
+    /// That of the step, among those of its first session, whose title has most in common with the others.
     pub title: String,
-    /// That of its first step.
+    /// That of the same step.
     #[schemars(with = "String")]
     pub kind: ThreadKind,
     /// `closed` if its last step closes it, or the recap of that step's session does.
@@ -153,8 +159,10 @@ pub fn threads(sessions: &[&SessionThreads], entries: &[&Entry]) -> Vec<Thread> 
         entry_of.get(id).inspect(|entry| _ = sets.union(*by_entry.entry(**entry).or_insert(at), at));
     }
     let threads = in_order(&sets, steps.len()).into_iter().map(|places| {
-        let ((_, id, first), (last_session, _, last)) = (steps[places[0]], steps[places[places.len() - 1]]);
+        let ((first_session, id, _), (last_session, _, last)) = (steps[places[0]], steps[places[places.len() - 1]]);
         let (history, is_closed) = (places.iter().map(|&at| steps[at]), last.change == ThreadChange::Closed);
+        let opening = history.clone().take_while(|(session, ..)| *session == first_session).map(|(.., step)| step);
+        let heading = heading_step(&Vec::from_iter(opening));
         let recap = sessions.iter().find(|of| of.session == *last_session).filter(|_| !is_closed);
         let closed_by = recap.and_then(|of| history.clone().find_map(|(_, id, _)| of.endings.get(id))).cloned();
         let history = history.map(|(session, id, step)| Step {
@@ -164,14 +172,26 @@ pub fn threads(sessions: &[&SessionThreads], entries: &[&Entry]) -> Vec<Thread> 
         });
         Thread {
             id: short_id(&format!("threads\n{id}")),
-            title: first.title.clone(),
-            kind: first.kind.clone(),
+            title: heading.title.clone(),
+            kind: heading.kind.clone(),
             state: if is_closed || closed_by.is_some() { ThreadState::Closed } else { ThreadState::Open },
             closed_by,
             history: history.collect(),
         }
     });
     threads.collect()
+}
+
+/// Of a thread's steps in its first session, the one that gives it its title and kind. The very first often tells only
+/// of a beginning, such as a journey. Later sessions have no say, so that a thread's page and note keep their names.
+pub fn heading_step<'a>(steps: &[&'a ThreadStep]) -> &'a ThreadStep {
+    let words = |step: &&ThreadStep| {
+        HashSet::<_>::from_iter(Folded::new(&step.title).tokens().filter(|word| !is_grammar(word)).map(str::to_owned))
+    };
+    let titles: Vec<_> = steps.iter().map(words).collect();
+    let percent_shared = |a: &HashSet<_>, b| 100 * a.intersection(b).count() / a.union(b).count().max(1);
+    let shared = |&at: &usize| Reverse(titles.iter().map(|other| percent_shared(&titles[at], other)).sum::<usize>());
+    steps[(0..steps.len()).min_by_key(shared).unwrap_or_default()]
 }
 
 /// Each set's members in rising order, and the sets by their first members.

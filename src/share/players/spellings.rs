@@ -1,0 +1,138 @@
+//! Hiding a subject under every spelling, and with it the subjects that may be the same.
+
+use super::{
+    mishearings::Candidates,
+    shown::Shown,
+    speech::Speech,
+    subjects::{HiddenSubject, Naming, is_title_in},
+    words::{ids, is_plain},
+};
+use crate::share::chronicle::{Chronicle, Kind};
+use rayon::prelude::*;
+use serde::Serialize;
+use stages::{
+    dnd::{
+        link::is_named,
+        spellings::{Spelling, all_spellings},
+    },
+    names::{bare_key, without_article},
+};
+use std::collections::{BTreeSet, HashSet};
+
+/// A name that is hidden because it may be one that the user hid.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct AlsoHidden {
+    /// The name that the user hid.
+    pub with: String,
+    pub name: String,
+}
+
+impl AlsoHidden {
+    /// A sentence for each name that the user hid, without its full stop.
+    pub fn in_words(all: &BTreeSet<Self>) -> Vec<String> {
+        let sentence = |same: &[&Self]| {
+            let names: Vec<_> = same.iter().map(|it| it.name.as_str()).collect();
+            format!("Hidden with {}, since they may be the same: {}", same[0].with, names.join(", "))
+        };
+        Vec::from_iter(all).chunk_by(|a, b| a.with == b.with).map(sentence).collect()
+    }
+}
+
+/// Gives each subject that is hidden everywhere its other spellings and its doubles.
+pub fn widen(all: &mut [HiddenSubject], chronicle: &Chronicle, naming: &Naming, speech: &Speech) {
+    let wide: Vec<_> = (0..all.len()).filter(|&at| all[at].is_hidden_everywhere).collect();
+    if wide.is_empty() {
+        return;
+    }
+    wide.iter().for_each(|&at| follow(all, at, &naming.spellings, chronicle, naming));
+
+    let shown = Shown::of(chronicle, all, naming);
+    let candidates = Candidates::of(speech, &shown);
+    let listen = |&at: &usize| {
+        let (subject, mut words) = (&all[at], shown.telling_words(&all[at], speech));
+        words.retain(|word| !is_plain(word));
+        // Someone's whole name is misheard even if it is an everyday word.
+        let own = without_article(&subject.name);
+        words.extend((subject.is_person && is_named(own) && !own.contains(' ')).then_some(own));
+        let is_parted =
+            |heard: &str| words.iter().copied().chain(subject.names()).any(|it| naming.are_parted(it, heard));
+        let spellings = words.iter().map(|&word| {
+            let mut heard = candidates.mishearings(word);
+            heard.retain(|heard| !is_parted(heard));
+            Spelling { name: word.to_owned(), heard }
+        });
+        Vec::from_iter(spellings)
+    };
+    let misheard: Vec<_> = wide.par_iter().map(listen).collect();
+    wide.iter().zip(misheard).for_each(|(&at, spellings)| follow(all, at, &spellings, chronicle, naming));
+
+    let shown = Shown::of(chronicle, all, naming);
+    all.iter_mut().for_each(|subject| subject.heard.retain(|heard| !shown.is_person(heard)));
+}
+
+/// The names that go with `subject`, but for those that only put its own words beside one of the others.
+pub fn also_hidden(subject: &HiddenSubject, chronicle: &Chronicle) -> BTreeSet<AlsoHidden> {
+    let known: HashSet<_> = subject.names().flat_map(ids).collect();
+    let heard = subject.heard.iter().filter(|name| ids(name).iter().all(|word| !known.contains(word)));
+    let doubles = subject.doubles.iter().map(|&at| &chronicle.subjects[at].name);
+    let mut seen = HashSet::new();
+    let names = doubles.chain(heard).filter(|name| seen.insert(bare_key(name)));
+    names.map(|name| AlsoHidden { with: subject.name.clone(), name: name.clone() }).collect()
+}
+
+/// Gives the subject at `at` its names under `spellings`, and the subjects that have those or are likely duplicates.
+fn follow(all: &mut [HiddenSubject], at: usize, spellings: &[Spelling], chronicle: &Chronicle, naming: &Naming) {
+    let taken: HashSet<_> = all.iter().flat_map(|hidden| hidden.subjects.clone()).collect();
+    let hidden = &mut all[at];
+    respell(hidden, spellings, chronicle, naming);
+    let doubles: Vec<_> = doubles(hidden, chronicle).into_iter().filter(|at| !taken.contains(at)).collect();
+    hidden.other_names.extend(doubles.iter().flat_map(|&at| chronicle.subjects[at].names()).map(str::to_owned));
+    for (number, session) in chronicle.sessions.iter().enumerate() {
+        let has_double = session.entries.iter().any(|entry| entry.subject.is_some_and(|at| doubles.contains(&at)));
+        hidden.sessions.extend(has_double.then_some(number));
+    }
+    hidden.subjects.extend(&doubles);
+    hidden.doubles.extend(doubles);
+    respell(hidden, spellings, chronicle, naming);
+}
+
+fn respell(hidden: &mut HiddenSubject, spellings: &[Spelling], chronicle: &Chronicle, naming: &Naming) {
+    let names = hidden.names().flat_map(|name| name.split(' ').filter(|word| !is_plain(word)).chain([name]));
+    let is_anothers = |name: &String| {
+        let mut parties = chronicle.sessions.iter().map(|session| session.table.characters());
+        naming.glossary.exact(name).is_some() || parties.any(|party| party.exact(name).is_some())
+    };
+    let heard = names.flat_map(|name| all_spellings(name, spellings).into_iter().filter(move |other| other != name));
+    let heard: BTreeSet<_> = heard.collect();
+    hidden.heard.extend(heard.into_iter().filter(|name| !is_anothers(name)));
+    let known: HashSet<_> = hidden.names().map(bare_key).collect();
+    hidden.heard.retain(|name| !known.contains(&bare_key(name)));
+}
+
+/// The subjects that may be `hidden` under another spelling.
+fn doubles(hidden: &HiddenSubject, chronicle: &Chronicle) -> BTreeSet<usize> {
+    let place = |id: &String| chronicle.subjects.iter().position(|it| it.id.as_ref() == Some(id));
+    let own_ids: Vec<_> = hidden.subjects.iter().filter_map(|&at| chronicle.subjects[at].id.as_ref()).collect();
+    let parts = || chronicle.duplicates.iter().filter(|pair| pair.reason == "part_of_name");
+    let suggested = chronicle.duplicates.iter().filter_map(|pair| {
+        let other = &pair.ids[1 - pair.ids.iter().position(|id| own_ids.contains(&id))?];
+        // "Oda" is neither of two Odas, and a shared surname makes relatives.
+        let is_only = || parts().filter(|other| other.ids.contains(&pair.ids[0])).count() == 1;
+        (pair.reason == "sounds_alike" || (pair.reason == "part_of_name" && is_only())).then(|| place(other))?
+    });
+
+    let mut found = BTreeSet::from_iter(suggested);
+    let (own, heard) = (bare_key(&hidden.name), HashSet::<_>::from_iter(hidden.heard.iter().map(|it| bare_key(it))));
+    let is_title = hidden.is_person && !is_named(&hidden.name);
+    for session in &chronicle.sessions {
+        let listings = session.entries.iter().filter(|entry| entry.is_listing() && !entry.hidden);
+        let same = listings.filter(|entry| {
+            let name = entry.doer().unwrap_or_default();
+            let is_person = entry.subject.is_some_and(|at| chronicle.subjects[at].kind == Kind::NPC);
+            (heard.contains(&bare_key(name)) && !is_plain(name))
+                || (is_title && is_person && bare_key(name) == own && is_title_in(entry, session))
+        });
+        found.extend(same.filter_map(|entry| entry.subject));
+    }
+    found
+}
