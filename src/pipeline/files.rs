@@ -1,7 +1,11 @@
 //! A session's records, corrected and made into files. It comes after everything that feeds a prompt.
 
 use super::{
-    Findings, Root, Transcript, extractor::Model, references::References, setup::LaneChecks, steps::{SessionSteps, is_threads},
+    Findings, Root, Transcript,
+    extractor::Model,
+    references::References,
+    setup::LaneChecks,
+    steps::{SessionSteps, is_threads},
 };
 use crate::{
     engine::{Blocked, Bytes, Input, Scope, Step},

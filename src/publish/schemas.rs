@@ -36,7 +36,10 @@ fn all() -> BTreeMap<String, Value> {
     for lane in dnd::lanes() {
         all.insert(format!("private/{}.json", lane.name), json!(schema::private(lane, Citing::Ranges).value));
         if lane.written_from().is_empty() {
-            all.insert(format!("private/one-pass/{}.json", lane.name), json!(schema::private(lane, Citing::Quotation).value));
+            all.insert(
+                format!("private/one-pass/{}.json", lane.name),
+                json!(schema::private(lane, Citing::Quotation).value),
+            );
         }
         all.insert(format!("durable/{}.json", lane.name), schema::durable(lane));
         if link::is_linked(lane) {

@@ -277,6 +277,44 @@ fn hiding_lists_the_names_that_sound_the_same_until_they_are_parted() {
 }
 
 #[test]
+fn a_far_off_mishearing_goes_where_it_is_said_beside_the_name_and_not_elsewhere() {
+    let table = with_lines(
+        "Ysane: Isembard says that the vault is open.\nNoor: I follow Isembard down.\nNoor: Does Ezembart have a key?\n\
+         Ysane: No, and Izenbold looks afraid.\nNoor: I calm Izenbold, and ask Izenbold why.\n\
+         Ysane: So Eason Bard lies to you.\nNoor: Then I leave Eason Bard and Izenbold there.\nNoor: I write to Ondrej.",
+    );
+    table.edit("s2", |lines| {
+        lines.extend(["Noor: We ride to Essenbrook.", "Ysane: In Essenbrook it rains."].map(String::from))
+    });
+    table.run();
+    let said = table.say(&["fix", "hide", "Isembard"]).out;
+    assert!(
+        ["Ezembart", "Izenbold", "Eason Bard"].iter().all(|heard| said.replace('\n', " ").contains(heard)),
+        "{said}"
+    );
+    let folder = table.share(&["export", "transcripts"], "clean", &["--players"]);
+    assert_no_trace(&folder, &["isembard", "ezembart", "izenbold", "eason"]);
+    assert!(folder["s1.txt"].contains("Ondrej") && folder["s2.txt"].contains("In Essenbrook it rains"));
+}
+
+#[test]
+fn a_hidden_lord_does_not_take_his_relatives() {
+    let table = crate::sharing::with_npcs(&["Lord Vashtel", "Ilse Vashtel", "Corwin Vashtel"]);
+    table.run();
+    assert_eq!(table.json(&["fix", "hide", "Lord Vashtel"])["also_hidden"], json!([]));
+}
+
+#[test]
+fn a_transcript_that_is_saved_again_with_the_same_words_is_no_change() {
+    let table = played();
+    table.write(
+        "sessions/s1.txt",
+        table.read("sessions/s1.txt").replace("hedges and", "hedges  and").replace('\n', "\r\n"),
+    );
+    table.share(FORMATS[3], "shared", PLAYERS);
+}
+
+#[test]
 fn scenes_keep_the_titles_that_give_nothing_away() {
     let table = Table::example();
     table.run();

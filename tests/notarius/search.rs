@@ -58,6 +58,28 @@ fn lines_are_found_through_misspellings_and_ranked_by_how_close_they_are() {
     assert_eq!(table.json(&["search", "\"third key\" Ambrosine"])["total_lines"], 0);
 }
 
+/// Captions, as speech-to-text cuts them.
+pub const CUES: &str = "\
+Ysane: Behind the altar lies a silver
+Ysane: thimble
+Ysane: of great age, wrapped in grey
+Noor: wool socks are what I need.
+";
+
+#[test]
+fn a_phrase_is_found_across_the_lines_of_one_speaker() {
+    let table = table();
+    table.write("sessions/s2.txt", CUES);
+    table.run();
+    let search = |words| citations(&table.json(&["search", words]));
+    assert_eq!(search("\"silver thimble\""), ["s2 lines 1–2"]);
+    assert_eq!(search("silver thimbel of great age"), ["s2 lines 1–3"]);
+    assert_eq!(search("thimble"), ["s2 line 2"]);
+    assert!(search("\"grey wool\"").is_empty() && search("\"4711 behind\"").is_empty());
+    let found = table.json(&["search", "silver thimble"]);
+    assert_eq!(found["lines"][0]["text"], "Behind the altar lies a silver thimble");
+}
+
 #[test]
 fn hits_are_ordered_filtered_and_paged() {
     let table = table();

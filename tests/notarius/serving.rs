@@ -164,6 +164,15 @@ fn other_commands_work_meanwhile_and_the_pages_follow_them() {
 }
 
 #[test]
+fn a_hide_lists_the_names_that_go_with_it() {
+    let table = Table::with_model();
+    table.edit("s2", |lines| lines.push("Noor: Where did Toliver go?".into()));
+    table.run();
+    let page = Served::of(&table).post("hide", &[("id", "Tolliver")]);
+    assert!(page.contains("Hidden with Tolliver, since they may be the same: Toliver."), "{page}");
+}
+
+#[test]
 fn a_model_is_called_only_on_a_click_for_the_plan_that_was_shown() {
     let table = played();
     let served = Served::of(&table);

@@ -166,7 +166,9 @@ fn a_sessions_page_has_its_recap_in_the_order_of_telling_then_moments_and_clues(
     let without = |pattern, page: &str| Regex::new(pattern).unwrap().replace_all(page, "").into_owned();
     let unfolded =
         read(&without("(?s)</summary>.*?</details>", &without(r#"(?s)<details class="fix">.*?</details>"#, &pages[0])));
-    assert!(unfolded.contains("sank the bell") && !unfolded.contains("talks with the party"), "{unfolded}");
+    assert!(unfolded.contains("No bell tolls") && !unfolded.contains("talks with the party"), "{unfolded}");
+    let (before_scenes, _) = pages[0].split_once(r#"<ol class="timeline">"#).unwrap();
+    assert!(before_scenes.trim_end().ends_with("1 scene, with clues and records</summary>"));
 }
 
 #[test]
@@ -191,6 +193,40 @@ fn a_dossier_tells_state_ties_and_what_was_learned_from_whom() {
     }
     assert!(!read(&in_each_format(&table, "npcs/marguerite")[0]).contains("elder brother of"));
     assert!(in_each_format(&table, "items/gold-piece").iter().all(|page| !page.contains("Last seen")));
+}
+
+#[test]
+fn a_guests_character_has_a_dossier() {
+    let table = Table::in_one_pass();
+    table.add_settings("[sessions.s1]\nguests = ['Pim']");
+    let casts = ["Bless", "Light", "Shield", "Sleep"].map(|spell| format!("Pim: I cast {spell}.\n"));
+    table.write("sessions/s1.txt", casts.concat() + "Ysane: I cast Fog Cloud.\nYsane: I cast Darkness.\n");
+    table.model.script(|call| {
+        let mut answer: Value = serde_json::from_str(&call.answer()).unwrap();
+        let casts = answer.get_mut("spell_casts").filter(|_| call.prompt.contains("Fog Cloud"))?.as_array_mut()?;
+        let casters = ["Odalys", "Odalys", "Oda", "Oda", "Grimsby", "Grimsby"];
+        casts.iter_mut().zip(casters).for_each(|(cast, caster)| cast["caster"] = caster.into());
+        Some(Instead::Say(answer.to_string()))
+    });
+    table.run();
+    for page in in_each_format(&table, "characters/odalys") {
+        assert_tells(&page, &["Odalys", "Oda", "casts Bless", "casts Sleep"]);
+    }
+    let site = table.share(FORMATS[0], "shared", &["--players"]);
+    assert_eq!(site.keys().filter(|path| path.starts_with("characters/")).count(), 2);
+}
+
+#[test]
+fn a_thread_is_named_for_what_its_first_session_makes_of_it() {
+    let table = Table::in_one_pass();
+    let steps = |titles: &[&str]| titles.iter().map(|it| format!("Noor: We must {it}.\n")).collect::<String>();
+    table.write("sessions/s1.txt", steps(&["go north", "find the lost bell", "raise the bell"]));
+    table.write("sessions/s2.txt", steps(&["go north again", "go north once more"]));
+    let joined = json!({"same_threads": [{"entries": [1, 2, 3, 4, 5]}]});
+    table.model.script(move |call| Some(Instead::Say(call.answer_with(joined.clone()))));
+    table.run();
+    assert_eq!(table.output("campaign/threads.json")["records"][0]["title"], "find the lost bell");
+    assert_tells(&in_each_format(&table, "threads/find-the-lost-bell")[0], &["Open quest", "5 steps"]);
 }
 
 #[test]

@@ -62,9 +62,9 @@ pub fn body<'a>(call: &Call<'a>) -> Body<'a> {
             Provider::OpenAi | Provider::Gemini => call.messages().map(plain).collect(),
             _ => call.joined_turns(),
         },
-        response_format: call
-            .schema()
-            .map(|schema| ResponseFormat { json_schema: JsonSchema { name: pack.schema_name(), strict: true, schema } }),
+        response_format: call.schema().map(|schema| ResponseFormat {
+            json_schema: JsonSchema { name: pack.schema_name(), strict: true, schema },
+        }),
     }
 }
 

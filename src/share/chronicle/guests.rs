@@ -14,6 +14,10 @@ use std::collections::{BTreeMap, HashSet};
 
 /// The names that belong to no one else, and that act in several records, mostly in lines that a guest speaks.
 pub fn characters(entries: &[Entry], lines: &Lines, table: &Table) -> Vec<String> {
+    // Until the settings list the party, no one can be told from it.
+    if table.party().is_empty() {
+        return Vec::new();
+    }
     let listed: HashSet<_> = entries.iter().filter(|it| it.is_listing()).flat_map(Entry::names).map(bare_key).collect();
     let is_guest = |label: &str| {
         let is_regular = |person: &str| table.is_gm(person) || table.played_by(person).next().is_some();

@@ -7,7 +7,7 @@ use super::{
     subjects::{HiddenSubject, Naming, is_title_in},
     words::{ids, is_plain},
 };
-use crate::share::chronicle::{Chronicle, Kind};
+use crate::share::chronicle::{Chronicle, Kind, Subject};
 use rayon::prelude::*;
 use serde::Serialize;
 use stages::{
@@ -15,7 +15,7 @@ use stages::{
         link::is_named,
         spellings::{Spelling, all_spellings},
     },
-    names::{bare_key, without_article},
+    names::{bare_key, is_title, likeness, without_article},
 };
 use std::collections::{BTreeSet, HashSet};
 
@@ -49,13 +49,9 @@ pub fn widen(all: &mut [HiddenSubject], chronicle: &Chronicle, naming: &Naming, 
     let shown = Shown::of(chronicle, all, naming);
     let candidates = Candidates::of(speech, &shown);
     let listen = |&at: &usize| {
-        let (subject, mut words) = (&all[at], shown.telling_words(&all[at], speech));
-        words.retain(|word| !is_plain(word));
-        // Someone's whole name is misheard even if it is an everyday word.
-        let own = without_article(&subject.name);
-        words.extend((subject.is_person && is_named(own) && !own.contains(' ')).then_some(own));
+        let words = words_to_listen_for(&all[at], &shown, speech);
         let is_parted =
-            |heard: &str| words.iter().copied().chain(subject.names()).any(|it| naming.are_parted(it, heard));
+            |heard: &str| words.iter().copied().chain(all[at].names()).any(|it| naming.are_parted(it, heard));
         let spellings = words.iter().map(|&word| {
             let mut heard = candidates.mishearings(word);
             heard.retain(|heard| !is_parted(heard));
@@ -68,6 +64,18 @@ pub fn widen(all: &mut [HiddenSubject], chronicle: &Chronicle, naming: &Naming, 
 
     let shown = Shown::of(chronicle, all, naming);
     all.iter_mut().for_each(|subject| subject.heard.retain(|heard| !shown.is_person(heard)));
+}
+
+/// An alias that is itself a mishearing is left out, since what sounds like it may be nothing like the name.
+fn words_to_listen_for<'a>(subject: &'a HiddenSubject, shown: &Shown, speech: &Speech) -> Vec<&'a str> {
+    const LIKENESS_OF_A_MISHEARING: f32 = 0.6;
+    let name = without_article(&subject.name);
+    let invented = shown.telling_words(subject, speech).into_iter().filter(|word| !is_plain(word));
+    let (mut own, mut others): (Vec<_>, Vec<_>) = invented.partition(|word| name.contains(word));
+    // Someone's whole name is misheard even if it is an everyday word.
+    own.extend((subject.is_person && is_named(name) && is_plain(name) && !name.contains(' ')).then_some(name));
+    others.retain(|other| own.iter().all(|word| likeness(word, other) < LIKENESS_OF_A_MISHEARING));
+    [own, others].concat()
 }
 
 /// The names that go with `subject`, but for those that only put its own words beside one of the others.
@@ -117,21 +125,22 @@ fn doubles(hidden: &HiddenSubject, chronicle: &Chronicle) -> BTreeSet<usize> {
     let suggested = chronicle.duplicates.iter().filter_map(|pair| {
         let other = &pair.ids[1 - pair.ids.iter().position(|id| own_ids.contains(&id))?];
         // "Oda" is neither of two Odas, and a shared surname makes relatives.
-        let is_only = || parts().filter(|other| other.ids.contains(&pair.ids[0])).count() == 1;
+        let length = |&at: &usize| pair.names[at].split(' ').filter(|word| !is_title(word)).count();
+        let part = &pair.ids[(0..2).min_by_key(length)?];
+        let is_only = || parts().filter(|other| other.ids.contains(part)).count() == 1;
         (pair.reason == "sounds_alike" || (pair.reason == "part_of_name" && is_only())).then(|| place(other))?
     });
 
     let mut found = BTreeSet::from_iter(suggested);
     let (own, heard) = (bare_key(&hidden.name), HashSet::<_>::from_iter(hidden.heard.iter().map(|it| bare_key(it))));
-    let is_title = hidden.is_person && !is_named(&hidden.name);
-    for session in &chronicle.sessions {
-        let listings = session.entries.iter().filter(|entry| entry.is_listing() && !entry.hidden);
-        let same = listings.filter(|entry| {
-            let name = entry.doer().unwrap_or_default();
-            let is_person = entry.subject.is_some_and(|at| chronicle.subjects[at].kind == Kind::NPC);
-            (heard.contains(&bare_key(name)) && !is_plain(name))
-                || (is_title && is_person && bare_key(name) == own && is_title_in(entry, session))
-        });
+    let is_heard = |subject: &Subject| {
+        subject.kind != Kind::SPELL && heard.contains(&bare_key(&subject.name)) && !is_plain(&subject.name)
+    };
+    found.extend((0..chronicle.subjects.len()).filter(|&at| is_heard(&chronicle.subjects[at])));
+    // Someone who is called by a title is a subject of their own in each session.
+    for session in chronicle.sessions.iter().filter(|_| hidden.is_person && !is_named(&hidden.name)) {
+        let people = session.entries.iter().filter(|entry| entry.lists_person() && !entry.hidden);
+        let same = people.filter(|it| it.doer().is_some_and(|name| bare_key(name) == own) && is_title_in(it, session));
         found.extend(same.filter_map(|entry| entry.subject));
     }
     found

@@ -17,8 +17,7 @@ use log::{Batch, Log};
 use serde::{Deserialize, Serialize};
 use std::{
     fs::File,
-    io,
-    mem,
+    io, mem,
     path::{Path, PathBuf},
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
@@ -116,7 +115,9 @@ impl Journal {
         self.with(|log| {
             let mut new = Vec::new();
             for keyed @ (key, reply) in replies {
-                new.extend(log.entries(*key)?.iter().all(|entry| entry.reply.attempt != reply.attempt).then_some(keyed));
+                new.extend(
+                    log.entries(*key)?.iter().all(|entry| entry.reply.attempt != reply.attempt).then_some(keyed),
+                );
             }
             let batch = Batch::of_call(asked, &new);
             if batch.frames.is_empty() { Ok(()) } else { log.write(Kind::Replies, &batch).map(|()| self.wrote()) }

@@ -14,7 +14,9 @@ use serde_json::{Value, json};
 fn back_keeps_the_place_and_the_page_finds_what_the_command_finds() {
     let table = Table::empty();
     generate::campaign(&table.dir(), 46).unwrap();
-    table.edit("s30", |lines| lines.extend(crate::search::TALK.lines().map(str::to_owned)));
+    table.edit("s30", |lines| {
+        lines.extend(crate::search::TALK.lines().chain(crate::search::CUES.lines()).map(str::to_owned))
+    });
     table.run();
     table.json(&["report", "--to", "site"]);
     let browser = Browser::start();
@@ -37,7 +39,8 @@ fn back_keeps_the_place_and_the_page_finds_what_the_command_finds() {
     browser.click("#found-lines button");
     follow_and_come_back(&browser, "#found-lines li:nth-child(180) a");
 
-    let queries = crate::search::QUERIES.iter().map(|&words| (words, "best", ""));
+    let across = ["\"silver thimble\"", "silver thimbel of great age", "\"grey wool\""];
+    let queries = crate::search::QUERIES.iter().chain(&across).map(|&words| (words, "best", ""));
     let filtered = [("gold", "oldest", ""), ("gold", "newest", "s07"), ("I cast", "best", "s30")];
     for (words, order, session) in queries.chain(filtered) {
         let asked = [("q", words), ("order", order), ("session", session)];
@@ -66,7 +69,7 @@ fn address(hit: &Value) -> String {
     let text = |field: &str| hit[field].as_str().unwrap_or_default();
     match (text("kind"), text("session")) {
         (kind, "") => format!("/{kind}s/"),
-        ("line", session) => format!("/{session}.html#{}", text("citation").replace("line ", "L")),
+        ("line", session) => format!("/{session}.html#L{}", text("citation").split([' ', '–']).nth(1).unwrap()),
         (_, session) => format!("/{session}.html?record={}", text("id")),
     }
 }

@@ -44,11 +44,15 @@ impl People {
             (name.len() >= SHORTEST_NAME && is_said(&name)).then_some(name)
         };
 
-        let (mentioned, mut people) = (LazyCell::new(|| glossary::mentioned(table.characters(), excerpt)), Self::default());
+        let (mentioned, mut people) =
+            (LazyCell::new(|| glossary::mentioned(table.characters(), excerpt)), Self::default());
         for member in table.party() {
             let player = member.player.as_deref().filter(|player| table.characters().exact(player).is_none());
             let player = player.and_then(said_name).map(|name| format!("{name} plays {}", member.character));
-            if player.is_some() || speaking.contains(&&*member.character) || mentioned.exact(&member.character).is_some() {
+            if player.is_some()
+                || speaking.contains(&&*member.character)
+                || mentioned.exact(&member.character).is_some()
+            {
                 let aliases = member.aliases.iter().filter(|alias| is_said(alias)).cloned();
                 people.characters.entry(member.character.clone()).or_default().extend(aliases);
             }
