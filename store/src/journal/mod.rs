@@ -11,6 +11,7 @@ use crate::{
     Asked, Digest, Hashed, Key, Reply,
     error::{At, Result},
     files::{self, Span},
+    sync::lock,
 };
 use frame::Kind;
 use log::{Batch, Log};
@@ -20,7 +21,7 @@ use std::{
     io, mem,
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard,
         atomic::{AtomicU64, Ordering},
     },
 };
@@ -154,7 +155,7 @@ impl Journal {
     /// Returns once everything appended before the call is on disk. Callers that overlap share an fsync.
     pub fn sync(&self) -> Result<()> {
         let needed = self.written.load(Ordering::Acquire);
-        let mut synced = self.synced.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut synced = lock(&self.synced);
         if *synced < needed {
             let covered = self.written.load(Ordering::Acquire);
             let file = self.state().file.clone();
@@ -231,6 +232,6 @@ impl Journal {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }
