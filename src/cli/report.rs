@@ -58,8 +58,7 @@ fn withheld(Withheld { records, lines, table_talk, also }: &Withheld) -> String 
 }
 
 pub fn also_hidden(also: &BTreeSet<AlsoHidden>) -> String {
-    let text: String = AlsoHidden::in_words(also).iter().map(|sentence| wrapped("", &format!("{sentence}."))).collect();
-    text + if also.is_empty() { "" } else { "`notarius names dismiss NAME HEARD` parts two names.\n" }
+    AlsoHidden::in_words(also).iter().map(|sentence| wrapped("", &format!("{sentence}."))).collect()
 }
 
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {

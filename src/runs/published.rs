@@ -32,6 +32,9 @@ pub struct PublishedRun<'a> {
     pub trace: Traced<'a>,
 }
 
+/// A campaign with no spelling has no step that respells.
+const RESPELT: [&str; 2] = ["respell", "read"];
+
 impl Campaign {
     /// The report of `run`, or by default of the last run that published.
     pub(crate) fn published_report(&self, run: Option<u64>) -> Result<RunReport> {
@@ -118,32 +121,35 @@ impl<'a> PublishedRun<'a> {
     /// The respelt transcript; `None` if the session could not be read. The records of a stale lane may cite an
     /// older one.
     pub fn document(&self, session: &str) -> Result<Option<Arc<Document>>> {
-        self.output_of("respell", session)?.map_or_else(|| self.document_as_heard(session), |it| Ok(Some(it)))
+        self.output_of(&RESPELT, session)
     }
 
     /// As [`Self::document`], before any spelling.
     pub fn document_as_heard(&self, session: &str) -> Result<Option<Arc<Document>>> {
-        self.output_of("read", session)
+        self.output_of(&["read"], session)
     }
 
     /// Equal in two runs that read the same lines.
     pub fn document_digest(&self, session: &str) -> Result<Option<Digest>> {
-        self.of_step("read", session, |node| node.output)
+        self.of_step(&["read"], session, |node| node.output)
     }
 
     /// Equal in two runs that have the same [`Self::document`].
     pub fn respelt_digest(&self, session: &str) -> Result<Option<Digest>> {
-        let respelt = self.of_step("respell", session, |node| node.output)?;
-        respelt.map_or_else(|| self.document_digest(session), |it| Ok(Some(it)))
+        self.of_step(&RESPELT, session, |node| node.output)
     }
 
-    fn output_of(&self, step: &str, session: &str) -> Result<Option<Arc<Document>>> {
-        let transcript = self.of_step(step, session, |node| node.load::<Transcript>())?.transpose()?;
+    fn output_of(&self, steps: &[&str], session: &str) -> Result<Option<Arc<Document>>> {
+        let transcript = self.of_step(steps, session, |node| node.load::<Transcript>())?.transpose()?;
         Ok(transcript.flatten().map(|transcript| transcript.document))
     }
 
-    fn of_step<T>(&self, step: &str, session: &str, look: impl FnOnce(TracedNode) -> T) -> Result<Option<T>> {
-        Ok(self.trace.group(session)?.and_then(|group| group.nodes(step).next().map(look)))
+    /// Looks at the first of the `steps` that the session has.
+    fn of_step<T>(&self, steps: &[&str], session: &str, look: impl FnOnce(TracedNode) -> T) -> Result<Option<T>> {
+        Ok(self
+            .trace
+            .group(session)?
+            .and_then(|group| steps.iter().find_map(|step| group.nodes(step).next()).map(look)))
     }
 }
 

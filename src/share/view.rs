@@ -2,7 +2,7 @@
 
 use super::{
     chronicle::Chronicle,
-    players::{AlsoHidden, Secrets, also_hidden, rename_subjects},
+    players::{AlsoHidden, Secrets, hidden_with},
     search::{Found, Query, Search},
 };
 use crate::{Campaign, Fixed, Result, RunReport, Standing, runs::PublishedRun};
@@ -36,7 +36,7 @@ impl View {
 
     /// The names that go with the hide which was just `fixed`. It takes the game master's view, as it is since then.
     pub fn also_hidden(&self, campaign: &Campaign, fixed: &Fixed) -> Result<BTreeSet<AlsoHidden>> {
-        also_hidden(&self.chronicle, campaign, fixed)
+        hidden_with(&self.chronicle, campaign, fixed)
     }
 
     pub fn search(&self, query: &Query) -> Result<Found> {
@@ -77,7 +77,7 @@ impl Campaign {
         });
         let private_sessions = chronicle.sessions.extract_if(.., |_| is_left_out.next() == Some(true)).count();
         if private_sessions > 0 {
-            rename_subjects(&mut chronicle);
+            chronicle.rename_subjects();
         }
         chronicle.cross_reference();
         Ok(View { chronicle, report, secrets, notices, private_sessions, search: OnceLock::new() })

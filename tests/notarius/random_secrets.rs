@@ -9,7 +9,7 @@ use crate::{
 };
 use proptest::{
     prelude::*,
-    test_runner::{Config, RngSeed},
+    test_runner::{Config, RngSeed, TestRunner},
 };
 use serde_json::{Value, json};
 use std::fs;
@@ -172,6 +172,14 @@ impl Played {
         Self { corrections: table.read("corrections.toml"), table, markers: MARKERS.to_vec(), made: 10 }
     }
 
+    /// With its store, its outputs and the folders that it has written.
+    fn copy(&self) -> Self {
+        let table = self.table.cold_copy();
+        files(&self.table.dir()).iter().for_each(|(path, bytes)| table.write(path, bytes));
+        table.model.script(|call| Some(Instead::Say(answer(call, 0))));
+        Self { table, corrections: self.corrections.clone(), markers: self.markers.clone(), made: self.made }
+    }
+
     fn sessions(&self) -> Vec<String> {
         files(&self.table.path("sessions")).into_keys().map(|name| name.trim_end_matches(".txt").to_owned()).collect()
     }
@@ -259,32 +267,40 @@ impl Played {
     }
 }
 
-proptest! {
-    #![proptest_config(Config {
+/// Each command is a process of its own, and those are what takes the time. So all cases start from one campaign,
+/// and each step tries the next format.
+#[test]
+fn every_format_is_refused_or_holds_no_secret() {
+    let start = Played::new();
+    (0..=FORMATS.len()).for_each(|format| assert!(start.check(format, true)));
+    let mut runner = TestRunner::new(Config {
         cases: std::env::var("PROPTEST_CASES").map_or(6, |cases| cases.parse().unwrap()),
         rng_seed: RngSeed::Fixed(14),
         max_shrink_iters: 0,
         failure_persistence: None,
         ..Config::default()
-    })]
+    });
+    let cases = (prop::collection::vec((change(), any::<bool>()), 4..7), 0..=FORMATS.len());
+    let outcome = runner.run(&cases, |(changes, first_format)| {
+        play(start.copy(), &changes, first_format);
+        Ok(())
+    });
+    outcome.unwrap();
+}
 
-    #[test]
-    fn every_format_is_refused_or_holds_no_secret(changes in prop::collection::vec((change(), any::<u8>()), 4..7)) {
-        let mut played = Played::new();
-        (0..=FORMATS.len()).for_each(|format| assert!(played.check(format, true)));
-        for (change, chance) in &changes {
-            played.apply(change);
-            let (format, transcripts) = (usize::from(*chance) % (FORMATS.len() + 1), chance % 2 == 0);
-            played.check(format, transcripts);
-            let said = played.table.say(&["run", "--yes"]);
-            assert_eq!(said.status, 0, "{said:?}");
-            (0..=FORMATS.len()).for_each(|format| _ = played.check(format, transcripts));
-        }
-        // Refusing for ever would pass all that. Only a hide whose lines are gone may keep the copy from being made.
-        played.table.write("corrections.toml", &played.corrections);
-        played.table.json(&["run", "--yes"]);
-        let has_lost_lines = changes.iter().any(|(change, _)| matches!(change, Change::LoseSession(_) | Change::Reword(..)));
-        let said = played.table.try_share(FORMATS[0], "fresh", &["--players"]);
-        assert!(said.status == 0 || (has_lost_lines && said.err.contains("not in force")), "{said:?}");
+/// Each change comes with whether the transcripts are asked for after it.
+fn play(mut played: Played, changes: &[(Change, bool)], first_format: usize) {
+    for ((change, transcripts), format) in changes.iter().zip((0..=FORMATS.len()).cycle().skip(first_format)) {
+        played.apply(change);
+        played.check(format, *transcripts);
+        let said = played.table.say(&["run", "--yes"]);
+        assert_eq!(said.status, 0, "{said:?}");
+        played.check(format, true);
     }
+    // Refusing for ever would pass all that. Only a hide whose lines are gone may keep the copy from being made.
+    played.table.write("corrections.toml", &played.corrections);
+    played.table.json(&["run", "--yes"]);
+    let may_lose_lines = changes.iter().any(|(it, _)| matches!(it, Change::LoseSession(_) | Change::Reword(..)));
+    let said = played.table.try_share(FORMATS[0], "fresh", &["--players"]);
+    assert!(said.status == 0 || (may_lose_lines && said.err.contains("not in force")), "{said:?}");
 }

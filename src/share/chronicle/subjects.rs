@@ -7,9 +7,9 @@ use stages::{
         lane::{Holds, LaneRecord, Wording, Words},
         records::{Item, Npc, SpellCast},
     },
-    names::is_proper,
+    names::{bare_key, is_proper},
 };
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// A player character, an NPC, an item, a place, a faction or a spell, across all sessions.
 pub struct Subject {
@@ -125,6 +125,25 @@ impl Chronicle {
         match subject.entries.first().filter(|_| subject.is_nameless()) {
             Some(&(session, _)) => format!("{} in {}", subject.name, self.sessions[session].id),
             None => subject.name.clone(),
+        }
+    }
+
+    /// The link may have named a subject after a record that is gone, or after a glossary's true name.
+    pub fn rename_subjects(&mut self) {
+        let mut known = HashMap::<_, Vec<_>>::new();
+        let entries = self.sessions.iter().flat_map(|session| &session.entries);
+        for entry in entries.filter(|entry| entry.names().next().is_some()) {
+            entry.subject.inspect(|&at| known.entry(at).or_default().extend(entry.names()));
+        }
+        for (at, names) in known {
+            let (subject, keys) =
+                (&mut self.subjects[at], names.iter().map(|name| bare_key(name)).collect::<HashSet<_>>());
+            if !keys.contains(&bare_key(&subject.name)) {
+                subject.name = names.first().copied().unwrap_or_default().to_owned();
+            }
+            subject
+                .aliases
+                .retain(|alias| keys.contains(&bare_key(alias)) && bare_key(alias) != bare_key(&subject.name));
         }
     }
 

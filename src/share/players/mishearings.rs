@@ -51,7 +51,7 @@ const FOR_LOWER_CASE: f32 = 0.08;
 const FOR_TWO_WORDS: f32 = 0.08;
 const FOR_SHOWN: f32 = 0.04;
 /// Short names are alike by chance, so each unit of sound that a name has less than this needs so much more likeness.
-const USUAL_LENGTH: f32 = 4.0;
+pub const USUAL_LENGTH: f32 = 4.0;
 const FOR_SHORTNESS: f32 = 0.05;
 /// A rare word is heard together with its neighbour if they meet at least once in this many times.
 const MEETS_EVERY: usize = 3;

@@ -24,10 +24,10 @@ mod titles;
 mod words;
 
 pub use marks::{Marked, Marks, digest_of_nothing};
-pub use spellings::AlsoHidden;
+pub use spellings::{AlsoHidden, hidden_with};
 
 use super::chronicle::{Chronicle, Entry, Session};
-use crate::{Campaign, Error, Fixed, Result, runs::PublishedRun};
+use crate::{Campaign, Error, Result, runs::PublishedRun};
 use cut::Cut;
 use foldhash::HashSet;
 use names::{HiddenNames, Whence};
@@ -40,15 +40,12 @@ use speech::Speech;
 use stages::{
     chunk::WordId,
     dnd::{lane::LaneRecord, scenes::Scene},
-    names::{Folded, bare_key, without_article},
+    names::{Folded, without_article},
     read::names::Title,
 };
-use std::{
-    collections::{BTreeSet, HashMap},
-    ops::RangeInclusive,
-};
+use std::{collections::BTreeSet, ops::RangeInclusive};
 use store::Digest;
-use subjects::{HiddenSubject, Naming, hidden_subjects};
+use subjects::{Naming, hidden_subjects};
 use words::{ids, words};
 
 /// What was left out, so that other text can be checked for it.
@@ -95,7 +92,7 @@ impl Secrets {
         let mut subjects = hidden_subjects(chronicle, &naming);
         spellings::widen(&mut subjects, chronicle, &naming, &speech);
         let also = subjects.iter().flat_map(|subject| spellings::also_hidden(subject, chronicle)).collect();
-        hide_doubles(chronicle, &subjects);
+        spellings::hide_doubles(chronicle, &subjects);
         let names = HiddenNames::of(subjects, chronicle, &naming, &speech);
         let cuts = lines::cuts(chronicle, run, &corrections, &names, &speech)?;
 
@@ -111,7 +108,7 @@ impl Secrets {
         });
         drop(speech);
         (chronicle.is_for_players, chronicle.has_transcripts) = (true, transcripts);
-        rename_subjects(chronicle);
+        chronicle.rename_subjects();
         people.replace(chronicle);
         secrets.clear_headings(chronicle, &rare_words);
         chronicle.sessions.par_iter_mut().for_each(|session| secrets.quote(session, transcripts));
@@ -172,32 +169,6 @@ impl Secrets {
     }
 }
 
-/// The names that the hide which was just `fixed` takes with it. `chronicle` is the game master's, and shows that hide.
-pub fn also_hidden(chronicle: &Chronicle, campaign: &Campaign, fixed: &Fixed) -> Result<BTreeSet<AlsoHidden>> {
-    let corrections = campaign.corrections()?;
-    let naming = Naming::of(campaign, &corrections);
-    let names: HashSet<_> = fixed.entries.iter().flat_map(|entry| entry.objects()).map(bare_key).collect();
-    let mut entries = chronicle.sessions.iter().flat_map(|session| &session.entries);
-    let listed = entries.find(|entry| entry.is_listing() && Some(&entry.id) == fixed.record.as_ref());
-    let is_meant = |subject: &HiddenSubject| {
-        let is_listed = listed.and_then(|entry| entry.subject).is_some_and(|at| subject.subjects.contains(&at));
-        subject.is_hidden_everywhere && (is_listed || names.contains(&bare_key(&subject.name)))
-    };
-    let mut subjects = hidden_subjects(chronicle, &naming);
-    if subjects.iter().any(is_meant) {
-        spellings::widen(&mut subjects, chronicle, &naming, &Speech::of(chronicle));
-    }
-    subjects.retain(is_meant);
-    Ok(subjects.iter().flat_map(|subject| spellings::also_hidden(subject, chronicle)).collect())
-}
-
-/// The records of a subject that may be a hidden one go as if the user had hidden them.
-fn hide_doubles(chronicle: &mut Chronicle, subjects: &[HiddenSubject]) {
-    let doubles: HashSet<_> = subjects.iter().flat_map(|subject| &subject.doubles).collect();
-    let entries = chronicle.sessions.iter_mut().flat_map(|session| &mut session.entries);
-    entries.for_each(|entry| entry.hidden |= entry.subject.is_some_and(|at| doubles.contains(&at)));
-}
-
 /// Table talk is known by its scenes, so a transcript whose scenes are missing cannot be shown.
 fn check_scenes(chronicle: &Chronicle, run: &PublishedRun) -> Result<()> {
     let lacks_scenes = |session: &&Session| {
@@ -242,23 +213,6 @@ fn said_only_in_secret(chronicle: &Chronicle, cuts: &[Vec<Cut>], speech: &Speech
     party.flat_map(ids).filter_map(|word| speech.place(word)).for_each(|term| is_shown[term] = true);
     let rare = speech.terms.iter().zip(is_shown).filter(|(term, is_shown)| !is_shown && !term.is_everyday);
     (quotes, rare.map(|(term, _)| term.id).collect())
-}
-
-/// The link may have named a subject after a record that is gone, or after a glossary's true name.
-pub fn rename_subjects(chronicle: &mut Chronicle) {
-    let mut known = HashMap::<_, Vec<_>>::new();
-    let entries = chronicle.sessions.iter().flat_map(|session| &session.entries);
-    for entry in entries.filter(|entry| entry.names().next().is_some()) {
-        entry.subject.inspect(|&at| known.entry(at).or_default().extend(entry.names()));
-    }
-    for (at, names) in known {
-        let (subject, keys) =
-            (&mut chronicle.subjects[at], names.iter().map(|name| bare_key(name)).collect::<HashSet<_>>());
-        if !keys.contains(&bare_key(&subject.name)) {
-            subject.name = names.first().copied().unwrap_or_default().to_owned();
-        }
-        subject.aliases.retain(|alias| keys.contains(&bare_key(alias)) && bare_key(alias) != bare_key(&subject.name));
-    }
 }
 
 fn count_records(chronicle: &Chronicle) -> usize {

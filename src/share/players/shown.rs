@@ -59,7 +59,8 @@ impl Shown {
         let glossary = naming.glossary.entries().iter().flat_map(|entry| entry.spellings());
         let glossary = glossary.filter(|name| hidden.iter().flat_map(|it| it.names()).all(|own| own != *name));
         let all = people.iter().copied().chain(listings.filter_map(Entry::doer));
-        let at_table = party.iter().copied().chain(naming.labels.iter().copied()).flat_map(words);
+        let guests = chronicle.sessions.iter().flat_map(|session| &session.guests).map(String::as_str);
+        let at_table = party.iter().copied().chain(guests).chain(naming.labels.iter().copied()).flat_map(words);
         let at_table: BTreeSet<_> = at_table.map(|word| word.text).collect();
         let is_full = |name: &&&str| name.split(' ').filter(|word| !is_plain(word)).count() > 1;
         Self {

@@ -1,13 +1,16 @@
 //! Hiding a subject under every spelling, and with it the subjects that may be the same.
 
 use super::{
-    mishearings::Candidates,
+    mishearings::{Candidates, USUAL_LENGTH},
     shown::Shown,
     speech::Speech,
-    subjects::{HiddenSubject, Naming, is_title_in},
+    subjects::{HiddenSubject, Naming, hidden_subjects, is_title_in},
     words::{ids, is_plain},
 };
-use crate::share::chronicle::{Chronicle, Kind, Subject};
+use crate::{
+    Campaign, Fixed, Result,
+    share::chronicle::{Chronicle, Kind, Subject},
+};
 use rayon::prelude::*;
 use serde::Serialize;
 use stages::{
@@ -15,7 +18,7 @@ use stages::{
         link::is_named,
         spellings::{Spelling, all_spellings},
     },
-    names::{bare_key, is_title, likeness, without_article},
+    names::{Sound, bare_key, is_title, likeness, without_article},
 };
 use std::collections::{BTreeSet, HashSet};
 
@@ -28,14 +31,41 @@ pub struct AlsoHidden {
 }
 
 impl AlsoHidden {
-    /// A sentence for each name that the user hid, without its full stop.
+    /// A sentence for each name that the user hid, and one for the remedy. They have no full stops.
     pub fn in_words(all: &BTreeSet<Self>) -> Vec<String> {
         let sentence = |same: &[&Self]| {
             let names: Vec<_> = same.iter().map(|it| it.name.as_str()).collect();
             format!("Hidden with {}, since they may be the same: {}", same[0].with, names.join(", "))
         };
-        Vec::from_iter(all).chunk_by(|a, b| a.with == b.with).map(sentence).collect()
+        let remedy = (!all.is_empty()).then(|| "`notarius names dismiss NAME HEARD` parts two names".to_owned());
+        Vec::from_iter(all).chunk_by(|a, b| a.with == b.with).map(sentence).chain(remedy).collect()
     }
+}
+
+/// The names that the hide which was just `fixed` takes with it. `chronicle` is the game master's, and shows that hide.
+pub fn hidden_with(chronicle: &Chronicle, campaign: &Campaign, fixed: &Fixed) -> Result<BTreeSet<AlsoHidden>> {
+    let corrections = campaign.corrections()?;
+    let naming = Naming::of(campaign, &corrections);
+    let names: HashSet<_> = fixed.entries.iter().flat_map(|entry| entry.objects()).map(bare_key).collect();
+    let mut entries = chronicle.sessions.iter().flat_map(|session| &session.entries);
+    let listed = entries.find(|entry| entry.is_listing() && Some(&entry.id) == fixed.record.as_ref());
+    let is_meant = |subject: &HiddenSubject| {
+        let is_listed = listed.and_then(|entry| entry.subject).is_some_and(|at| subject.subjects.contains(&at));
+        subject.is_hidden_everywhere && (is_listed || names.contains(&bare_key(&subject.name)))
+    };
+    let mut subjects = hidden_subjects(chronicle, &naming);
+    if subjects.iter().any(is_meant) {
+        widen(&mut subjects, chronicle, &naming, &Speech::of(chronicle));
+    }
+    subjects.retain(is_meant);
+    Ok(subjects.iter().flat_map(|subject| also_hidden(subject, chronicle)).collect())
+}
+
+/// The records of a subject that may be a hidden one go as if the user had hidden them.
+pub fn hide_doubles(chronicle: &mut Chronicle, subjects: &[HiddenSubject]) {
+    let doubles: HashSet<_> = subjects.iter().flat_map(|subject| &subject.doubles).collect();
+    let entries = chronicle.sessions.iter_mut().flat_map(|session| &mut session.entries);
+    entries.for_each(|entry| entry.hidden |= entry.subject.is_some_and(|at| doubles.contains(&at)));
 }
 
 /// Gives each subject that is hidden everywhere its other spellings and its doubles.
@@ -66,7 +96,7 @@ pub fn widen(all: &mut [HiddenSubject], chronicle: &Chronicle, naming: &Naming, 
     all.iter_mut().for_each(|subject| subject.heard.retain(|heard| !shown.is_person(heard)));
 }
 
-/// An alias that is itself a mishearing is left out, since what sounds like it may be nothing like the name.
+/// A short alias that is itself a mishearing is left out, since what sounds like it may be nothing like the name.
 fn words_to_listen_for<'a>(subject: &'a HiddenSubject, shown: &Shown, speech: &Speech) -> Vec<&'a str> {
     const LIKENESS_OF_A_MISHEARING: f32 = 0.6;
     let name = without_article(&subject.name);
@@ -74,7 +104,8 @@ fn words_to_listen_for<'a>(subject: &'a HiddenSubject, shown: &Shown, speech: &S
     let (mut own, mut others): (Vec<_>, Vec<_>) = invented.partition(|word| name.contains(word));
     // Someone's whole name is misheard even if it is an everyday word.
     own.extend((subject.is_person && is_named(name) && is_plain(name) && !name.contains(' ')).then_some(name));
-    others.retain(|other| own.iter().all(|word| likeness(word, other) < LIKENESS_OF_A_MISHEARING));
+    let is_mishearing = |other: &str| own.iter().any(|word| likeness(word, other) >= LIKENESS_OF_A_MISHEARING);
+    others.retain(|other| Sound::of(other).length() >= USUAL_LENGTH || !is_mishearing(other));
     [own, others].concat()
 }
 
