@@ -217,16 +217,16 @@ fn a_guests_character_has_a_dossier() {
 }
 
 #[test]
-fn a_thread_is_named_for_what_its_first_session_makes_of_it() {
+fn a_thread_has_the_title_that_fits_its_steps_best_and_keeps_its_page() {
     let table = Table::in_one_pass();
     let steps = |titles: &[&str]| titles.iter().map(|it| format!("Noor: We must {it}.\n")).collect::<String>();
-    table.write("sessions/s1.txt", steps(&["go north", "find the lost bell", "raise the bell"]));
-    table.write("sessions/s2.txt", steps(&["go north again", "go north once more"]));
-    let joined = json!({"same_threads": [{"entries": [1, 2, 3, 4, 5]}]});
+    table.write("sessions/s1.txt", steps(&["go north"]));
+    table.write("sessions/s2.txt", steps(&["find the lost bell", "raise the bell"]));
+    let joined = json!({"same_threads": [{"entries": [1, 2, 3]}]});
     table.model.script(move |call| Some(Instead::Say(call.answer_with(joined.clone()))));
     table.run();
     assert_eq!(table.output("campaign/threads.json")["records"][0]["title"], "find the lost bell");
-    assert_tells(&in_each_format(&table, "threads/find-the-lost-bell")[0], &["Open quest", "5 steps"]);
+    in_each_format(&table, "threads/go-north").iter().for_each(|page| assert_tells(page, &["find the lost bell"]));
 }
 
 #[test]

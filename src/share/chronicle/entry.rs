@@ -196,7 +196,8 @@ impl Entry {
         let named: Vec<_> = self.line_numbers(session).take(passages).collect();
         let more = self.spans.len() - named.len();
         let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-        format!("{} {}{more}", if self.cited().nth(1).is_some() { "lines" } else { "line" }, named.join(", "))
+        let are_several = named.len() > 1 || self.spans.first().is_some_and(|span| span.start() < span.end());
+        format!("{} {}{more}", if are_several { "lines" } else { "line" }, named.join(", "))
     }
 
     pub fn time(&self, session: &Session) -> Option<String> {

@@ -81,7 +81,7 @@ impl<'a> Notes<'a> {
             sessions: sessions.clone().map(|session| path("Sessions", &session.id)).collect(),
             transcripts: sessions.map(|session| path("Transcripts", &format!("{} transcript", session.id))).collect(),
             subjects: subjects.map(|subject| path(&subject.kind.plural(), &chronicle.filing_name(subject))).collect(),
-            threads: story.threads.iter().map(|thread| path("Threads", thread.title)).collect(),
+            threads: story.threads.iter().map(|thread| path("Threads", thread.filing_name)).collect(),
             lanes: chronicle.own_lanes().map(|lane| (lane, path("Lanes", &heading(lane)))).collect(),
             story,
         }

@@ -97,7 +97,8 @@ impl<'a> Site<'a> {
         });
         let subjects = subjects.collect();
         let story = Story::of(chronicle);
-        let threads = story.threads.iter().map(|it| format!("threads/{}.html", stem("threads", it.title))).collect();
+        let threads =
+            story.threads.iter().map(|it| format!("threads/{}.html", stem("threads", it.filing_name))).collect();
         let cards = chronicle.sessions.iter().map(|session| vec![OnceLock::new(); session.all_entries().count()]);
         let titles = Title::of_all(chronicle.sessions.iter().map(|session| &*session.id));
         let mut site = Self {

@@ -10,6 +10,8 @@ use std::cmp::Reverse;
 
 pub struct Thread<'a> {
     pub title: &'a str,
+    /// The title of its first step, so that its page and its note stay where they are as it goes on.
+    pub filing_name: &'a str,
     pub kind: &'a ThreadKind,
     pub is_open: bool,
     /// In order. There is at least one.
@@ -21,15 +23,14 @@ pub struct Thread<'a> {
 impl<'a> Thread<'a> {
     pub(super) fn new(chronicle: &'a Chronicle, steps: Vec<Place>) -> Option<Self> {
         let step = |&place: &Place| chronicle.entry(place).fields.get::<ThreadStep>();
-        let (first, last) = (steps.first()?, steps.last()?);
-        let opening = steps.iter().take_while(|place| place.0 == first.0).map(step).collect::<Option<Vec<_>>>()?;
-        let ThreadStep { title, kind, .. } = heading_step(&opening);
+        let (last, all) = (steps.last()?, steps.iter().map(step).collect::<Option<Vec<_>>>()?);
+        let (ThreadStep { title, kind, .. }, filing_name) = (heading_step(&all), &all[0].title);
         // Players may not get the sentence, and then do not learn that it is over.
         let ending = chronicle.entry(*last).closed_by.as_ref().and_then(|sentence| {
             Some((last.0, chronicle.sessions[last.0].entries.iter().position(|entry| entry.id == *sentence)?))
         });
         let is_open = step(last)?.change != ThreadChange::Closed && ending.is_none();
-        Some(Self { title, kind, is_open, steps, ending })
+        Some(Self { title, filing_name, kind, is_open, steps, ending })
     }
 
     /// Such as `Open quest`.

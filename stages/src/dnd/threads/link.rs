@@ -25,7 +25,7 @@ const RESPONSE_KEY: &str = "same_threads";
 pub struct Thread {
     /// Comes from its first step.
     pub id: String,
-    /// That of the step, among those of its first session, whose title has most in common with the others.
+    /// That of the step whose title has most in common with the others.
     pub title: String,
     /// That of the same step.
     #[schemars(with = "String")]
@@ -159,10 +159,9 @@ pub fn threads(sessions: &[&SessionThreads], entries: &[&Entry]) -> Vec<Thread> 
         entry_of.get(id).inspect(|entry| _ = sets.union(*by_entry.entry(**entry).or_insert(at), at));
     }
     let threads = in_order(&sets, steps.len()).into_iter().map(|places| {
-        let ((first_session, id, _), (last_session, _, last)) = (steps[places[0]], steps[places[places.len() - 1]]);
+        let ((_, id, _), (last_session, _, last)) = (steps[places[0]], steps[places[places.len() - 1]]);
         let (history, is_closed) = (places.iter().map(|&at| steps[at]), last.change == ThreadChange::Closed);
-        let opening = history.clone().take_while(|(session, ..)| *session == first_session).map(|(.., step)| step);
-        let heading = heading_step(&Vec::from_iter(opening));
+        let heading = heading_step(&Vec::from_iter(history.clone().map(|(.., step)| step)));
         let recap = sessions.iter().find(|of| of.session == *last_session).filter(|_| !is_closed);
         let closed_by = recap.and_then(|of| history.clone().find_map(|(_, id, _)| of.endings.get(id))).cloned();
         let history = history.map(|(session, id, step)| Step {
@@ -182,8 +181,7 @@ pub fn threads(sessions: &[&SessionThreads], entries: &[&Entry]) -> Vec<Thread> 
     threads.collect()
 }
 
-/// Of a thread's steps in its first session, the one that gives it its title and kind. The very first often tells only
-/// of a beginning, such as a journey. Later sessions have no say, so that a thread's page and note keep their names.
+/// The step that gives a thread its title and kind. The first often tells only of a beginning, such as a journey.
 pub fn heading_step<'a>(steps: &[&'a ThreadStep]) -> &'a ThreadStep {
     let words = |step: &&ThreadStep| {
         HashSet::<_>::from_iter(Folded::new(&step.title).tokens().filter(|word| !is_grammar(word)).map(str::to_owned))
