@@ -31,7 +31,9 @@ impl Server {
                 let view = lock(&self.current).view(false)?.view;
                 outcome.lines.extend(AlsoHidden::in_words(&view.also_hidden(&campaign, &fixed)?));
             }
-            Ok((outcome, fixed.record.map(|id| format!("#r-{id}"))))
+            // A subject's hide is tied to one of its records, which is not where the user was.
+            let record = fixed.record.filter(|id| action == "save" || id == form.one("id"));
+            Ok((outcome, record.map(|id| format!("#r-{id}"))))
         });
         let (outcome, anchor) = match made {
             Ok((outcome, anchor)) => (outcome, anchor.unwrap_or_default()),
