@@ -157,8 +157,8 @@ impl Row {
             }
             row.line_ends.push(row.said.len() as u32);
         }
-        row.said.shrink_to_fit();
-        (row, tallies)
+        // Shrinking in place would give no memory back.
+        (Self { said: row.said.clone(), ..row }, tallies)
     }
 }
 

@@ -62,6 +62,11 @@ const SPEAKER: u32 = 5;
 const UNLIKE: u8 = u8::MAX;
 
 impl Index {
+    /// With room for texts of so many bytes, since growing would hold their words twice.
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { words: Vec::with_capacity(bytes / 4), ..Self::default() }
+    }
+
     /// A text that `follows` the one before is the next line of the same transcript.
     pub fn add(&mut self, label: &str, text: &str, follows: bool) {
         let mut number = |word: &str| {

@@ -76,7 +76,8 @@ const MOST_SHOWN_CHARS: usize = 300;
 
 impl Search {
     pub fn of(chronicle: &Chronicle) -> Self {
-        let (mut index, mut targets) = (Index::default(), Vec::new());
+        let bytes = chronicle.sessions.iter().flat_map(|session| session.lines.iter()).map(|line| line.text.len());
+        let (mut index, mut targets) = (Index::with_capacity(bytes.sum()), Vec::new());
         for (target, title, text) in records(chronicle) {
             index.add("", &format!("{title} {text}"), false);
             targets.push(target);
