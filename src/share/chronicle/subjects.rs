@@ -1,15 +1,15 @@
 //! Who and what has a page of their own, and which entries belong on it.
 
-use super::{Chronicle, Entry, Part, Place, directory::Directory};
+use super::{Chronicle, Entry, Part, Place, Session, directory::Directory};
 use stages::{
     dnd::{
         self,
         lane::{Holds, LaneRecord, Wording, Words},
         records::{Item, Npc, SpellCast},
     },
-    names::is_proper,
+    names::{bare_key, is_proper},
 };
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// A player character, an NPC, an item, a place, a faction or a spell, across all sessions.
 pub struct Subject {
@@ -20,6 +20,8 @@ pub struct Subject {
     pub aliases: Vec<String>,
     /// Who plays a character.
     pub players: Vec<String>,
+    /// A character who is not in the party.
+    pub is_guest: bool,
     /// Every entry that names it, in order.
     pub entries: Vec<Place>,
 }
@@ -54,7 +56,7 @@ impl Kind {
 
 impl Subject {
     pub fn new(kind: Kind, name: String, aliases: Vec<String>) -> Self {
-        Self { id: None, kind, name, aliases, players: Vec::new(), entries: Vec::new() }
+        Self { id: None, kind, name, aliases, players: Vec::new(), is_guest: false, entries: Vec::new() }
     }
 
     /// Its name, and then its aliases.
@@ -78,12 +80,12 @@ impl Chronicle {
     pub fn cross_reference(&mut self) {
         self.drop_unused_subjects();
         let anywhere = Directory::of_campaign(&self.subjects);
-        let characters = self.add_characters();
+        let (characters, guests) = (self.add_characters(), self.add_guests(&anywhere));
         for (number, session) in self.sessions.iter_mut().enumerate() {
             let here = Directory::of_session(session, &self.subjects);
             let named = |name: &str| match session.table.characters().exact(name) {
                 Some(character) => characters.get(&character.name).copied(),
-                None => here.find(name, &anywhere),
+                None => here.find(name, &anywhere).or_else(|| guests.get(name).copied()),
             };
             for entry in session.entries.iter_mut().chain(&mut session.rejected) {
                 (entry.headline, entry.details) = worded(entry, &named);
@@ -126,6 +128,25 @@ impl Chronicle {
         }
     }
 
+    /// The link may have named a subject after a record that is gone, or after a glossary's true name.
+    pub fn rename_subjects(&mut self) {
+        let mut known = HashMap::<_, Vec<_>>::new();
+        let entries = self.sessions.iter().flat_map(|session| &session.entries);
+        for entry in entries.filter(|entry| entry.names().next().is_some()) {
+            entry.subject.inspect(|&at| known.entry(at).or_default().extend(entry.names()));
+        }
+        for (at, names) in known {
+            let (subject, keys) =
+                (&mut self.subjects[at], names.iter().map(|name| bare_key(name)).collect::<HashSet<_>>());
+            if !keys.contains(&bare_key(&subject.name)) {
+                subject.name = names.first().copied().unwrap_or_default().to_owned();
+            }
+            subject
+                .aliases
+                .retain(|alias| keys.contains(&bare_key(alias)) && bare_key(alias) != bare_key(&subject.name));
+        }
+    }
+
     fn drop_unused_subjects(&mut self) {
         let mut places = vec![None; self.subjects.len()];
         let entries: Vec<&mut Entry> = self.sessions.iter_mut().flat_map(|session| &mut session.entries).collect();
@@ -146,6 +167,27 @@ impl Chronicle {
             });
             let players = &mut self.subjects[at].players;
             players.extend(member.player.clone().filter(|player| !players.contains(player)));
+        }
+        places
+    }
+
+    /// Returns the place among the subjects for each name of a guest's character. "Ann" is short for "Annika".
+    fn add_guests(&mut self, others: &Directory) -> HashMap<String, usize> {
+        // Players may get none of a guest's records.
+        let is_named = |session: &Session, name: &str| {
+            session.entries.iter().flat_map(|entry| entry.texts(Holds::is_name)).any(|it| it == name)
+        };
+        let names = self.sessions.iter().flat_map(|it| it.guests.iter().filter(|name| is_named(it, name)));
+        let names: BTreeSet<_> = names.filter(|name| others.find(name, others).is_none()).collect();
+        let mut places = HashMap::new();
+        for name in names.into_iter().rev() {
+            match self.subjects.last_mut().filter(|last| last.is_guest && last.name.starts_with(name)) {
+                Some(fuller) => fuller.aliases.push(name.clone()),
+                None => self
+                    .subjects
+                    .push(Subject { is_guest: true, ..Subject::new(Kind::CHARACTER, name.clone(), Vec::new()) }),
+            }
+            places.insert(name.clone(), self.subjects.len() - 1);
         }
         places
     }
