@@ -96,6 +96,12 @@ impl Fixed {
         let (corrections, entries) = placed.map(|(at, entry)| ((at + 1, entry.to_string()), entry)).unzip();
         Self { corrections, record, changes: Changes::default(), report: None, entries }
     }
+
+    /// Whether it is about an NPC, an item or the like, and not about an event.
+    pub(crate) fn is_about_subject(&self) -> bool {
+        let mut listing = stages::dnd::lanes().iter().filter(|lane| lane.subjects().is_some());
+        listing.any(|lane| self.entries.iter().any(|entry| entry.lane.as_ref() == Some(&lane.name)))
+    }
 }
 
 /// The first and the last id of a range such as `12-14`, or of one line.

@@ -1,22 +1,21 @@
 //! Tells speech from what people write about it, by a file's opening. Every run asks this of every file, so it
 //! only counts lines and words.
 
+use super::style::Style;
 use crate::read::field::Field;
 use crate::read::label::{self, Label, Shape};
+use crate::read::limits::MAX_TITLE_LINES;
 use crate::read::{Source, is_listed, is_rule, json, listed, names, table, unmarked};
 use std::collections::HashMap;
 
 /// So much of a file's opening tells its kind.
-pub const OPENING_BYTES: u64 = 48 << 10;
+pub const OPENING_BYTES: u64 = 24 << 10;
 
 /// Only the end of the opening is judged, which lies past any preamble.
-const JUDGED_BYTES: usize = 8 << 10;
+const JUDGED_BYTES: usize = 6 << 10;
 
-/// Common in English narration, and no words of other languages.
-const ENGLISH: &str = "the and with were their from they into";
-const PERSONAL: &str = "i i'm i'll i've me my you you're your we we're let's";
-const FILLERS: &str = "yeah yes okay ok um uh oh gonna wanna alright hey sorry";
-const PAST: &str = "was were had went found met took came fought got made gave left told saw began paid said brought bought kept ran fell";
+/// So many words with no sign of being prose are taken for speech.
+const LONG_WORDS: usize = 700;
 
 /// What a file seems to hold. The later, the surer it is a transcript.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -39,33 +38,38 @@ pub enum Kind {
 impl Kind {
     /// `source` holds the first [`OPENING_BYTES`] of the file.
     pub fn of(source: Source<'_>) -> Self {
-        let (text, ..) = encoding_rs::UTF_8.decode(source.bytes);
         let extension = names::extension(source.name);
         if listed("vtt srt sbv", &extension) {
             return Self::Timed;
         }
+        let (text, ..) = encoding_rs::UTF_8.decode(source.bytes);
         if text.trim().is_empty() || text.contains('\0') || names::is_document(source.name) {
             return Self::Foreign;
         }
         if json::recognizes(&text) {
             return of_json(&text);
         }
-        let top: Vec<_> = text.split(['\n', '\r']).take(24).filter(|line| !line.is_empty()).collect();
-        if listed("csv tsv", &extension) || top[..top.len().min(1)].iter().any(|line| line.contains('\t')) {
+        let top: Vec<_> = text.split(['\n', '\r']).take(2 * MAX_TITLE_LINES).filter(|line| !line.is_empty()).collect();
+        if listed("csv tsv", &extension) || top.first().is_some_and(|line| line.contains('\t')) {
             match table::Header::find(&top) {
                 Some(_) => return Self::Timed,
                 None if extension == "csv" => return Self::Foreign,
                 None => {}
             }
         }
-        let kind = of_text(source.name, &text[text.floor_char_boundary(text.len().saturating_sub(JUDGED_BYTES))..]);
+        let is_markdown = names::is_markdown(source.name);
+        let last = |bytes| &text[text.floor_char_boundary(text.len().saturating_sub(bytes))..];
+        // A dozen lines from the midst of a long transcript mostly show what it is.
+        let glance = (source.bytes.len() as u64 >= OPENING_BYTES).then(|| Lines::of(last(JUDGED_BYTES / 4)));
+        let evident = glance.filter(|lines| lines.all >= 12).and_then(|lines| lines.evident_kind(is_markdown));
+        let kind = evident.unwrap_or_else(|| of_text(source.name, last(JUDGED_BYTES)));
         // Notes on a scene quote its talk under headings of their own.
         let is_about = |line: &str| line.starts_with('#') && names::says_notes(line);
         let quotes =
             || text.lines().any(is_about) && !names::says_transcript(source.name) && !names::says_transcript(&text);
         match kind {
-            Self::Dialogue | Self::Entries if names::is_markdown(source.name) && quotes() => Self::Plain,
-            Self::Speech if names::is_markdown(source.name) && quotes() => Self::Prose,
+            Self::Dialogue | Self::Entries if is_markdown && quotes() => Self::Plain,
+            Self::Speech if is_markdown && quotes() => Self::Prose,
             kind => kind,
         }
     }
@@ -95,20 +99,13 @@ fn of_json(text: &str) -> Kind {
 fn of_text(name: &str, text: &str) -> Kind {
     let (lines, is_markdown) = (Lines::of(text), names::is_markdown(name));
     let Lines { all, timed, labelled, turns, headings, bullets, .. } = lines;
-    let outline = headings + bullets;
-    // These settle most files without a look at their words.
-    let is_bare = !is_markdown && outline * 2 < all;
-    if lines.logged * 2 > all {
-        return Kind::Foreign;
-    } else if lines.cues * 12 >= all.max(1) || is_bare && timed > 1 && timed * 4 >= all {
-        return Kind::Timed;
-    } else if is_bare && labelled * 2 >= all && turns * 2 >= labelled {
-        return Kind::Dialogue;
+    if let Some(kind) = lines.evident_kind(is_markdown) {
+        return kind;
     }
-
+    let (outline, is_bare) = (headings + bullets, lines.is_bare(is_markdown));
     let style = Style::of(text);
-    let is_written = style.is_english() && !style.is_talk() && !style.is_first_hand();
-    let is_timeline = is_written && (outline * 2 >= all || timed == 1 && all > 1);
+    let is_narration = style.is_narration();
+    let is_timeline = is_narration && (outline * 2 >= all || timed == 1 && all > 1);
     // A GM's notes address the players too, so in Markdown it takes more than a question to show talk.
     let is_spoken = match is_markdown {
         true => style.is_talk() && (style.fillers > 2 || labelled > 1 || outline < 2),
@@ -122,19 +119,20 @@ fn of_text(name: &str, text: &str) -> Kind {
 
     if timed * 4 >= all && !is_timeline {
         Kind::Timed
-    } else if lines.are_turns(is_written) && are_entries {
-        Kind::Entries
-    } else if lines.are_turns(is_written) || style.is_long() && style.is_talk() && style.fillers * 50 >= style.words {
+    } else if lines.are_turns(is_narration) {
+        if are_entries { Kind::Entries } else { Kind::Dialogue }
+    } else if style.is_surely_talk() && !is_outline {
         Kind::Dialogue
     } else if is_outline && turns * 3 < all && !(is_spoken && bullets == 0) {
         Kind::Prose
     } else if is_spoken {
-        Kind::Speech
+        // What a GM wrote down to read aloud sounds spoken too, but nobody answers.
+        if style.is_composed() && !is_unbroken && text.len() < JUDGED_BYTES { Kind::Plain } else { Kind::Speech }
     } else if names::says_transcript(name) || is_unbroken && !is_outline {
         Kind::Plain
-    } else if is_written || is_markdown {
+    } else if is_narration || is_markdown || style.is_composed() {
         Kind::Prose
-    } else if style.is_long() {
+    } else if style.words >= LONG_WORDS {
         Kind::Speech
     } else {
         Kind::Plain
@@ -159,7 +157,9 @@ struct Lines {
 
 impl Lines {
     fn of(text: &str) -> Self {
-        let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !is_rule(line));
+        let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
+        let lines: Vec<_> = lines.filter(|line| !line.is_empty() && !is_rule(line)).collect();
+        let lines = || lines.iter().copied();
         let count = |holds: fn(&str) -> bool| lines().filter(|line| holds(line)).count();
         let (mut speakers, mut labelled) = (HashMap::<_, usize>::new(), 0);
         for (line, name) in lines().filter_map(|line| Some((line, speaker(line)?))) {
@@ -181,11 +181,28 @@ impl Lines {
         }
     }
 
+    /// Whether the text is laid out as a program writes it, and not as a document.
+    fn is_bare(self, is_markdown: bool) -> bool {
+        !is_markdown && (self.headings + self.bullets) * 2 < self.all
+    }
+
+    /// These settle most files without a look at their words.
+    fn evident_kind(self, is_markdown: bool) -> Option<Kind> {
+        let (Self { all, timed, labelled, turns, .. }, is_bare) = (self, self.is_bare(is_markdown));
+        if self.logged * 2 > all {
+            Some(Kind::Foreign)
+        } else if self.cues * 12 >= all.max(1) || is_bare && timed > 1 && timed * 4 >= all {
+            Some(Kind::Timed)
+        } else {
+            (is_bare && labelled * 2 >= all && turns * 2 >= labelled).then_some(Kind::Dialogue)
+        }
+    }
+
     /// Narration needs more signs of turns, since notes have labels and headings too.
-    fn are_turns(self, is_written: bool) -> bool {
+    fn are_turns(self, is_narration: bool) -> bool {
         let Self { all, labelled, turns, regulars, headings, bullets, .. } = self;
         let are_all_labelled = labelled > 0 && labelled + headings >= all;
-        if is_written {
+        if is_narration {
             return bullets == 0 && (are_all_labelled && all < 6 || regulars > 1 && turns * 2 >= all - headings);
         }
         let are_wrapped = bullets == 0 && regulars > 1 && labelled * 12 >= all;
@@ -216,53 +233,4 @@ fn is_timed(line: &str) -> bool {
 fn is_logged(line: &str) -> bool {
     let head = &line[..line.floor_char_boundary(60)];
     ["INFO", "DEBUG", "WARN", "ERROR"].iter().any(|level| head.contains(level))
-}
-
-/// Counts of the words outside quotation marks, where a story's people talk too.
-#[derive(Default)]
-struct Style {
-    words: usize,
-    english: usize,
-    personal: usize,
-    /// With questions.
-    fillers: usize,
-    past: usize,
-}
-
-impl Style {
-    fn of(text: &str) -> Self {
-        let (mut style, text) = (Self::default(), text.to_lowercase().replace('’', "'"));
-        // A transcript may have all of every turn in quotes.
-        let is_quoted = text.lines().filter(|line| line.contains(": \"")).count() * 2 > text.lines().count();
-        for stretch in text.lines().flat_map(|line| line.split(['"', '“', '”']).step_by(if is_quoted { 1 } else { 2 }))
-        {
-            style.fillers += stretch.matches('?').count();
-            for word in stretch.split(|c: char| !c.is_alphabetic() && c != '\'').filter(|word| !word.is_empty()) {
-                let is = |list| usize::from(listed(list, word));
-                style.words += 1;
-                style.english += is(ENGLISH);
-                style.personal += is(PERSONAL);
-                style.fillers += is(FILLERS);
-                style.past += is(PAST) + usize::from(word.len() > 4 && word.ends_with("ed"));
-            }
-        }
-        style
-    }
-
-    fn is_english(&self) -> bool {
-        self.words >= 6 && self.english * 18 >= self.words
-    }
-
-    fn is_long(&self) -> bool {
-        self.words >= 1000
-    }
-
-    fn is_talk(&self) -> bool {
-        self.fillers * 120 >= self.words.max(1) && self.personal * 40 >= self.words
-    }
-
-    /// A diary is in the first person too, but in the past.
-    fn is_first_hand(&self) -> bool {
-        self.personal * 33 >= self.words.max(1) && self.past * 16 < self.words
-    }
 }

@@ -12,12 +12,12 @@ use std::sync::LazyLock;
 /// WebVTT lets any line name a cue, but a longer one is more likely stray speech.
 const MAX_IDENTIFIER_WORDS: usize = 6;
 
+/// It has no groups, since capturing them is slow.
 static TIMING: LazyLock<Regex> = LazyLock::new(|| {
     let setting = r"[ \t]+(?:align|position|line|size|vertical|region|[XY][12]):[^ \t]+";
     let subviewer = r"[0-9]+:[0-9]{2}:[0-9]{2}\.[0-9]{3}";
-    let pattern = format!(
-        r"^(?:({CLOCK})[ \t]*(?:--|[–—])>[ \t]*({CLOCK})(?:{setting})*(?:[ \t]|$)|({subviewer}),({subviewer})$)"
-    );
+    let pattern =
+        format!(r"^(?:{CLOCK}[ \t]*(?:--|[–—])>[ \t]*{CLOCK}(?:{setting})*(?:[ \t]|$)|{subviewer},{subviewer}$)");
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
@@ -77,8 +77,10 @@ struct Timing<'a> {
 
 impl<'a> Timing<'a> {
     fn of(line: &'a str) -> Option<Self> {
-        let (whole, [start, end]) = TIMING.captures(line)?.extract();
-        Some(Self { start, end, speech: line[whole.len()..].trim() })
+        let whole = TIMING.find(line)?.as_str();
+        let (start, rest) = whole.split_once('>').or_else(|| whole.split_once(','))?;
+        let start = start.trim_end_matches(|c: char| !c.is_ascii_digit());
+        Some(Self { start, end: rest.split_whitespace().next()?, speech: line[whole.len()..].trim() })
     }
 }
 
@@ -158,9 +160,9 @@ fn check_ending(lines: &[&str], last: Option<&Cue<'_>>) -> Result<(), Fault> {
 
 /// Older Teams files write each field as a bare number: `0:1:2.80`.
 fn is_unpadded(time: &str) -> bool {
-    let (clock, fraction) = time.split_once(['.', ',']).unwrap_or((time, "000"));
-    let widths: Vec<_> = clock.split(':').map(str::len).collect();
-    widths.len() == 3 && (widths[1..].contains(&1) || widths[0] == 1 && fraction.len() == 1)
+    let mut widths = time.as_bytes().split(|byte| !byte.is_ascii_digit()).map(<[u8]>::len);
+    let [hours, minutes, seconds, fraction] = [(); 4].map(|()| widths.next() == Some(1));
+    (minutes || seconds || hours && fraction) && time.matches(':').count() == 2
 }
 
 fn seconds(time: &str, unpadded: bool) -> f64 {

@@ -2,7 +2,7 @@
 
 use super::value::Value;
 use crate::read::draft::{self, Draft};
-use crate::read::{clean, listed, messages, time};
+use crate::read::{clean, discord, listed, time};
 use serde::Deserialize;
 use std::collections::BTreeSet;
 
@@ -47,7 +47,7 @@ pub fn read(messages: Vec<Message<'_>>) -> Draft {
     let mut units = Vec::with_capacity(messages.len());
     let mut bots = BTreeSet::new();
     for Message { kind, timestamp, content, author, embeds } in messages {
-        if kind.into_string().is_some_and(|kind| listed(NOTICES, &kind)) {
+        if kind.text().is_some_and(|kind| listed(NOTICES, &kind)) {
             continue;
         }
         let is_bot = author.is_bot == Some(true);
@@ -65,7 +65,7 @@ pub fn read(messages: Vec<Message<'_>>) -> Draft {
         units.push(draft::unit(speaker.as_deref(), &text, timestamp.as_deref().and_then(time::instant), None));
     }
     time::count_from_first(&mut units);
-    Draft { bots, ..Draft::new(messages::DISCORD, units) }
+    Draft { bots, ..Draft::new(discord::FORMAT, units) }
 }
 
 impl Embed {
