@@ -37,9 +37,6 @@ mod runs;
 mod score;
 mod serve;
 mod share;
-mod sync {
-    pub use store::lock;
-}
 
 pub use campaign::{Campaign, Standing};
 pub use error::{Error, Result};

@@ -11,7 +11,6 @@ use crate::{
     model::{BatchRequest, Environment, Limits, Models},
     pipeline::Job,
     runs::{Open, Repurchase, dry_run},
-    sync::lock,
 };
 use serde::Serialize;
 use std::{
@@ -19,7 +18,7 @@ use std::{
     mem,
     sync::{Arc, Mutex},
 };
-use store::{Key, Store};
+use store::{Key, Store, lock};
 
 /// A campaign with its store held. Nothing here contacts a model, so it needs no key.
 pub struct Batches<'a> {

@@ -63,7 +63,6 @@ pub(crate) use executor::{in_parallel, thread_count};
 pub(crate) use input::Handle;
 pub(crate) use trace::{Traced, TracedNode};
 
-use crate::sync::lock;
 use std::{
     any::Any,
     sync::{
@@ -71,7 +70,7 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
 };
-use store::Store;
+use store::{Store, lock};
 
 /// The store's name for the trace of the last run.
 const LAST_TRACE: &str = "last trace";

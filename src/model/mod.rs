@@ -42,7 +42,6 @@ pub use question::Question;
 pub use remote::Address;
 pub use trust::{Trust, TrustError};
 
-use crate::sync::lock;
 use dispatch::{Ask, Event};
 use futures::FutureExt;
 use pack::{Member, Pack};
@@ -54,7 +53,7 @@ use std::{
     path::Path,
     sync::{Arc, Mutex, MutexGuard, OnceLock},
 };
-use store::{Digest, Journal, Key, Reply};
+use store::{Digest, Journal, Key, Reply, lock};
 use tokio::sync::{mpsc::UnboundedSender, oneshot};
 
 /// The model calls of one run. Clones share everything; dropping the last abandons the calls in flight.

@@ -15,7 +15,6 @@ use super::{
 use crate::{
     campaign::Chunker,
     engine::{Blocked, Input, Scope, Step},
-    sync::lock,
 };
 use futures::future::{OptionFuture, join_all, join3};
 use stages::{
@@ -26,6 +25,7 @@ use stages::{
     },
 };
 use std::{collections::HashMap, sync::Mutex};
+use store::lock;
 
 /// `None` until the work has been tried.
 type Tried<T> = Option<Result<T, Blocked>>;

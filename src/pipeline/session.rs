@@ -15,7 +15,6 @@ use crate::{
     engine::{Input, Refusal, Scope},
     inputs,
     publish::{LaneEntry, SessionEntry, session_path},
-    sync::lock,
 };
 use futures::FutureExt;
 use stages::{
@@ -32,7 +31,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     sync::{Arc, atomic::Ordering},
 };
-use store::{Digest, Hasher};
+use store::{Digest, Hasher, lock};
 
 /// A session as it now stands in `out/`.
 pub struct Published {

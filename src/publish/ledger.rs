@@ -1,7 +1,6 @@
 //! Which bytes in `out/` Notarius wrote, so that it never overwrites or removes anyone else's.
 
 use super::{MANIFEST, Manifest, stays_inside};
-use crate::sync::lock;
 use std::{
     collections::{BTreeSet, HashSet},
     fs::{self, File},
@@ -9,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
     sync::{Mutex, OnceLock},
 };
-use store::Digest;
+use store::{Digest, lock};
 
 /// A copy of the last manifest, beyond the reach of whoever edits `out/`, and a list of the writes
 /// since, which a killed run leaves behind. An unchanged run reads neither into records.

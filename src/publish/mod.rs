@@ -18,7 +18,6 @@ pub use session_file::SessionFile;
 use crate::{
     Error, Result,
     engine::{Bytes, Input, Refusal},
-    sync::lock,
 };
 use ledger::Ledger;
 use std::{
@@ -27,7 +26,7 @@ use std::{
     path::PathBuf,
     sync::{Arc, Mutex},
 };
-use store::{Digest, Store};
+use store::{Digest, Store, lock};
 
 /// The only writer of `out/`. A file is replaced atomically, and only when its bytes differ.
 pub struct Publisher {

@@ -7,7 +7,6 @@ use crate::{
     model::{Estimator, Failure, Models, Question, Recalled, Spend},
     pipeline::{self, Ask, Asker, Job, Services, bill, fetched},
     publish::{Manifest, Publisher},
-    sync::lock,
 };
 use futures::{
     FutureExt,
@@ -19,7 +18,7 @@ use std::{
     sync::{Arc, Mutex},
     time::Duration,
 };
-use store::Store;
+use store::{Store, lock};
 
 /// Questions that have no answer yet, and that a run would release together.
 pub struct Open<'a> {

@@ -86,7 +86,7 @@ impl Remembered {
     }
 
     fn used(&self) -> std::sync::MutexGuard<'_, Answers> {
-        self.used.lock().expect("nothing panics while it is held")
+        store::lock(&self.used)
     }
 }
 

@@ -1,11 +1,8 @@
 //! The run's caps. A call in flight counts at the most that it could cost.
 
-use crate::{
-    model::{Failure, Limits, Price},
-    sync::lock,
-};
+use crate::model::{Failure, Limits, Price};
 use std::sync::{Arc, Mutex};
-use store::Usage;
+use store::{Usage, lock};
 
 /// US dollars, for calls that leave the machine, unless `--max-cost` says otherwise.
 const DEFAULT_COST: f64 = 5.0;

@@ -8,7 +8,6 @@ use super::{current::Current, runtime};
 use crate::{
     Campaign, Error, Result,
     share::{Audience, View},
-    sync::lock,
 };
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
@@ -22,6 +21,7 @@ use rmcp::{
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::sync::{Arc, Mutex};
+use store::lock;
 
 const INSTRUCTIONS: &str = "\
 These tools read the records and transcripts of a tabletop campaign. Start with `search` or `dossier`, and check what \

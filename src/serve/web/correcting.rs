@@ -12,11 +12,11 @@ use crate::{
     numbers::counted,
     share::{AlsoHidden, chronicle::Chronicle, site::LiveSite},
     spellings::Spelling,
-    sync::lock,
 };
 use axum::response::Response;
 use minijinja::{Value, context, value::Serde};
 use stages::dnd::lane::JsonFields;
+use store::lock;
 
 const MOST_NAMED: usize = 3;
 

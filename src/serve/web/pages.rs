@@ -5,9 +5,10 @@ use super::{
     records::{form_page, saved_form},
     responses::{CORRECTIONS_PAGE, PLAN_PAGE, PLAYERS, RECORD_PAGE, SPELLINGS_PAGE, respond},
 };
-use crate::{Error, Result, share::site::LiveSite, sync::lock};
+use crate::{Error, Result, share::site::LiveSite};
 use axum::{http::StatusCode, response::Response};
 use minijinja::context;
+use store::lock;
 
 impl Server {
     /// `came_from` is the page that linked here.

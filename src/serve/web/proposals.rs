@@ -5,10 +5,10 @@ use crate::{
     Campaign, Error, Fix, Fixed, Result,
     share::site::LiveSite,
     spellings::{Proposal, Spelling},
-    sync::lock,
 };
 use minijinja::context;
 use std::collections::BTreeMap;
+use store::lock;
 
 /// Listening takes far longer than a correction, so the proposals are kept while they are being worked through.
 pub struct Proposed {

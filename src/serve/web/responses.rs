@@ -4,13 +4,13 @@ use super::{Outcome, Server};
 use crate::{
     Error, Result,
     share::site::{Frame, LiveSite},
-    sync::lock,
 };
 use axum::{
     http::{StatusCode, header::CONTENT_TYPE},
     response::{IntoResponse, Redirect, Response},
 };
 use minijinja::{Value, context, value::Serde};
+use store::lock;
 
 pub const CORRECTIONS_PAGE: &str = "live/corrections.html";
 pub const PLAN_PAGE: &str = "live/plan.html";

@@ -7,7 +7,6 @@ use crate::{
     pipeline::Job,
     serve::current::{await_store, is_store_held},
     share::site,
-    sync::lock,
 };
 use axum::response::Response;
 use minijinja::{Value, context, value::Serde};
@@ -19,6 +18,7 @@ use std::{
     },
     thread::{self, JoinHandle},
 };
+use store::lock;
 
 pub struct Runner {
     selection: Selection,
