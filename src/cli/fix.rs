@@ -146,6 +146,7 @@ pub fn main(context: &Context, args: Args) -> Result<ExitCode> {
 
 /// Makes `fix`, and says what it changed.
 pub fn apply(context: &Context, campaign: &Campaign, fix: &Fix) -> Result<ExitCode> {
+    let told = campaign.report(None).map(|last| last.notices).unwrap_or_default();
     let fixed = campaign.fix(fix, |it| context.screen.waiting_for(it))?;
     let is_current = fixed.report.as_ref().is_some_and(|report| report.status == Status::Complete);
     let also_hidden = match is_current && matches!(fix, Fix::Hide { .. }) && fixed.is_about_subject() {
@@ -153,7 +154,8 @@ pub fn apply(context: &Context, campaign: &Campaign, fix: &Fix) -> Result<ExitCo
         false => Default::default(),
     };
     let Fixed { corrections, record, changes, report, entries } = fixed;
-    report.iter().flat_map(|report| &report.notices).for_each(|notice| context.screen.notice(notice));
+    let notices = report.iter().flat_map(|report| &report.notices);
+    notices.filter(|notice| !told.contains(notice)).for_each(|notice| context.screen.notice(notice));
     let data = json!({
         "also_hidden": also_hidden,
         "fix": entries.first(), "fixes": entries, "record": record, "changes": changes, "out_is_current": is_current

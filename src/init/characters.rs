@@ -69,9 +69,10 @@ impl<'a> Evidence<'a> {
         };
 
         let character = |name: &str, signs: &[usize]| {
+            // A mishearing is left to `names`, which would take an alias for a right spelling.
             let aliases = names
                 .iter()
-                .filter(|(other, signs)| *other != name && signs.len() >= ENOUGH_TO_SET && are_alike(name, other));
+                .filter(|(other, signs)| *other != name && signs.len() >= ENOUGH_TO_SET && is_shortened(name, other));
             let is_sure = in_remark(name) || signs.len() >= ENOUGH_TO_SET && signs.len() * 2 >= by_own_name;
             Character {
                 name: name.into(),
@@ -110,5 +111,10 @@ fn change(earlier: &[usize], later: &[usize]) -> Option<(usize, usize)> {
 
 /// Whether one name is the other shortened or misheard.
 fn are_alike(a: &str, b: &str) -> bool {
-    key(a).starts_with(&key(b)) || key(b).starts_with(&key(a)) || near_miss(a, b)
+    is_shortened(a, b) || near_miss(a, b)
+}
+
+/// Either may be the shorter.
+fn is_shortened(a: &str, b: &str) -> bool {
+    key(a).starts_with(&key(b)) || key(b).starts_with(&key(a))
 }

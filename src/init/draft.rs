@@ -22,7 +22,8 @@ const TRANSCRIPTS: &str = "\n# Where the transcripts lie: folders, files or glob
 
 const SPEAKERS: &str = "\n# Labels that seem to be one person's.\n[speakers]\n";
 
-const GLOSSARY: &str = "\n# Names worth spelling right, with the ways in which the transcripts get them wrong.\n\
+const GLOSSARY: &str = "\n# Names worth spelling right, with the other things that the table calls them.\n\
+    # For what the transcripts get wrong, use `notarius names`.\n\
     # [[glossary]]\n# name = \"\"\n# aliases = []\n";
 
 const SESSIONS: &str = "\n# Labels that hold for one session only. A diarizer numbers its speakers afresh in each\n\

@@ -2,7 +2,7 @@
 
 use super::readings::Readings;
 use crate::{
-    campaign::{Campaign, Order, quoted},
+    campaign::{Campaign, SETTINGS_FILE, quoted},
     engine::in_parallel,
     pipeline::{Job, strangers_in},
 };
@@ -19,21 +19,24 @@ const MOST_OTHERS_NAMED: usize = 5;
 
 /// The notice for the sessions that a model is about to read for the first time. They are read here, ahead of the
 /// walk, which pays for the first session before it has opened the last.
-pub fn strangers_in_unread(job: &Job, readings: &Readings) -> Option<String> {
+pub fn strangers_in_unread(campaign: &Campaign, job: &Job, readings: &Readings) -> Option<String> {
     let unread = readings.now.keys().filter(|place| !readings.before.contains_key(place));
     let unread: BTreeSet<_> = unread.map(|(session, _)| session).collect();
     if unread.is_empty() {
         return None;
     }
     let sessions: Vec<_> = job.sessions.iter().filter(|job| unread.contains(&job.session.id)).collect();
-    strangers(job.order(), &in_parallel(|| sessions.into_par_iter().flat_map_iter(strangers_in).collect::<Vec<_>>()))
+    strangers(campaign, job, &in_parallel(|| sessions.into_par_iter().flat_map_iter(strangers_in).collect::<Vec<_>>()))
 }
 
 /// One notice for all labels that map to no one, with the lines to add. `met` pairs each with a session.
 ///
 /// The lines are `[[party]]` entries, since only those can follow whatever the file already holds.
-pub fn strangers(order: Order, met: &[(String, String)]) -> Option<String> {
-    let mut met: Vec<_> = met.iter().collect();
+pub fn strangers(campaign: &Campaign, job: &Job, met: &[(String, String)]) -> Option<String> {
+    if !met.is_empty() && !campaign.dir().join(SETTINGS_FILE).exists() {
+        return Some("without settings, the speakers map to no one; `notarius init` finds the GM and the party".into());
+    }
+    let (order, mut met) = (job.order(), Vec::from_iter(met));
     met.sort_by_cached_key(|(label, session)| (order.key(session), label.clone()));
     let mut people = BTreeMap::<_, (&str, Vec<&str>)>::new();
     for (label, session) in met {

@@ -17,7 +17,7 @@ use std::{
     thread,
     time::{Duration, Instant},
 };
-use store::{History, Store};
+use store::{History, Store, lock};
 
 /// What to run, and what it may cost. The default runs everything.
 #[derive(Clone, Debug, Default)]
@@ -103,7 +103,7 @@ impl Campaign {
         job.remembered.keep();
         let readings = Readings::load(self, &store, &job)?;
         if job.profiles.iter().any(|profile| environment.costs_money(profile)) {
-            notices::strangers_in_unread(&job, &readings).inspect(|notice| watcher(Event::Notice(notice)));
+            notices::strangers_in_unread(self, &job, &readings).inspect(|notice| watcher(Event::Notice(notice)));
         }
         if !options.yes
             && let Some(repurchase) = Repurchase::foresee(self, &store, &job, &readings)?
@@ -201,13 +201,11 @@ impl Run<'_> {
         };
         Ok(published.map(|digest| {
             report.manifest = Some(digest);
-            report.notices = services.notices.lock().expect("the walk is over").clone();
+            report.notices = lock(&services.notices).clone();
             // Each opens with its session's id.
             let place = |notice: &str| job.order().key(notice.split_once(": ").map_or(notice, |(id, _)| id));
             report.notices.sort_by_cached_key(|notice| (place(notice), notice.clone()));
-            report
-                .notices
-                .extend(notices::strangers(job.order(), &services.strangers.lock().expect("the walk is over")));
+            report.notices.extend(notices::strangers(campaign, job, &lock(&services.strangers)));
             report.notices.extend(services.publisher.notice());
             report.notices.extend(report.unapplied_corrections.iter().filter_map(Standing::notice));
             (report, manifest)

@@ -5,7 +5,8 @@ use zstd::zstd_safe::{self, CCtx, DCtx};
 
 const RAW: u8 = 0;
 const ZSTD: u8 = 1;
-const LEVEL: i32 = 1;
+/// Below 0, zstd builds no Huffman tables, which take most of the time that it spends on a small value.
+const LEVEL: i32 = -1;
 /// Below this, zstd takes microseconds to save next to nothing.
 const WORTH_COMPRESSING: usize = 512;
 

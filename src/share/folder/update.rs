@@ -19,9 +19,9 @@ use std::{
     collections::{BTreeMap, HashMap},
     fs,
     io::{self, Write},
-    sync::{Mutex, PoisonError},
+    sync::Mutex,
 };
-use store::Digest;
+use store::{Digest, lock};
 
 pub struct FolderUpdate<'a> {
     folder: &'a Folder,
@@ -99,11 +99,11 @@ impl<'a> FolderUpdate<'a> {
             Some(&earlier) => self.revise(&path, Some(content), earlier),
             None => self.add(&path, content),
         };
-        self.steps.lock().unwrap_or_else(PoisonError::into_inner).insert(path, step);
+        lock(&self.steps).insert(path, step);
     }
 
     pub fn finish(mut self) -> Result<Changes> {
-        let mut steps = std::mem::take(&mut self.steps).into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut steps = std::mem::take(&mut *lock(&self.steps));
         self.folder.check_folders(steps.keys())?;
         let files = steps.len();
         let unwanted = self.earlier.par_iter().filter(|(path, _)| !steps.contains_key(**path));

@@ -195,3 +195,10 @@ fn a_list_gives_names_alone_and_an_unclear_table_is_refused() {
     let notes = ["Oda Fenwright (NPC)", "hesper-quill", "Session 12", "README"].map(name_of_note);
     assert_eq!(notes, [Some("Oda Fenwright".into()), Some("Hesper Quill".into()), None, None]);
 }
+
+#[test]
+fn an_everyday_word_that_stands_alone_once_is_no_name() {
+    let speech = |more: &str| format!("We ask Crake.\nYou find Crake there.\nCrack. And your action?\n{more}");
+    assert_eq!(proposed(&given(&["Crake"]), &speech("")), [""; 0]);
+    assert_eq!(proposed(&given(&["Crake"]), &speech("I bow to Crack.")), ["Crake = Crack x2"]);
+}

@@ -40,7 +40,7 @@ impl Tree {
         let began = Instant::now();
         let config = || sled::Config::new().path(dir).flush_every_ms(None).cache_capacity(CACHE).segment_size(SEGMENT);
         loop {
-            match guarded(dir, || config().open()) {
+            match ahead_of_new_threads(|| guarded(dir, || config().open())) {
                 Err(Error::Io { cause, .. })
                     if cause.to_string().starts_with("could not acquire lock") && began.elapsed() < LOCK_WAIT =>
                 {
@@ -101,6 +101,25 @@ fn guarded<T>(dir: &Path, call: impl FnOnce() -> sled::Result<T>) -> Result<T> {
         Ok(Err(_)) | Err(_) => GARBLED,
     };
     Err(Error::damaged(dir, detail))
+}
+
+/// The threads that sled starts spin until it has started them all. With few cores they would take this thread's place
+/// for milliseconds, which threads under Linux's batch policy do not.
+#[cfg(target_os = "linux")]
+fn ahead_of_new_threads<T>(work: impl FnOnce() -> T) -> T {
+    // SAFETY: These calls concern only the calling thread, and the parameter outlives them.
+    let set = |policy| unsafe { libc::sched_setscheduler(0, policy, &std::mem::zeroed()) == 0 };
+    let is_changed = unsafe { libc::sched_getscheduler(0) } == libc::SCHED_OTHER && set(libc::SCHED_BATCH);
+    let outcome = work();
+    if is_changed {
+        set(libc::SCHED_OTHER);
+    }
+    outcome
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ahead_of_new_threads<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 /// sled would take one that a kill or a full disk cut short for its latest, and give up.

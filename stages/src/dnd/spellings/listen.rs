@@ -243,7 +243,7 @@ impl Listener<'_> {
             proposals[at].heard.push(Heard {
                 text: form.text.to_owned(),
                 count: places.len(),
-                sureness: (100.0 / (1.0 + (-odds).exp())).round() / 100.0,
+                sureness: (100.0 / (1.0 + f64::from(-odds).exp())).round() / 100.0,
                 ordinary: form.is_ordinary,
                 examples: spread.map(|&place| self.example(place, form.words.len())).collect(),
             });

@@ -25,7 +25,7 @@ pub struct Heard {
     /// How many places accepting it would respell.
     pub count: usize,
     /// From 0.5 to 1.
-    pub sureness: f32,
+    pub sureness: f64,
     /// Whether it is everyday English, and so is respelt only where it is used as a name.
     pub ordinary: bool,
     /// A few of its lines, from first to last.

@@ -75,6 +75,8 @@ struct Part<'a> {
 struct Tally {
     sort: Sort,
     as_name: usize,
+    /// Those of its uses as a name that have a capital inside a sentence.
+    capitalized: usize,
     plain: usize,
     all: usize,
 }
@@ -106,9 +108,10 @@ impl<'a> Speech<'a> {
         let mut forms: Vec<_> = forms.into_values().filter(|form| !form.places.is_empty()).collect();
         forms.retain_mut(|form| {
             if let [word] = form.words[..] {
-                let Tally { sort, as_name, plain, .. } = tallies[&word];
+                let Tally { sort, as_name, capitalized, plain, .. } = tallies[&word];
                 form.plain = plain;
-                return !sort.is_everyday || as_name > 0 || sort.is_known;
+                // Any word may stand alone once, as "Crack." does.
+                return !sort.is_everyday || capitalized > 0 || as_name > 1 || sort.is_known;
             }
             let rarest = form.words.iter().map(|word| tallies[word].all).min().unwrap_or_default();
             form.places.len() * MEETS_EVERY >= rarest
@@ -167,7 +170,9 @@ impl<'a> Part<'a> {
             let (is_everyday, is_known) = (is_everyday(words.word(at)), known.contains(&token.key));
             Tally { sort: Sort { is_everyday, is_grammar: words.is_grammar(at), is_known }, ..Tally::default() }
         });
-        let is_name = (token.capital && !token.opens) || words.are_called(at..at + 1);
+        let is_capitalized = token.capital && !token.opens;
+        let is_name = is_capitalized || words.are_called(at..at + 1);
+        tally.capitalized += usize::from(is_capitalized);
         tally.as_name += usize::from(is_name);
         tally.plain += usize::from(!is_name && !token.capital);
         tally.all += 1;
@@ -202,6 +207,7 @@ impl<'a> Part<'a> {
         for (key, more) in next.tallies {
             let tally = self.tallies.entry(key).or_insert(Tally { sort: more.sort, ..Tally::default() });
             tally.as_name += more.as_name;
+            tally.capitalized += more.capitalized;
             tally.plain += more.plain;
             tally.all += more.all;
         }
