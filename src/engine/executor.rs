@@ -21,8 +21,15 @@ pub fn spawn<T: Send + 'static>(future: impl Future<Output = T> + Send + 'static
 /// A thread of its own waits for the result. A rayon thread would take up its pool's other jobs meanwhile, and
 /// one of those may wait for the store that this one holds.
 pub(crate) fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let outcome = thread::scope(|threads| threads.spawn(|| POOL.install(work)).join());
-    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    beside(|| (), || POOL.install(work)).1
+}
+
+/// Runs `here` on this thread, and meanwhile `there` on a new one.
+pub(crate) fn beside<A, B: Send>(here: impl FnOnce() -> A, there: impl FnOnce() -> B + Send) -> (A, B) {
+    thread::scope(|threads| {
+        let there = threads.spawn(there);
+        (here(), there.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 pub(crate) fn thread_count() -> usize {

@@ -4,12 +4,21 @@ use super::{
     Blocked, Cause, Counts, Handle, InputList, Inputs, Outputs, Scope,
     artifact::{pack, unpack},
     lock,
-    manifest::NodeManifest,
+    manifest::{NodeManifest, key_of},
     outputs::{Parts, Source},
-    trace::{GroupResult, GroupTrace},
+    trace::{GroupResult, GroupTrace, Trace},
 };
 use std::sync::Arc;
 use store::{Digest, Key};
+
+/// What is known of a group before the store is asked for it.
+struct Entry {
+    key: Key,
+    /// What its outputs have in common if they come from the store.
+    template: Handle,
+    /// Its trace of the last run, if that was needed to tell what has changed.
+    before: Option<Trace>,
+}
 
 impl Scope {
     /// The outputs of `body`, from the store if it has them. `body` cannot capture anything, so
@@ -23,9 +32,9 @@ impl Scope {
     ) -> Result<O, Blocked> {
         const { assert!(size_of::<B>() == 0, "a group's body must get all that it uses through its inputs") };
         let name: Arc<str> = name.into();
-        let (manifest, key, template) = self.enter(&name, &inputs);
         let broken = |error: store::Error| self.record_error(None, error.into());
-
+        let list = InputList::of(&[&self.shared().code, &self.shared().answers], &inputs);
+        let Entry { key, template, before } = self.enter(&name, &list).map_err(broken)?;
         let causes = template.causes.clone().unwrap_or_default();
         let (outputs, trace) = match self.recall(key, template).map_err(broken)? {
             Some((outputs, trace)) => {
@@ -33,7 +42,10 @@ impl Scope {
                 (Ok(outputs), trace)
             }
             None => {
-                let scope = self.child(&name, causes.clone()).map_err(broken)?;
+                let before =
+                    before.map_or_else(|| self.trace_before(&name), |trace| Ok(Some(trace))).map_err(broken)?;
+                let scope = self.child(&name, before, causes.clone());
+                scope.notes().trace.set_manifest(NodeManifest::of(&list.handles));
                 let mut outputs = body(scope.clone(), inputs).await.map_err(|error| scope.record_error(None, error));
                 let mut parts = Parts::default();
                 outputs.iter_mut().for_each(|outputs| outputs.take_apart(&mut parts));
@@ -45,21 +57,29 @@ impl Scope {
                 (outputs, trace)
             }
         };
-        self.notes().trace.groups.insert(name, GroupTrace { manifest, key, trace });
+        self.notes().trace.groups.insert(name, GroupTrace::new(key, trace));
         outputs
     }
 
-    /// The group's manifest and key, and what its outputs have in common if they come from the store.
-    fn enter(&self, name: &Arc<str>, inputs: &dyn Inputs) -> (NodeManifest, Key, Handle) {
-        let InputList { handles, shape } = InputList::of(&[&self.shared().code, &self.shared().answers], inputs);
-        let manifest = NodeManifest::of(&handles);
+    fn enter(&self, name: &Arc<str>, InputList { handles, shape }: &InputList) -> store::Result<Entry> {
+        let (key, mut before) = (key_of("group", name, shape, handles), None);
         let causes = match self.before().map(|trace| trace.groups.get(name)) {
+            None => self.causes(None, handles),
             Some(None) => [Cause::New { group: self.path_to(name) }].into(),
-            before => self.causes(before.flatten().map(|group| &group.manifest), &handles),
+            Some(Some(group)) if group.key == key => [].into(),
+            Some(Some(group)) => {
+                before = self.trace_before(name)?;
+                self.causes(Some(group.manifest(before.as_ref())), handles)
+            }
         };
         let guessed = handles.iter().any(|handle| handle.guessed);
-        let key = manifest.key("group", name, &shape);
-        (manifest, key, Handle { causes: Some(causes), guessed, ..Handle::root(name, self.shared().code.digest) })
+        let template = Handle { causes: Some(causes), guessed, ..Handle::root(name, self.shared().code.digest) };
+        Ok(Entry { key, template, before })
+    }
+
+    fn trace_before(&self, name: &str) -> store::Result<Option<Trace>> {
+        let group = self.before().and_then(|trace| trace.groups.get(name));
+        group.map_or(Ok(None), |group| Trace::load(&self.shared().store, group.trace))
     }
 
     fn recall<O: Outputs>(&self, key: Key, template: Handle) -> store::Result<Option<(O, Digest)>> {

@@ -14,15 +14,6 @@ impl NodeManifest {
         Self(handles.iter().map(|handle| (handle.name.clone(), handle.digest)).collect())
     }
 
-    /// `kind` keeps the keys of nodes and groups apart.
-    pub fn key(&self, kind: &str, name: &str, shape: &[u64]) -> Key {
-        let mut bytes =
-            super::artifact::pack(&(kind, name, shape, Vec::from_iter(self.0.iter().map(|(name, _)| name))));
-        // Appending the digests whole is several times faster than having them serialized byte by byte.
-        self.0.iter().for_each(|(_, digest)| bytes.extend_from_slice(&digest.0));
-        Key(Digest::of(&bytes))
-    }
-
     /// Why `handles` are not what this manifest lists, as far as they can say. `None` if they are.
     pub fn changes(&self, handles: &[&Handle]) -> Option<Vec<Cause>> {
         let listed = || self.0.iter().map(|(name, digest)| (name, *digest));
@@ -51,6 +42,14 @@ impl NodeManifest {
         }
         Some(causes)
     }
+}
+
+/// The digest of all that a manifest lists. `kind` keeps the keys of nodes and groups apart.
+pub(super) fn key_of(kind: &str, name: &str, shape: &[u64], handles: &[&Handle]) -> Key {
+    let mut bytes = super::artifact::pack(&(kind, name, shape, Vec::from_iter(handles.iter().map(|it| &it.name))));
+    // Appending the digests whole is several times faster than having them serialized byte by byte.
+    handles.iter().for_each(|handle| bytes.extend_from_slice(&handle.digest.0));
+    Key(Digest::of(&bytes))
 }
 
 /// The causes that `handles` carry from upstream.

@@ -3,7 +3,7 @@
 use super::{
     Artifact, Bill, Blocked, Cause, Counts, Handle, Input, InputList, Inputs, Scope, Step,
     artifact::{Stored, pack, unpack},
-    manifest::{NodeManifest, inherited},
+    manifest::{NodeManifest, inherited, key_of},
     trace::NodeTrace,
 };
 use std::{
@@ -85,7 +85,7 @@ impl Scope {
     ) -> Result<Input<T>, Blocked> {
         let InputList { handles, shape } = InputList::of(&[&self.shared().code], &inputs);
         let visit = Visit::new(self, step, label, &handles)?;
-        let key = visit.manifest.key("node", &visit.place.0, &shape);
+        let key = key_of("node", &visit.place.0, &shape, &handles);
         let store = &self.shared().store;
         // A result for a guessed answer says nothing of the real one.
         let found = if visit.guessed { Ok(None) } else { store.result(key) };

@@ -102,25 +102,14 @@ impl Scope {
     }
 
     pub(super) fn root(shared: Arc<Shared>, before: Option<Digest>) -> store::Result<Self> {
-        Self::new(shared, Vec::new(), before, Vec::new(), [].into())
+        let before = before.map_or(Ok(None), |digest| Trace::load(&shared.store, digest))?.ok_or(Vec::new());
+        Ok(Self(Arc::new(Inner { shared, path: Vec::new(), before, entered: [].into(), notes: Mutex::default() })))
     }
 
-    pub(super) fn child(&self, name: &Arc<str>, entered: Arc<[Cause]>) -> store::Result<Self> {
-        let path = self.path_to(name);
-        let before = self.before().and_then(|trace| trace.groups.get(name)).map(|group| group.trace);
-        let new = self.0.before.as_ref().err().unwrap_or(&path).clone();
-        Self::new(self.0.shared.clone(), path, before, new, entered)
-    }
-
-    fn new(
-        shared: Arc<Shared>,
-        path: Vec<Arc<str>>,
-        before: Option<Digest>,
-        new: Vec<Arc<str>>,
-        entered: Arc<[Cause]>,
-    ) -> store::Result<Self> {
-        let before = before.map_or(Ok(None), |digest| Trace::load(&shared.store, digest))?.ok_or(new);
-        Ok(Self(Arc::new(Inner { shared, path, before, entered, notes: Mutex::default() })))
+    pub(super) fn child(&self, name: &Arc<str>, before: Option<Trace>, entered: Arc<[Cause]>) -> Self {
+        let (shared, path) = (self.0.shared.clone(), self.path_to(name));
+        let before = before.ok_or_else(|| self.0.before.as_ref().err().unwrap_or(&path).clone());
+        Self(Arc::new(Inner { shared, path, before, entered, notes: Mutex::default() }))
     }
 
     /// Stores this scope's trace.

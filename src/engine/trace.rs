@@ -39,12 +39,29 @@ pub(super) struct NodeTrace {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct GroupTrace {
-    pub manifest: NodeManifest,
+    /// Only the traces of 0.1.0 have it here. In the group's own trace, it is read only when the group has changed.
+    manifest: NodeManifest,
     pub key: Key,
     pub trace: Digest,
 }
 
+impl GroupTrace {
+    pub fn new(key: Key, trace: Digest) -> Self {
+        Self { manifest: NodeManifest::default(), key, trace }
+    }
+
+    /// `own` is the group's trace.
+    pub fn manifest<'a>(&'a self, own: Option<&'a Trace>) -> &'a NodeManifest {
+        own.and_then(|own| own.nodes.get(&Default::default())).map_or(&self.manifest, |node| &node.manifest)
+    }
+}
+
 impl Trace {
+    /// A group's own manifest is kept as that of a node with no step and no label.
+    pub fn set_manifest(&mut self, manifest: NodeManifest) {
+        self.nodes.insert(Default::default(), NodeTrace { manifest, done: None });
+    }
+
     pub fn load(store: &Store, digest: Digest) -> store::Result<Option<Self>> {
         Ok(unpack(&store.blob(digest)?))
     }
@@ -113,15 +130,16 @@ impl<'a> Traced<'a> {
             blobs.insert(output);
         }
         for group in self.trace.groups.values() {
+            let own = Self::at(self.store, group.trace)?;
             // The roots that were kept to describe their next change.
-            blobs.extend(group.manifest.0.iter().map(|(_, digest)| digest));
+            blobs.extend(group.manifest(own.as_ref().map(|own| &own.trace)).0.iter().map(|(_, digest)| digest));
             // A result for that key may have come from another run, whose trace is not being kept.
             let stored = self.store.result(group.key)?.and_then(|bytes| unpack::<GroupResult>(&bytes));
             if let Some(stored) = stored.filter(|stored| stored.trace == group.trace) {
                 results.insert(group.key);
                 blobs.extend(stored.values.iter().map(Stored::digest));
             }
-            Self::at(self.store, group.trace)?.map_or(Ok(()), |group| group.mark_live(results, blobs))?;
+            own.map_or(Ok(()), |own| own.mark_live(results, blobs))?;
         }
         Ok(())
     }

@@ -258,7 +258,8 @@ impl Store {
         if is_due { self.commit() } else { Ok(()) }
     }
 
-    fn commit(&self) -> Result<()> {
+    /// Makes all that was put so far survive this process.
+    pub fn commit(&self) -> Result<()> {
         self.with(|database| self.link().extend(database, &self.journal).and_then(|()| database.commit()))
     }
 

@@ -277,7 +277,16 @@ fn notices_name_the_sessions_in_their_order() {
     let table = Table::empty();
     let ids = ["Dec 7 2030", "Jan 5 2031", "Apr 6 2031"];
     ids.iter().for_each(|id| table.write(&format!("{id}.txt"), format!("The gate\n\n{}", text(id, "Light"))));
+    table.write("notarius.toml", "");
     let said = table.say(&["run"]).err;
     assert!(ids.map(|id| said.find(&format!("{id}: the opening line")).unwrap()).is_sorted(), "{said}");
     assert!(said.contains("in \"Dec 7 2030\" and 2 more"), "{said}");
+}
+
+#[test]
+fn without_settings_a_run_points_to_init_and_offers_no_game_master_for_the_party() {
+    let table = Table::empty();
+    table.write("s1.txt", text("s1", "Light"));
+    let said = table.say(&["run"]).err;
+    assert!(said.contains("notarius init") && !said.contains("[[party]]"), "{said}");
 }

@@ -198,7 +198,8 @@ fn a_list_gives_names_alone_and_an_unclear_table_is_refused() {
 
 #[test]
 fn an_everyday_word_that_stands_alone_once_is_no_name() {
-    let speech = |more: &str| format!("We ask Crake.\nYou find Crake there.\nCrack. And your action?\n{more}");
+    let speech =
+        |more: &str| format!("Ann: We ask Crake.\nGM: You find Crake there.\nGM: Crack. And your action?\n{more}");
     assert_eq!(proposed(&given(&["Crake"]), &speech("")), [""; 0]);
-    assert_eq!(proposed(&given(&["Crake"]), &speech("I bow to Crack.")), ["Crake = Crack x2"]);
+    assert_eq!(proposed(&given(&["Crake"]), &speech("Ann: I bow to Crack.")), ["Crake = Crack x2"]);
 }

@@ -22,7 +22,7 @@ fn replies_come_back_by_attempt_and_the_first_for_an_attempt_stands() {
 #[test]
 fn a_text_that_requests_share_is_stored_once_and_compressed() {
     let dir = folder();
-    let shared = asked(&text(0, 400_000));
+    let shared = asked(&text(0, 200_000).repeat(2));
     for number in 0..7 {
         journal_in(&dir).append(key(number), &shared, &reply(0, "{}")).unwrap();
     }

@@ -28,7 +28,7 @@ pub fn key(number: usize) -> Key {
     Key(Digest::of(number.to_string().as_bytes()))
 }
 
-/// Text that compresses by about half, and differs with the seed.
+/// Text that repeats nothing, and differs with the seed.
 pub fn text(seed: usize, length: usize) -> String {
     (0..length.div_ceil(64)).map(|part| key(seed * 1_000_003 + part).to_string()).collect::<String>()[..length].into()
 }

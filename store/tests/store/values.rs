@@ -64,7 +64,7 @@ fn a_blob_put_again_takes_no_more_space() {
     let dir = folder();
     let sizes = [1, 5].map(|times| {
         let store = open(&dir);
-        (0..times).for_each(|_| _ = put_blob(&store, &text(1, 10_000)));
+        (0..times).for_each(|_| _ = put_blob(&store, &text(1, 5_000).repeat(2)));
         store.close().unwrap();
         fs::metadata(dir.path().join("db/values")).unwrap().len()
     });
