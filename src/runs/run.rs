@@ -91,16 +91,13 @@ impl Campaign {
         watcher: &(dyn Fn(Event) + Sync),
     ) -> Result<RunReport> {
         let (began, started) = (Instant::now(), jiff::Timestamp::now());
-        let open = || Store::open(&self.store_dir(), |holder| watcher(Event::Waiting(holder))).map(Arc::new);
-        // Each takes a good part of a short run. But bad settings must neither wait for the store nor create one.
-        let opens_at_once = held.is_none() && self.store_dir().is_dir() && Store::holder(&self.store_dir()).is_none();
-        let (job, opened) = engine::beside(|| Job::new(self, &options.selection), || opens_at_once.then(open));
-        let job = Arc::new(job?);
+        let job = Arc::new(Job::new(self, &options.selection)?);
         let environment = Environment::of_user();
         (job.profiles.iter().map(|profile| environment.permits(profile)))
             .chain(job.remote.iter().map(|remote| remote.check_trust(&environment)))
             .try_for_each(|permit| permit.map_err(|refusal| Error::usage(refusal.message).hinting(refusal.hint)))?;
-        let store = held.cloned().map(Ok).or(opened).unwrap_or_else(open)?;
+        let open = || Store::open(&self.store_dir(), |holder| watcher(Event::Waiting(holder))).map(Arc::new);
+        let store = held.cloned().map_or_else(open, Ok)?;
         watcher(Event::Started);
         self.keep_private_talk(&job.private_talk)?;
         job.remembered.keep();
@@ -135,7 +132,7 @@ impl Campaign {
         report.notices.extend(notices::left_out(self, &job, number));
         // Closing the store commits again, and reports any failure.
         let record = || readings.save(&store, &manifest).and_then(|()| run.record(&mut report));
-        engine::beside(record, || store.commit()).0?;
+        engine::beside(|| store.commit(), record).1?;
         Arc::into_inner(store).map_or(Ok(()), Store::close)?;
         Ok(report)
     }

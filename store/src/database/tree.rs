@@ -57,7 +57,7 @@ impl Tree {
 
     /// Applies all of the batch or none, and hands it to the system.
     pub fn apply(&self, batch: sled::Batch) -> Result<()> {
-        self.with(|db| db.apply_batch(batch).and_then(|()| db.flush()).map(drop))
+        ahead_of_new_threads(|| self.with(|db| db.apply_batch(batch).and_then(|()| db.flush()).map(drop)))
     }
 
     /// Visits every entry, in the order of the keys.
@@ -103,8 +103,8 @@ fn guarded<T>(dir: &Path, call: impl FnOnce() -> sled::Result<T>) -> Result<T> {
     Err(Error::damaged(dir, detail))
 }
 
-/// The threads that sled starts spin until it has started them all. With few cores they would take this thread's place
-/// for milliseconds, which threads under Linux's batch policy do not.
+/// sled starts its threads when it first reads or writes, and they spin until it has started them all. With few cores
+/// they would take this thread's place for milliseconds, which threads under Linux's batch policy do not.
 #[cfg(target_os = "linux")]
 fn ahead_of_new_threads<T>(work: impl FnOnce() -> T) -> T {
     // SAFETY: These calls concern only the calling thread, and the parameter outlives them.
