@@ -21,14 +21,17 @@ pub fn spawn<T: Send + 'static>(future: impl Future<Output = T> + Send + 'static
 /// A thread of its own waits for the result. A rayon thread would take up its pool's other jobs meanwhile, and
 /// one of those may wait for the store that this one holds.
 pub(crate) fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    beside(|| (), || POOL.install(work)).1
+    meanwhile(work, |result| result())
 }
 
-/// Runs `here` on this thread, and meanwhile `there` on a new one.
-pub(crate) fn beside<A, B: Send>(here: impl FnOnce() -> A, there: impl FnOnce() -> B + Send) -> (A, B) {
+/// Starts `work` as [`in_parallel`] would, and runs `rest` on this thread, with a way to wait for the result.
+pub(crate) fn meanwhile<T: Send, R>(
+    work: impl FnOnce() -> T + Send,
+    rest: impl FnOnce(Box<dyn FnOnce() -> T + '_>) -> R,
+) -> R {
     thread::scope(|threads| {
-        let there = threads.spawn(there);
-        (here(), there.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        let working = threads.spawn(|| POOL.install(work));
+        rest(Box::new(|| working.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
     })
 }
 

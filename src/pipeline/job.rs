@@ -11,7 +11,7 @@ use crate::{
         Campaign, Corrections, Found, Order, PrivateTalk, Remembered, Session, Treated, natural_key, passed_over,
     },
     engine::{self, Input},
-    model::{Address, Profile},
+    model::{Address, Environment, Profile},
     publish::Policy,
 };
 use stages::dnd::{
@@ -92,7 +92,7 @@ impl Job {
 
     /// With `corrections` in place of the campaign's own.
     pub fn correcting(campaign: &Campaign, selection: &Selection, corrections: Corrections) -> Result<Self> {
-        let mut job = Self::over(campaign, selection, campaign.find_sessions()?)?;
+        let mut job = engine::meanwhile(|| campaign.find_sessions(), |found| Self::over(campaign, selection, found))?;
         job.corrections = corrections.among(job.sessions.iter().map(|job| job.session.id.as_str()));
         let respeller = Some(job.corrections.respeller()).filter(|respeller| !respeller.is_empty());
         job.respeller = respeller.map(|respeller| Root::Corrections(None).input(respeller.clone()));
@@ -113,12 +113,17 @@ impl Job {
 
     /// Enough to list the policies and draw the graph, which need no transcripts.
     pub fn outline(campaign: &Campaign, selection: &Selection) -> Result<Self> {
-        Self::over(campaign, selection, Found::default())
+        Self::over(campaign, selection, || Ok(Found::default()))
     }
 
     /// That of the campaign's sessions.
     pub fn order(&self) -> Order {
         self.sessions.first().map(|job| job.session.order).unwrap_or_default()
+    }
+
+    pub fn costs_money(&self) -> bool {
+        let environment = Environment::of_user();
+        self.profiles.iter().any(|profile| environment.costs_money(profile))
     }
 
     /// Enough to keep every core and every slot of a model busy, and no more, so that memory is bounded.
@@ -134,7 +139,8 @@ impl Job {
         ((slots as u64 * BYTES_PER_SLOT).div_ceil(usual) as usize).min(slots.min(128)).max(fewest)
     }
 
-    fn over(campaign: &Campaign, selection: &Selection, found: Found) -> Result<Self> {
+    /// The sessions are asked for last, so that they can be `found` while the lanes are set up.
+    fn over(campaign: &Campaign, selection: &Selection, found: impl FnOnce() -> Result<Found>) -> Result<Self> {
         let settings = &campaign.settings;
         if let Some(model) =
             selection.model.as_deref().filter(|&model| settings.extractors().all(|known| known != model))
@@ -187,7 +193,7 @@ impl Job {
             Ok::<_, Error>((work, whole.profiles))
         };
         let mut by_model = HashMap::from([(selection.model.as_deref(), work_of(selection.model.as_deref())?)]);
-        let (mut sessions, mut in_use) = (Vec::new(), BTreeSet::new());
+        let (found, mut sessions, mut in_use) = (found()?, Vec::new(), BTreeSet::new());
         for session in found.sessions {
             let model = selection.model.as_deref().or_else(|| settings.sessions.get(&session.id)?.model.as_deref());
             if let Entry::Vacant(vacant) = by_model.entry(model) {

@@ -17,12 +17,12 @@ use std::{
 const MOST_ENTRIES: usize = 3;
 const MOST_OTHERS_NAMED: usize = 5;
 
-/// The notice for the sessions that a model is about to read for the first time. They are read here, ahead of the
+/// The notice for the sessions that a paid model is about to read for the first time. They are read here, ahead of the
 /// walk, which pays for the first session before it has opened the last.
 pub fn strangers_in_unread(campaign: &Campaign, job: &Job, readings: &Readings) -> Option<String> {
     let unread = readings.now.keys().filter(|place| !readings.before.contains_key(place));
     let unread: BTreeSet<_> = unread.map(|(session, _)| session).collect();
-    if unread.is_empty() {
+    if unread.is_empty() || !job.costs_money() {
         return None;
     }
     let sessions: Vec<_> = job.sessions.iter().filter(|job| unread.contains(&job.session.id)).collect();

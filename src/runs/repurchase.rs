@@ -78,14 +78,13 @@ impl Repurchase {
         job: &Arc<Job>,
         readings: &Readings,
     ) -> Result<Option<Self>> {
-        let environment = Environment::of_user();
-        let costs_money = job.profiles.iter().any(|profile| environment.costs_money(profile));
         let mut suspicions = suspicions(job, readings);
+        let costs_money = !suspicions.is_empty() && job.costs_money();
         suspicions.retain(|_, suspicion| costs_money || !suspicion.reasons.iter().all(|reason| reason.is_a_setting()));
         if suspicions.is_empty() {
             return Ok(None);
         }
-        let models = Models::new(store.journal().clone(), Limits::default(), environment);
+        let models = Models::new(store.journal().clone(), Limits::default(), Environment::of_user());
         let tally = dry_run(campaign, store, job, &models, Arc::new(|_| {}))?;
         let asked = asked_again(job, &tally, &suspicions);
 

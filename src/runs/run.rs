@@ -102,9 +102,7 @@ impl Campaign {
         self.keep_private_talk(&job.private_talk)?;
         job.remembered.keep();
         let readings = Readings::load(self, &store, &job)?;
-        if job.profiles.iter().any(|profile| environment.costs_money(profile)) {
-            notices::strangers_in_unread(self, &job, &readings).inspect(|notice| watcher(Event::Notice(notice)));
-        }
+        notices::strangers_in_unread(self, &job, &readings).inspect(|notice| watcher(Event::Notice(notice)));
         if !options.yes
             && let Some(repurchase) = Repurchase::foresee(self, &store, &job, &readings)?
         {
@@ -130,9 +128,12 @@ impl Campaign {
 
         report.notices = [job.notices.clone(), store.take_notices(), models.take_notices(), report.notices].concat();
         report.notices.extend(notices::left_out(self, &job, number));
-        // Closing the store commits again, and reports any failure.
         let record = || readings.save(&store, &manifest).and_then(|()| run.record(&mut report));
-        engine::beside(|| store.commit(), record).1?;
+        engine::meanwhile(record, |recorded| {
+            // Closing the store commits again, and reports any failure.
+            let _ = store.commit();
+            recorded()
+        })?;
         Arc::into_inner(store).map_or(Ok(()), Store::close)?;
         Ok(report)
     }
