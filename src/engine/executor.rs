@@ -21,17 +21,14 @@ pub fn spawn<T: Send + 'static>(future: impl Future<Output = T> + Send + 'static
 /// A thread of its own waits for the result. A rayon thread would take up its pool's other jobs meanwhile, and
 /// one of those may wait for the store that this one holds.
 pub(crate) fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    meanwhile(work, |result| result())
+    beside(|| (), work).1
 }
 
-/// Starts `work` as [`in_parallel`] would, and runs `rest` on this thread, with a way to wait for the result.
-pub(crate) fn meanwhile<T: Send, R>(
-    work: impl FnOnce() -> T + Send,
-    rest: impl FnOnce(Box<dyn FnOnce() -> T + '_>) -> R,
-) -> R {
+/// Runs `here` on this thread, and meanwhile `there` as [`in_parallel`] would.
+pub(crate) fn beside<A, B: Send>(here: impl FnOnce() -> A, there: impl FnOnce() -> B + Send) -> (A, B) {
     thread::scope(|threads| {
-        let working = threads.spawn(|| POOL.install(work));
-        rest(Box::new(|| working.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
+        let there = threads.spawn(|| POOL.install(there));
+        (here(), there.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }
 

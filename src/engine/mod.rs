@@ -59,7 +59,7 @@ pub use store::{Digest, Error as StoreError, Key, Usage};
 pub use tally::{Bill, Cells, Counts, Failure, Tally};
 
 pub(crate) use artifact::Bytes;
-pub(crate) use executor::{in_parallel, meanwhile, thread_count};
+pub(crate) use executor::{beside, in_parallel, thread_count};
 pub(crate) use input::Handle;
 pub(crate) use trace::{Traced, TracedNode};
 

@@ -92,7 +92,7 @@ impl Job {
 
     /// With `corrections` in place of the campaign's own.
     pub fn correcting(campaign: &Campaign, selection: &Selection, corrections: Corrections) -> Result<Self> {
-        let mut job = engine::meanwhile(|| campaign.find_sessions(), |found| Self::over(campaign, selection, found))?;
+        let mut job = Self::over(campaign, selection, engine::in_parallel(|| campaign.find_sessions())?)?;
         job.corrections = corrections.among(job.sessions.iter().map(|job| job.session.id.as_str()));
         let respeller = Some(job.corrections.respeller()).filter(|respeller| !respeller.is_empty());
         job.respeller = respeller.map(|respeller| Root::Corrections(None).input(respeller.clone()));
@@ -113,7 +113,7 @@ impl Job {
 
     /// Enough to list the policies and draw the graph, which need no transcripts.
     pub fn outline(campaign: &Campaign, selection: &Selection) -> Result<Self> {
-        Self::over(campaign, selection, || Ok(Found::default()))
+        Self::over(campaign, selection, Found::default())
     }
 
     /// That of the campaign's sessions.
@@ -139,8 +139,7 @@ impl Job {
         ((slots as u64 * BYTES_PER_SLOT).div_ceil(usual) as usize).min(slots.min(128)).max(fewest)
     }
 
-    /// The sessions are asked for last, so that they can be `found` while the lanes are set up.
-    fn over(campaign: &Campaign, selection: &Selection, found: impl FnOnce() -> Result<Found>) -> Result<Self> {
+    fn over(campaign: &Campaign, selection: &Selection, found: Found) -> Result<Self> {
         let settings = &campaign.settings;
         if let Some(model) =
             selection.model.as_deref().filter(|&model| settings.extractors().all(|known| known != model))
@@ -193,7 +192,7 @@ impl Job {
             Ok::<_, Error>((work, whole.profiles))
         };
         let mut by_model = HashMap::from([(selection.model.as_deref(), work_of(selection.model.as_deref())?)]);
-        let (found, mut sessions, mut in_use) = (found()?, Vec::new(), BTreeSet::new());
+        let (mut sessions, mut in_use) = (Vec::new(), BTreeSet::new());
         for session in found.sessions {
             let model = selection.model.as_deref().or_else(|| settings.sessions.get(&session.id)?.model.as_deref());
             if let Entry::Vacant(vacant) = by_model.entry(model) {

@@ -116,13 +116,19 @@ impl Publisher {
         self.keep(&linked_path(name), digest).map(|_| LinkedEntry { digest, stale: true })
     }
 
-    /// Writes the manifest, and removes the files that earlier runs wrote and it does not list.
-    pub fn finish(&self, manifest: &Manifest) -> Result<Digest> {
+    /// Puts the manifest in the store, and returns its file for [`Self::finish`].
+    pub fn store_manifest(&self, manifest: &Manifest) -> Result<Input<Bytes>> {
         let bytes = pretty(manifest)?;
         let digest = Digest::of(&bytes);
         self.store.put_blob(digest, &bytes)?;
+        Ok(Input::root_with_digest(MANIFEST, digest, Bytes(bytes)))
+    }
+
+    /// Writes the manifest, and removes the files that earlier runs wrote and it does not list.
+    pub fn finish(&self, manifest: &Manifest, file: &Input<Bytes>) -> Result<Digest> {
+        let (digest, Bytes(bytes)) = (file.digest(), file.given());
         let found = self.out.found(MANIFEST)?;
-        if found == Some(digest) && self.ledger.is_settled_on(&bytes) {
+        if found == Some(digest) && self.ledger.is_settled_on(bytes) {
             return Ok(digest);
         }
         let (wanted, current): (HashSet<_>, HashSet<_>) =
@@ -131,13 +137,13 @@ impl Publisher {
             self.remove(path, &current)?;
         }
         if found != Some(digest) {
-            self.replace(MANIFEST, found, digest, &bytes)?;
+            self.replace(MANIFEST, found, digest, bytes)?;
         }
         if self.ledger.was_interrupted() {
             let folders: HashSet<_> = wanted.iter().map(|path| folders_of(path).next().unwrap_or_default()).collect();
             folders.into_iter().try_for_each(|folder| self.out.remove_leftovers(folder))?;
         }
-        self.ledger.settle(&bytes).map_err(self.out.failure(MANIFEST))?;
+        self.ledger.settle(bytes).map_err(self.out.failure(MANIFEST))?;
         Ok(digest)
     }
 

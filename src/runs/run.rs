@@ -126,14 +126,10 @@ impl Campaign {
         let run = Run { campaign: self, options, watcher, job: &job, store: &store, models: &models, blank, began };
         let (mut report, manifest) = recovering(&store, || run.attempt())??;
 
+        readings.save(&store, &manifest)?;
         report.notices = [job.notices.clone(), store.take_notices(), models.take_notices(), report.notices].concat();
         report.notices.extend(notices::left_out(self, &job, number));
-        let record = || readings.save(&store, &manifest).and_then(|()| run.record(&mut report));
-        engine::meanwhile(record, |recorded| {
-            // Closing the store commits again, and reports any failure.
-            let _ = store.commit();
-            recorded()
-        })?;
+        run.record(&mut report)?;
         Arc::into_inner(store).map_or(Ok(()), Store::close)?;
         Ok(report)
     }
@@ -188,9 +184,11 @@ impl Run<'_> {
         })?;
 
         let manifest = walked.output;
-        let (mut report, published) = engine::in_parallel(|| {
-            rayon::join(|| self.counted(&walked.tally), || services.publisher.finish(&manifest))
-        });
+        let stored = services.publisher.store_manifest(&manifest);
+        let finish = || stored.and_then(|file| services.publisher.finish(&manifest, &file));
+        // The commit mostly waits for the disk. Closing the store commits again, and reports any failure.
+        let (_, (mut report, published)) =
+            engine::beside(|| store.commit(), || rayon::join(|| self.counted(&walked.tally), finish));
         report.unapplied_corrections = job.corrections.unapplied(&manifest);
         report.count_records(&job.steps.graph, &manifest);
         report.trace = Some(walked.trace);
