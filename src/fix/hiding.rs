@@ -1,7 +1,11 @@
 //! Noting the lines that a hide covers, so that they stay hidden whatever a later run makes of them.
 
 use super::subjects::Subjects;
-use crate::{Error, Result, campaign::Entry, runs::PublishedRun};
+use crate::{
+    Error, Result,
+    campaign::{Corrections, Entry},
+    runs::PublishedRun,
+};
 use stages::{
     dnd::corrections::{Held, Printed},
     evidence::Positions,
@@ -42,13 +46,16 @@ pub fn lines_covered(entry: &Entry, run: &PublishedRun, subjects: &Subjects) -> 
 }
 
 /// The places of all the hides of a record, or of the subject that has this name or id.
-pub fn hides_of(given: &str, entries: &[Entry], subjects: &Subjects) -> Result<Vec<usize>> {
+pub fn hides_of(given: &str, corrections: &Corrections, subjects: &Subjects) -> Result<Vec<usize>> {
     let meant = subjects.fitting(given, &super::Within::ItsOwn, None);
     let is_it = |object: &str| {
+        // The subject may have been renamed or respelt since it was hidden.
+        let now = subjects.fitting(&corrections.respeller().name(object), &super::Within::ItsOwn, None);
         bare_key(object) == bare_key(given)
-            || meant.iter().any(|it| it.subject.holds(object) || bare_key(&it.subject.name) == bare_key(object))
+            || meant.iter().any(|it| it.subject.holds(object) || now.iter().any(|now| now.subject.id == it.subject.id))
     };
-    let hides = entries.iter().enumerate().filter(|(_, entry)| entry.hide.is_some() && entry.objects().any(is_it));
+    let entries = corrections.entries.iter().enumerate();
+    let hides = entries.filter(|(_, entry)| entry.hide.is_some() && entry.objects().any(is_it));
     Some(Vec::from_iter(hides.map(|(at, _)| at))).filter(|places| !places.is_empty()).ok_or_else(|| {
         Error::usage(format!("no correction hides `{given}`")).hinting(
             "`notarius fix list` shows the hides; if it only sounds like a hidden name, \

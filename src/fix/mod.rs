@@ -59,7 +59,7 @@ impl Campaign {
             Fix::Undo(which) => return removed(undo::meant(all, which.as_deref())?.collect()),
             Fix::Unhide(given) => {
                 let subjects = Subjects::of(last_run()?.last()?, Names::default())?;
-                return removed(hiding::hides_of(given, all, &subjects)?);
+                return removed(hiding::hides_of(given, corrections, &subjects)?);
             }
             Fix::Spellings(_) | Fix::Dismiss(_) => (about_words(fix, corrections, &self.settings.characters())?, None),
             _ => last_run()?.entries(fix, corrections)?,

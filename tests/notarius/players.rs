@@ -253,6 +253,56 @@ fn people_appear_as_their_characters() {
 }
 
 #[test]
+fn a_persons_name_that_is_an_everyday_word_goes_wherever_it_is_a_person() {
+    let table = Table::in_one_pass();
+    table
+        .add_settings("[[party]]\nplayer = 'Mark'\ncharacter = 'Bram'\n[[party]]\nplayer = 'Grace'\ncharacter = 'Zia'");
+    let lines = "Mark: Well, thanks grace.\nGrace: I ask mark and grace to leave a mark. MARK You bow with grace.\n";
+    table.write("sessions/s1.txt", format!("{lines}{}", speech("s1", 20)));
+    table.run();
+    let text = table.share(&["export", "transcripts"], "clean", &["--players"]).remove("s1.txt").unwrap();
+    let shown = "Bram: Well, thanks Zia.\nZia: I ask Bram and Zia to leave a mark. Bram You bow with grace.\n";
+    assert!(text.starts_with(shown), "{text}");
+}
+
+#[test]
+fn table_talk_stays_out_when_its_scene_is_rejected() {
+    let table = Table::in_one_pass();
+    let talk = json!({"start": 1, "continues": false, "kind": "meta", "title": "Lunch", "summary": "They order."});
+    table.model.script(move |call| {
+        let mut answer: serde_json::Value = serde_json::from_str(&call.answer()).ok()?;
+        *answer.get_mut("scenes").filter(|_| call.prompt.contains("test results"))?.get_mut(0)? = talk.clone();
+        Some(Instead::Say(answer.to_string()))
+    });
+    table.write("sessions/s1.txt", format!("Noor: My test results came back.\n{}", speech("s1", 80)));
+    table.run();
+    let scene = &table.records("s1", "scenes")[0];
+    assert_eq!(scene["kind"], "meta");
+    table.json(&["fix", "reject", scene["id"].as_str().unwrap()]);
+    assert!(!handout(&table, TRANSCRIPTS).contains("test results"));
+}
+
+#[test]
+fn a_hidden_npc_who_is_a_player_character_does_not_take_the_character() {
+    let table = played();
+    table.json(&["fix", "hide", "Tolliver"]);
+    table.json(&["fix", "merge", "Tolliver", "Wren"]);
+    let text = handout(&table, TRANSCRIPTS);
+    assert!(!text.contains("Tolliver") && text.contains("Wren: I cast Fire Bolt."), "{text}");
+}
+
+#[test]
+fn a_secret_is_shown_again_by_the_name_that_it_has_now() {
+    for change in [["rename", "Tolliver", "Tavish"], ["spelling", "Tavish", "Tolliver"]] {
+        let table = played();
+        table.json(&["fix", "hide", "Tolliver"]);
+        table.json(&[&["fix"], &change[..]].concat());
+        table.json(&["fix", "unhide", "Tavish"]);
+        assert!(handout(&table, &[]).contains("Tavish"));
+    }
+}
+
+#[test]
 fn an_everyday_word_goes_only_where_it_means_what_is_hidden() {
     let table = with_lines("Ysane: You find a Book.\nNoor: I open the book.\nNoor: We book a room.");
     table.edit("s2", |lines| {

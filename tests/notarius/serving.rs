@@ -173,6 +173,19 @@ fn a_hide_lists_the_names_that_go_with_it() {
 }
 
 #[test]
+fn showing_a_secret_again_can_be_undone() {
+    let table = played();
+    table.json(&["fix", "hide", "Tolliver"]);
+    let served = Served::of(&table);
+    let page = served.post("unhide", &[("id", "Tolliver")]);
+    assert_eq!(served.get("players/npcs/tolliver.html").0, 200);
+    let form = Regex::new(r#"(?s)id="outcome".*?do/(\w+)">\s*<input type="hidden" name="id" value="(\w+)""#).unwrap();
+    let (_, [action, id]) = form.captures(&page).unwrap().extract();
+    served.post(action, &[("id", id)]);
+    assert_eq!(served.get("players/npcs/tolliver.html").0, 404);
+}
+
+#[test]
 fn a_model_is_called_only_on_a_click_for_the_plan_that_was_shown() {
     let table = played();
     let served = Served::of(&table);

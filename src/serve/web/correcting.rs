@@ -27,6 +27,7 @@ impl Server {
             let fixed = self.carry_out(&campaign, action, form)?;
             let is_removal = ["undo", "unhide"].contains(&action);
             let mut outcome = if is_removal { told("Undone", &fixed) } else { saved(&campaign, &fixed)? };
+            outcome.unhidden = (action == "unhide").then(|| form.one("id").to_owned());
             if action == "hide" && fixed.is_about_subject() {
                 let view = lock(&self.current).view(false)?.view;
                 outcome.lines.extend(AlsoHidden::in_words(&view.also_hidden(&campaign, &fixed)?));

@@ -65,7 +65,9 @@ struct Outcome {
     is_error: bool,
     /// The keys of the corrections that it made.
     undo: Vec<String>,
-    /// Where undoing them leads.
+    /// What it showed to players again. Undoing that is to hide it anew.
+    unhidden: Option<String>,
+    /// Where undoing leads.
     came_from: String,
 }
 

@@ -140,7 +140,8 @@ fn add_naming(cuts: &mut [Cut], session: &Session, number: usize, names: &Hidden
     }
 }
 
+/// Whoever rejects a scene of table talk wants less of it, and not its lines back.
 fn add_table_talk(cuts: &mut [Cut], session: &Session) {
-    let talk = session.entries.iter().filter(|entry| entry.scene().is_some_and(|scene| scene.kind == SceneKind::Meta));
+    let talk = session.all_entries().filter(|entry| entry.scene().is_some_and(|scene| scene.kind == SceneKind::Meta));
     talk.flat_map(Entry::cited).for_each(|at| cuts[at].raise(Cut::TableTalk));
 }

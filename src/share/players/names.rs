@@ -19,7 +19,7 @@ use std::ops::RangeInclusive;
 pub struct HiddenNames {
     index: NameIndex<Meaning>,
     subjects: Vec<HiddenSubject>,
-    /// For each subject and session, the lines in and around its records.
+    /// For each subject and session, the lines around its records, and the scenes that hold them.
     near: HashMap<(usize, usize), Vec<RangeInclusive<usize>>>,
 }
 
@@ -78,7 +78,7 @@ impl HiddenNames {
                     add(name, Counts::Always, false);
                 }
             }
-            for part in shown.telling_words(subject, speech) {
+            for part in shown.telling_words(subject, speech).into_iter().filter(|part| !naming.parts(subject, part)) {
                 add(part, if is_plain(part) { Counts::AsName } else { Counts::Always }, false);
             }
             for name in &subject.heard {
@@ -92,7 +92,9 @@ impl HiddenNames {
                     continue;
                 };
                 let around = entry.spans.iter().map(|it| it.start().saturating_sub(NEAR_LINES)..=it.end() + NEAR_LINES);
-                names.near.entry((at, number)).or_default().extend(around);
+                let scenes = session.entries.iter().filter(|it| it.scene().is_some()).flat_map(|it| &it.spans);
+                let scenes = scenes.filter(|scene| entry.spans.iter().any(|own| scene.contains(own.start())));
+                names.near.entry((at, number)).or_default().extend(around.chain(scenes.cloned()));
             }
         }
         Self { subjects, ..names }

@@ -281,7 +281,7 @@ impl Cast<'_> {
     }
 
     fn is_name(&self, found: &Use) -> bool {
-        found.has_capital_of_name() || (!self.has_capitals && found.may_be_name())
+        found.has_capital_of_name() || found.is_person_spoken_to() || (!self.has_capitals && found.may_be_name())
     }
 
     /// `is_name` decides where the words are everyday ones.
@@ -289,7 +289,8 @@ impl Cast<'_> {
         let (words, mut replaced, mut done) = (words(text), String::new(), 0);
         for (found, (shown, is_ordinary)) in self.names.find(text, &words) {
             let bytes = found.bytes();
-            if bytes.start < done || (*is_ordinary && !is_name(&found)) {
+            let follows_a_name = || done > 0 && found.is_bare() && matches!(&text[done..bytes.start], " and " | " or ");
+            if bytes.start < done || (*is_ordinary && !is_name(&found) && !follows_a_name()) {
                 continue;
             }
             replaced.extend([&text[done..bytes.start], shown.as_deref().unwrap_or(&text[bytes.clone()])]);

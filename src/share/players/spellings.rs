@@ -81,7 +81,7 @@ pub fn widen(all: &mut [HiddenSubject], chronicle: &Chronicle, naming: &Naming, 
     let listen = |&at: &usize| {
         let words = words_to_listen_for(&all[at], &shown, speech);
         let is_parted =
-            |heard: &str| words.iter().copied().chain(all[at].names()).any(|it| naming.are_parted(it, heard));
+            |heard: &str| words.iter().any(|word| naming.are_parted(word, heard)) || naming.parts(&all[at], heard);
         let spellings = words.iter().map(|&word| {
             let mut heard = candidates.mishearings(word);
             heard.retain(|heard| !is_parted(heard));
@@ -124,7 +124,8 @@ fn follow(all: &mut [HiddenSubject], at: usize, spellings: &[Spelling], chronicl
     let taken: HashSet<_> = all.iter().flat_map(|hidden| hidden.subjects.clone()).collect();
     let hidden = &mut all[at];
     respell(hidden, spellings, chronicle, naming);
-    let doubles: Vec<_> = doubles(hidden, chronicle).into_iter().filter(|at| !taken.contains(at)).collect();
+    let is_free = |at: &usize| !taken.contains(at) && !naming.parts(hidden, &chronicle.subjects[*at].name);
+    let doubles: Vec<_> = doubles(hidden, chronicle).into_iter().filter(is_free).collect();
     hidden.other_names.extend(doubles.iter().flat_map(|&at| chronicle.subjects[at].names()).map(str::to_owned));
     for (number, session) in chronicle.sessions.iter().enumerate() {
         let has_double = session.entries.iter().any(|entry| entry.subject.is_some_and(|at| doubles.contains(&at)));
@@ -142,8 +143,8 @@ fn respell(hidden: &mut HiddenSubject, spellings: &[Spelling], chronicle: &Chron
         naming.glossary.exact(name).is_some() || parties.any(|party| party.exact(name).is_some())
     };
     let heard = names.flat_map(|name| all_spellings(name, spellings).into_iter().filter(move |other| other != name));
-    let heard: BTreeSet<_> = heard.collect();
-    hidden.heard.extend(heard.into_iter().filter(|name| !is_anothers(name)));
+    let heard: BTreeSet<_> = heard.filter(|name| !is_anothers(name) && !naming.parts(hidden, name)).collect();
+    hidden.heard.extend(heard);
     let known: HashSet<_> = hidden.names().map(bare_key).collect();
     hidden.heard.retain(|name| !known.contains(&bare_key(name)));
 }

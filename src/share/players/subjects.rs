@@ -56,6 +56,11 @@ impl<'a> Naming<'a> {
         naming
     }
 
+    /// Whether the user has said that `name` is not that of `subject`.
+    pub fn parts(&self, subject: &HiddenSubject, name: &str) -> bool {
+        subject.names().any(|own| self.are_parted(own, name))
+    }
+
     /// Whether the user has said that these are two names.
     pub fn are_parted(&self, a: &str, b: &str) -> bool {
         let mut pairs = self.dismissed.iter().flat_map(|it| it.heard.iter().map(|heard| [key(&it.name), key(heard)]));
@@ -67,6 +72,13 @@ impl<'a> Naming<'a> {
 pub fn hidden_subjects(chronicle: &Chronicle, naming: &Naming) -> Vec<HiddenSubject> {
     let mut all = by_records(chronicle);
     add_unlisted(&mut all, chronicle);
+    // Someone who turns out to be a player character keeps a secret name, and the character's own is none.
+    let is_party = |name: &str| chronicle.sessions.iter().any(|it| it.table.characters().exact(name).is_some());
+    all.retain_mut(|hidden| {
+        hidden.other_names.retain(|name| !hidden.is_person || !is_party(name));
+        !(hidden.is_person && is_party(&hidden.name))
+            || hidden.other_names.first().map(|other| hidden.name.clone_from(other)).is_some()
+    });
     for hidden in all.iter_mut().filter(|hidden| hidden.is_hidden_everywhere) {
         let listed: Vec<_> = hidden.names().filter_map(|name| naming.glossary.exact(name)).collect();
         hidden.other_names.extend(listed.iter().flat_map(|entry| entry.spellings()).map(str::to_owned));

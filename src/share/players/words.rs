@@ -36,6 +36,9 @@ const DEFINITE: [&str; 9] = ["the", "this", "that", "my", "your", "his", "her", 
 /// What follows a verb, as in "Will you" and "Mark it", and hardly a name.
 const AFTER_A_VERB: [&str; 9] = ["i", "you", "he", "she", "it", "we", "they", "me", "them"];
 
+/// What stands before someone who is spoken to.
+const BEFORE_A_PERSON: [&str; 12] =
+    ["thanks", "hey", "hi", "hello", "bye", "sorry", "ask", "asks", "asked", "tell", "tells", "told"];
 /// What follows a name that opens a sentence, besides a verb that ends in "s" or "ed".
 const AFTER_A_NAME: [&str; 20] = [
     "and", "or", "just", "will", "would", "can", "could", "should", "did", "had", "said", "told", "went", "took",
@@ -178,6 +181,12 @@ impl<'a> Use<'a> {
         self.is_name() || (self.is_caseless() && self.is_bare())
     }
 
+    /// Whether it stands where only a person would, whatever its case: "thanks mark", or "MARK" among other words.
+    pub fn is_person_spoken_to(&self) -> bool {
+        let is_in_capitals = !self.text[self.bytes()].contains(char::is_lowercase) && !self.is_caseless();
+        is_in_capitals || (self.is_bare() && (self.follows(&BEFORE_A_PERSON) || self.is_alone()))
+    }
+
     /// Whether it is written as "the Widow" is.
     pub fn is_title(&self) -> bool {
         self.follows(&ARTICLES)
@@ -209,12 +218,15 @@ impl<'a> Use<'a> {
         self.is_joined(self.at.start).then(|| self.words[self.at.start - 1])
     }
 
+    fn is_alone(&self) -> bool {
+        self.before().is_none() && self.after().is_none()
+    }
+
     /// Nothing around it marks it as a noun or a verb.
-    fn is_bare(&self) -> bool {
-        let is_alone = self.before().is_none() && self.after().is_none();
+    pub fn is_bare(&self) -> bool {
         !self.before().is_some_and(|word| DETERMINER.has_spelling(word.text))
             && !self.after().is_some_and(|word| DETERMINER.has_spelling(word.text) || word.is_among(&AFTER_A_VERB))
-            && (is_alone || !self.words[self.at.clone()].iter().all(|word| is_grammar(word.text)))
+            && (self.is_alone() || !self.words[self.at.clone()].iter().all(|word| is_grammar(word.text)))
     }
 
     /// "Rose Tower" is no one, unlike "Captain Rose".

@@ -192,6 +192,7 @@ fn a_list_gives_names_alone_and_an_unclear_table_is_refused() {
         assert_eq!(Vec::from_iter(names), ["Isembard", "Right Hand, Jr.", "Oda"].map(|name| (name.to_owned(), 0)));
     }
     assert_eq!(read_list("a.csv", "\nIsembard,smith\nOda,ferrywoman", &[]).unwrap_err().line, Some(2));
+    assert_eq!(read_list("a.txt", "Izenbart -> Isembard\nOder = Oda", &[]).unwrap_err().line, Some(2));
     let notes = ["Oda Fenwright (NPC)", "hesper-quill", "Session 12", "README"].map(name_of_note);
     assert_eq!(notes, [Some("Oda Fenwright".into()), Some("Hesper Quill".into()), None, None]);
 }
@@ -202,4 +203,11 @@ fn an_everyday_word_that_stands_alone_once_is_no_name() {
         |more: &str| format!("Ann: We ask Crake.\nGM: You find Crake there.\nGM: Crack. And your action?\n{more}");
     assert_eq!(proposed(&given(&["Crake"]), &speech("")), [""; 0]);
     assert_eq!(proposed(&given(&["Crake"]), &speech("Ann: I bow to Crack.")), ["Crake = Crack x2"]);
+}
+
+#[test]
+fn a_word_that_opens_remarks_is_respelt_only_with_a_capital_inside_a_sentence() {
+    let respeller: Respeller = spellings("Shar = Sure; Hoap = Hope").iter().collect();
+    let text = respeller.text("Sure, you can. Hope you like it. We pray to Sure, and to Hope.");
+    assert_eq!(text, "Sure, you can. Hope you like it. We pray to Shar, and to Hoap.");
 }

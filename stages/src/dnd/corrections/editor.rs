@@ -87,6 +87,11 @@ impl<'a> Editor<'a> {
         self.validators.lane
     }
 
+    /// Someone hidden may be merged into a player character, whose own name is no secret.
+    pub fn is_character(&self, name: &str) -> bool {
+        self.known().table.characters().exact(name).is_some()
+    }
+
     pub fn known(&self) -> &'a Known<'a> {
         self.validators.known
     }

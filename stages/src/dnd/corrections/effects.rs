@@ -22,7 +22,8 @@ impl Effects {
             let now = &editor.slots[editor.survivor(at)];
             let (key, name) = (effects.key(&slot.was.name), name(&now.record.fields));
             if now.record.hidden {
-                effects.hidden.extend([key.clone(), effects.key(name)]);
+                let is_secret = effects.are_things || !editor.is_character(name);
+                effects.hidden.extend([key.clone()].into_iter().chain(is_secret.then(|| effects.key(name))));
             }
             if slot.was.kept && name != slot.was.name {
                 effects.renamed.insert(key.clone(), name.to_owned());

@@ -72,17 +72,13 @@ pub fn hide_new_names(corrections: &mut [Correction]) {
 
 impl Hidden {
     pub fn may_be_among(&self, used: &NamesUsed) -> bool {
-        let keys: HashSet<_> = self.names.iter().map(|name| singular(name)).chain(self.keys(true)).collect();
+        let keys: HashSet<_> = self.names.iter().flat_map(|name| [singular(name), subject_key(name, true)]).collect();
         let mut names = used.by_listing.iter().filter(|(listing, _)| self.is_for(listing)).flat_map(|(_, names)| names);
         names.any(|name| keys.contains(&bare_key(name)) || keys.contains(&singular(name)))
     }
 
     fn is_for(&self, listing: &str) -> bool {
         self.lane.as_deref().is_none_or(|lane| lane == listing)
-    }
-
-    fn keys(&self, are_people: bool) -> impl Iterator<Item = String> {
-        self.names.iter().map(move |name| subject_key(name, are_people))
     }
 }
 
@@ -92,9 +88,11 @@ pub(super) fn follow(editor: &mut Editor, hidden: &[Hidden], effects: &Effects, 
     let listing = lanes().iter().find(|other| other.name == lane.grounded_by().unwrap_or(&lane.name));
     let are_people = listing.and_then(|listing| listing.subjects()).is_none_or(|subjects| subjects.are_people);
     for hidden in hidden {
-        let keys: HashSet<_> = hidden.keys(are_people).collect();
+        let is_secret = |name: &&String| !editor.is_character(name) || **name == hidden.names[0];
+        let names = hidden.names.iter().filter(is_secret);
+        let keys: HashSet<_> = names.clone().map(|name| subject_key(name, are_people)).collect();
         // One word of a hidden name may be a relative's alias too.
-        let telling = hidden.names.iter().take(1).chain(hidden.names.iter().filter(|name| name.contains(' ')));
+        let telling = names.clone().take(1).chain(names.filter(|name| name.contains(' ')));
         let telling: HashSet<_> = telling.map(|name| subject_key(name, are_people)).collect();
         for slot in &mut editor.slots {
             let is_named = slot.record.fields.texts().into_iter().any(|(holds, name)| {

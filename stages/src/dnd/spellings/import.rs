@@ -20,7 +20,11 @@ pub fn read_list(file: &str, text: &str, known: &[String]) -> Result<Vec<Spellin
     };
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let is_markdown = [".md", ".markdown"].iter().any(|end| file.to_lowercase().ends_with(end));
-    let tables = if is_markdown || has_marks(&text) { marked_tables(&text) } else { vec![spreadsheet(&text)] };
+    let tables = if is_markdown || has_marks(&text) { marked_tables(&text) } else { Ok(vec![spreadsheet(&text)]) };
+    let tables = tables.map_err(|line| {
+        let hint = "write it as `wrong -> right`, or put `#` before it";
+        refuse(Some(line), "this line has no arrow, unlike those above it", hint)
+    })?;
     let known: HashSet<_> = known.iter().map(|name| bare_key(name)).collect();
     let (mut pairs, mut unclear) = (Vec::new(), None);
     for table in tables.iter().filter(|table| !table.is_empty()) {
@@ -146,8 +150,9 @@ fn has_marks(text: &str) -> bool {
     text.lines().any(|line| line.trim_start().starts_with('|') || ARROW.is_match(line) || BULLET.is_match(line))
 }
 
-/// Markdown's tables, and its lines of `wrong -> right`. With neither, its list of names.
-fn marked_tables(text: &str) -> Vec<Vec<Row>> {
+/// Markdown's tables, and its lines of `wrong -> right`. With neither, its list of names. The error is the number
+/// of a line among the arrows that has none, and is too short to be a remark.
+fn marked_tables(text: &str) -> Result<Vec<Vec<Row>>, usize> {
     let headings = Row { line: 1, cells: vec!["wrong".into(), "right".into()] };
     let (mut tables, mut arrows) = (vec![Vec::new()], vec![headings]);
     let (mut listed, mut other) = (Vec::new(), Vec::new());
@@ -164,6 +169,9 @@ fn marked_tables(text: &str) -> Vec<Vec<Row>> {
         if ARROW.is_match(&item) {
             arrows.push(row(ARROW.splitn(&item, 2).collect()));
         } else if !text.starts_with('#') && !item.is_empty() {
+            if arrows.len() > 1 && item.split(' ').count() <= MOST_WORDS && !item.ends_with([':', '.', '*']) {
+                return Err(line);
+            }
             // What follows a colon or a dash describes the name.
             let name =
                 [": ", " - ", " – ", " — "].iter().fold(&*item, |name, mark| name.split(mark).next().unwrap_or(name));
@@ -172,7 +180,7 @@ fn marked_tables(text: &str) -> Vec<Vec<Row>> {
     }
     tables.extend((arrows.len() > 1).then_some(arrows));
     tables.retain(|table| !table.is_empty());
-    if tables.is_empty() { vec![if listed.is_empty() { other } else { listed }] } else { tables }
+    Ok(if tables.is_empty() { vec![if listed.is_empty() { other } else { listed }] } else { tables })
 }
 
 /// The delimiter is the one that gives the most rows a second cell. Commas come last, since cells list variants with them.

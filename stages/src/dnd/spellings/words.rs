@@ -38,6 +38,12 @@ pub(super) struct Words<'a> {
 
 const ENDINGS: [&str; 3] = ["s", "ll", "d"];
 
+/// Words that open a remark or are all of an answer, so that a capital and a pause do not make them a name.
+static OPENS_A_REMARK: Cue = Cue::new(
+    "sure/well/right/fine/good/great/cool/nice/okay/alright/perfect/true/sorry/please/thanks/maybe/now/anyway/done/\
+     hope/guess/wait/look/listen/see/say/hey/hi/hello/yes/yeah/no/oh/so",
+);
+
 /// Words that follow a name at the start of a sentence, and hardly follow an adjective there.
 static AFTER_A_NAME: Cue = Cue::new(
     "is/was/has/had/does/did/will/would/can/could/isn't/wasn't/doesn't/didn't/can't/won't/and/you/you're/your/what/just/\
@@ -156,6 +162,7 @@ impl<'a> Words<'a> {
             self.is_among(&AFTER_A_NAME, next) || (self.tokens[next].capital && !is_everyday(self.word(next)))
         };
         match first.capital {
+            _ if words.len() == 1 && self.is_among(&OPENS_A_REMARK, words.start) => false,
             _ if is_grammar => first.capital && is_called(),
             true => after.is_none_or(acts),
             false => is_called() || (last.has_ending() && self.is_before("turn", words.end)),
