@@ -2,12 +2,13 @@
 
 use super::{
     Kind,
-    runs::{HIGH_SHARE, LONG, LOW_SHARE, RUN, Talk},
+    kind::LONG_WORDS,
+    runs::{HIGH_SHARE, LONG, LOW_SHARE, RUN, STRETCH, Talk},
 };
 use crate::document::Unit;
 use crate::read::names::{self, Marks, Part};
 use crate::read::{Source, is_anonymous, listed, possibly_silent, tracks, words};
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 /// Whisper writes every format at once. The earlier here, the more of the times a format keeps.
 const PREFERRED: [&str; 4] = ["json", "vtt", "srt", "tsv"];
@@ -31,7 +32,8 @@ pub(super) struct Content {
     pub is_one_voice: bool,
     pub is_chat: bool,
     pub speakers: Speakers,
-    pub labels: BTreeSet<String>,
+    /// What is said under each label.
+    pub voices: BTreeMap<String, Talk>,
     pub talk: Talk,
 }
 
@@ -85,8 +87,13 @@ impl Candidate {
     }
 
     /// Its speakers' labels.
-    pub fn speakers(&self) -> &BTreeSet<String> {
-        &self.content.labels
+    pub fn speakers(&self) -> Vec<String> {
+        self.content.voices.keys().cloned().collect()
+    }
+
+    /// Whether it reads as people talk, and for too long to be taken for somebody's notes.
+    pub fn is_much_talk(&self) -> bool {
+        self.kind >= Kind::Speech && self.words() >= if self.kind >= Kind::Dialogue { STRETCH } else { LONG_WORDS }
     }
 
     pub(super) fn overlaps(&self, other: &Self) -> bool {
@@ -161,8 +168,12 @@ impl Content {
             _ => Speakers::Named,
         };
         let is_timed = units.iter().any(|unit| unit.start.is_some());
-        let labels = BTreeSet::from_iter(labels()).into_iter().map(String::from).collect();
-        Self { is_readable: true, is_timed, speakers, labels, talk: Talk::of(units), ..Self::default() }
+        let mut turns = BTreeMap::<_, Vec<_>>::new();
+        for unit in units {
+            unit.speaker.iter().for_each(|label| turns.entry(label).or_default().push(unit));
+        }
+        let voices = turns.into_iter().map(|(label, turns)| (label.clone(), Talk::of(turns))).collect();
+        Self { is_readable: true, is_timed, speakers, voices, talk: Talk::of(units), ..Self::default() }
     }
 
     pub fn is_plain(&self) -> bool {

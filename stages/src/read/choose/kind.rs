@@ -15,7 +15,7 @@ pub const OPENING_BYTES: u64 = 24 << 10;
 const JUDGED_BYTES: usize = 6 << 10;
 
 /// So many words with no sign of being prose are taken for speech.
-const LONG_WORDS: usize = 700;
+pub(super) const LONG_WORDS: usize = 700;
 
 /// What a file seems to hold. The later, the surer it is a transcript.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -116,6 +116,9 @@ fn of_text(name: &str, text: &str) -> Kind {
     let is_outline = outline * 6 > all && outline > 1;
     // Speech recognizers write one short line after another, and people write paragraphs.
     let is_unbroken = is_bare && all >= 20 && lines.short * 8 >= all && text.trim().lines().count() == all;
+    let is_written = is_narration || is_markdown || style.is_composed();
+    // A list of names is long too, but has only a word or two to a line.
+    let is_long = style.words >= LONG_WORDS.max(3 * all);
 
     if timed * 4 >= all && !is_timeline {
         Kind::Timed
@@ -128,14 +131,12 @@ fn of_text(name: &str, text: &str) -> Kind {
     } else if is_spoken {
         // What a GM wrote down to read aloud sounds spoken too, but nobody answers.
         if style.is_composed() && !is_unbroken && text.len() < JUDGED_BYTES { Kind::Plain } else { Kind::Speech }
-    } else if names::says_transcript(name) || is_unbroken && !is_outline {
-        Kind::Plain
-    } else if is_narration || is_markdown || style.is_composed() {
-        Kind::Prose
-    } else if style.words >= LONG_WORDS {
+    } else if is_long && !is_written {
         Kind::Speech
-    } else {
+    } else if !is_written || names::says_transcript(name) || is_unbroken && !is_outline {
         Kind::Plain
+    } else {
+        Kind::Prose
     }
 }
 

@@ -15,7 +15,6 @@ pub use kind::{Kind, OPENING_BYTES};
 pub use runs::Runs;
 
 use super::names;
-use runs::STRETCH;
 use serde::{Deserialize, Serialize};
 use version::Version;
 
@@ -31,7 +30,7 @@ pub enum Choice {
 /// A candidate and its place.
 type Numbered<'a> = (usize, &'a Candidate);
 
-/// There is at least one candidate.
+/// There is at least one candidate. Recordings that the settings name are joined in the order of the candidates.
 pub fn among(candidates: &[&Candidate]) -> Choice {
     let mut files: Vec<_> = candidates.iter().copied().enumerate().collect();
     let are_named = prefer(&mut files, |file| file.is_named);
@@ -48,7 +47,8 @@ pub fn among(candidates: &[&Candidate]) -> Choice {
         files.extend(rivals.iter().map(|rival| rival.file));
     }
     let mut versions = Version::arrange(files);
-    if are_named && versions.iter().all(|version| !version.are_tracks) {
+    if are_named && versions.iter().all(|version| version.are_tracks == versions[0].are_tracks) {
+        versions.sort_by_key(|version| version.places().into_iter().min());
         return Version::joined(versions).into();
     }
     let best = versions.remove(Version::best(&versions));
@@ -85,8 +85,7 @@ fn is_aside(file: &Candidate, all: &[Numbered<'_>]) -> bool {
         other.words() > 0 && sureness(other) > sureness(file) && (other_says_so || !says_so)
     };
     let surer = || all.iter().filter(|(_, other)| is_surer(other));
-    let is_much_talk = file.kind >= Kind::Dialogue && file.words() >= STRETCH;
-    !is_much_talk
+    !file.is_much_talk()
         && file.part.is_none()
         && !file.is_numbered()
         && surer().next().is_some()

@@ -69,7 +69,7 @@ enum Held {
 }
 
 impl Talk {
-    pub fn of(units: &[Unit]) -> Self {
+    pub fn of<'a>(units: impl IntoIterator<Item = &'a Unit>) -> Self {
         let words = hashed_words(units);
         let runs = words.windows(words.len().clamp(1, RUN)).map(|run| run.iter().fold(1, |all, word| hash(all, *word)));
         let mut runs: Vec<(u64, u32)> = runs.zip(0..).collect();
@@ -109,8 +109,8 @@ impl Talk {
     }
 }
 
-fn hashed_words(units: &[Unit]) -> Vec<u64> {
-    let words = units.iter().flat_map(|unit| unit.text.split(' ')).filter_map(|word| {
+fn hashed_words<'a>(units: impl IntoIterator<Item = &'a Unit>) -> Vec<u64> {
+    let words = units.into_iter().flat_map(|unit| unit.text.split(' ')).filter_map(|word| {
         let letters = word.bytes().filter(|byte| !byte.is_ascii_punctuation());
         letters.map(|byte| u64::from(byte.to_ascii_lowercase())).reduce(|word, byte| hash(word << 8, byte))
     });

@@ -1,6 +1,7 @@
 //! Whether the words of a text sound spoken or written.
 
 use crate::read::listed;
+use std::ops::RangeInclusive;
 
 /// Common in English narration, and no words of other languages.
 const ENGLISH: &str = "the and with were their from they into";
@@ -12,6 +13,7 @@ const PAST: &str = "was were had went found met took came fought got made gave l
 const QUOTATION_MARKS: [char; 8] = ['"', '“', '”', '„', '«', '»', '「', '」'];
 const QUESTION_MARKS: [char; 3] = ['?', '？', '؟'];
 const STOPS: [char; 5] = ['.', '!', '。', '！', '।'];
+const UNSPACED: RangeInclusive<char> = '\u{3040}'..='\u{9fff}';
 
 /// A sentence of fewer bytes is a reply such as "No idea.", in any script.
 const BRIEF: usize = 20;
@@ -56,7 +58,8 @@ impl Style {
         }
         for word in sentence.split(|c: char| !c.is_alphabetic() && c != '\'').filter(|word| !word.is_empty()) {
             let is = |list| usize::from(listed(list, word));
-            self.words += 1;
+            // Chinese and Japanese have no spaces, and about two characters to a word.
+            self.words += word.chars().filter(|c| UNSPACED.contains(c)).count().div_ceil(2).max(1);
             self.english += is(ENGLISH);
             self.personal += is(PERSONAL);
             self.fillers += is(FILLERS);

@@ -1,12 +1,15 @@
 //! One way to read a whole session: a file, a set of tracks, or a series of either.
 
 use super::candidate::{Candidate, Speakers};
-use super::runs::STRETCH;
+use super::runs::{LOW_SHARE, STRETCH, Talk};
 use super::{Choice, Numbered};
 use crate::read::names::{self, Part, Title};
 use crate::read::{parts, words};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+
+/// Fewer words than this are fillers or a stray line.
+const FEW_WORDS: usize = 15;
 
 pub struct Version<'a> {
     /// In the order of reading.
@@ -32,11 +35,10 @@ impl<'a> Version<'a> {
                 None => series.push(vec![take]),
             }
         }
-        series.into_iter().map(Self::joined).collect()
+        series.into_iter().map(Self::without_repeats).map(Self::joined).collect()
     }
 
-    pub fn joined(mut parts: Vec<Self>) -> Self {
-        parts.sort_by_cached_key(Self::order);
+    pub fn joined(parts: Vec<Self>) -> Self {
         Self { are_tracks: parts[0].are_tracks, files: parts.into_iter().flat_map(|part| part.files).collect() }
     }
 
@@ -76,16 +78,47 @@ impl<'a> Version<'a> {
             || (self.overlaps(other) || self.has_numbered_tracks() && !other.are_tracks) && !self.lacks_talk_of(other)
     }
 
-    /// Whether a stretch of the other's talk is missing, and not only fillers or a stray line.
+    /// Whether a stretch of the other's talk is missing, or one of its speakers.
     pub fn lacks_talk_of(&self, other: &Self) -> bool {
         // A short turn makes no run in its speaker's track, so only long stretches tell there.
-        let least = if self.are_tracks { STRETCH } else { (other.words() / 20).clamp(15, STRETCH) };
-        let own: Vec<_> = self.files.iter().map(|(_, file)| &file.content.talk).collect();
-        other.files.iter().any(|(_, file)| file.content.talk.lacking_in(&own) >= least)
+        let least = if self.are_tracks { STRETCH } else { (other.words() / 20).clamp(FEW_WORDS, STRETCH) };
+        self.longest_lacking_of(other) >= least || self.are_tracks && self.lacks_a_track_of(other)
     }
 
     pub fn places(&self) -> Vec<usize> {
         self.files.iter().map(|(at, _)| *at).collect()
+    }
+
+    fn longest_lacking_of(&self, other: &Self) -> usize {
+        let own = self.talks();
+        other.talks().iter().map(|talk| talk.lacking_in(&own)).max().unwrap_or_default()
+    }
+
+    /// A missing track leaves only short gaps, so each speaker's turns are compared as if they were a track.
+    fn lacks_a_track_of(&self, other: &Self) -> bool {
+        let own = self.talks();
+        let is_lacking = |voice: &Talk| {
+            let share: f64 = own.iter().map(|track| voice.runs.share_in(&track.runs)).sum();
+            voice.words >= FEW_WORDS && share < LOW_SHARE || voice.lacking_in(&own) >= STRETCH
+        };
+        match other.first().content.speakers {
+            // Without speakers, only the number of words can show it.
+            Speakers::None => other.words() >= self.words() + STRETCH.max(self.words() / 10),
+            _ => other.files.iter().flat_map(|(_, file)| file.content.voices.values()).any(is_lacking),
+        }
+    }
+
+    /// Leaves out each part whose talk another holds, unless the settings name it. Of equal parts the first stays.
+    fn without_repeats(mut parts: Vec<Self>) -> Vec<Self> {
+        for at in (0..parts.len()).rev() {
+            let part = parts.remove(at);
+            let may_go = part.files.iter().all(|(_, file)| file.content.is_readable && !file.is_named);
+            let holds_it = |other: &Self| other.overlaps(&part) && other.longest_lacking_of(&part) < FEW_WORDS;
+            if !(may_go && parts.iter().any(holds_it)) {
+                parts.insert(at, part);
+            }
+        }
+        parts
     }
 
     /// Makes a set of those files of one folder that are tracks. Each of the others stands alone.
@@ -168,6 +201,10 @@ impl<'a> Version<'a> {
 
     fn first(&self) -> &'a Candidate {
         self.files[0].1
+    }
+
+    fn talks(&self) -> Vec<&'a Talk> {
+        self.files.iter().map(|(_, file)| &file.content.talk).collect()
     }
 
     fn words(&self) -> usize {

@@ -169,3 +169,33 @@ fn prose_and_talk_are_told_apart_in_any_language() {
         "Ihr steht an der Furt.\nWas macht ihr?\nIch rufe.\nKommt jemand?\nNein.\nWie tief ist es?\nSehr tief.\n";
     assert_eq!([kind("s4.txt", talk), kind("s4.md", talk)], [Kind::Speech; 2]);
 }
+
+#[test]
+fn tracks_give_way_to_a_whole_transcript_if_one_is_missing() {
+    let line = |at: usize| format!("Is door {at} by gate {at} or wall {at}?");
+    let track = |voice: usize, end: usize| webvtt(&Vec::from_iter((voice..end).step_by(3).map(line)));
+    let labelled = (0..180).map(|at| format!("{}: {}", ["Ilse", "Noor", "Kit"][at % 3], line(at)));
+    let (whole, bare) = (Vec::from_iter(labelled).join("\n"), Vec::from_iter((0..180).map(line)).join("\n"));
+    let (ilse, noor, kit, cut_off) = (track(0, 177), track(1, 177), track(2, 177), track(2, 90));
+    for call in [&whole, &bare] {
+        let files = [("1-ilse.vtt", &*ilse), ("2-noor.vtt", &noor), ("transcript.txt", call)];
+        let with = |track| chosen(&[&files[..], &[("3-kit.vtt", track)]].concat());
+        assert_eq!([chosen(&files), with(&cut_off)], ["transcript.txt"; 2]);
+        assert_eq!(with(&kit), "1-ilse.vtt & 2-noor.vtt & 3-kit.vtt");
+    }
+}
+
+#[test]
+fn a_part_whose_talk_another_holds_is_not_joined_again() {
+    let [first, second, both, most] = [0..50, 50..100, 0..100, 5..100].map(|lines| doors(lines).join("\n"));
+    let parts = [("part1.txt", &*first), ("part2.txt", &second), ("part3.txt", &second)];
+    assert_eq!(chosen(&parts), "part1.txt + part2.txt");
+    assert_eq!(chosen(&[parts[0], ("part2.txt", &both)]), "part2.txt");
+    assert_eq!(chosen(&[parts[0], ("part2.txt", &most)]), "part1.txt + part2.txt");
+}
+
+#[test]
+fn long_speech_needs_no_spaces_but_a_list_of_names_is_none() {
+    assert_eq!(kind("a.txt", &"では川を渡ってみます\n橋の向こうに灯りが見えてきました\n".repeat(200)), Kind::Speech);
+    assert_eq!(kind("a.txt", &String::from_iter((0..900).map(|at| format!("oak{at}\n")))), Kind::Plain);
+}
