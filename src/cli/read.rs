@@ -3,7 +3,7 @@
 use super::{Context, screen::safe};
 use crate::{
     Error, Result,
-    campaign::{Found, Session, passed_over},
+    campaign::{Campaign, Found, Session, passed_over},
 };
 use stages::document::Unit;
 use std::{path::PathBuf, process::ExitCode};
@@ -22,19 +22,18 @@ pub struct Args {
 
 pub fn main(context: &Context, args: &Args) -> Result<ExitCode> {
     let path = context.dir.join(&args.file);
-    let session = if path.is_dir() {
-        let mut found = Found::in_folder(&path.canonicalize().map_err(|error| Error::io(&path, error))?)?;
-        passed_over(&found.passed_over).inspect(|notice| context.screen.notice(notice));
-        found
-            .sessions
-            .pop()
-            .ok_or_else(|| Error::usage(format!("there are no transcripts in `{}`", args.file.display())))?
-    } else {
-        let by_id = || {
-            context.campaign().ok()?.find_sessions().ok()?.sessions.into_iter().find(|session| args.file == *session.id)
-        };
-        (!path.exists()).then(by_id).flatten().unwrap_or_else(|| Session::file(&path))
+    // A folder may lie anywhere, so the current one is searched for it only if it is known to be a campaign.
+    let is_asked = |campaign: &Campaign| {
+        !path.exists() || path.is_dir() && (campaign.settings.transcripts.is_some() || campaign.store_dir().is_dir())
     };
+    let mut found = match context.campaign().ok().filter(is_asked).and_then(|it| it.find_session(&args.file)) {
+        Some(found) => found,
+        None if path.is_dir() => Found::in_folder(&path.canonicalize().map_err(|error| Error::io(&path, error))?)?,
+        None => Found { sessions: vec![Session::file(&path)], ..Found::default() },
+    };
+    passed_over(&found.passed_over).inspect(|notice| context.screen.notice(notice));
+    let none = || Error::usage(format!("there are no transcripts in `{}`", args.file.display()));
+    let session = found.sessions.pop().ok_or_else(none)?;
     let reading = session.load()?.read()?;
     reading.warnings.iter().for_each(|warning| context.screen.notice(warning));
     context.screen.show(&reading, || reading.units.iter().map(line).collect())

@@ -290,3 +290,94 @@ fn without_settings_a_run_points_to_init_and_offers_no_game_master_for_the_party
     let said = table.say(&["run"]).err;
     assert!(said.contains("notarius init") && !said.contains("[[party]]"), "{said}");
 }
+
+#[test]
+fn naming_a_recordings_folder_chooses_it_and_naming_several_joins_them() {
+    let table = Table::empty();
+    for (folder, topic, spell) in [("craig-kq", "gate", "Light"), ("craig-zb", "ford", "Bless")] {
+        table.write(&format!("Session 3/{folder}/1-Ilse_0.vtt"), webvtt([format!("A {topic} is ahead.")]));
+        table.write(&format!("Session 3/{folder}/2-Noor_0.vtt"), webvtt([format!("I cast {spell}.")]));
+    }
+    assert_eq!(table.say(&["run"]).status, 1);
+    for (named, spells) in [
+        ("'Session 3/craig-zb'", "Bless"),
+        ("'Session 3/craig-kq/*.vtt'", "Light"),
+        ("'Session 3/craig-zb', 'Session 3/craig-kq'", "Bless, Light"),
+        ("'Session 3/craig-*'", "Light, Bless"),
+    ] {
+        let table = table.cold_copy();
+        table.write("notarius.toml", format!("transcripts = ['.', {named}]"));
+        table.run();
+        assert_casts(&table, &[("Session 3", spells)]);
+    }
+}
+
+/// Captions that are long enough for a few minutes of talk to be short beside them.
+fn long_captions() -> String {
+    webvtt((0..20).flat_map(|at| talk(&format!("gate{at}"), "Light")).map(|line| line.replace("Kit:", "Kit Low:")))
+}
+
+#[test]
+fn long_speech_without_labels_is_no_notes_and_read_shows_what_a_run_reads() {
+    let table = Table::empty();
+    let speech = |topic| String::from_iter((0..60).map(|at| format!("Okay, can I see {topic} {at} now?\n")));
+    table.write("nights/Session 1/call.vtt", long_captions());
+    table.write("nights/Session 1/phone.txt", speech("ford"));
+    table.write("The Mill.txt", speech("mill"));
+    let said = table.say(&["run"]);
+    assert!(said.status == 1 && said.err.contains("or `nights/Session 1/phone.txt`"), "{said:?}");
+    assert_casts(&table, &[("The Mill", "")]);
+
+    table.write("notarius.toml", "transcripts = ['.', 'nights/Session 1/phone.txt']");
+    for name in ["Session 1", "nights/Session 1/"] {
+        assert_eq!(table.json(&["read", name])["units"][0]["text"], "Okay, can I see ford 0 now?");
+    }
+}
+
+#[test]
+fn identical_files_are_one_session_wherever_they_lie_unless_both_are_named() {
+    let table = Table::empty();
+    table.write("Session 1/call.vtt", captions("gate", "Light"));
+    table.write("Session 1/call.cleaned.vtt", captions("gate", "Sleep"));
+    table.write("Downloads/GMT20310510.vtt", captions("gate", "Light"));
+    table.write("Session 2.txt", text("ford", "Bless"));
+    table.write("A Ford.txt", text("ford", "Bless"));
+    table.write("Session 3.txt", text("mill", "Haste"));
+    let said = table.say(&["run"]).err;
+    assert!(said.contains("A Ford.txt (Session 2.txt is read instead)"), "{said}");
+    let sessions = [("Session 1", "Sleep"), ("Session 2", "Bless"), ("Session 3", "Haste")];
+    assert_casts(&table, &sessions);
+
+    // A stray copy in another session's folder does not take the original's place.
+    table.write("Session 1/stray.txt", text("mill", "Haste"));
+    table.write("notarius.toml", "transcripts = ['.', 'Session 1/call.cleaned.vtt', 'Session 2.txt', 'A Ford.txt']");
+    table.run();
+    assert_casts(&table, &[&sessions[..], &[("A Ford", "Bless")]].concat());
+}
+
+#[test]
+fn a_private_session_is_not_sent_under_the_id_of_its_identical_copy() {
+    for setting in ["model = 'builtin'", "ignore = 'Noor'"] {
+        let table = Table::with_model();
+        table.write("sessions/The Mill.txt", table.read("sessions/s2.txt"));
+        table.add_settings(&format!("[sessions.'The Mill']\n{setting}"));
+        let said = table.say(&["run"]);
+        assert!(said.status == 2 && said.err.contains("nothing was sent") && said.err.contains("`s2`"), "{said:?}");
+    }
+}
+
+#[test]
+fn prep_under_a_sessions_name_is_passed_over_but_a_short_session_is_not() {
+    let table = Table::empty();
+    table.write("Session 1.vtt", long_captions());
+    table.write("Session 2.md", "# Two\n\n**Reeve:** Who are you?\n**Porter:** Friends.\n**Reeve:** I doubt it.\n");
+    table.write("Session 3.md", "# Three\n\nIlse: print maps\nNoor: away\nKit: owes rent\nBram: new dice\n");
+    table.write("quotes.txt", "Noor: I eat the map.\nIlse: You do?\nNoor: I cast Sleep.\n");
+    table.write("Session 4.md", "# Four\n\n**Kit:** Are we on?\n**Bram:** I cast Bless.\n**Kit:** Good.\n");
+    table.write("Session 5.txt", "Sanne: Are we on?\nJoris: I cast Aid.\nSanne: Good.\n");
+    let said = table.say(&["run"]).err;
+    for name in ["Session 2.md", "Session 3.md", "quotes.txt"] {
+        assert!(said.contains(&format!("{name} (notes, not speech)")), "{said}");
+    }
+    assert_eq!(Vec::from_iter(casts(&table).into_keys()), ["Session 1", "Session 4", "Session 5"]);
+}

@@ -1,6 +1,6 @@
 //! Makes sessions of the placed files: finds the copies that lie under other ids, and chooses what to read.
 
-use super::{disk::shown, order::Order, places::Placed, remembered::Remembered, session::Session};
+use super::{disk::shown, identical, order::Order, places::Placed, remembered::Remembered, session::Session};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use stages::read::{
@@ -15,14 +15,14 @@ use std::{
 /// The sessions, in their order.
 pub fn settle(dir: &Path, placed: &[Placed], remembered: &Remembered) -> Vec<Session> {
     let settled = related(placed).into_par_iter().flat_map_iter(|files| sessions_of(dir, &files, remembered));
-    let mut sessions: Vec<_> = settled.collect();
+    let mut sessions = identical::merge(settled.collect(), placed, remembered);
     let order = Order::of(sessions.iter().map(|session| &*session.id));
     sessions.iter_mut().for_each(|session| session.order = order);
     sessions.sort_by_cached_key(|session| (order.key(&session.id), session.id.to_lowercase()));
     sessions
 }
 
-/// Groups the files whose ids have the same base, number or evening. Only these are ever read to be compared.
+/// Groups the files whose ids have the same base, number or evening. Only these are compared by their talk.
 fn related(placed: &[Placed]) -> Vec<Vec<&Placed>> {
     let mut sets = UnionFind::new(placed.len());
     let (mut first_with, mut by_date) = (HashMap::new(), HashMap::<_, Vec<_>>::new());

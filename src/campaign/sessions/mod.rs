@@ -2,11 +2,13 @@
 //!
 //! `patterns` says where to look, and `tree` lists what lies there. `transcripts` tells which files hold speech and
 //! `folders` which folders are sessions, so that `places` can give each transcript its session. `notes` takes out what
-//! only looks like a short talk, and `copies` settles which of a session's files are read.
+//! only looks like a short talk, and `copies` settles which of a session's files are read. `identical` takes out the
+//! sessions that are mere copies under unrelated names.
 
 mod copies;
 mod disk;
 mod folders;
+mod identical;
 mod notes;
 mod order;
 mod patterns;
@@ -43,6 +45,21 @@ pub struct Found {
 impl Campaign {
     pub(crate) fn find_sessions(&self) -> Result<Found> {
         Found::in_campaign(&self.dir, self.settings.transcripts.as_ref(), &Remembered::load(&self.dir))
+    }
+
+    /// The session with this id or in this folder, as a run reads it, and what is passed over in that folder.
+    pub(crate) fn find_session(&self, name: &Path) -> Option<Found> {
+        let mut found = self.find_sessions().ok()?;
+        let folder = self.dir.join(name).canonicalize().ok();
+        let is_in_folder = |path: &PathBuf| {
+            folder.as_ref().zip(path.canonicalize().ok()).is_some_and(|(folder, path)| path.starts_with(folder))
+        };
+        found.sessions.retain(|session| {
+            let has_its_name = folder.as_ref().is_some_and(|folder| session.id.ends_with(&disk::file_name(folder)));
+            *name == *session.id || has_its_name && session.files.iter().chain(&session.copies).any(is_in_folder)
+        });
+        found.passed_over.retain(|(path, _)| is_in_folder(&self.dir.join(path)));
+        (found.sessions.len() == 1).then_some(found)
     }
 
     /// Every file that may be a transcript, with the settings as they are now.

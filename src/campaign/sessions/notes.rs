@@ -14,11 +14,16 @@ use stages::{
 use std::{
     cell::LazyCell,
     collections::{HashMap, HashSet},
-    fs,
 };
 
 /// About a quarter of an hour of talk.
 const SHORT_BYTES: u64 = 16 << 10;
+
+/// About two minutes of talk.
+const TINY_BYTES: u64 = 2 << 10;
+
+/// A talk in which so many people speak, and hardly any of them twice, is a list of what each is to do.
+const LISTED_PEOPLE: usize = 4;
 
 /// So many long transcripts, from all over the campaign, show who sits at its table.
 const ASKED_FOR_SPEAKERS: usize = 3;
@@ -31,30 +36,45 @@ pub fn among(files: &[(&str, &File)], remembered: &Remembered) -> Vec<bool> {
     // A list may be a very short talk if it is all that a session, or the campaign, has.
     let has_surer = |id: &str| surer.contains(id) || !surer.is_empty() && Title::of(id).is_empty();
 
-    let longest = LazyCell::new(|| readable().map(|(_, file)| size(file)).max().unwrap_or_default());
-    let is_short = |file: &File| size(file) < SHORT_BYTES.min(*longest / 4);
-    let speakers = |file: &File| remembered.answer("speakers", &[file], |read| read[0].speakers().clone());
+    let longest = LazyCell::new(|| readable().map(|(_, file)| file.size).max().unwrap_or_default());
+    let is_short = |file: &File| file.size < SHORT_BYTES.min(*longest / 4);
+    let speakers = |file: &File| remembered.answer("speakers", &[file], |read| read[0].speakers());
     let table = LazyCell::new(|| {
         let long: Vec<_> = readable().filter(|(_, file)| !is_short(file)).collect();
         let asked = long.iter().step_by(long.len().div_ceil(ASKED_FOR_SPEAKERS).max(1));
-        asked.flat_map(|(_, file)| speakers(file)).map(|label| key(&label)).collect::<HashSet<_>>()
+        asked.flat_map(|(_, file)| speakers(file)).flat_map(|label| keys(&label)).collect::<HashSet<_>>()
     });
     let has_other_speakers = |file: &File| {
         let own = speakers(file);
         // A diarizer's label shows a recording, though `Q` and `A` do not. Where nobody is named at all, nothing tells the two apart.
-        let is_heard = |label: &String| is_anonymous(label) && label.len() > 1 || table.contains(&key(label));
-        own.len() + table.len() > 0 && !own.iter().any(is_heard)
+        let is_heard = |label: &String| {
+            is_anonymous(label) && label.len() > 1
+                || ["gm", "dm"].contains(&&*key(label))
+                || table.contains(&key(label))
+        };
+        match own.is_empty() {
+            true => !table.is_empty() && !remembered.answer("much talk", &[file], |read| read[0].is_much_talk()),
+            false => !own.iter().any(is_heard),
+        }
     };
 
     let mut counts = HashMap::<_, usize>::new();
     files.iter().for_each(|(id, _)| *counts.entry(*id).or_default() += 1);
-    let is_doubtful = |file: &File| is_unclaimed(file) || !file.is_named && names::says_notes(file.recording());
+    // People name their prep after its session too.
+    let may_be_prep = |file: &File| file.size < TINY_BYTES && !names::says_transcript(&file.name);
+    let is_doubtful = |file: &File| {
+        is_unclaimed(file) || names::says_notes(file.recording()) || may_be_prep(file) && names::is_markdown(&file.name)
+    };
     let is_notes = |&(id, file): &(&str, &File)| match file.kind_or_foreign() {
         Kind::Foreign => false,
         // People type a timeline, but not captions. Beside other files, it may be a quiet player's track.
         Kind::Timed if !names::is_typed(&file.name) || counts[id] > 1 => false,
         _ if is_list(file) && has_surer(id) => true,
-        _ => is_short(file) && is_doubtful(file) && has_other_speakers(file),
+        _ if file.is_named || !is_short(file) => false,
+        // Notes may well quote the table.
+        _ if is_unclaimed(file) && names::says_only_notes(file.recording()) => true,
+        Kind::Entries if may_be_prep(file) && speakers(file).len() >= LISTED_PEOPLE => true,
+        _ => is_doubtful(file) && has_other_speakers(file),
     };
     files.iter().map(is_notes).collect()
 }
@@ -66,6 +86,7 @@ fn is_unclaimed(file: &File) -> bool {
     !file.is_named && Title::of(name).is_empty() && !says_so()
 }
 
-fn size(file: &File) -> u64 {
-    fs::metadata(&file.path).map_or(0, |metadata| metadata.len())
+/// What one program labels `Noor Haddad` may be `Noor` elsewhere.
+fn keys(label: &str) -> [String; 2] {
+    [key(label), key(label.split(' ').next().unwrap_or(label))]
 }

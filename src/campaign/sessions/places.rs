@@ -11,7 +11,7 @@ use super::{
 use crate::{Error, Result};
 use rayon::prelude::*;
 use stages::read::{
-    choose::Kind,
+    choose::{self, Choice, Kind},
     names::{self, Part, Title},
 };
 use std::{
@@ -20,6 +20,7 @@ use std::{
 };
 
 const NOTES: &str = "notes, not speech";
+const NO_TRANSCRIPT: &str = "it holds no transcript";
 
 pub struct Places {
     pub placed: Vec<Placed>,
@@ -27,6 +28,8 @@ pub struct Places {
     pub remembered: Remembered,
     /// Without the `transcripts` setting, each part that lies among other sessions keeps its own id.
     joins_loose_parts: bool,
+    /// Each folder that is a session, and its id.
+    session_folders: Vec<(PathBuf, String)>,
 }
 
 /// A file, and the id of its session.
@@ -66,7 +69,13 @@ impl Places {
     }
 
     fn new(remembered: &Remembered) -> Self {
-        Self { placed: Vec::new(), passed_over: Vec::new(), remembered: remembered.clone(), joins_loose_parts: false }
+        Self {
+            placed: Vec::new(),
+            passed_over: Vec::new(),
+            remembered: remembered.clone(),
+            joins_loose_parts: false,
+            session_folders: Vec::new(),
+        }
     }
 
     fn matching(dir: &Path, patterns: &[Pattern<'_>], remembered: &Remembered) -> Result<Self> {
@@ -87,10 +96,15 @@ impl Places {
                 return Err(unmatched());
             }
             let taken: HashSet<_> = places.placed.iter().map(|placed| placed.file.path.clone()).collect();
+            let is_within = |folder: &Path| pattern.root.starts_with(folder) && !pattern.covers(folder);
+            let around = places.session_folders.iter().find(|(folder, _)| !pattern.names_a_file() && is_within(folder));
+            let around = around.map(|(_, id)| id.clone());
             let is_kept = |path: &Path| named.contains(path) || !left_out.iter().any(|pattern| pattern.covers(path));
             let filter = Filter {
                 campaign: dir,
-                takes_file: &|path| pattern.covers(path) && is_kept(path) && !taken.contains(path),
+                takes_file: &|path| {
+                    pattern.covers(path) && is_kept(path) && (around.is_some() || !taken.contains(path))
+                },
                 takes_folder: &|path| !pattern.names_a_file() && pattern.reaches_into(path),
                 is_named: &|path| named.contains(path),
             };
@@ -106,13 +120,36 @@ impl Places {
                 is_plainly_a_session(&folder, remembered)
                     || folder.files.iter().any(|file| file.is_named && is_nameless(file))
             };
-            match root == dir {
-                true => places.add_collection(&folder, Standing::Top, ""),
-                false if is_session() => places.add_session(&folder, ""),
-                false => places.add_collection(&folder, Standing::Dedicated, &stretch(&folder, "")),
+            match around {
+                Some(id) => places.name_recording(&folder, &id),
+                None if root == dir => places.add_collection(&folder, Standing::Top, ""),
+                None if is_session() => places.add_session(&folder, ""),
+                None => places.add_collection(&folder, Standing::Dedicated, &stretch(&folder, "")),
             }
         }
+        // Recordings are joined in the order in which they are named.
+        places.placed.sort_by_cached_key(|Placed { file, .. }| {
+            let covering = patterns.iter().zip(0..).filter(|(pattern, _)| file.is_named && pattern.covers(&file.path));
+            covering.max_by_key(|(pattern, _)| &pattern.root).map(|(_, at)| at)
+        });
         Ok(places.without_notes())
+    }
+
+    /// A folder or glob within a session's folder stands for the files that would be read if it were the whole session.
+    fn name_recording(&mut self, folder: &Folder, id: &str) {
+        let files = transcripts_of_session(folder);
+        if files.is_empty() {
+            return self.pass_over(&folder.path.join(""), NO_TRANSCRIPT, true);
+        }
+        let read = match self.remembered.answer("recording", &files, |read| choose::among(&Vec::from_iter(read))) {
+            Choice::Clear { files, .. } => files,
+            Choice::Unclear(choices) => choices.concat(),
+        };
+        for (at, mut file) in files.into_iter().cloned().enumerate() {
+            let earlier = self.placed.extract_if(.., |placed| placed.file.path == file.path).next();
+            file.is_named = read.contains(&at) || earlier.is_some_and(|earlier| earlier.file.is_named);
+            self.placed.push(Placed { id: id.to_owned(), file });
+        }
     }
 
     fn without_notes(mut self) -> Self {
@@ -163,7 +200,7 @@ impl Places {
                 && (is_session || self.passed_over.len() == before.1)
             {
                 self.passed_over.truncate(before.1);
-                self.pass_over(&inner.path.join(""), "it holds no transcript", is_surprising);
+                self.pass_over(&inner.path.join(""), NO_TRANSCRIPT, is_surprising);
             }
         }
     }
@@ -171,6 +208,9 @@ impl Places {
     fn add_session(&mut self, folder: &Folder, prefix: &str) {
         let files = transcripts_of_session(folder);
         files.iter().for_each(|file| self.place(file, prefix, &folder.name));
+        if let Some(placed) = self.placed.last().filter(|_| !files.is_empty()) {
+            self.session_folders.push((folder.path.clone(), placed.id.clone()));
+        }
         for file in folder.files.iter().filter(|file| files.iter().all(|taken| taken.path != file.path)) {
             self.pass_over(&file.path, reason(file), false);
         }

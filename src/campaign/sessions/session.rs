@@ -81,8 +81,8 @@ impl Session {
                 choices.join(", or ")
             ))
             .hinting(
-                "add the path of the right one to `transcripts` in notarius.toml, after the folders that hold \
-                     the sessions; add several to join them. If they are separate sessions, give each its own folder",
+                "add the right one's file or folder to `transcripts` in notarius.toml, after the folders that hold \
+                     the sessions; add several to join them in that order. If they are separate sessions, give each its own folder",
             ));
         };
         let holds_all = |folder: &&Path| self.files.iter().all(|path| path.starts_with(folder));

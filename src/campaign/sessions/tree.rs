@@ -32,7 +32,8 @@ pub struct Folder {
 pub struct File {
     pub path: PathBuf,
     pub name: String,
-    /// The settings name this very file.
+    pub size: u64,
+    /// The settings name this very file, or the recording that it is read for.
     pub is_named: bool,
     is_outside: bool,
     kind: OnceLock<Result<Kind, &'static str>>,
@@ -63,13 +64,15 @@ impl Folder {
         let is_outside = !path.strip_prefix(filter.campaign).is_ok_and(|below| below.iter().all(|part| part != ".."));
         for path in entries {
             let name = file_name(&path);
-            if !path.is_dir() {
+            let metadata = path.metadata().ok();
+            if !metadata.as_ref().is_some_and(|metadata| metadata.is_dir()) {
                 let is_own = is_top && (name.starts_with('.') || name.ends_with(".toml"));
                 if !is_own && (filter.takes_file)(&path) {
                     folder.files.push(File {
                         is_named: (filter.is_named)(&path),
                         path,
                         name,
+                        size: metadata.map_or(0, |metadata| metadata.len()),
                         is_outside,
                         kind: OnceLock::new(),
                     });
