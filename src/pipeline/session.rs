@@ -120,7 +120,8 @@ fn digested(files: SessionFiles, sources: &mut BTreeMap<String, Digest>) -> Inpu
     sources.extend(files.digests());
     let mut digest = Hasher::default();
     digest.field(&files.id).field([u8::from(files.are_tracks)]);
-    sources.iter().for_each(|(name, bytes)| _ = digest.field(name).field(bytes));
+    // The settings decide the order of recordings that are joined.
+    files.files.iter().for_each(|(name, _)| _ = digest.field(name).field(sources[name]));
     Input::root_with_digest(&Root::Transcript(files.id.clone()).name(), digest.finish(), files)
 }
 

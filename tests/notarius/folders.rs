@@ -305,7 +305,6 @@ fn naming_a_recordings_folder_chooses_it_and_naming_several_joins_them() {
         ("'Session 3/craig-zb', 'Session 3/craig-kq'", "Bless, Light"),
         ("'Session 3/craig-*'", "Light, Bless"),
     ] {
-        let table = table.cold_copy();
         table.write("notarius.toml", format!("transcripts = ['.', {named}]"));
         table.run();
         assert_casts(&table, &[("Session 3", spells)]);

@@ -63,7 +63,10 @@ fn a_long_campaign_fits_a_screen_and_only_its_regulars_are_drafted_as_players() 
     let table = Table::empty();
     for night in 1..=40 {
         let third = if night % 2 == 0 { "Kit".to_owned() } else { format!("Visitor {night}") };
-        table.write(&format!("{night}.json"), evening(["Ilse", "Noor", &third]));
+        table.write(
+            &format!("{night}.json"),
+            evening(["Ilse", "Noor", &third]).replace("gate", &format!("gate {night}")),
+        );
         table.write(&format!("broken {night}.json"), "{");
     }
     let said = table.say(&["init"]);

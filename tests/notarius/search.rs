@@ -83,7 +83,7 @@ fn a_phrase_is_found_across_the_lines_of_one_speaker() {
 #[test]
 fn hits_are_ordered_filtered_and_paged() {
     let table = table();
-    table.write("sessions/s2.txt", TALK);
+    table.write("sessions/s2.txt", TALK.replace("4711", "815"));
     table.run();
     let search = |options: &str| table.json(&[vec!["search", "key"], options.split(' ').collect()].concat());
     assert_eq!(citations(&search("--order oldest --limit 3")), ["s1 line 3", "s1 line 4", "s2 line 3"]);

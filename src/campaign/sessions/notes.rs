@@ -61,10 +61,9 @@ pub fn among(files: &[(&str, &File)], remembered: &Remembered) -> Vec<bool> {
     let mut counts = HashMap::<_, usize>::new();
     files.iter().for_each(|(id, _)| *counts.entry(*id).or_default() += 1);
     // People name their prep after its session too.
-    let may_be_prep = |file: &File| file.size < TINY_BYTES && !names::says_transcript(&file.name);
-    let is_doubtful = |file: &File| {
-        is_unclaimed(file) || names::says_notes(file.recording()) || may_be_prep(file) && names::is_markdown(&file.name)
-    };
+    let may_be_prep =
+        |file: &File| file.size < TINY_BYTES && names::is_markdown(&file.name) && !names::says_transcript(&file.name);
+    let is_doubtful = |file: &File| is_unclaimed(file) || names::says_notes(file.recording()) || may_be_prep(file);
     let is_notes = |&(id, file): &(&str, &File)| match file.kind_or_foreign() {
         Kind::Foreign => false,
         // People type a timeline, but not captions. Beside other files, it may be a quiet player's track.
