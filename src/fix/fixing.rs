@@ -7,10 +7,10 @@ use crate::{
     model::{Environment, Limits, Models},
     pipeline::{Job, Selection},
     publish::Manifest,
-    runs::{Open, PublishedRun, walk_dry},
+    runs::{Listener, PublishedRun, walk_dry},
 };
 use std::{
-    cell::{Cell, OnceCell},
+    cell::OnceCell,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -26,8 +26,6 @@ pub struct Fixing<'a> {
     /// It is read only when needed, since a spelling can be saved even if the store has let that run go.
     last: OnceCell<PublishedRun<'a>>,
     selection: Selection,
-    /// False once it is known that a run would need no model.
-    may_ask: Cell<bool>,
 }
 
 impl<'a> Fixing<'a> {
@@ -39,8 +37,7 @@ impl<'a> Fixing<'a> {
             let models = |job: Job| Manifest::models(&job.policies) == Manifest::models(&report.policies);
             Job::outline(campaign, selection).is_ok_and(models)
         });
-        let may_ask = campaign.settings.extractors().any(|model| model != BUILTIN).into();
-        Ok(Self { campaign, store, report, last: OnceCell::new(), selection: selection.unwrap_or_default(), may_ask })
+        Ok(Self { campaign, store, report, last: OnceCell::new(), selection: selection.unwrap_or_default() })
     }
 
     pub fn last(&self) -> Result<&PublishedRun<'a>> {
@@ -51,26 +48,31 @@ impl<'a> Fixing<'a> {
         Ok(self.last.get_or_init(|| last))
     }
 
-    /// What a run with `corrections` would publish. It also finds out whether that run would need a model.
-    pub fn dry_run(&self, corrections: Corrections) -> Result<Manifest> {
-        let job = Arc::new(Job::correcting(self.campaign, &self.selection, corrections)?);
-        let models = Models::new(self.store.journal().clone(), Limits::default(), Environment::of_user());
+    /// What a run with `corrections` would publish, of `only` one session or of all.
+    pub fn trial(&self, corrections: Corrections, only: Option<&str>) -> Result<Manifest> {
+        let mut job = Job::correcting(self.campaign, &self.selection, corrections)?;
+        job.sessions.retain(|it| only.is_none_or(|id| it.session.id == id));
+        self.dry_run(job, Arc::new(|_| {}))
+    }
+
+    fn needs_a_model(&self, corrections: Corrections) -> Result<bool> {
+        let job = Job::correcting(self.campaign, &self.selection, corrections)?;
+        let is_trusted = job.profiles.iter().all(|profile| Environment::of_user().permits(profile).is_ok());
         let asks = Arc::new(AtomicBool::new(false));
         let heard = asks.clone();
-        let listener = Arc::new(move |_: Open<'_>| heard.store(true, Ordering::Relaxed));
-        let walked = walk_dry(self.campaign, self.store, &job, &models, listener)?;
-        let is_trusted = job.profiles.iter().all(|profile| Environment::of_user().permits(profile).is_ok());
-        self.may_ask.set(!is_trusted || asks.load(Ordering::Relaxed));
-        Ok(walked.output)
+        self.dry_run(job, Arc::new(move |_| heard.store(true, Ordering::Relaxed)))?;
+        Ok(!is_trusted || asks.load(Ordering::Relaxed))
+    }
+
+    fn dry_run(&self, job: Job, listener: Listener) -> Result<Manifest> {
+        let models = Models::new(self.store.journal().clone(), Limits::default(), Environment::of_user());
+        Ok(walk_dry(self.campaign, self.store, &Arc::new(job), &models, listener)?.output)
     }
 
     /// Runs, unless that needs a model. No correction reaches a prompt, so the `earlier` ones tell whether it
     /// does, and their results are at hand.
     pub fn update(self, earlier: Corrections, fixed: &mut Fixed) -> Result<()> {
-        if self.may_ask.get() {
-            self.dry_run(earlier)?;
-        }
-        if self.may_ask.get() {
+        if self.campaign.settings.extractors().any(|model| model != BUILTIN) && self.needs_a_model(earlier)? {
             return Ok(());
         }
         let options = RunOptions { selection: self.selection.clone(), max_calls: Some(0), ..RunOptions::default() };

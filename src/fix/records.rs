@@ -6,7 +6,7 @@ use super::{
     subjects::{Meant, Subjects},
 };
 use crate::{Error, Result, campaign::Entry, publish::Manifest};
-use stages::dnd::link::is_named;
+use stages::dnd::{corrections::Outcome, link::is_named};
 
 impl Fixing<'_> {
     /// `entry` as it is to be written, and the record that it is about. A hidden subject is hidden in every
@@ -20,10 +20,13 @@ impl Fixing<'_> {
     ) -> Result<(Entry, Option<String>)> {
         entry.require_valid()?;
         entry.session.iter().try_for_each(|id| check_place(published, id, entry.add.as_deref()))?;
-        let (tried, key) = (self.dry_run(self.campaign.corrections()?.with_trial(&entry))?, entry.key());
-        let files = tried.sessions.iter().flat_map(|session| session.lanes.iter().map(move |file| (session, file)));
-        let mut outcomes = files.filter_map(|(at, (lane, file))| Some((at, lane, file.summary.corrections.get(&key)?)));
-        let (session, lane, outcome) = outcomes.next().ok_or_else(|| fits_nothing(&entry))?;
+        // Trying it on every session would read all their records, so the last run says where to look first.
+        let holders = entry.target().map(|id| self.last()?.files_with_id(&id, |_| true)).transpose()?;
+        let likely = entry.session.as_deref().or_else(|| Some(holders?.first()?.0));
+        let (session, lane, outcome) = match likely.map(|id| self.tried(&entry, Some(id))).transpose()?.flatten() {
+            Some(found) => found,
+            None => self.tried(&entry, None)?.ok_or_else(|| fits_nothing(&entry))?,
+        };
         if let Some(problem) = &outcome.problem {
             return Err(Error::usage(format!("cannot {entry}: {problem}")).hinting("nothing was changed"));
         }
@@ -31,7 +34,7 @@ impl Fixing<'_> {
         let is_new = outcome.record == added_id(&entry);
         entry.cites.clone_from(&outcome.cites);
         if let Some(id) = entry.target() {
-            (entry.session, entry.lane) = (Some(session.id.clone()), Some(lane.clone()));
+            (entry.session, entry.lane) = (Some(session), Some(lane));
             entry.anchor.clone_from(&outcome.anchor);
             let subject = subjects.all().find(|it| it.subject.holds(&id)).filter(|_| !only_here);
             entry.everywhere = subject.and_then(|meant| hidden_names(subjects, meant));
@@ -39,6 +42,15 @@ impl Fixing<'_> {
         entry.units.clear();
         let record = if is_new { added_id(&entry) } else { outcome.record.clone() };
         Ok((entry, record))
+    }
+
+    /// The session and lane that `entry` fits, and what comes of it there.
+    fn tried(&self, entry: &Entry, only: Option<&str>) -> Result<Option<(String, String, Outcome)>> {
+        let (tried, key) = (self.trial(self.campaign.corrections()?.with_trial(entry), only)?, entry.key());
+        let mut files = tried.sessions.iter().flat_map(|session| session.lanes.iter().map(move |file| (session, file)));
+        Ok(files.find_map(|(at, (lane, file))| {
+            Some((at.id.clone(), lane.clone(), file.summary.corrections.get(&key)?.clone()))
+        }))
     }
 }
 

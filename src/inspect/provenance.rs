@@ -9,7 +9,6 @@ use crate::{
     publish::Policy,
     runs::PublishedRun,
 };
-use rayon::prelude::*;
 use serde::Serialize;
 use stages::{
     dnd::lane::validate::{CHAIN, validator_of},
@@ -81,8 +80,7 @@ impl Provenance {
     ) -> Result<Self> {
         let report = campaign.published_report(run)?;
         let store = Store::open(&campaign.store_dir(), waiting)?;
-        let (published, session, lane, finding) =
-            locate(&store, PublishedRun::of(campaign, &store, report)?, prefix, run)?;
+        let (published, session, lane, finding) = locate(PublishedRun::of(campaign, &store, report)?, prefix, run)?;
         let published = published.maker(&session, &lane).unwrap_or(published);
 
         let own = published.manifest.session(&session).map(|entry| &entry.fingerprints);
@@ -109,16 +107,15 @@ impl Provenance {
 
 /// With the record's session and lane.
 fn locate<'a>(
-    store: &Store,
     latest: PublishedRun<'a>,
     prefix: &str,
     run: Option<u64>,
 ) -> Result<(PublishedRun<'a>, String, String, Finding)> {
     let (prefix, mut searched) = (prefix.trim().to_lowercase(), HashSet::new());
-    let mut found = search(store, &latest, &prefix, &mut searched)?;
+    let mut found = search(&latest, &prefix, &mut searched)?;
     let mut holder = None;
     for earlier in latest.earlier().take(if found.is_empty() && run.is_none() { RUNS_SEARCHED } else { 0 }) {
-        found = search(store, &earlier, &prefix, &mut searched)?;
+        found = search(&earlier, &prefix, &mut searched)?;
         if !found.is_empty() {
             holder = Some(earlier);
             break;
@@ -136,25 +133,18 @@ fn locate<'a>(
     Ok((holder.unwrap_or(latest), session, lane, finding))
 }
 
-/// Parses only the files that hold the id's letters, and skips those already `searched`.
+/// It skips the files already `searched`.
 fn search(
-    store: &Store,
     published: &PublishedRun,
     prefix: &str,
     searched: &mut HashSet<Digest>,
 ) -> Result<Vec<(String, String, Finding)>> {
-    let sessions = published.manifest.sessions.iter();
-    let files = sessions.flat_map(|session| session.lanes.iter().map(|(lane, file)| (&session.id, lane, file.digest)));
-    let files: Vec<_> = files.filter(|(.., digest)| searched.insert(*digest)).collect();
-    let needle = format!("\"id\": \"{prefix}");
-    let found = files.into_par_iter().map(|(session, lane, digest)| {
-        let holds =
-            store.has_blob(digest)? && str::from_utf8(&store.blob(digest)?).is_ok_and(|file| file.contains(&needle));
-        let findings = if holds { Finding::all(published, session, lane)? } else { Vec::new() };
-        let wanted = findings.into_iter().filter(|finding| finding.record.id.starts_with(prefix));
-        Ok(wanted.map(|finding| (session.clone(), lane.clone(), finding)).collect())
-    });
-    Ok(found.collect::<Result<Vec<Vec<_>>>>()?.concat())
+    let mut found = Vec::new();
+    for (session, lane) in published.files_with_id(prefix, |digest| searched.insert(digest))? {
+        let wanted = Finding::all(published, session, lane)?.into_iter().filter(|it| it.record.id.starts_with(prefix));
+        found.extend(wanted.map(|finding| (session.to_owned(), lane.to_owned(), finding)));
+    }
+    Ok(found)
 }
 
 /// A validator is silent on a record that an earlier one rejected.

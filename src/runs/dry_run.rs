@@ -29,7 +29,7 @@ pub struct Open<'a> {
     pub is_certain: bool,
 }
 
-type Listener = Arc<dyn Fn(Open<'_>) + Send + Sync>;
+pub type Listener = Arc<dyn Fn(Open<'_>) + Send + Sync>;
 
 /// Walks `job` as a run would, and tells `listener` of each open question once. In the tally, those
 /// are the computed `extract` nodes, with what they are expected to cost.

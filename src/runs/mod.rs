@@ -10,7 +10,7 @@ mod repurchase;
 mod run;
 mod upkeep;
 
-pub use dry_run::{Open, dry_run, walk_dry};
+pub use dry_run::{Listener, Open, dry_run, walk_dry};
 pub use published::PublishedRun;
 pub use reasons::policy_changes;
 pub use report::{FailedWork, LaneTotal, Rerun, RunReport, SessionRow, StageRow, Status};

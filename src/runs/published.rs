@@ -4,10 +4,11 @@ use super::RunReport;
 use crate::{
     Error, Result,
     campaign::Campaign,
-    engine::{Traced, TracedNode},
+    engine::{self, Traced, TracedNode},
     pipeline::Transcript,
     publish::{LaneEntry, LinkedFile, Manifest, ThreadsFile},
 };
+use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use stages::{
@@ -83,6 +84,21 @@ impl<'a> PublishedRun<'a> {
     /// A session's file as it was published.
     pub fn text(&self, entry: &LaneEntry) -> Result<String> {
         load(self.store, self.report.run, entry.digest)
+    }
+
+    /// The session and lane of each of the `wanted` files that may hold a record whose id begins with `prefix`.
+    /// This parses none of them.
+    pub fn files_with_id(&self, prefix: &str, mut wanted: impl FnMut(Digest) -> bool) -> Result<Vec<(&str, &str)>> {
+        let sessions = self.manifest.sessions.iter();
+        let files = sessions.flat_map(|it| it.lanes.iter().map(|(lane, file)| (&*it.id, &**lane, file.digest)));
+        let files: Vec<_> = files.filter(|(.., digest)| wanted(*digest)).collect();
+        let (store, needle) = (self.store, format!("\"id\": \"{prefix}"));
+        let found = files.into_par_iter().map(|(session, lane, digest)| {
+            let holds =
+                store.has_blob(digest)? && str::from_utf8(&store.blob(digest)?).is_ok_and(|it| it.contains(&needle));
+            Ok(holds.then_some((session, lane)))
+        });
+        engine::in_parallel(|| found.filter_map(Result::transpose).collect())
     }
 
     /// A file's records, and the lane that they belong to. `None` if the run has no such file.

@@ -78,6 +78,13 @@ impl Current {
         let view = Arc::new(campaign.view_of(audience, self.leaves_out_private_sessions, earlier, |_| {})?);
         Ok(self.views[usize::from(players)].insert(Versioned { version, view }).clone())
     }
+
+    /// Makes room for other work that holds every transcript. During a run they could not be read again.
+    pub fn drop_views(&mut self) {
+        if !is_store_held(&self.campaign) {
+            self.views = [None, None];
+        }
+    }
 }
 
 fn is_running(campaign: &Campaign) -> bool {

@@ -180,6 +180,15 @@ fn an_invalid_fix_is_refused_with_its_reason_and_changes_nothing() {
 }
 
 #[test]
+fn a_record_whose_transcript_went_since_the_last_run_is_refused() {
+    let table = warm();
+    let cast = id(&table, "s1", "spells", 0);
+    std::fs::remove_file(table.path("sessions/s1.txt")).unwrap();
+    let said = table.say(&["fix", "reject", &cast]);
+    assert!(said.status == 2 && said.err.contains(&cast) && !table.path("corrections.toml").exists(), "{said:?}");
+}
+
+#[test]
 fn set_brings_back_what_a_validator_or_the_user_rejected() {
     let table = Table::with_model();
     table.edit("s1", |lines| lines[5] = "Noor: I try Turnip Storm.".into());

@@ -39,6 +39,20 @@ fn adding_a_lane_asks_for_that_lane_alone_with_the_shared_prefix() {
 }
 
 #[test]
+fn a_program_reads_its_records_into_a_type_of_its_own() {
+    #[derive(serde::Deserialize)]
+    struct Find {
+        title: String,
+    }
+    let table = Table::with_model();
+    table.add_settings(FINDS);
+    table.run();
+    let finds = table.campaign().declared_records::<Find>("s1", "finds").unwrap().records;
+    assert_eq!(Vec::from_iter(finds.iter().map(|find| &*find.fields.title)), ["lantern"; 4]);
+    assert!(table.campaign().declared_records::<Find>("s1", "spells").is_err());
+}
+
+#[test]
 fn its_records_face_the_same_checks() {
     let table = Table::with_model();
     table.write("sessions/s1.txt", "Ysane: Will you find my cat?\nNoor: We will.\n");

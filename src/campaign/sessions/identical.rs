@@ -3,7 +3,7 @@
 //! Whole sessions are compared, since a stray copy in a session's folder does not make two sessions one.
 
 use super::{
-    disk::{bytes_of, file_name},
+    disk::{bytes_of, file_name, start_of},
     places::Placed,
     remembered::Remembered,
     session::Session,
@@ -11,7 +11,11 @@ use super::{
 };
 use rayon::prelude::*;
 use stages::read::names::{self, Title};
-use std::{cmp::Reverse, collections::HashMap, path::PathBuf};
+use std::{
+    cmp::Reverse,
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 use store::Digest;
 
 /// Makes the files of each such session copies of the one that it repeats.
@@ -32,10 +36,7 @@ pub fn merge(mut sessions: Vec<Session>, placed: &[Placed], remembered: &Remembe
                 own.iter().any(|file| others.iter().any(|other| file.shares_talk_with(other)))
             })
         };
-        !copy.files.is_empty()
-            && copy.files.iter().all(|path| digests.get(path).is_some_and(has))
-            && !(is_named(copy) && is_named(original))
-            && shares_talk()
+        copy.files.iter().all(|path| has(&digests[path])) && !(is_named(copy) && is_named(original)) && shares_talk()
     };
     // Of equal sessions, the one stays whose id looks most like a choice of the user's.
     sessions.sort_by_cached_key(|session| {
@@ -45,6 +46,10 @@ pub fn merge(mut sessions: Vec<Session>, placed: &[Placed], remembered: &Remembe
         (Reverse(standing), super::natural_key(&session.id))
     });
     for at in (0..sessions.len()).rev() {
+        let own = &sessions[at].files;
+        if own.is_empty() || !own.iter().all(|path| digests.contains_key(path)) {
+            continue;
+        }
         let session = sessions.remove(at);
         match sessions.iter_mut().find(|original| repeats(&session, original)) {
             Some(original) => {
@@ -58,12 +63,23 @@ pub fn merge(mut sessions: Vec<Session>, placed: &[Placed], remembered: &Remembe
     sessions
 }
 
-/// The digest of each file that has the size of another session's. No other is opened.
+/// The digest of each file whose bytes another session has too. A file is opened only if its size allows that, and
+/// read whole only if its start does.
 fn repeated(placed: &[Placed]) -> HashMap<&PathBuf, Digest> {
-    let mut by_size = Vec::from_iter(placed);
-    by_size.sort_by_key(|placed| placed.file.size);
-    let alike = by_size.chunk_by(|a, b| a.file.size == b.file.size);
-    let alike = alike.filter(|alike| alike.iter().any(|other| other.id != alike[0].id));
-    let paths: Vec<_> = alike.flatten().map(|placed| &placed.file.path).collect();
-    paths.into_par_iter().filter_map(|path| Some((path, Digest::of(&bytes_of(path).ok()?)))).collect()
+    let by_size = shared(placed.iter().map(|placed| (placed, placed.file.size)).collect());
+    let by_start = shared(digested(by_size, |path| start_of(path).ok()));
+    let by_bytes = shared(digested(by_start, |path| bytes_of(path).ok()));
+    by_bytes.into_iter().map(|(placed, digest)| (&placed.file.path, digest)).collect()
+}
+
+fn digested<M: Send>(files: Vec<(&Placed, M)>, read: fn(&Path) -> Option<Vec<u8>>) -> Vec<(&Placed, Digest)> {
+    files.into_par_iter().filter_map(|(placed, _)| Some((placed, Digest::of(&read(&placed.file.path)?)))).collect()
+}
+
+/// The files that have the same mark as one of another session.
+fn shared<M: Copy + Ord>(mut files: Vec<(&Placed, M)>) -> Vec<(&Placed, M)> {
+    files.sort_by_key(|&(_, mark)| mark);
+    let alike = files.chunk_by(|a, b| a.1 == b.1);
+    let alike = alike.filter(|alike| alike.iter().any(|(other, _)| other.id != alike[0].0.id));
+    alike.flatten().copied().collect()
 }

@@ -21,12 +21,17 @@ impl Server {
         }
         let (path, players) = path.strip_prefix(PLAYERS).map_or((path, false), |path| (path, true));
         let outcome = query.one("outcome").parse().ok().and_then(|at: usize| lock(&self.outcomes).get(at).cloned());
+        // This comes before the site is made, since the two would not both fit in memory for a very long campaign.
+        let proposals = if path == SPELLINGS_PAGE && !players { self.proposed_spellings() } else { Ok(Vec::new()) };
         self.with_site(path, players, outcome, |site| {
             let page = match path {
                 _ if players => site.file(path, || self.campaign()),
                 PLAN_PAGE => site.own_page("plan.html", "Plan", self.plan_page()).map(Some),
                 CORRECTIONS_PAGE => self.corrections_page(site).map(Some),
-                SPELLINGS_PAGE => self.spellings_page(site).map(Some),
+                SPELLINGS_PAGE => proposals.and_then(|proposals| {
+                    let proposals = site.proposals(&proposals)?;
+                    site.own_page("spellings.html", "Spellings", context! { proposals }).map(Some)
+                }),
                 RECORD_PAGE => site.chronicle().and_then(|chronicle| {
                     let back = came_from.filter(|&page| site.has(page)).unwrap_or_default();
                     form_page(site, &saved_form(chronicle, query)?, back, None).map(Some)

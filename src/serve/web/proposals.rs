@@ -3,10 +3,8 @@
 use super::{Input, Server};
 use crate::{
     Campaign, Error, Fix, Fixed, Result,
-    share::site::LiveSite,
     spellings::{Proposal, Spelling},
 };
-use minijinja::context;
 use std::collections::BTreeMap;
 use store::lock;
 
@@ -17,14 +15,14 @@ pub struct Proposed {
 }
 
 impl Server {
-    pub(super) fn spellings_page(&self, site: &LiveSite) -> Result<String> {
+    pub(super) fn proposed_spellings(&self) -> Result<Vec<Proposal>> {
         let (mut kept, version) = (lock(&self.proposed), lock(&self.current).version());
-        let proposals = match kept.take().filter(|kept| kept.version == version) {
-            Some(kept) => kept.proposals,
-            None => self.campaign()?.proposed_spellings()?,
-        };
-        let proposals = site.proposals(&kept.insert(Proposed { version, proposals }).proposals)?;
-        site.own_page("spellings.html", "Spellings", context! { proposals })
+        if let Some(kept) = kept.as_ref().filter(|kept| kept.version == version) {
+            return Ok(kept.proposals.clone());
+        }
+        lock(&self.current).drop_views();
+        let proposals = self.campaign()?.proposed_spellings()?;
+        Ok(kept.insert(Proposed { version, proposals }).proposals.clone())
     }
 
     /// Each `pick` is a proposal's number on the page, and after a space the words that were heard.

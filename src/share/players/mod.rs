@@ -104,7 +104,15 @@ impl Secrets {
         let mut secrets = Self { withheld, digest, marked, names, lines };
 
         chronicle.sessions.par_iter_mut().zip(&cuts).enumerate().for_each(|(number, (session, cuts))| {
-            Cutting { number, cuts, secrets: &secrets, speech: &speech, rare_words: &rare_words }.cut(session);
+            Cutting {
+                number,
+                cuts,
+                secrets: &secrets,
+                speech: &speech,
+                rare_words: &rare_words,
+                keeps_transcript: transcripts,
+            }
+            .cut(session);
         });
         drop(speech);
         (chronicle.is_for_players, chronicle.has_transcripts) = (true, transcripts);

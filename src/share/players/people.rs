@@ -31,6 +31,8 @@ pub struct People {
     everywhere: BTreeMap<String, Shown>,
     /// By session and label.
     sessions: Vec<BTreeMap<String, Shown>>,
+    /// By session, whether most of its lines are written with capitals.
+    have_capitals: Vec<bool>,
     /// Surnames and fuller first names that the transcripts have, each with the first name that a label has.
     more_names: Vec<(String, WordId)>,
     /// The names of the story. Their words stay, though a person at the table may share one.
@@ -97,9 +99,12 @@ impl People {
         let story =
             story.into_iter().chain(spells.map(ids)).filter(|name| name.iter().any(|word| people.contains(word)));
         let more_names = more_names(speech, &everywhere, &story_words);
+        let has_capitals =
+            |Session { lines, .. }: &Session| 2 * lines.iter().filter(|line| is_cased(line.text)).count() > lines.len();
         Self {
             everywhere,
             sessions,
+            have_capitals: chronicle.sessions.par_iter().map(has_capitals).collect(),
             more_names,
             story: story.collect(),
             story_words,
@@ -107,15 +112,11 @@ impl People {
         }
     }
 
-    /// Afterwards nothing in `chronicle` says who is at the table. Of the lines, only those that will be shown or quoted
-    /// keep their words.
+    /// Afterwards nothing in `chronicle` says who is at the table.
     pub fn replace(&self, chronicle: &mut Chronicle) {
-        let has_transcripts = chronicle.has_transcripts;
-        chronicle.sessions.par_iter_mut().zip(&self.sessions).for_each(|(session, labels)| {
-            let has_capitals =
-                2 * session.lines.iter().filter(|line| is_cased(line.text)).count() > session.lines.len();
-            self.cast(labels, has_capitals).replace_in(session, labels, has_transcripts);
-        });
+        let sessions = chronicle.sessions.par_iter_mut().zip(&self.sessions).zip(&self.have_capitals);
+        sessions
+            .for_each(|((session, labels), &has_capitals)| self.cast(labels, has_capitals).replace_in(session, labels));
         let cast = self.cast(&BTreeMap::new(), true);
         let names = chronicle.subjects.iter_mut().flat_map(|it| it.aliases.iter_mut().chain([&mut it.name]));
         names.chain([&mut chronicle.name]).for_each(|name| *name = cast.text(name));
@@ -239,7 +240,7 @@ fn mostly_lower_case(speech: &Speech, among: &HashSet<WordId>) -> HashSet<WordId
 }
 
 impl Cast<'_> {
-    fn replace_in(&self, session: &mut Session, labels: &BTreeMap<String, Shown>, has_transcripts: bool) {
+    fn replace_in(&self, session: &mut Session, labels: &BTreeMap<String, Shown>) {
         // What lists a person at the table as someone in the story would list a character twice.
         let shown: HashSet<_> = labels.values().filter_map(Shown::words).collect();
         let is_person = |name: &str| !shown.contains(name) && shown.contains(&self.name(name));
@@ -253,12 +254,8 @@ impl Cast<'_> {
         }
         let speakers: BTreeMap<_, _> =
             labels.iter().map(|(label, it)| (&**label, it.words().unwrap_or_else(|| self.name(label)))).collect();
-        let mut is_needed = vec![has_transcripts; session.lines.len()];
-        session.entries.iter().filter(|it| !it.is_wide()).flat_map(Entry::cited).for_each(|at| is_needed[at] = true);
-        let lines = session.lines.rewritten(|at, line| {
-            let text = if is_needed[at] { self.text(line.text) } else { String::new() };
-            (line.speaker.map(|label| &*speakers[label]), text)
-        });
+        let lines =
+            session.lines.rewritten(|_, line| (line.speaker.map(|label| &*speakers[label]), self.text(line.text)));
         session.lines = lines.into();
         session.id = self.text(&session.id);
         session.title = session.title.as_deref().map(|title| self.text(title));

@@ -32,6 +32,7 @@ pub struct Cutting<'a> {
     pub speech: &'a Speech,
     /// The invented or rare words that only lines which are left out have.
     pub rare_words: &'a HashSet<WordId>,
+    pub keeps_transcript: bool,
 }
 
 /// Within their own session, so few words in a row are a quotation.
@@ -63,6 +64,9 @@ impl Cutting<'_> {
         session.rejected.clear();
         self.renumber(session);
         name_untitled_scenes(session);
+        if !self.keeps_transcript {
+            keep_only_quotable_words(session);
+        }
     }
 
     fn renumber(&self, session: &mut Session) {
@@ -90,6 +94,15 @@ impl Cutting<'_> {
         session.lines = lines.without(&Vec::from_iter(self.cuts.iter().map(|cut| *cut != Cut::Kept))).into();
         session.sort_entries();
     }
+}
+
+/// The other lines keep their places. A long campaign would otherwise be in memory twice.
+fn keep_only_quotable_words(session: &mut Session) {
+    let mut is_quotable = vec![false; session.lines.len()];
+    session.entries.iter().filter(|it| !it.is_wide()).flat_map(Entry::cited).for_each(|at| is_quotable[at] = true);
+    let lines =
+        session.lines.rewritten(|at, line| (line.speaker, if is_quotable[at] { line.text } else { "" }.to_owned()));
+    session.lines = lines.into();
 }
 
 struct Judge<'a> {
