@@ -9,6 +9,7 @@ use crate::{
     publish::{Manifest, Publisher},
 };
 use std::{
+    panic::resume_unwind,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -91,13 +92,19 @@ impl Campaign {
         watcher: &(dyn Fn(Event) + Sync),
     ) -> Result<RunReport> {
         let (began, started) = (Instant::now(), jiff::Timestamp::now());
-        let job = Arc::new(Job::new(self, &options.selection)?);
+        // Opening the store takes about as long as making the job, and neither needs the other.
+        let (job, ready) = thread::scope(|threads| {
+            let opening =
+                threads.spawn(|| held.cloned().or_else(|| Store::open_if_ready(&self.store_dir()).map(Arc::new)));
+            (Job::new(self, &options.selection), opening.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        });
+        let job = Arc::new(job?);
         let environment = Environment::of_user();
         (job.profiles.iter().map(|profile| environment.permits(profile)))
             .chain(job.remote.iter().map(|remote| remote.check_trust(&environment)))
             .try_for_each(|permit| permit.map_err(|refusal| Error::usage(refusal.message).hinting(refusal.hint)))?;
         let open = || Store::open(&self.store_dir(), |holder| watcher(Event::Waiting(holder))).map(Arc::new);
-        let store = held.cloned().map_or_else(open, Ok)?;
+        let store = ready.map_or_else(open, Ok)?;
         watcher(Event::Started);
         self.keep_private_talk(&job.private_talk)?;
         job.remembered.keep();

@@ -26,10 +26,14 @@ impl Lock {
             }
             Err(TryLockError::Error(error)) => return Err(error).at(&path),
         }
-        // The padding covers a longer number, which is cheaper than truncating the file.
-        let signature = format!("{:<10}\n", std::process::id());
-        files::write_at(&file, 0, signature.as_bytes()).at(&path)?;
-        Ok(Self(file))
+        Self::signed(file).at(&path)
+    }
+
+    /// `None` if the lock has never been taken, or cannot be had at once.
+    pub fn take_if_free(dir: &Path) -> Option<Self> {
+        let file = File::options().read(true).write(true).open(dir.join(NAME)).ok()?;
+        file.try_lock().ok()?;
+        Self::signed(file).ok()
     }
 
     pub fn holder(dir: &Path) -> Option<String> {
@@ -41,6 +45,13 @@ impl Lock {
                 None
             }
         }
+    }
+
+    fn signed(file: File) -> io::Result<Self> {
+        // The padding covers a longer number, which is cheaper than truncating the file.
+        let signature = format!("{:<10}\n", std::process::id());
+        files::write_at(&file, 0, signature.as_bytes())?;
+        Ok(Self(file))
     }
 }
 

@@ -71,22 +71,7 @@ impl Store {
         // Before the lock, to leave a newer store untouched, and after it, as the last holder may have upgraded it.
         has_format(dir)?;
         fs::create_dir_all(dir).at(dir)?;
-        let held = Lock::take(dir, waiting)?;
-        if !has_format(dir)? {
-            files::replace_file(dir.join("format"), format!("{FORMAT}\n")).at(dir)?;
-        }
-        if !dir.join(".gitignore").exists() {
-            files::replace_file(dir.join(".gitignore"), "*\n").at(dir)?;
-        }
-        let store = Self {
-            dir: dir.to_owned(),
-            database: RwLock::new(None),
-            journal: Arc::new(Journal::open(dir.join("journal"))?),
-            link: Mutex::default(),
-            notices: Mutex::default(),
-            was_reset: AtomicBool::new(false),
-            _lock: held,
-        };
+        let store = Self::holding(dir, Lock::take(dir, waiting)?)?;
         match store.reopen(|_| Ok(())) {
             Err(Error::Damaged { .. }) => store.reset()?,
             opened => opened?,
@@ -99,6 +84,34 @@ impl Store {
             ));
         }
         Ok(store)
+    }
+
+    /// The store in `dir` if there is one, nobody holds it and nothing is wrong with it. In any other case it is for
+    /// [`Self::open`] to wait, repair or report.
+    pub fn open_if_ready(dir: &Path) -> Option<Self> {
+        let held = has_format(dir).ok()?.then(|| Lock::take_if_free(dir))??;
+        let store = Self::holding(dir, held).ok()?;
+        store.reopen(|_| Ok(())).ok()?;
+        (!store.has_lost_journal()).then_some(store)
+    }
+
+    /// Its database is not open yet.
+    fn holding(dir: &Path, held: Lock) -> Result<Self> {
+        if !has_format(dir)? {
+            files::replace_file(dir.join("format"), format!("{FORMAT}\n")).at(dir)?;
+        }
+        if !dir.join(".gitignore").exists() {
+            files::replace_file(dir.join(".gitignore"), "*\n").at(dir)?;
+        }
+        Ok(Self {
+            dir: dir.to_owned(),
+            database: RwLock::new(None),
+            journal: Arc::new(Journal::open(dir.join("journal"))?),
+            link: Mutex::default(),
+            notices: Mutex::default(),
+            was_reset: AtomicBool::new(false),
+            _lock: held,
+        })
     }
 
     /// Who holds the store in `dir` now. Does not wait.

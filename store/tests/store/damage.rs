@@ -59,7 +59,8 @@ fn damage_to_any_file_is_harmless_or_reported_and_prints_no_panic() {
                     fs::write(path, bytes).unwrap();
                 }
             }
-            let store = open(&dir);
+            // A run tries this first, and a try that fails must not hide the damage from the next.
+            let store = Store::open_if_ready(dir.path()).unwrap_or_else(|| open(&dir));
             let (missing, notices) = (recompute(&store), store.take_notices().len());
             // With every file blanked, nothing shows that there ever was a database.
             assert!(missing == 0 || notices == 1 || prefix.is_empty(), "{prefix} lost results in silence");

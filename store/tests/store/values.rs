@@ -109,6 +109,22 @@ fn a_second_opener_hears_who_holds_the_store_and_waits() {
 }
 
 #[test]
+fn opening_if_ready_neither_creates_a_store_nor_waits_for_one() {
+    let dir = folder();
+    assert!(Store::open_if_ready(dir.path()).is_none());
+    assert_eq!(files(dir.path()), []);
+
+    let first = open(&dir);
+    first.put_result(key(1), b"kept").unwrap();
+    assert!(Store::open_if_ready(dir.path()).is_none());
+    first.close().unwrap();
+
+    let second = Store::open_if_ready(dir.path()).unwrap();
+    assert_eq!(second.result(key(1)).unwrap().unwrap(), b"kept");
+    assert!(Store::holder(dir.path()).is_some());
+}
+
+#[test]
 fn a_new_store_states_its_format_and_hides_from_git() {
     let dir = folder();
     let path = dir.path().join("campaign/.notarius");
@@ -123,6 +139,7 @@ fn a_format_that_is_not_ours_is_refused_untouched() {
         let dir = folder();
         fs::write(dir.path().join("format"), format).unwrap();
         let before = files(dir.path());
+        assert!(Store::open_if_ready(dir.path()).is_none());
         assert!(Store::open(dir.path(), |_| ()).err().unwrap().hint().contains(remedy));
         assert_eq!(files(dir.path()), before);
     }
