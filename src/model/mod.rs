@@ -42,7 +42,7 @@ pub use question::Question;
 pub use remote::Address;
 pub use trust::{Trust, TrustError};
 
-use dispatch::{Ask, Event};
+use dispatch::{Answerer, Ask, Event};
 use futures::FutureExt;
 use pack::{Member, Pack};
 use remote::Remote;
@@ -54,7 +54,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, OnceLock},
 };
 use store::{Digest, Journal, Key, Reply, lock};
-use tokio::sync::{mpsc::UnboundedSender, oneshot};
+use tokio::sync::{mpsc::UnboundedSender, oneshot, watch};
 
 /// The model calls of one run. Clones share everything; dropping the last abandons the calls in flight.
 #[derive(Clone)]
@@ -77,7 +77,15 @@ pub struct Limits {
 pub struct Batch {
     models: Models,
     priority: usize,
-    asks: Mutex<Vec<Ask>>,
+    wave: Mutex<Wave>,
+}
+
+/// The questions asked since the last release.
+#[derive(Default)]
+struct Wave {
+    asks: Vec<Ask>,
+    /// Each ask holds a clone, so the channel closes when the last of them is answered.
+    open: watch::Sender<()>,
 }
 
 impl Models {
@@ -123,7 +131,7 @@ impl Models {
 
     /// Calls of a lower priority go first.
     pub fn batch(&self, priority: usize) -> Batch {
-        Batch { models: self.clone(), priority, asks: Mutex::default() }
+        Batch { models: self.clone(), priority, wave: Mutex::default() }
     }
 
     /// Starts nothing more and abandons the calls in flight. Replies that have arrived are still recorded.
@@ -160,20 +168,25 @@ impl Models {
 
 impl Batch {
     /// Queues the question at once; it is sent after the next [`release`](Self::release). Within a priority, a lower
-    /// place goes first. Any executor may poll the future.
+    /// place goes first. Any executor may poll the future. It is ready when all that were released with it are, so that
+    /// an asker is woken once for them, and not once for each.
     pub fn ask(
         &self,
         question: Question,
         place: usize,
     ) -> impl Future<Output = Result<Answer, Failure>> + Send + use<> {
-        let (answer, answered) = oneshot::channel();
-        lock(&self.asks).push(Ask { question, priority: self.priority, place, answer });
-        async { answered.await.map_err(abandoned)? }
+        let ((outcome, answered), mut wave) = (oneshot::channel(), lock(&self.wave));
+        let (answer, mut open) = (Answerer { outcome, _wave: Some(wave.open.clone()) }, wave.open.subscribe());
+        wave.asks.push(Ask { question, priority: self.priority, place, answer });
+        async move {
+            let _closed = open.changed().await;
+            answered.await.map_err(abandoned)?
+        }
     }
 
     /// Hands over everything asked since the last release.
     pub fn release(&self) {
-        let asks = mem::take(&mut *lock(&self.asks));
+        let asks = mem::take(&mut *lock(&self.wave)).asks;
         if !asks.is_empty() {
             let dispatcher = self.models.0.dispatcher();
             let event = match self.models.0.remote.get().cloned() {

@@ -38,10 +38,10 @@ impl Purchase {
     /// The first asker is the one who paid.
     pub fn resolve(mut self, result: Result<Answer, Failure>) {
         for asker in self.askers.drain(1..) {
-            let _ = asker.send(result.clone());
+            asker.send(result.clone());
         }
         let Self { spent, is_new, .. } = self;
         let result = result.map(|answer| Answer { spent, is_new, ..answer });
-        let _ = self.askers.swap_remove(0).send(result.map_err(|failure| Failure { spent, ..failure }));
+        self.askers.swap_remove(0).send(result.map_err(|failure| Failure { spent, ..failure }));
     }
 }

@@ -42,7 +42,7 @@ use std::{
 use store::{Key, Reply};
 use tokio::sync::{
     mpsc::{self, UnboundedReceiver, UnboundedSender},
-    oneshot,
+    oneshot, watch,
 };
 
 pub enum Event {
@@ -63,7 +63,17 @@ pub struct Ask {
     pub answer: Answerer,
 }
 
-type Answerer = oneshot::Sender<Result<Answer, Failure>>;
+pub struct Answerer {
+    pub outcome: oneshot::Sender<Result<Answer, Failure>>,
+    /// The askers of a wave wait until the last clone of this is dropped.
+    pub _wave: Option<watch::Sender<()>>,
+}
+
+impl Answerer {
+    pub fn send(self, outcome: Result<Answer, Failure>) {
+        let _ = self.outcome.send(outcome);
+    }
+}
 
 pub(super) fn start(run: &Arc<Run>) -> UnboundedSender<Event> {
     let (sender, events) = mpsc::unbounded_channel();

@@ -14,7 +14,7 @@ pub use address::Address;
 
 use super::{
     Answer, Failure, Question, Run,
-    dispatch::{Ask, Event},
+    dispatch::{Answerer, Ask, Event},
     lock,
     pack::{Member, Pack},
     standing::{Attempt, Standing, standing_reply},
@@ -118,7 +118,7 @@ impl Remote {
                 Err(failure) => Err(failure),
             },
         };
-        let _ = ask.answer.send(outcome);
+        ask.answer.send(outcome);
         None
     }
 
@@ -129,7 +129,8 @@ impl Remote {
     /// The ask as the dispatcher gets it, and the work of offering its answer before the asker hears.
     fn intercept(self: &Arc<Self>, mut ask: Ask) -> (Ask, impl Future<Output = ()>) {
         let (ours, answered) = oneshot::channel();
-        let (asker, question) = (mem::replace(&mut ask.answer, ours), ask.question.clone());
+        let (asker, question) =
+            (mem::replace(&mut ask.answer, Answerer { outcome: ours, _wave: None }), ask.question.clone());
         let offer = async move {
             let outcome = match answered.await {
                 Ok(Ok(Answer { spent, is_new, .. })) => match self.offer(&question).await {
@@ -139,7 +140,7 @@ impl Remote {
                 Ok(failed) => failed,
                 Err(_) => return,
             };
-            let _ = asker.send(outcome);
+            asker.send(outcome);
         };
         (ask, offer)
     }

@@ -25,6 +25,26 @@ fn calls_go_by_priority_then_place() {
 }
 
 #[test]
+fn an_answer_waits_for_those_released_with_it_and_for_no_others() {
+    let (mock, models) = (Mock::answering("anthropic"), Scratch::new().run());
+    let (profile, batch) = (mock.profile("concurrency = 1"), models.batch(0));
+    let mut asked = questions(&profile, 4).into_iter().map(|question| batch.ask(question, 0).boxed());
+    mock.hold_from(2);
+    let first = asked.next().unwrap();
+    batch.release();
+    let mut later = Vec::from_iter(asked);
+    batch.release();
+
+    assert!(block_on(first).is_ok());
+    while models.progress().done < 2 {
+        std::thread::yield_now();
+    }
+    assert!((&mut later[0]).now_or_never().is_none());
+    mock.hold_from(usize::MAX);
+    assert!(block_on(join_all(later)).iter().all(Result::is_ok));
+}
+
+#[test]
 fn a_chunk_s_first_call_answers_before_its_others_start_and_other_chunks_use_the_slots() {
     for provider in ["anthropic", "openai-compatible"] {
         let (mock, models) = (Mock::answering(provider), Scratch::new().run());
