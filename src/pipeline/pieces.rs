@@ -67,14 +67,16 @@ impl Pieces {
             let opening = Digest::of(document.units[span.core.start].text.as_bytes());
             let ordinal: &mut usize = seen.entry(opening).and_modify(|ordinal| *ordinal += 1).or_default();
             let chunk = Chunk::new(document.clone(), span.clone());
-            // Not through JSON, which would escape every word of the campaign twice more.
-            let (excerpt, digest) = (chunk.excerpt(), Digest::of(&postcard::to_stdvec(&chunk)?));
+            let excerpt = chunk.excerpt();
+            let shown = Digest(excerpt.digest());
+            // The chunk's digest builds on the excerpt's, so that the campaign's words are hashed only once.
+            let digest = Digest::of(&postcard::to_stdvec(&(shown, chunk.beyond_excerpt()))?);
             Ok(Piece {
                 place,
                 outline: SharedOutline::default(),
                 script: OnceLock::new(),
                 label: format!("{opening:.8}-{ordinal}"),
-                excerpt: Input::part_with_digest("excerpt", Digest(excerpt.digest()), excerpt, self),
+                excerpt: Input::part_with_digest("excerpt", shown, excerpt, self),
                 chunk: Input::part_with_digest("chunk", digest, chunk, self),
             })
         });

@@ -16,6 +16,7 @@ use crate::{
     inputs,
     publish::{LaneEntry, SessionEntry, session_path},
 };
+use foldhash::HashSet;
 use futures::FutureExt;
 use stages::{
     dnd::{
@@ -191,7 +192,7 @@ pub fn strangers_in(SessionJob { session, speakers, table, .. }: &SessionJob) ->
 }
 
 fn strangers(document: &Document, table: &Table) -> Vec<(String, String)> {
-    let labels: BTreeSet<_> = document.units.iter().filter_map(|unit| unit.speaker.as_deref()).collect();
-    let strangers = table.strangers(Vec::from_iter(labels)).into_iter();
+    let labels: HashSet<_> = document.units.iter().filter_map(|unit| unit.speaker.as_deref()).collect();
+    let strangers = table.strangers(Vec::from_iter(BTreeSet::from_iter(labels))).into_iter();
     strangers.map(|label| (label.to_owned(), document.source_id.clone())).collect()
 }

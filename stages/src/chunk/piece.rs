@@ -5,10 +5,10 @@ use crate::{
     document::{Document, Unit},
     evidence::{SourceRef, outside_excerpt},
 };
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use std::{ops::Range, sync::Arc};
 
-/// A window on a document. It shows, and serializes as, its own units alone.
+/// A window on a document. It shows its own units alone.
 #[derive(Clone, Debug)]
 pub struct Chunk {
     document: Arc<Document>,
@@ -70,6 +70,12 @@ impl Chunk {
         Excerpt::new(lines.map(|units| (units[0].speaker.as_deref(), units.iter().map(|unit| unit.text.as_str()))))
     }
 
+    /// All that tells two chunks with the same [excerpt](Self::excerpt) apart. The lengths divide its lines into units.
+    pub fn beyond_excerpt(&self) -> impl Serialize {
+        let units: Vec<_> = self.units().iter().map(|unit| (unit.id, unit.text.len())).collect();
+        (self.source_id(), self.core_lines(), units)
+    }
+
     /// A reference from one line of the excerpt to another. A number outside it stays invalid.
     pub fn reference(&self, first_line: i64, last_line: i64) -> SourceRef {
         let id = |number: i64, end: fn(&Range<usize>) -> usize| {
@@ -81,12 +87,5 @@ impl Chunk {
             start_unit_id: id(first_line, |line| line.start),
             end_unit_id: id(last_line, |line| line.end - 1),
         }
-    }
-}
-
-impl Serialize for Chunk {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let units: Vec<_> = self.units().iter().map(|unit| (unit.id, &unit.speaker, &unit.text)).collect();
-        (self.source_id(), self.core_lines(), units).serialize(serializer)
     }
 }

@@ -14,7 +14,7 @@ impl Folded {
     pub fn new(text: &str) -> Self {
         let mut folded = Self(String::with_capacity(text.len() + 2));
         folded.0.push(' ');
-        folded.push(text);
+        folded.push(&words(text, String::new()));
         folded
     }
 
@@ -22,9 +22,11 @@ impl Folded {
     pub fn passages<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Self {
         let mut folded = Self(String::with_capacity(texts.clone().map(|text| text.len() + 4).sum()));
         folded.0.push(' ');
+        let mut passage = String::new();
         for text in texts {
+            passage = words(text, passage);
             folded.0.push_str("\n ");
-            folded.push(text);
+            folded.push(&passage);
         }
         folded
     }
@@ -49,8 +51,7 @@ impl Folded {
         &self.0
     }
 
-    fn push(&mut self, text: &str) {
-        let words = words(text);
+    fn push(&mut self, words: &str) {
         let mut parts = words.split('\'').peekable();
         self.0.push_str(parts.next().unwrap_or_default());
         while let Some(part) = parts.next() {
@@ -68,8 +69,8 @@ impl Folded {
     }
 }
 
-/// Lower-case letters and `'`, with one space after each run of them.
-fn words(text: &str) -> String {
+/// Lower-case letters and `'`, with one space after each run of them. They replace what `plain` holds.
+fn words(text: &str, mut plain: String) -> String {
     const fn simplest(c: char, is_letter: bool) -> char {
         if is_letter {
             c
@@ -88,13 +89,13 @@ fn words(text: &str) -> String {
             }
         })
     });
-    let mut bytes = if text.is_ascii() {
-        [text, " "].concat().into_bytes()
-    } else {
-        let mut plain = String::with_capacity(text.len() + 1);
-        plain_chars(text, |c| plain.push(simplest(c, is_letter(c))));
-        (plain + " ").into_bytes()
-    };
+    plain.clear();
+    plain.reserve(text.len() + 1);
+    match text.is_ascii() {
+        true => plain.push_str(text),
+        false => plain_chars(text, |c| plain.push(simplest(c, is_letter(c)))),
+    }
+    let mut bytes = (plain + " ").into_bytes();
     // Every word of a campaign passes here, so the loop has no branch to mispredict.
     let (simple, mut length, mut last) = (&*ASCII, 0, b' ');
     for at in 0..bytes.len() {

@@ -1,5 +1,6 @@
 //! Removes the differences between files that their readers cannot see.
 
+use crate::names::breaks_line;
 use regex::Regex;
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -13,7 +14,7 @@ pub fn speech(text: String) -> String {
     }
     let visible: String = uncoloured(&text).chars().filter_map(visible).collect();
     let composed = if is_nfc(&visible) { visible } else { visible.nfc().collect() };
-    let lines: Vec<_> = composed.split(is_line_break).map(str::trim).filter(|line| !line.is_empty()).collect();
+    let lines: Vec<_> = composed.split(breaks_line).map(str::trim).filter(|line| !line.is_empty()).collect();
     lines.join(" ").replace('\t', " ")
 }
 
@@ -50,10 +51,6 @@ fn visible(c: char) -> Option<char> {
         '\u{a0}' | '\u{2007}' | '\u{202f}' => Some(' '),
         '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}' => None,
         '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => None,
-        _ => (is_line_break(c) || !c.is_control()).then_some(c),
+        _ => (breaks_line(c) || !c.is_control()).then_some(c),
     }
-}
-
-fn is_line_break(c: char) -> bool {
-    matches!(c, '\n'..='\r' | '\u{1c}'..='\u{1e}' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
