@@ -6,26 +6,33 @@ use serde_json::Value;
 use std::{fs, path::Path, process::Command, thread, time::Duration};
 
 const TURNS: usize = 5;
-const LATENCY: Duration = Duration::from_millis(200);
-const IN_FLIGHT: u32 = 32;
+const LATENCY: Duration = Duration::from_secs(2);
+const IN_FLIGHT: u32 = 16;
 
 pub fn with_builtin(dir: &Path) -> Result<()> {
     runs(dir, "builtin")?;
+    corrections(dir)?;
     let site = dir.with_file_name("shared").display().to_string();
-    let commands: [&[&str]; 10] = [
+    let commands: [&[&str]; 16] = [
         &["plan", "--model", "builtin"],
         &["stats"],
         &["explain"],
         &["diff"],
         &["graph"],
+        &["names"],
+        &["search", "who has the key"],
+        &["recap"],
+        &["recap", "--players"],
         &["report", "--to", &format!("{site}/site")],
+        &["report", "--players", "--to", &format!("{site}/site")],
+        &["report", "--players", "--with-transcripts", "--to", &format!("{site}/site")],
         &["export", "obsidian", "--to", &format!("{site}/vault")],
         &["export", "csv", "--to", &format!("{site}/csv")],
         &["store", "verify"],
         &["store", "gc"],
     ];
     for args in commands {
-        let name = args.iter().take_while(|arg| !arg.starts_with("--")).copied().collect::<Vec<_>>().join(" ");
+        let name = args.iter().take_while(|arg| **arg != "--to").copied().collect::<Vec<_>>().join(" ");
         let clear =
             |_| fs::create_dir_all(&site).and_then(|()| fs::remove_dir_all(&site)).context("cannot clear the site");
         time(&name, 3, clear, || notarius(dir, args))?;
@@ -56,7 +63,7 @@ pub fn with_latency(dir: &Path) -> Result<()> {
     let report = time("run, cold", 1, |_| Ok(()), || notarius(dir, &["run", "--model", "bench"]))?;
     let calls = report["model_calls"].as_u64().context("the report has no calls")?;
     let floor = LATENCY * u32::try_from(calls)? / IN_FLIGHT;
-    println!("  {:<34}{:>10.1} ms", format!("{calls} calls x latency / {IN_FLIGHT}"), floor.as_secs_f64() * 1000.0);
+    println!("  {:<38}{:>10.1} ms", format!("{calls} calls x latency / {IN_FLIGHT}"), floor.as_secs_f64() * 1000.0);
     Ok(())
 }
 
@@ -72,6 +79,21 @@ fn runs(dir: &Path, model: &str) -> Result<()> {
         Ok(fs::write(path, format!("{} that{}", &text[..at], &text[at + 4..]))?)
     };
     time("run, one word fixed", TURNS, fix_word, run).map(drop)
+}
+
+/// Each is about the NPC who appears in most sessions. It is timed once, since a second turn would find its results stored.
+fn corrections(dir: &Path) -> Result<()> {
+    let linked: Value = serde_json::from_slice(&fs::read(dir.join("out/campaign/npcs.json"))?)?;
+    let npcs = linked["records"].as_array().into_iter().flatten();
+    let npc = npcs.max_by_key(|npc| npc["appearances"].as_array().map(Vec::len)).context("the campaign has no NPC")?;
+    let [id, name] = ["id", "name"].map(|field| npc[field].as_str().unwrap_or_default());
+    let fixes: [&[&str]; 3] =
+        [&["fix", "rename", id, "Quillfeather"], &["fix", "spelling", "Quillfeather", name], &["fix", "hide", id]];
+    for args in fixes {
+        time(&args[..2].join(" "), 1, |_| Ok(()), || notarius(dir, args))?;
+        notarius(dir, &["fix", "undo"])?;
+    }
+    Ok(())
 }
 
 fn add_profile(dir: &Path, model: &Model) -> Result<()> {

@@ -16,7 +16,7 @@ use std::{path::PathBuf, time::Instant};
 
 #[derive(Parser)]
 struct Args {
-    /// What to time; by default all but `latency`, which takes most of a minute
+    /// What to time; by default all but `latency`, which takes minutes
     #[arg(value_parser = ["stages", "builtin", "model", "latency"], default_values = ["stages", "builtin", "model"])]
     parts: Vec<String>,
     #[arg(long)]
@@ -62,7 +62,7 @@ fn time<T>(
         timings.push(began.elapsed());
         if timings.len() >= turns {
             timings.sort();
-            println!("  {name:<34}{:>10.1} ms", timings[turns / 2].as_secs_f64() * 1000.0);
+            println!("  {name:<38}{:>10.1} ms", timings[turns / 2].as_secs_f64() * 1000.0);
             return Ok(result);
         }
     }
