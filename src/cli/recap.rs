@@ -81,7 +81,7 @@ fn laid_out(
         line("", section.heading) + &section.statements.iter().map(|it| line("- ", &say(it))).collect::<String>()
     }));
     if blocks.len() == 1 {
-        blocks.push(line("", "Nothing was recorded in this session."));
+        blocks.push(line("", "There is nothing to tell of this session."));
     }
     blocks.extend(recap.gaps.iter().map(|gap| line("", gap)));
     blocks.join("\n")
