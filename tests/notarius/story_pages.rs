@@ -204,13 +204,13 @@ fn a_guests_character_has_a_dossier() {
     table.model.script(|call| {
         let mut answer: Value = serde_json::from_str(&call.answer()).unwrap();
         let casts = answer.get_mut("spell_casts").filter(|_| call.prompt.contains("Fog Cloud"))?.as_array_mut()?;
-        let casters = ["Odalys", "Odalys", "Oda", "Oda", "Grimsby", "Grimsby"];
+        let casters = ["Isaura", "Isaura", "Isa", "Isa", "Grimsby", "Grimsby"];
         casts.iter_mut().zip(casters).for_each(|(cast, caster)| cast["caster"] = caster.into());
         Some(Instead::Say(answer.to_string()))
     });
     table.run();
-    for page in in_each_format(&table, "characters/odalys") {
-        assert_tells(&page, &["Odalys", "Oda", "casts Bless", "casts Sleep"]);
+    for page in in_each_format(&table, "characters/isaura") {
+        assert_tells(&page, &["Isaura", "Isa", "casts Bless", "casts Sleep"]);
     }
     let site = table.share(FORMATS[0], "shared", &["--players"]);
     assert_eq!(site.keys().filter(|path| path.starts_with("characters/")).count(), 2);
