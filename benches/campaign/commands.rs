@@ -1,6 +1,6 @@
 //! Whole processes, as a user runs them.
 
-use crate::{generate::transcripts, model::Model, time};
+use crate::{generate::transcripts, model::Model, print_row, time};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use std::{fs, path::Path, process::Command, thread, time::Duration};
@@ -63,7 +63,7 @@ pub fn with_latency(dir: &Path) -> Result<()> {
     let report = time("run, cold", 1, |_| Ok(()), || notarius(dir, &["run", "--model", "bench"]))?;
     let calls = report["model_calls"].as_u64().context("the report has no calls")?;
     let floor = LATENCY * u32::try_from(calls)? / IN_FLIGHT;
-    println!("  {:<38}{:>10.1} ms", format!("{calls} calls x latency / {IN_FLIGHT}"), floor.as_secs_f64() * 1000.0);
+    print_row(&format!("{calls} calls x latency / {IN_FLIGHT}"), floor);
     Ok(())
 }
 
@@ -81,7 +81,8 @@ fn runs(dir: &Path, model: &str) -> Result<()> {
     time("run, one word fixed", TURNS, fix_word, run).map(drop)
 }
 
-/// Each is about the NPC who appears in most sessions. It is timed once, since a second turn would find its results stored.
+/// Each correction is about the NPC who appears in most sessions. It is timed once, since a second turn would find its
+/// results stored.
 fn corrections(dir: &Path) -> Result<()> {
     let linked: Value = serde_json::from_slice(&fs::read(dir.join("out/campaign/npcs.json"))?)?;
     let npcs = linked["records"].as_array().into_iter().flatten();

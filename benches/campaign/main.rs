@@ -12,7 +12,10 @@ mod hot_stages;
 mod model;
 
 use clap::Parser;
-use std::{path::PathBuf, time::Instant};
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 #[derive(Parser)]
 struct Args {
@@ -62,8 +65,12 @@ fn time<T>(
         timings.push(began.elapsed());
         if timings.len() >= turns {
             timings.sort();
-            println!("  {name:<38}{:>10.1} ms", timings[turns / 2].as_secs_f64() * 1000.0);
+            print_row(name, timings[turns / 2]);
             return Ok(result);
         }
     }
+}
+
+fn print_row(name: &str, time: Duration) {
+    println!("  {name:<38}{:>10.1} ms", time.as_secs_f64() * 1000.0);
 }
