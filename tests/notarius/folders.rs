@@ -380,3 +380,31 @@ fn prep_under_a_sessions_name_is_passed_over_but_a_short_session_is_not() {
     }
     assert_eq!(Vec::from_iter(casts(&table).into_keys()), ["Session 1", "Session 4", "Session 5"]);
 }
+
+#[test]
+fn beside_whole_evenings_a_page_of_prep_is_no_session_until_the_settings_name_it() {
+    let table = Table::empty();
+    table.write("Session 1.vtt", webvtt((0..60).flat_map(|at| talk(&format!("gate{at}"), "Light"))));
+    let scene = |at| format!("Reeve: Who broke seal {at}?\nPorter: Not I, my lord.\nReeve: I cast Sleep.\n");
+    let hall = |at| format!("You step into hall {at}, which is all of black glass. Before you stands a throne.\n\n");
+    let prep = [
+        ("Session 2.txt", String::from_iter((0..3).map(scene))),
+        ("Session 3.md", String::from_iter((0..40).map(scene))),
+        ("Session 4.txt", String::from_iter((0..60).map(hall))),
+        ("Session 5.txt", "what does the reeve want? I think they go to the mill, so I need my map.\n".into()),
+        ("Session 6.txt", "Oda: blunt, owes money\nHask: polite, frightened\nPorter: knows the password\n".into()),
+    ];
+    prep.iter().for_each(|(name, text)| table.write(name, text));
+    table.write("Session 7.txt", "Ilse: Are we on?\nNoor: I cast Bless.\nIlse: Good.\n");
+    let guests = Vec::from_iter((0..5).map(|at| text(&format!("ford{at}"), "Aid"))).join("\n");
+    table.write("Session 8.txt", guests.replace("Ilse", "Sanne").replace("Noor", "Joris").replace("Kit", "Bram"));
+    table.write("Session 9 transcript.txt", "Sanne: Are we on?\nJoris: I cast Aid.\nSanne: Good.\n");
+    let said = table.say(&["run"]);
+    assert!(said.status == 0 && said.err.contains("Session 2.txt (notes, not speech)"), "{said:?}");
+    let sessions = Vec::from_iter(casts(&table).into_keys());
+    assert_eq!(sessions, ["Session 1", "Session 7", "Session 8", "Session 9 transcript"]);
+
+    table.write("notarius.toml", "transcripts = ['.', 'Session 2.txt']\n");
+    table.run();
+    assert_eq!(casts(&table)["Session 2"], "Sleep");
+}

@@ -19,8 +19,14 @@ use std::{
 /// About a quarter of an hour of talk.
 const SHORT_BYTES: u64 = 16 << 10;
 
+/// About five minutes of talk.
+const BRIEF_BYTES: u64 = 4 << 10;
+
 /// About two minutes of talk.
 const TINY_BYTES: u64 = 2 << 10;
+
+/// About an hour of talk.
+const EVENING_BYTES: u64 = 64 << 10;
 
 /// A talk in which so many people speak, and hardly any of them twice, is a list of what each is to do.
 const LISTED_PEOPLE: usize = 4;
@@ -61,8 +67,16 @@ pub fn among(files: &[(&str, &File)], remembered: &Remembered) -> Vec<bool> {
     let mut counts = HashMap::<_, usize>::new();
     files.iter().for_each(|(id, _)| *counts.entry(*id).or_default() += 1);
     // People name their prep after its session too.
-    let may_be_prep =
-        |file: &File| file.size < TINY_BYTES && names::is_markdown(&file.name) && !names::says_transcript(&file.name);
+    let is_jotted = |file: &File| file.size < TINY_BYTES && names::is_markdown(&file.name);
+    let may_be_prep = |file: &File| {
+        // Where sessions last an evening, one of a few minutes is far rarer than a page of prep.
+        let is_no_evening = || {
+            *longest >= EVENING_BYTES
+                && (file.size < BRIEF_BYTES || file.kind_or_foreign() < Kind::Dialogue)
+                && Part::of(file.recording()).is_none()
+        };
+        names::is_typed(&file.name) && !names::says_transcript(&file.name) && (is_jotted(file) || is_no_evening())
+    };
     let is_doubtful = |file: &File| is_unclaimed(file) || names::says_notes(file.recording()) || may_be_prep(file);
     let is_notes = |&(id, file): &(&str, &File)| match file.kind_or_foreign() {
         Kind::Foreign => false,
@@ -72,7 +86,7 @@ pub fn among(files: &[(&str, &File)], remembered: &Remembered) -> Vec<bool> {
         _ if file.is_named || !is_short(file) => false,
         // Notes may well quote the table.
         _ if is_unclaimed(file) && names::says_only_notes(file.recording()) => true,
-        Kind::Entries if may_be_prep(file) && speakers(file).len() >= LISTED_PEOPLE => true,
+        Kind::Entries if may_be_prep(file) && is_jotted(file) && speakers(file).len() >= LISTED_PEOPLE => true,
         _ => is_doubtful(file) && has_other_speakers(file),
     };
     files.iter().map(is_notes).collect()
