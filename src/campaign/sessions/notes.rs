@@ -66,17 +66,9 @@ pub fn among(files: &[(&str, &File)], remembered: &Remembered) -> Vec<bool> {
 
     let mut counts = HashMap::<_, usize>::new();
     files.iter().for_each(|(id, _)| *counts.entry(*id).or_default() += 1);
-    // People name their prep after its session too.
-    let is_jotted = |file: &File| file.size < TINY_BYTES && names::is_markdown(&file.name);
-    let may_be_prep = |file: &File| {
-        // Where sessions last an evening, one of a few minutes is far rarer than a page of prep.
-        let is_no_evening = || {
-            *longest >= EVENING_BYTES
-                && (file.size < BRIEF_BYTES || file.kind_or_foreign() < Kind::Dialogue)
-                && Part::of(file.recording()).is_none()
-        };
-        names::is_typed(&file.name) && !names::says_transcript(&file.name) && (is_jotted(file) || is_no_evening())
-    };
+    // People name their prep after its session too. Where sessions last an evening, one of a few minutes is far rarer
+    // than a page of prep.
+    let may_be_prep = |file: &File| is_tiny_markdown(file) || *longest >= EVENING_BYTES && may_be_typed_page(file);
     let is_doubtful = |file: &File| is_unclaimed(file) || names::says_notes(file.recording()) || may_be_prep(file);
     let is_notes = |&(id, file): &(&str, &File)| match file.kind_or_foreign() {
         Kind::Foreign => false,
@@ -86,7 +78,7 @@ pub fn among(files: &[(&str, &File)], remembered: &Remembered) -> Vec<bool> {
         _ if file.is_named || !is_short(file) => false,
         // Notes may well quote the table.
         _ if is_unclaimed(file) && names::says_only_notes(file.recording()) => true,
-        Kind::Entries if may_be_prep(file) && is_jotted(file) && speakers(file).len() >= LISTED_PEOPLE => true,
+        Kind::Entries if is_tiny_markdown(file) && speakers(file).len() >= LISTED_PEOPLE => true,
         _ => is_doubtful(file) && has_other_speakers(file),
     };
     files.iter().map(is_notes).collect()
@@ -97,6 +89,17 @@ fn is_unclaimed(file: &File) -> bool {
     let name = file.recording();
     let says_so = || names::says_transcript(name) || names::is_generic(name) || Part::of(name).is_some();
     !file.is_named && Title::of(name).is_empty() && !says_so()
+}
+
+/// A file whose name calls it a transcript does not count.
+fn is_tiny_markdown(file: &File) -> bool {
+    file.size < TINY_BYTES && names::is_markdown(&file.name) && !names::says_transcript(&file.name)
+}
+
+/// Whether it is text or Markdown with at most a few minutes of turns, and is not named as a transcript or a part.
+fn may_be_typed_page(file: &File) -> bool {
+    let is_recording = names::says_transcript(&file.name) || Part::of(file.recording()).is_some();
+    names::is_typed(&file.name) && !is_recording && (file.size < BRIEF_BYTES || file.kind_or_foreign() < Kind::Dialogue)
 }
 
 /// What one program labels `Noor Haddad` may be `Noor` elsewhere.
